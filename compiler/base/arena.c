@@ -1,0 +1,82 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Under AddressSanitizer, free room is poisoned and allocations are kept apart, so that an
+// overrun inside a block is still caught.
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { RED_ZONE = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+enum { RED_ZONE = 0 };
+#endif
+
+// Below glibc's threshold for mmap, so that a freed block serves the next module without faults.
+enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 8 };
+
+struct ArenaBlock {
+    ArenaBlock *previous;
+    size_t capacity;
+    alignas(ALIGNMENT) unsigned char bytes[];
+};
+
+static void add_block(Arena *arena, size_t needed) {
+    size_t capacity = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
+    ArenaBlock *block = malloc(sizeof *block + capacity);
+    if (block == NULL) {
+        abort();
+    }
+    block->previous = arena->block;
+    block->capacity = capacity;
+    ASAN_POISON_MEMORY_REGION(block->bytes, capacity);
+    *arena = (Arena){.block = block};
+}
+
+static void *take(Arena *arena, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX) {
+        abort();
+    }
+    size_t padded = (bytes + RED_ZONE + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (arena->block == NULL || padded > arena->block->capacity - arena->used) {
+        add_block(arena, padded);
+    }
+    void *room = arena->block->bytes + arena->used;
+    arena->used += padded;
+    ASAN_UNPOISON_MEMORY_REGION(room, bytes);
+    return room;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size) {
+    return memset(take(arena, count, size), 0, count * size);
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+    void *room = take(arena, count, size);
+    return count == 0 ? room : memcpy(room, items, count * size);
+}
+
+ArenaMark arena_mark(const Arena *arena) {
+    return *arena;
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark) {
+    while (arena->block != mark.block) {
+        ArenaBlock *block = arena->block;
+        arena->block = block->previous;
+        free(block);
+    }
+    arena->used = mark.used;
+    if (mark.block != NULL) {
+        ASAN_POISON_MEMORY_REGION(mark.block->bytes + mark.used, mark.block->capacity - mark.used);
+    }
+}
+
+void arena_free(Arena *arena) {
+    arena_rewind(arena, (ArenaMark){0});
+}

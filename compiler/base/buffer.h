@@ -1,0 +1,28 @@
+// Text or bytes built up piece by piece. Start with `Buffer out = {.arena = arena};`.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef struct {
+    Arena *arena;
+    char *data; // NUL-terminated once anything has been added
+    size_t size;
+    size_t capacity;
+} Buffer;
+
+void buffer_add(Buffer *buffer, const char *text);
+void buffer_add_bytes(Buffer *buffer, const void *data, size_t size);
+void buffer_add_character(Buffer *buffer, char character);
+void buffer_add_repeated(Buffer *buffer, char character, size_t count);
+void buffer_add_integer(Buffer *buffer, int64_t number);
+// The fewest digits that read back as the same double, always with a point or an exponent.
+// Non-finite numbers are `inf`, `-inf` and `nan`.
+void buffer_add_real(Buffer *buffer, double number);
+void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_truncate(Buffer *buffer, size_t size);
+
+// Both stay valid until the buffer next changes.
+const char *buffer_text(const Buffer *buffer);
+Bytes buffer_bytes(const Buffer *buffer);

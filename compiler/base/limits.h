@@ -1,0 +1,14 @@
+// The sizes past which input is refused. docs/limits.md states them for users.
+#pragma once
+
+enum {
+    LIMIT_SOURCE_BYTES = 64 * 1024 * 1024,
+    // Brackets, blocks, binders and sub-programs inside one another.
+    LIMIT_NESTING = 100,
+    // The height of one expression, where each operator of a chain adds a level. It bounds the
+    // recursion of every later stage.
+    LIMIT_EXPRESSION_DEPTH = 2000,
+    LIMIT_RANK = 16,
+    // Steps and operations in one module once sub-programs, calls and lambdas are inlined.
+    LIMIT_INLINED_SIZE = 4 * 1000 * 1000,
+};

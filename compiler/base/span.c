@@ -1,0 +1,51 @@
+#include "base/span.h"
+
+#include <string.h>
+
+size_t byte_order_mark_size(Bytes text) {
+    return text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
+size_t character_count(Bytes text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        count += ((unsigned char)text.data[i] & 0xC0) != 0x80;
+    }
+    return count;
+}
+
+LineTable line_table_build(Arena *arena, Bytes source) {
+    LineTable table = {.source = source};
+    VECTOR_PUSH(arena, &table.starts, byte_order_mark_size(source));
+    // A final line end starts no line: a fault at the end of the file shows the last one.
+    for (size_t i = 0; i + 1 < source.size; i++) {
+        if (source.data[i] == '\n') {
+            VECTOR_PUSH(arena, &table.starts, i + 1);
+        }
+    }
+    return table;
+}
+
+Position line_table_find(const LineTable *table, size_t offset) {
+    size_t line = 0;
+    size_t after = table->starts.count;
+    while (after - line > 1) {
+        size_t middle = line + (after - line) / 2;
+        if (table->starts.items[middle] <= offset) {
+            line = middle;
+        } else {
+            after = middle;
+        }
+    }
+    size_t start = table->starts.items[line];
+    size_t end = after < table->starts.count ? table->starts.items[after] : table->source.size;
+    const char *data = table->source.data;
+    while (end > start && (data[end - 1] == '\n' || data[end - 1] == '\r')) {
+        end--;
+    }
+    size_t within = offset < start ? 0 : (offset < end ? offset : end) - start;
+    return (Position){.line = line + 1,
+                      .column = character_count((Bytes){data + start, within}) + 1,
+                      .text = {data + start, end - start},
+                      .offset = within};
+}

@@ -1,0 +1,73 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+Bytes bytes_of(const char *text) {
+    return (Bytes){text, strlen(text)};
+}
+
+bool bytes_equal(Bytes left, Bytes right) {
+    return left.size == right.size &&
+           (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
+}
+
+char *text_copy(Arena *arena, const char *start, size_t size) {
+    char *copy = arena_allocate(arena, size + 1, 1);
+    return size == 0 ? copy : memcpy(copy, start, size);
+}
+
+char *text_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *text_format_list(Arena *arena, const char *format, va_list arguments) {
+    // Most results are short, and are then formatted only once.
+    char attempt[256];
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(attempt, sizeof attempt, format, arguments);
+    char *text = arena_allocate(arena, size + 1, 1);
+    if (size < sizeof attempt) {
+        memcpy(text, attempt, size);
+    } else {
+        vsnprintf(text, size + 1, format, again);
+    }
+    va_end(again);
+    return text;
+}
+
+bool text_equal(const char *left, const char *right) {
+    return left == right || (left != NULL && right != NULL && strcmp(left, right) == 0);
+}
+
+bool text_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix) {
+    size_t size = strlen(text);
+    size_t suffix_size = strlen(suffix);
+    return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
+}
+
+bool text_among(const char *word, const char *words) {
+    size_t size = strlen(word);
+    if (size == 0 || strchr(word, ' ') != NULL) {
+        return false;
+    }
+    for (const char *at = strstr(words, word); at != NULL; at = strstr(at + 1, word)) {
+        if ((at == words || at[-1] == ' ') && (at[size] == '\0' || at[size] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *text_plural(size_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,31 @@
+// Strings. Names and messages are NUL-terminated UTF-8; file contents are Bytes.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+// Borrowed bytes, which may hold NULs.
+typedef struct {
+    const char *data;
+    size_t size;
+} Bytes;
+
+Bytes bytes_of(const char *text);
+bool bytes_equal(Bytes left, Bytes right);
+
+char *text_copy(Arena *arena, const char *start, size_t size);
+char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *text_format_list(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+// NULL equals only NULL.
+bool text_equal(const char *left, const char *right);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+// Whether `word` is one of the space-separated `words`.
+bool text_among(const char *word, const char *words);
+// "" for one, else "s".
+const char *text_plural(size_t count);

@@ -1,0 +1,1 @@
+qvr_library(qvr_renderers renderers qvr_ir)
