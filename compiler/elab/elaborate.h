@@ -1,0 +1,10 @@
+// From the syntax tree to QIEC.
+#pragma once
+
+#include "base/diagnostic.h"
+#include "qiec/module.h"
+#include "syntax/tree.h"
+
+// Reports every error that does not follow from another, and gives NULL if the diagnostics then
+// hold any. The tree may have come with syntax errors.
+const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *diagnostics);

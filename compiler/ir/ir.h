@@ -1,0 +1,186 @@
+// The model IR: first-order, free of effects, and in index notation. A statement names an index
+// for each axis that it ranges over and gives one scalar expression of them:
+//
+//     mu[n] = alpha[group[n]] + sum(k: x[n, k] * beta[k])
+//
+// So every broadcast, gather and reduction is explicit, and two axes of one size cannot be
+// confused. Loop form prints an index as a loop, and array form as a dimension.
+//
+// Expressions and variables are immutable once lowering has returned, and may be shared.
+#pragma once
+
+#include "qiec/module.h"
+
+typedef struct {
+    uint32_t id;      // below the model's index_count; a statement or reduction binds it
+    const char *name; // the source's binder, or NULL
+    const QiecAxis *axis;
+} IrIndex;
+
+typedef struct {
+    const IrIndex *const *items;
+    size_t count;
+} IrIndices;
+
+typedef struct IrExpression IrExpression;
+
+typedef struct {
+    const IrExpression *const *items;
+    size_t count;
+} IrExpressions;
+
+typedef enum {
+    ORIGIN_EXTENT,    // the Int size of an open axis; an input that the data's shapes determine
+    ORIGIN_INPUT,     // data
+    ORIGIN_LATENT,    // a sampled site
+    ORIGIN_LET,       // named in the source
+    ORIGIN_TEMPORARY, // named by the compiler
+} IrOrigin;
+
+typedef struct {
+    uint32_t id; // below the model's variable_count
+    // As in the source, so perhaps `theta$z`. A site's is unique: `s`, then `s@1` when a second
+    // call reaches it.
+    const char *name;
+    const char *doc;
+    Span span;
+    IrOrigin origin;
+    QiecElement element; // Bool, Int or Real; a LogWeight has become a Real
+    QiecShape shape;
+    bool varies; // is a latent, or depends on one
+} IrVariable;
+
+typedef enum {
+    IR_CONSTANT, // constant
+    IR_INDEX,    // index: its position, counted from the model's index_base
+    IR_READ,     // variable; operands: an Int subscript for each of its axes
+    IR_APPLY,    // primitive, an entrywise one; operands
+    IR_REDUCE,   // primitive, a reduction, over its one index; operands: the body
+    // A whole vector or matrix, over `indices`; operands: the body. It stands only as an operand
+    // of IR_LAW or IR_MEASURE, and among the `values` of a statement that says so.
+    IR_ARRAY,
+    IR_LAW,     // family; operands: one per parameter, an IR_ARRAY where that has axes
+    IR_MEASURE, // measure; operands: an IR_LAW and a point. Every constant is kept.
+} IrExpressionKind;
+
+// The last two take a Real point, which need not be in the support.
+typedef enum { MEASURE_LOG_DENSITY, MEASURE_LOG_CDF, MEASURE_LOG_CCDF } IrMeasure;
+
+struct IrExpression {
+    IrExpressionKind kind;
+    QiecElement element; // for IR_LAW, that of its draws
+    IrExpressions operands;
+    IrIndices indices; // those that it binds
+    union {
+        QiecLiteral constant;
+        const IrIndex *index;
+        const IrVariable *variable;
+        Primitive primitive;
+        const Family *family;
+        IrMeasure measure;
+    };
+    // On an IR_READ: some subscript was not shown to be in range, even given the inputs' bounds.
+    // A target that wraps or clamps subscripts must guard it.
+    bool unproven;
+};
+
+// Where the entries of an input or latent lie. A bound is NULL, or a scalar expression. An
+// input's reads only extents. A latent's may read its statement's indices and earlier variables.
+typedef struct {
+    SupportKind kind; // SUPPORT_CLASSES comes as SUPPORT_COUNT with both bounds
+    const IrExpression *lower, *upper;
+} IrSupport;
+
+typedef enum {
+    // variable[indices] = value
+    IR_DEFINE,
+    // variable[indices before `position`, listed..., the other indices] = values[listed...]
+    // The variable has one or more axes beyond the indices'; `values` covers them row by row.
+    IR_STACK,
+    // variable[indices, ...] = primitive(values): a row-wise primitive, concat, cholesky or
+    // solve_lower. Each of the values is an IR_ARRAY, or a scalar where the primitive takes one.
+    IR_TRANSFORM,
+    // variable[g, indices after the first] = the sum of `value` over the first index where
+    // `key` is g. The key counts from the index base and reads only that first index.
+    IR_SCATTER,
+    // For each position of the one index in turn: run `body`, then variable = next. The variable
+    // was defined just before, `next` is defined by the body, and they have the same shape. No
+    // other variable of the body is read after it. The body only defines variables.
+    IR_FOLD,
+    // variable[indices, event...] is drawn from `law`, at the site `label`.
+    IR_SAMPLE,
+    // `value`, an IR_ARRAY if the family has event axes, is seen under `law` at each position of
+    // the indices, at the site `label`.
+    IR_OBSERVE,
+    // Adds `value`, summed over the indices, to the log joint under the name `label`.
+    IR_SCORE,
+} IrStatementKind;
+
+typedef struct IrStatement IrStatement;
+typedef VECTOR(IrStatement) IrBlock;
+
+struct IrStatement {
+    IrStatementKind kind;
+    Span span;
+    const char *doc; // from the source
+    const IrVariable *variable;
+    IrIndices indices;
+    const IrExpression *value;
+    IrExpressions values;
+
+    size_t position;         // IR_STACK
+    Primitive primitive;     // IR_TRANSFORM
+    const IrExpression *key; // IR_SCATTER
+    IrBlock body;            // IR_FOLD
+    const IrVariable *next;  // IR_FOLD
+    const char *label;       // IR_SAMPLE, IR_OBSERVE, IR_SCORE; no two are equal
+    const char *address;     // IR_SAMPLE: what the reference machine calls the site
+    IrSupport support;       // IR_SAMPLE
+    size_t batch_rank;       // IR_SAMPLE, IR_OBSERVE: the later indices are part of the event
+    // IR_SAMPLE, IR_OBSERVE. Where the profile lacks a latent's family, this is NULL and a score
+    // that follows holds the density.
+    const IrExpression *law;
+};
+
+typedef struct {
+    const IrVariable *variable;
+    QiecRole role;
+    bool shareable; // may be given without its first axis, to give every row one value
+    IrSupport support;
+} IrInput;
+
+typedef struct {
+    const IrVariable *variable; // ORIGIN_EXTENT, and named as the axis's binder
+    // The first input that has the axis, and where; or NULL.
+    const IrVariable *input;
+    size_t position;
+    // Without such an input, the extent is one more than the largest entry of these.
+    VECTOR(const IrVariable *) indexed_by;
+} IrExtent;
+
+typedef struct {
+    const char *label; // or NULL
+    const IrVariable *variable;
+} IrResult;
+
+typedef struct {
+    const char *name; // the entry
+    const char *doc;
+    Span span;
+    VECTOR(IrExtent) extents;
+    // In the order that generated models take them: domain, header parameters, index maps,
+    // observations, other data.
+    VECTOR(IrInput) inputs;
+    IrBlock body;
+    VECTOR(IrResult) results;
+    VECTOR(const IrVariable *) saved; // lets that the user asked to keep in the draws
+    uint32_t variable_count, index_count;
+
+    // Set by ir_prepare.
+    int index_base;
+    const char **variable_names; // by id: legal in the target, and distinct
+    const char **index_names;    // by id: distinct from those and from any index bound around it
+} IrModel;
+
+// The extent of an axis, as an Int expression.
+const IrExpression *ir_extent(Arena *arena, const IrModel *model, const QiecAxis *axis);

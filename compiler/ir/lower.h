@@ -1,0 +1,16 @@
+// From one entry of a QIEC module to the IR, for every target alike.
+#pragma once
+
+#include "base/diagnostic.h"
+#include "ir/ir.h"
+
+typedef struct {
+    const char *const *save; // lets to keep in the draws
+    size_t save_count;
+} LowerOptions;
+
+// Inlines calls, writes each `marginalize` as a log-sum-exp score and each weighted, censored or
+// truncated observation as a score, and finds the bounds of inputs. For what cannot be kept, it
+// reports a refusal and gives NULL.
+const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions options,
+                        Diagnostics *diagnostics);

@@ -1,0 +1,41 @@
+// Axes. Types compare them by extent alone; the name is kept beside it, because grouping and
+// the IR must tell two axes of equal size apart.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+typedef struct QiecAxis QiecAxis;
+
+typedef struct {
+    const QiecAxis *const *items;
+    size_t rank;
+} QiecShape;
+
+// Its extent is `size` if that is positive; else the product of its factors, if it has any; else
+// the `Nat` binder called `binder`, which a run reads from the data.
+struct QiecAxis {
+    const char *name; // the object or binder; NULL for one that has none, such as a list's
+    const char *doc;
+    int64_t size;
+    const char *binder;
+    QiecShape factors; // of a flattened product, row-major; none of them is itself a product
+};
+
+const QiecAxis *qiec_axis_unnamed(Arena *arena, int64_t size);
+// One flattened axis, or the only factor itself. NULL if the size does not fit 64 bits.
+const QiecAxis *qiec_axis_product(Arena *arena, QiecShape factors);
+bool qiec_axis_same_extent(const QiecAxis *left, const QiecAxis *right);
+// Whether both are named, and are the same object or the same product.
+bool qiec_axis_same_object(const QiecAxis *left, const QiecAxis *right);
+// `Row:5`, `3` or `Row`.
+const char *qiec_axis_text(Arena *arena, const QiecAxis *axis);
+
+QiecShape qiec_shape_of(Arena *arena, const QiecAxis *axis);
+QiecShape qiec_shape_join(Arena *arena, QiecShape leading, QiecShape trailing);
+// The axes from `start` up to, but without, `end`.
+QiecShape qiec_shape_slice(QiecShape shape, size_t start, size_t end);
+bool qiec_shape_equal(QiecShape left, QiecShape right);
+// `[Row:5, 3]`.
+const char *qiec_shape_text(Arena *arena, QiecShape shape);

@@ -1,0 +1,76 @@
+// The catalogue of distribution families. A family is data: one row for each set of keywords
+// that it takes. Rows of one name are adjacent, and a positional call means the first of them.
+#pragma once
+
+#include "qiec/type.h"
+
+typedef enum {
+    CONSTRAINT_FINITE,
+    CONSTRAINT_POSITIVE,
+    CONSTRAINT_NONNEGATIVE,
+    CONSTRAINT_PROBABILITY,       // [0, 1]
+    CONSTRAINT_OPEN_UNIT,         // (0, 1)
+    CONSTRAINT_BELOW_ONE,         // [0, 1)
+    CONSTRAINT_ABOVE_ZERO,        // (0, 1]
+    CONSTRAINT_COUNT,             // the only Int: 0 to 2^53
+    CONSTRAINT_LOGITS,            // finite or minus infinity, and not all minus infinity
+    CONSTRAINT_WEIGHTS,           // finite, not negative, and not all zero
+    CONSTRAINT_INCREASING,        // finite and strictly so
+    CONSTRAINT_POSITIVE_DEFINITE, // and symmetric
+    CONSTRAINT_LOWER_TRIANGULAR,  // with a positive diagonal
+} Constraint;
+
+// Shapes are written with a letter per axis: "" is a scalar, "K" a vector and "DD" a square
+// matrix. Equal letters are equal extents, and a small letter is one less than its capital.
+typedef struct {
+    const char *name;
+    Constraint constraint;
+    const char *axes;
+} FamilyParameter;
+
+typedef enum {
+    SUPPORT_INTERVAL, // Real, between the bounds that it has
+    SUPPORT_COUNT,    // Int, likewise
+    SUPPORT_BOOLEAN,
+    SUPPORT_CLASSES, // Int, below the extent K
+    SUPPORT_SIMPLEX,
+    SUPPORT_CORRELATION_FACTOR,
+    SUPPORT_COMPOSITION, // Int entries that are not negative and sum to `upper`
+} SupportKind;
+
+typedef struct {
+    SupportKind kind;
+    const char *lower, *upper;   // formulas of the parameters; NULL where unbounded
+    bool lower_open, upper_open; // whether the bound itself scores minus infinity
+} Support;
+
+enum { FAMILY_MOST_PARAMETERS = 5 };
+
+typedef struct {
+    const char *name;
+    FamilyParameter parameters[FAMILY_MOST_PARAMETERS]; // ends at the first without a name
+    const char *event;                                  // the axes of one draw
+    Support support;
+    // Formulas of the parameters and of `x`, which may take x to be in the support. The last two
+    // are log P(X <= x) and log P(X > x); they are NULL if the family cannot be censored.
+    const char *log_density, *log_cdf, *log_ccdf;
+} Family;
+
+// The first row of that name, or NULL.
+const Family *family_find(const char *name);
+// The next row of the same name, or NULL.
+const Family *family_next_variant(const Family *family);
+// Every row in turn; NULL past the last.
+const Family *family_at(size_t index);
+// Whether the language has a family or combinator of that name that the catalogue lacks so far.
+bool family_is_pending(const char *name);
+
+size_t family_parameter_count(const Family *family);
+// Unique to the row: `Bernoulli(logits)`, `Normal(loc, scale)`.
+const char *family_signature(Arena *arena, const Family *family);
+QiecElement family_element(const Family *family);
+
+// Whether one value of a parameter, with its `count` entries in row-major order, is allowed.
+bool constraint_admits(Constraint constraint, const double *entries, size_t count);
+// What completes "must be": "positive", "between 0 and 1".
+const char *constraint_text(Constraint constraint);

@@ -1,0 +1,9 @@
+// The parser for QVR 0.70.
+#pragma once
+
+#include "base/diagnostic.h"
+#include "syntax/tree.h"
+
+// Always gives a tree. After a syntax error it goes on with the next step or declaration, leaving
+// a SYNTAX_ERROR in the place of the one that failed; every other node is complete.
+SyntaxFile syntax_parse(Arena *arena, Bytes source, Diagnostics *diagnostics);

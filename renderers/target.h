@@ -1,0 +1,36 @@
+// The table of targets. Shared code asks a target what it can do, never what it is called.
+#pragma once
+
+#include "ir/prepare.h"
+
+typedef struct Checker Checker; // see checker.h
+typedef struct Probe Probe;     // see probe.h
+
+typedef struct {
+    const char *name;
+    const char *extension; // without the dot
+    // Whether a file's stem must be an identifier, for the runtime to import or compile it.
+    bool stem_is_identifier;
+    IrProfile profile;
+    // Prints a prepared model. It may still refuse, by reporting an error.
+    void (*render)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+    const Checker *checker; // how `all` checks an output
+    const Probe *probe;     // how `verify` gets a log density from one
+} Target;
+
+extern const Target STAN_TARGET, NUMPYRO_TARGET;
+
+// NULL if there is none.
+const Target *target_find(const char *name);
+// Every target in turn, by name; NULL past the last.
+const Target *target_at(size_t index);
+// Whether the name is that of a target which is planned but has no renderer so far.
+bool target_is_pending(const char *name);
+
+typedef struct {
+    const IrModel *model; // as prepared, with the names that the text uses; NULL if refused
+    Bytes text;
+} Rendering;
+
+Rendering target_render(Arena *arena, const Target *target, const IrModel *model,
+                        Diagnostics *diagnostics);
