@@ -1,0 +1,69 @@
+"""What the Python suites share: where things are, and how to run the binary.
+
+conftest.py offers these as fixtures. Import them from here where a fixture cannot be used, such
+as in the parameters of a test.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared"
+BINARY = Path(os.environ.get("QVRBUILD", ROOT / "build/bin/qvrbuild")).resolve()
+
+# Where `./dev runtimes` installs them.
+INSTALLED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "qvrbuild"
+RUNTIMES = INSTALLED / "runtimes/conda"
+
+# A sanitizer exits with 1 unless told otherwise, which would pass for a finding.
+SANITIZERS = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1"}
+
+
+class Result(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+def run_qvrbuild(*arguments, cwd=None, env=None, status=None, stdin="", timeout=600):
+    """Runs the binary, and fails the test if it crashes or does not exit with `status`.
+
+    `env` is laid over the environment; a value of None takes a variable out.
+    """
+    variables = {**os.environ, **SANITIZERS, **(env or {})}
+    done = subprocess.run(
+        [str(BINARY), *map(str, arguments)],
+        cwd=cwd,
+        env={name: str(value) for name, value in variables.items() if value is not None},
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        errors="surrogateescape",
+        timeout=timeout,
+        check=False,
+    )
+    allowed = (0, 1, 2) if status is None else (status,)
+    assert done.returncode in allowed, (
+        f"{done.args} exited with {done.returncode}\n{done.stdout[-4000:]}\n{done.stderr[-4000:]}"
+    )
+    return Result(done.args, done.returncode, done.stdout, done.stderr)
+
+
+def find_cmdstan():
+    """The folder of a built CmdStan, or None."""
+    folder = Path(os.environ.get("CMDSTAN") or RUNTIMES / "bin/cmdstan")
+    return folder if (folder / "bin/stanc").exists() else None
+
+
+def find_python_with(package):
+    """An interpreter that has the package, or None."""
+    chosen = os.environ.get("QVRBUILD_PYTHON")
+    question = f"import importlib.util as u, sys; sys.exit(not u.find_spec({package!r}))"
+    for name in [chosen] if chosen else [RUNTIMES / "bin/python", "python3"]:
+        path = shutil.which(name)
+        if path and subprocess.run([path, "-c", question], check=False).returncode == 0:
+            return Path(path)
+    return None
