@@ -1,0 +1,26 @@
+// Writes a program line by line, and keeps track of its indentation and blank lines.
+#pragma once
+
+#include "base/buffer.h"
+
+// Start with `Writer writer = {.out = out, .indent = 2, .comment = "//"};`.
+typedef struct {
+    Buffer *out;
+    size_t indent;       // spaces for each level
+    const char *comment; // what starts a comment that runs to the end of the line
+    size_t depth;
+    bool has_lines;   // since the last writer_open
+    bool wants_blank; // before the next line
+} Writer;
+
+// Text that holds line ends is indented on each of its lines.
+void writer_line(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+// Writes a line, and indents those that follow.
+void writer_open(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+// Ends what writer_open began, with a last line such as "}" or with NULL for none.
+void writer_close(Writer *writer, const char *line);
+// Asks for one blank line. None is written at the start or end of a block, and never two.
+void writer_blank(Writer *writer);
+// Writes users' text as comment lines; NULL writes nothing. Whatever some reader might take for a
+// line end or an instruction to the terminal becomes a space, so the text cannot become code.
+void writer_comment(Writer *writer, const char *text);
