@@ -9,6 +9,8 @@ enum {
     // recursion of every later stage.
     LIMIT_EXPRESSION_DEPTH = 2000,
     LIMIT_RANK = 16,
+    // The parts of one tuple, nested ones included.
+    LIMIT_TUPLE_SIZE = 1000,
     // Steps and operations in one module once sub-programs, calls and lambdas are inlined.
     LIMIT_INLINED_SIZE = 4 * 1000 * 1000,
 };

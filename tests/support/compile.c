@@ -1,0 +1,35 @@
+#include "tests/support/compile.h"
+
+#include "elab/elaborate.h"
+#include "qiec/check.h"
+#include "syntax/parser.h"
+#include "tests/support/test.h"
+
+const QiecModule *test_try_compile(Arena *arena, const char *source, Diagnostics *diagnostics) {
+    SyntaxFile file = syntax_parse(arena, bytes_of(source), diagnostics);
+    const QiecModule *module = elaborate(arena, &file, diagnostics);
+    bool valid = module != NULL && qiec_check(arena, module, diagnostics);
+    diagnostics_sort(diagnostics);
+    return valid ? module : NULL;
+}
+
+const QiecModule *test_compile(Arena *arena, const char *source) {
+    Diagnostics diagnostics = {.arena = arena};
+    const QiecModule *module = test_try_compile(arena, source, &diagnostics);
+    if (module == NULL) {
+        fail_msg("this does not compile:\n%s\n%s", source,
+                 test_diagnostics_text(source, &diagnostics));
+    }
+    return module;
+}
+
+const char *test_diagnostics_text(const char *source, const Diagnostics *diagnostics) {
+    LineTable lines = line_table_build(diagnostics->arena, bytes_of(source));
+    Buffer out = {.arena = diagnostics->arena};
+    VECTOR_EACH (diagnostic, &diagnostics->list) {
+        buffer_format(&out, "%zu: %s[%s]: %s\n",
+                      line_table_find(&lines, diagnostic->span.start).line,
+                      severity_name(diagnostic->severity), diagnostic->code, diagnostic->message);
+    }
+    return buffer_text(&out);
+}

@@ -1,0 +1,12 @@
+// Source text to checked QIEC, for the tests of every later stage.
+#pragma once
+
+#include "base/diagnostic.h"
+#include "qiec/module.h"
+
+// NULL if the source has an error.
+const QiecModule *test_try_compile(Arena *arena, const char *source, Diagnostics *diagnostics);
+// Fails the test, showing the diagnostics, if the source has an error.
+const QiecModule *test_compile(Arena *arena, const char *source);
+// One line for each diagnostic: `line: severity[code]: message`.
+const char *test_diagnostics_text(const char *source, const Diagnostics *diagnostics);
