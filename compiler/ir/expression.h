@@ -1,0 +1,86 @@
+// Making, asking about and rewriting IR expressions, for passes and renderers alike.
+#pragma once
+
+#include "ir/ir.h"
+
+// A list written in place. The constructors copy it.
+#define IR_LIST(...)                                                                               \
+    ((IrExpressions){(const IrExpression *const[]){__VA_ARGS__},                                   \
+                     COUNT_OF(((const IrExpression *const[]){__VA_ARGS__}))})
+
+// Constructors (expression.c).
+
+const IrExpression *ir_boolean(Arena *arena, bool truth);
+const IrExpression *ir_integer(Arena *arena, int64_t number);
+const IrExpression *ir_real(Arena *arena, double number);
+const IrExpression *ir_position(Arena *arena, const IrIndex *index);
+IrExpressions ir_positions(Arena *arena, IrIndices indices);
+const IrExpression *ir_read(Arena *arena, const IrVariable *variable, IrExpressions subscripts);
+const IrExpression *ir_read_at(Arena *arena, const IrVariable *variable, IrIndices indices);
+const IrExpression *ir_reduce(Arena *arena, Primitive reduction, const IrIndex *index,
+                              const IrExpression *body);
+// The body itself, if there are no indices.
+const IrExpression *ir_array(Arena *arena, IrIndices indices, const IrExpression *body);
+const IrExpression *ir_law(Arena *arena, const Family *family, IrExpressions arguments);
+const IrExpression *ir_measure(Arena *arena, IrMeasure measure, const IrExpression *law,
+                               const IrExpression *point);
+// The same node over other operands; the node itself, if they are the ones that it has.
+const IrExpression *ir_with_operands(Arena *arena, const IrExpression *expression,
+                                     IrExpressions operands);
+
+// Entrywise primitives (apply.c). They convert no operand, and fold what is trivial: `x * 1`,
+// `(i + 1) - 1`, a choice on a constant, and arithmetic on constants whose result is short.
+
+const IrExpression *ir_apply(Arena *arena, Primitive primitive, IrExpressions operands);
+#define IR_APPLY_TO(arena, constant, ...)                                                          \
+    ir_apply(arena, PRIMITIVE_##constant, IR_LIST(__VA_ARGS__))
+// An Int plus a constant.
+const IrExpression *ir_plus(Arena *arena, const IrExpression *base, int64_t offset);
+// Converts a Bool, Int or Real to another of the three.
+const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElement element);
+
+// Questions (query.c). Each costs at most one walk of the expression.
+
+// Whether it is a constant; if so, its value, with 0 and 1 for a Bool.
+bool ir_is_constant(const IrExpression *expression, double *number);
+bool ir_is_position(const IrExpression *expression, const IrIndex *index);
+// What is left of an Int once a constant added or subtracted is taken off into `offset`.
+const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *offset);
+// The variable, if the expression reads one at exactly these indices in order; else NULL.
+const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indices);
+bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
+bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
+// Whether it reads a variable that varies.
+bool ir_varies(const IrExpression *expression);
+// Structural, up to the choice of bound indices. NULL equals only NULL.
+bool ir_equal(const IrExpression *left, const IrExpression *right);
+// Equal expressions have equal hashes, whatever indices they read.
+uint64_t ir_hash(const IrExpression *expression);
+
+// Walks (query.c), parents first. A visit that gives false skips that node's operands.
+
+typedef bool IrVisit(const IrExpression *expression, void *context);
+// Does nothing for NULL.
+void ir_walk(const IrExpression *expression, IrVisit *visit, void *context);
+// Every expression of the statement, then those of its body.
+void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *context);
+
+// Indices and substitution (expression.c).
+
+IrIndices ir_indices_of(Arena *arena, const IrIndex *index);
+IrIndices ir_indices_join(Arena *arena, IrIndices leading, IrIndices trailing);
+// From `start` up to, but without, `end`.
+IrIndices ir_indices_slice(IrIndices indices, size_t start, size_t end);
+// Where the index stands among them, or their count.
+size_t ir_indices_find(IrIndices indices, const IrIndex *index);
+QiecShape ir_indices_shape(Arena *arena, IrIndices indices);
+
+// Puts each of the values in the place of its index.
+const IrExpression *ir_substitute(Arena *arena, const IrExpression *expression, IrIndices indices,
+                                  IrExpressions values);
+// Subscripts the leading axes of an IR_ARRAY. With no subscripts, it gives any expression back.
+const IrExpression *ir_entry(Arena *arena, const IrExpression *array, IrExpressions subscripts);
+// The body of an IR_ARRAY, and any other expression itself.
+const IrExpression *ir_array_body(const IrExpression *expression);
+// The indices of an IR_ARRAY, and none for any other expression.
+IrIndices ir_array_indices(const IrExpression *expression);
