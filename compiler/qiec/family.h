@@ -51,9 +51,12 @@ typedef struct {
     FamilyParameter parameters[FAMILY_MOST_PARAMETERS]; // ends at the first without a name
     const char *event;                                  // the axes of one draw
     Support support;
+    const char *condition; // a Bool formula that ties parameters together, or NULL
     // Formulas of the parameters and of `x`, which may take x to be in the support. The last two
-    // are log P(X <= x) and log P(X > x); they are NULL if the family cannot be censored.
+    // are log P(X <= x) and log P(X > x); they are NULL if the family cannot be censored. For them
+    // a count may come as an Int or as a whole Real.
     const char *log_density, *log_cdf, *log_ccdf;
+    const char *draw; // a recipe: see formula.h
 } Family;
 
 // The first row of that name, or NULL.
@@ -74,3 +77,6 @@ QiecElement family_element(const Family *family);
 bool constraint_admits(Constraint constraint, const double *entries, size_t count);
 // What completes "must be": "positive", "between 0 and 1".
 const char *constraint_text(Constraint constraint);
+// Replaces a square matrix, of which it reads the lower triangle, by its lower Cholesky factor.
+// False if it is not positive definite.
+bool matrix_cholesky(double *matrix, size_t side);

@@ -1,0 +1,40 @@
+// The reference machine. It runs QIEC as it stands and shares nothing with lowering, which is what
+// makes its log joints evidence about the generated models.
+#pragma once
+
+#include "machine/inputs.h"
+
+typedef struct {
+    const json_t *sites; // an object of values by address, or NULL; other sites are drawn
+    uint64_t seed;
+    uint64_t fuel; // the most steps to take; 0 for no bound
+    bool trace;
+} RunOptions;
+
+typedef struct {
+    const char *address; // the label; `label@n` if the run reaches the label more than once
+    const Family *family;
+    Tensor value;
+} RunSite;
+
+typedef struct {
+    const char *event; // `call.entered`, `operation.requested`, ...
+    const char *computation;
+    const char *operation; // `random.sample` or `score.add`, or NULL
+    const char *address;   // of the site or the observation, or NULL
+    size_t serial;         // of a call, from 1; the class, for `resumption.invoked`
+} RunEvent;
+
+typedef struct {
+    Tensor value;
+    double log_joint;      // with every constant, and no Jacobian
+    VECTOR(RunSite) sites; // the latents, in the order that they were reached
+    VECTOR(RunEvent) trace;
+} Run;
+
+// Runs the inputs' entry. If that fails, it reports why and gives NULL.
+const Run *machine_run(Arena *arena, const Inputs *inputs, RunOptions options,
+                       Diagnostics *diagnostics);
+
+// A new object of the run's latents, fit to be another run's `sites`.
+json_t *run_sites_to_json(Arena *arena, const Run *run);

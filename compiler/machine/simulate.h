@@ -1,0 +1,14 @@
+// Seeded data and points at which to compare a model's density in two places.
+#pragma once
+
+#include "machine/machine.h"
+
+// Valid inputs for a model that has no data, with the observations drawn forward from the model.
+// If none are found that give a finite log joint, it reports why and gives NULL.
+const Inputs *simulate_inputs(Arena *arena, const QiecComputation *entry, uint64_t seed,
+                              Diagnostics *diagnostics);
+
+// An array of `count` runs with a finite log joint, whose latents are well spread over the
+// interior of their supports. If they are not found, it reports why and gives NULL.
+const Run *simulate_points(Arena *arena, const Inputs *inputs, size_t count, uint64_t seed,
+                           Diagnostics *diagnostics);

@@ -1,0 +1,105 @@
+// Families over a half-line.
+#include "qiec/families/rows.h"
+
+#define FROM_ZERO .event = "", .support = {.lower = "0"}
+#define ABOVE_ZERO .event = "", .support = {.lower = "0", .lower_open = true}
+#define STANDARD "z = x / scale;"
+
+const Family POSITIVE_FAMILIES[] = {
+    {
+        .name = "HalfNormal",
+        .parameters = {SCALAR("scale", POSITIVE)},
+        FROM_ZERO,
+        .log_density = "log(2)" NORMAL_DENSITY("x / scale", "scale"),
+        .log_cdf = "log(erf(x / scale / sqrt(2)))",
+        .log_ccdf = "log(2) + log_ndtr(-x / scale)",
+        .draw = "e ~ normal(0); scale * abs(e)",
+    },
+    {
+        .name = "HalfCauchy",
+        .parameters = {SCALAR("scale", POSITIVE)},
+        FROM_ZERO,
+        .log_density = STANDARD "log(2 / pi) - log(scale) - log1p(square(z))",
+        .log_cdf = "log(2 / pi * atan(x / scale))",
+        .log_ccdf = STANDARD CAUCHY_BEYOND "log(beyond)",
+        .draw = "u ~ uniform(); scale * tan(pi / 2 * u)",
+    },
+    {
+        .name = "HalfStudentT",
+        .parameters = {SCALAR("df", POSITIVE), SCALAR("scale", POSITIVE)},
+        FROM_ZERO,
+        .log_density = STANDARD "log(2)" STUDENT_DENSITY,
+        .log_cdf = STANDARD STUDENT_BEYOND "log1mexp(beyond)",
+        .log_ccdf = STANDARD STUDENT_BEYOND "beyond",
+        .draw = STUDENT_DRAW "scale * abs(t)",
+    },
+    {
+        .name = "Exponential",
+        .parameters = {SCALAR("rate", POSITIVE)},
+        FROM_ZERO,
+        .log_density = "log(rate) - rate * x",
+        .log_cdf = "log1mexp(-rate * x)",
+        .log_ccdf = "-rate * x",
+        .draw = "u ~ uniform(); -log(u) / rate",
+    },
+    {
+        .name = "Gamma",
+        .parameters = {SCALAR("concentration", POSITIVE), SCALAR("rate", POSITIVE)},
+        ABOVE_ZERO,
+        .log_density = "concentration * log(rate) + (concentration - 1) * log(x) - rate * x"
+                       "- lgamma(concentration)",
+        .log_cdf = "log_gamma_p(concentration, rate * x)",
+        .log_ccdf = "log_gamma_q(concentration, rate * x)",
+        .draw = "g ~ log_gamma(concentration); exp(g) / rate",
+    },
+    {
+        .name = "Chi2",
+        .parameters = {SCALAR("df", POSITIVE)},
+        ABOVE_ZERO,
+        .log_density = "(df / 2 - 1) * log(x) - x / 2 - df / 2 * log(2) - lgamma(df / 2)",
+        .log_cdf = "log_gamma_p(df / 2, x / 2)",
+        .log_ccdf = "log_gamma_q(df / 2, x / 2)",
+        .draw = "g ~ log_gamma(df / 2); 2 * exp(g)",
+    },
+    {
+        .name = "InverseGamma",
+        .parameters = {SCALAR("concentration", POSITIVE), SCALAR("rate", POSITIVE)},
+        ABOVE_ZERO,
+        .log_density = "concentration * log(rate) - (concentration + 1) * log(x) - rate / x"
+                       "- lgamma(concentration)",
+        .log_cdf = "log_gamma_q(concentration, rate / x)",
+        .log_ccdf = "log_gamma_p(concentration, rate / x)",
+        .draw = "g ~ log_gamma(concentration); rate * exp(-g)",
+    },
+    {
+        .name = "LogNormal",
+        .parameters = {SCALAR("loc", FINITE), SCALAR("scale", POSITIVE)},
+        ABOVE_ZERO,
+        .log_density = NORMAL_DENSITY("(log(x) - loc) / scale", "scale") "- log(x)",
+        .log_cdf = "log_ndtr((log(x) - loc) / scale)",
+        .log_ccdf = "log_ndtr((loc - log(x)) / scale)",
+        .draw = "e ~ normal(0); exp(loc + scale * e)",
+    },
+    {
+        .name = "Weibull",
+        .parameters = {SCALAR("scale", POSITIVE), SCALAR("concentration", POSITIVE)},
+        ABOVE_ZERO,
+        .log_density = STANDARD "log(concentration / scale) + (concentration - 1) * log(z)"
+                                "- pow(z, concentration)",
+        .log_cdf = "t = concentration * log(x / scale);"
+                   "select(t < -40, t, log1mexp(-exp(max(t, -40))))",
+        .log_ccdf = "-pow(x / scale, concentration)",
+        .draw = "u ~ uniform(); scale * pow(-log(u), 1 / concentration)",
+    },
+    {
+        .name = "Pareto",
+        .parameters = {SCALAR("scale", POSITIVE), SCALAR("alpha", POSITIVE)},
+        .event = "",
+        .support = {.lower = "scale"},
+        .log_density = "log(alpha) + alpha * log(scale) - (alpha + 1) * log(x)",
+        .log_cdf = "log1mexp(alpha * log(scale / x))",
+        .log_ccdf = "alpha * log(scale / x)",
+        .draw = "u ~ uniform(); scale * pow(u, -1 / alpha)",
+    },
+    {0},
+};
