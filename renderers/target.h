@@ -2,21 +2,25 @@
 #pragma once
 
 #include "ir/prepare.h"
+#include "renderers/checker.h"
 
-typedef struct Checker Checker; // see checker.h
-typedef struct Probe Probe;     // see probe.h
+typedef struct Probe Probe; // see probe.h
 
 typedef struct {
     const char *name;
     const char *extension; // without the dot
     // Whether a file's stem must be an identifier, for the runtime to import or compile it.
     bool stem_is_identifier;
+    // Space-separated stems that it could not import, or that would hide what an output imports.
+    const char *reserved_stems;
     IrProfile profile;
     // Prints a prepared model. It may still refuse, by reporting an error.
     void (*render)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
     const Checker *checker; // how `all` checks an output
     const Probe *probe;     // how `verify` gets a log density from one
 } Target;
+
+typedef VECTOR(const Target *) Targets;
 
 extern const Target STAN_TARGET, NUMPYRO_TARGET;
 

@@ -1,0 +1,9 @@
+// Reads the command line.
+#pragma once
+
+#include "qvrbuild/cli/command.h"
+
+// Fills in the command, its operands and options, and sets up the report. `commands` and
+// `arguments` each end with NULL. Reports wrong usage, and then gives false.
+bool arguments_parse(Invocation *invocation, const Command *const *commands,
+                     char *const *arguments);

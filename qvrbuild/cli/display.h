@@ -1,0 +1,19 @@
+// Users' text as a terminal may safely show it.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/span.h"
+
+typedef struct {
+    uint32_t code; // U+FFFD for a byte that is not UTF-8
+    size_t size;
+} Character;
+
+// The first character of text that is not empty.
+Character character_first(Bytes text);
+
+// Replaces whatever could move the cursor, reorder the line or is not UTF-8, one for one.
+const char *display_text(Arena *arena, const char *text);
+// Adds the line, or of a long one the part around the position, and under it a caret that is
+// drawn out over `size` bytes.
+void display_excerpt(Buffer *out, Position position, size_t size);

@@ -1,0 +1,152 @@
+#include "qvrbuild/cli/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "qvrbuild/cli/display.h"
+
+json_t *report_string(const char *text) {
+    json_t *string = json_string(text);
+    if (string == NULL && text != NULL) {
+        Arena arena = {0};
+        string = json_string(display_text(&arena, text));
+        arena_free(&arena);
+    }
+    return string != NULL ? string : json_null();
+}
+
+static json_t *document(Report *report) {
+    if (report->document == NULL) {
+        report->diagnostics = json_array();
+        report->document = json_pack("{so}", "diagnostics", report->diagnostics);
+    }
+    return report->document;
+}
+
+static void record(Report *report, const char *path, Position position, Diagnostic diagnostic) {
+    json_t *entry =
+        json_pack("{so sI sI ss so so}", "file", report_string(path == NULL ? "qvrbuild" : path),
+                  "line", (json_int_t)position.line, "column", (json_int_t)position.column,
+                  "severity", severity_name(diagnostic.severity), "code",
+                  report_string(diagnostic.code), "message", report_string(diagnostic.message));
+    if (report->format == FORMAT_UPSTREAM_JSON) {
+        json_object_set_new(entry, "col", json_integer((json_int_t)position.column - 1));
+    }
+    document(report);
+    json_array_append_new(report->diagnostics, entry);
+}
+
+static void show(const char *path, Position position, Diagnostic diagnostic) {
+    Arena arena = {0};
+    Buffer out = {.arena = &arena};
+    const char *where =
+        path == NULL ? "qvrbuild"
+                     : text_format(&arena, "%s:%zu:%zu", path, position.line, position.column);
+    const char *heading =
+        text_format(&arena, "%s: %s[%s]: %s", where, severity_name(diagnostic.severity),
+                    diagnostic.code, diagnostic.message);
+    buffer_format(&out, "%s\n", display_text(&arena, heading));
+    if (position.text.data != NULL) {
+        Span span = diagnostic.span;
+        display_excerpt(&out, position, span.end > span.start ? span.end - span.start : 0);
+    }
+    fputs(buffer_text(&out), stderr);
+    arena_free(&arena);
+}
+
+static void emit(Report *report, const char *path, const LineTable *lines, Diagnostic diagnostic) {
+    Position position = lines->source.size == 0 ? (Position){.line = 1, .column = 1}
+                                                : line_table_find(lines, diagnostic.span.start);
+    if (report->format == FORMAT_TEXT) {
+        show(path, position, diagnostic);
+    } else {
+        record(report, path, position, diagnostic);
+    }
+    bool is_error = diagnostic.severity == SEVERITY_ERROR;
+    report->error_count += is_error;
+    report->warning_count += !is_error;
+    if (is_error || report->deny_warnings) {
+        report_fail(report, STATUS_FINDINGS);
+    }
+}
+
+void report_diagnostics(Report *report, Source source, Diagnostics *diagnostics) {
+    if (diagnostics->list.count == 0) {
+        return;
+    }
+    Arena arena = {0};
+    LineTable lines = line_table_build(&arena, source.text);
+    diagnostics_sort(diagnostics);
+    VECTOR_EACH (diagnostic, &diagnostics->list) {
+        emit(report, source.path, &lines, *diagnostic);
+    }
+    arena_free(&arena);
+}
+
+PRINTF_LIKE(5, 0)
+static void report_one(Report *report, Severity severity, Place place, const char *code,
+                       const char *format, va_list arguments) {
+    Arena arena = {0};
+    LineTable lines = line_table_build(&arena, place.source.text);
+    const char *message = text_format_list(&arena, format, arguments);
+    emit(report, place.source.path, &lines, (Diagnostic){severity, code, message, place.span});
+    arena_free(&arena);
+}
+
+void report_error(Report *report, Status status, Place place, const char *code, const char *format,
+                  ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_one(report, SEVERITY_ERROR, place, code, format, arguments);
+    va_end(arguments);
+    report_fail(report, status);
+}
+
+void report_warning(Report *report, Place place, const char *code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_one(report, SEVERITY_WARNING, place, code, format, arguments);
+    va_end(arguments);
+}
+
+void report_fail(Report *report, Status status) {
+    report->status = status > report->status ? status : report->status;
+}
+
+void report_set(Report *report, const char *key, json_t *value) {
+    json_object_set_new(document(report), key, value);
+}
+
+void report_print(const Report *report, Bytes text) {
+    if (report->format == FORMAT_TEXT && text.size > 0) {
+        fwrite(text.data, 1, text.size, stdout);
+    }
+}
+
+void report_line(const Report *report, const char *format, ...) {
+    Arena arena = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    const char *line = display_text(&arena, text_format_list(&arena, format, arguments));
+    va_end(arguments);
+    report_print(report, bytes_of(text_format(&arena, "%s\n", line)));
+    arena_free(&arena);
+}
+
+Status report_finish(Report *report) {
+    if (report->format != FORMAT_TEXT) {
+        if (json_object_get(document(report), "ok") == NULL) {
+            report_set(report, "ok", json_boolean(report->status == STATUS_SUCCESS));
+        }
+        json_dumpf(report->document, stdout, JSON_INDENT(2));
+        putchar('\n');
+    }
+    json_decref(report->document);
+    *report = (Report){.status = report->status};
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        report_error(report, STATUS_USAGE, PLACE_COMMAND, "file-unwritable",
+                     "cannot write to standard output: %s", strerror(errno));
+    }
+    return report->status;
+}

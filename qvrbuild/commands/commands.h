@@ -1,0 +1,14 @@
+// The commands. Each has a file in this folder, and a row in the table of main.c.
+#pragma once
+
+#include "qvrbuild/cli/command.h"
+
+extern const Command ALL_COMMAND;
+extern const Command CHECK_COMMAND;
+extern const Command DUMP_COMMAND;
+extern const Command INIT_COMMAND;
+extern const Command RUN_COMMAND;
+extern const Command TARGETS_COMMAND;
+extern const Command TRANSPILE_COMMAND;
+extern const Command VERIFY_COMMAND;
+extern const Command WORKER_COMMAND;

@@ -1,0 +1,78 @@
+#include "qvrbuild/pipeline.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/limits.h"
+#include "base/suggestion.h"
+#include "elab/elaborate.h"
+#include "qiec/check.h"
+#include "qvrbuild/system/file.h"
+#include "syntax/parser.h"
+
+static const QiecComputation *choose_entry(Arena *arena, const QiecModule *module, const char *name,
+                                           Diagnostics *diagnostics) {
+    const QiecComputation *entry = qiec_find_entry(module, name);
+    if (entry == NULL && name == NULL) {
+        diagnose_error(diagnostics, (Span){0}, "no-entry",
+                       "wanted a `program` to compile, but this file declares none");
+    } else if (entry == NULL) {
+        Suggestion suggestion = {.typed = name};
+        VECTOR_EACH (computation, &module->computations) {
+            suggestion_offer(&suggestion, (*computation)->name);
+        }
+        diagnose_error(diagnostics, (Span){0}, "unknown-entry",
+                       "wanted the entry `%s`, but this file declares no such program%s", name,
+                       suggestion_hint(arena, &suggestion));
+    }
+    return entry;
+}
+
+static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics *diagnostics) {
+    switch (stage) {
+    case STAGE_NONE:
+        return true;
+    case STAGE_SYNTAX:
+        // Elaboration goes on after a syntax error, so that one run shows more of the faults.
+        work->syntax = syntax_parse(arena, work->source, diagnostics);
+        return true;
+    case STAGE_QIEC:
+        work->module = elaborate(arena, &work->syntax, diagnostics);
+        return work->module != NULL && qiec_check(arena, work->module, diagnostics);
+    case STAGE_ENTRY:
+        work->entry = choose_entry(arena, work->module, work->entry_name, diagnostics);
+        return work->entry != NULL;
+    case STAGE_IR:
+        work->model = ir_lower(arena, work->entry,
+                               (LowerOptions){work->save.items, work->save.count}, diagnostics);
+        return work->model != NULL;
+    }
+    return false;
+}
+
+bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics) {
+    for (; compilation->reached < goal; compilation->reached++) {
+        if (!run_stage(arena, compilation, compilation->reached + 1, diagnostics)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source) {
+    source->path = path;
+    int error = file_read(arena, path, LIMIT_SOURCE_BYTES, &source->text);
+    bool is_operand = named_at.source.path == NULL;
+    Status status = is_operand ? STATUS_USAGE : STATUS_FINDINGS;
+    Place place = is_operand ? PLACE_FILE(path) : named_at;
+    if (error == ENOENT) {
+        report_error(report, status, place, "file-missing", "there is no file `%s`", path);
+    } else if (error == EFBIG) {
+        report_error(report, STATUS_FINDINGS, place, "file-too-large",
+                     "wanted at most %d MiB in `%s`, found more", LIMIT_SOURCE_BYTES >> 20, path);
+    } else if (error != 0) {
+        report_error(report, status, place, "file-unreadable", "cannot read `%s`: %s", path,
+                     strerror(error));
+    }
+    return error == 0;
+}

@@ -1,0 +1,35 @@
+// The path of a module from its source to the IR. target_render takes it on from there.
+#pragma once
+
+#include "ir/lower.h"
+#include "qvrbuild/cli/report.h"
+#include "qvrbuild/system/path.h"
+#include "syntax/tree.h"
+
+typedef enum {
+    STAGE_NONE,
+    STAGE_SYNTAX, // parsed, perhaps with errors
+    STAGE_QIEC,   // elaborated and checked
+    STAGE_ENTRY,  // the entry is chosen
+    STAGE_IR,     // and lowered
+} Stage;
+
+// Set the first three fields, and pipeline_run fills in the others.
+typedef struct {
+    Bytes source;
+    const char *entry_name; // NULL for the module's default
+    Texts save;             // lets to keep in the draws
+
+    Stage reached;
+    SyntaxFile syntax;
+    const QiecModule *module;
+    const QiecComputation *entry;
+    const IrModel *model;
+} Compilation;
+
+// Runs the stages after the one reached, up to `goal`. False if one of them failed.
+bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics);
+
+// Reads a file that the user named at `named_at`. If it cannot, it reports why and gives false:
+// that is wrong usage for a name on the command line, and a finding for one in a file.
+bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source);

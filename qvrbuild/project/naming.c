@@ -1,0 +1,52 @@
+// The names of modules and of their outputs.
+#include "qvrbuild/project/project.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "qvrbuild/cli/display.h"
+
+const char *module_name_of(Arena *arena, const char *path) {
+    const char *name = "";
+    Texts parts = path_split(arena, path);
+    VECTOR_EACH (part, &parts) {
+        name = text_equal(*part, "..") ? "" : path_join(arena, name, *part);
+    }
+    size_t size = strlen(name);
+    return text_ends_with(name, ".qvr") ? text_copy(arena, name, size - strlen(".qvr")) : name;
+}
+
+// Accents are dropped, whether they are composed or follow their letter, so that a file system's
+// choice between the two changes nothing.
+static void add_identifier_character(Buffer *out, uint32_t code) {
+    static const char LATIN_LETTERS[] = "AAAAAAACEEEEIIIIDNOOOOO_OUUUUYTs"
+                                        "aaaaaaaceeeeiiiidnooooo_ouuuuyty";
+    if (code < 0x80) {
+        buffer_add_character(out, (char)(isalnum((int)code) ? code : '_'));
+    } else if (code >= 0xC0 && code <= 0xFF) {
+        buffer_add_character(out, LATIN_LETTERS[code - 0xC0]);
+    } else if (code < 0x300 || code > 0x36F) {
+        buffer_format(out, "u%04x", code);
+    }
+}
+
+static const char *identifier_for(Arena *arena, const char *stem) {
+    Buffer out = {.arena = arena};
+    for (Bytes rest = bytes_of(stem); rest.size > 0;) {
+        Character character = character_first(rest);
+        add_identifier_character(&out, character.code);
+        rest = (Bytes){rest.data + character.size, rest.size - character.size};
+    }
+    const char *identifier = buffer_text(&out);
+    return isalpha((unsigned char)identifier[0]) ? identifier
+                                                 : text_format(arena, "model_%s", identifier);
+}
+
+const char *output_name(Arena *arena, const Target *target, const char *module_name) {
+    const char *stem = path_name(module_name);
+    int folder_size = (int)(stem - module_name);
+    stem = target->stem_is_identifier ? identifier_for(arena, stem) : stem;
+    bool reserved = target->reserved_stems != NULL && text_among(stem, target->reserved_stems);
+    return text_format(arena, "%s/%.*s%s%s.%s", target->name, folder_size, module_name, stem,
+                       reserved ? "_model" : "", target->extension);
+}

@@ -1,0 +1,59 @@
+// A project: project.yaml, with its globs expanded and its overrides applied. Every path here can
+// be opened from the current folder.
+#pragma once
+
+#include "qvrbuild/cli/command.h"
+#include "renderers/target.h"
+
+#define PROJECT_FILE "project.yaml"
+
+typedef enum { CHECKS_AUTO, CHECKS_REQUIRED, CHECKS_OFF } CheckPolicy;
+
+// Spans are in project.yaml, and empty for what it leaves unsaid.
+typedef struct {
+    Targets targets;
+    bool refusal_warns; // `on-refusal: warn`
+    CheckPolicy checks;
+    const char *entry; // or NULL
+    const char *data;  // a path, or NULL
+    Texts save;
+    Span checks_span, data_span;
+} ModuleSettings;
+
+typedef struct {
+    const char *name; // a relative path that stays inside its folder
+    const char *path;
+    Span span; // of the path or glob that lists it
+    const ModuleSettings *settings;
+} ProjectModule;
+
+typedef VECTOR(ProjectModule) ProjectModules;
+
+typedef struct {
+    Source file;
+    const char *root; // the file's folder; "" for the current one
+    const char *name;
+    const char *out;
+    Span out_span;
+    const char *cache_folder;
+    ProjectModules modules; // sorted by name, and no two share one
+} Project;
+
+// Loads the project of the current folder or its nearest parent. Reports all that is wrong with
+// it, and then gives NULL.
+const Project *project_load(const Invocation *invocation);
+
+// The modules that the operands pick, by name, file or folder; all, if there is no operand.
+// Reports an operand that picks none, and then gives false.
+bool project_select(const Invocation *invocation, const Project *project, ProjectModules *selected);
+
+static inline Place project_place(const Project *project, Span span) {
+    return (Place){project->file, span};
+}
+
+// Where a module's output goes, from the output folder: `<target>/<module>.<extension>`, with the
+// file's stem changed if the runtime could not import it.
+const char *output_name(Arena *arena, const Target *target, const char *module_name);
+// The name that a module has by default: its path without `.qvr`, and without any leading part
+// that would lead out of the output folder.
+const char *module_name_of(Arena *arena, const char *path);

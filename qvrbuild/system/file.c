@@ -1,0 +1,148 @@
+#include "qvrbuild/system/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 16, PIPE_GUESS = 4096 };
+
+// The size that a file states is only a guess: a pipe has none, and a file may be growing.
+static int read_all(Arena *arena, int descriptor, size_t guess, size_t limit, Bytes *contents) {
+    size_t capacity = guess + 1;
+    size_t size = 0;
+    char *data = arena_allocate(arena, capacity + 1, 1);
+    for (ssize_t got; (got = read(descriptor, data + size, capacity - size)) != 0;) {
+        if (got < 0) {
+            return errno;
+        }
+        size += (size_t)got;
+        if (size > limit) {
+            return EFBIG;
+        }
+        if (size == capacity) {
+            capacity *= 2;
+            data = memcpy(arena_allocate(arena, capacity + 1, 1), data, size);
+        }
+    }
+    *contents = (Bytes){data, size};
+    return 0;
+}
+
+int file_read(Arena *arena, const char *path, size_t limit, Bytes *contents) {
+    *contents = bytes_of("");
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return errno;
+    }
+    struct stat status;
+    bool sized = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    size_t guess = sized ? (size_t)status.st_size : PIPE_GUESS;
+    int error =
+        sized && guess > limit ? EFBIG : read_all(arena, descriptor, guess, limit, contents);
+    close(descriptor);
+    return error;
+}
+
+static int write_opened_with(const char *path, int flags, Bytes contents) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0) {
+        return errno;
+    }
+    int error = 0;
+    for (size_t done = 0; done < contents.size && error == 0;) {
+        ssize_t put = write(descriptor, contents.data + done, contents.size - done);
+        error = put < 0 ? errno : 0;
+        done += (size_t)put;
+    }
+    return close(descriptor) != 0 && error == 0 ? errno : error;
+}
+
+int file_write(const char *path, Bytes contents) {
+    return write_opened_with(path, O_TRUNC, contents);
+}
+
+int file_replace(Arena *arena, const char *path, Bytes contents) {
+    // The neighbour's name is fixed, so that the next write clears what a killed one left.
+    const char *folder = path_folder(arena, path);
+    const char *neighbour = path_join(arena, folder, text_format(arena, ".%s~", path_name(path)));
+    int error = write_opened_with(neighbour, O_EXCL, contents);
+    if (error == ENOENT || error == EEXIST) {
+        unlink(neighbour);
+        error = folder_make(arena, folder);
+        error = error != 0 ? error : write_opened_with(neighbour, O_EXCL, contents);
+    }
+    if (error == 0 && rename(neighbour, path) != 0) {
+        error = errno;
+    }
+    if (error != 0) {
+        unlink(neighbour);
+    }
+    return error;
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool file_same(const char *left, const char *right) {
+    struct stat first, second;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool folder_exists(const char *path) {
+    struct stat status;
+    return stat(path[0] == '\0' ? "." : path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int64_t nanoseconds(struct timespec time) {
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+bool file_stamp(const char *path, FileStamp *stamp) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return false;
+    }
+    *stamp = (FileStamp){.size = status.st_size,
+                         .inode = (int64_t)status.st_ino,
+                         .modified = nanoseconds(status.st_mtim),
+                         .changed = nanoseconds(status.st_ctim)};
+    return true;
+}
+
+int folder_make(Arena *arena, const char *path) {
+    if (path[0] == '\0' || folder_exists(path)) {
+        return 0;
+    }
+    int error = folder_make(arena, path_folder(arena, path));
+    if (error != 0 || mkdir(path, 0777) == 0) {
+        return error;
+    }
+    if (errno != EEXIST) {
+        return errno;
+    }
+    return folder_exists(path) ? 0 : ENOTDIR;
+}
+
+int folder_make_scratch(Arena *arena, const char **path) {
+    const char *parent = getenv("TMPDIR");
+    parent = parent == NULL || parent[0] == '\0' ? P_tmpdir : path_absolute(arena, parent);
+    *path = mkdtemp(text_format(arena, "%s/qvrbuild-XXXXXX", parent));
+    return *path == NULL ? errno : 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,34 @@
+// Files and folders. A function that returns an int gives 0, or the errno of what failed.
+#pragma once
+
+#include <stdint.h>
+
+#include "qvrbuild/system/path.h"
+
+// Reads all of a file or pipe, and puts a NUL after it. EFBIG if it has more than `limit` bytes.
+int file_read(Arena *arena, const char *path, size_t limit, Bytes *contents);
+// Writes in place, which suits scratch files and devices.
+int file_write(const char *path, Bytes contents);
+// Writes through a neighbour that is then renamed, so a reader sees the old file or the new one.
+// Makes the folders that are missing.
+int file_replace(Arena *arena, const char *path, Bytes contents);
+
+// These follow links.
+bool file_exists(const char *path);
+bool file_same(const char *left, const char *right);
+bool folder_exists(const char *path);
+
+// What changes when a file is written or replaced, even if its date is then set back.
+typedef struct {
+    int64_t size, inode, modified, changed; // times are in nanoseconds
+} FileStamp;
+
+// False unless there is a regular file, rather than a link to one.
+bool file_stamp(const char *path, FileStamp *stamp);
+
+// Makes the folder and its parents, where they are missing.
+int folder_make(Arena *arena, const char *path);
+// Makes a new, private folder under $TMPDIR, and gives its absolute path.
+int folder_make_scratch(Arena *arena, const char **path);
+// Removes it with all that it holds, without following links.
+void folder_remove(const char *path);

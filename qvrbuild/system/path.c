@@ -1,0 +1,78 @@
+#include "qvrbuild/system/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *path_join(Arena *arena, const char *folder, const char *path) {
+    if (folder[0] == '\0' || path[0] == '/') {
+        return path;
+    }
+    size_t folder_size = strlen(folder) - text_ends_with(folder, "/");
+    size_t path_size = strlen(path);
+    char *joined = arena_allocate(arena, folder_size + path_size + 2, 1);
+    memcpy(joined, folder, folder_size);
+    joined[folder_size] = '/';
+    memcpy(joined + folder_size + 1, path, path_size + 1);
+    return joined;
+}
+
+const char *path_folder(Arena *arena, const char *path) {
+    size_t size = (size_t)(path_name(path) - path);
+    return text_copy(arena, path, size > 1 ? size - 1 : size);
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash == NULL ? path : slash + 1;
+}
+
+Texts path_split(Arena *arena, const char *path) {
+    Texts parts = {0};
+    while (*(path += strspn(path, "/")) != '\0') {
+        size_t size = strcspn(path, "/");
+        if (size > 1 || path[0] != '.') {
+            VECTOR_PUSH(arena, &parts, text_copy(arena, path, size));
+        }
+        path += size;
+    }
+    return parts;
+}
+
+const char *path_tidy(Arena *arena, const char *path) {
+    const char *tidy = path[0] == '/' ? "/" : "";
+    Texts parts = path_split(arena, path);
+    VECTOR_EACH (part, &parts) {
+        tidy = path_join(arena, tidy, *part);
+    }
+    return tidy;
+}
+
+bool path_is_inside(const char *path) {
+    for (;; path++) {
+        size_t size = strcspn(path, "/");
+        if (size <= 2 && strspn(path, ".") == size) {
+            return false;
+        }
+        path += size;
+        if (*path == '\0') {
+            return true;
+        }
+    }
+}
+
+const char *path_absolute(Arena *arena, const char *path) {
+    char *current = realpath(".", NULL);
+    const char *folder = current == NULL ? "" : text_copy(arena, current, strlen(current));
+    free(current);
+    return path_join(arena, folder, path);
+}
+
+static int compare_texts(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void texts_sort(Texts *texts) {
+    if (texts->count > 1) {
+        qsort(texts->items, texts->count, sizeof *texts->items, compare_texts);
+    }
+}

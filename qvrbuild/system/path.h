@@ -1,0 +1,25 @@
+// Paths as text. Only path_absolute looks at the file system.
+#pragma once
+
+#include "base/text.h"
+#include "base/vector.h"
+
+typedef VECTOR(const char *) Texts;
+
+// An empty `folder` is the current one. An absolute `path` is given back as it is.
+const char *path_join(Arena *arena, const char *folder, const char *path);
+// All before the last slash: "" for a bare name, and "/" directly under the root.
+const char *path_folder(Arena *arena, const char *path);
+// All after the last slash.
+const char *path_name(const char *path);
+// The parts between slashes, without empty ones and `.`.
+Texts path_split(Arena *arena, const char *path);
+// The path without empty parts and `.`; so "" for the current folder.
+const char *path_tidy(Arena *arena, const char *path);
+// Whether it is tidy and, links aside, names something below the folder that it starts from.
+bool path_is_inside(const char *path);
+// A form that holds in any folder. Links are kept.
+const char *path_absolute(Arena *arena, const char *path);
+
+// In the order of their bytes, whatever the locale.
+void texts_sort(Texts *texts);

@@ -1,0 +1,28 @@
+// Child processes. No shell is involved, so arguments stay text.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    const char *const *arguments;   // the program's path first, and NULL last
+    const char *folder;             // where it runs; NULL for here
+    const char *const *environment; // more NAME=value entries, up to a NULL; or NULL
+    bool merge_errors;              // its standard error joins its output
+    // Hears each line of the output as it comes; or NULL.
+    void (*on_line)(void *context, Bytes line);
+    void *context;
+    // A folder to remove if we are interrupted meanwhile; or NULL.
+    const char *scratch;
+} ProcessRequest;
+
+typedef struct {
+    // As a shell gives it: 127 if it could not start, 128 and the signal's number if killed.
+    int status;
+    Bytes output, errors; // each is followed by a NUL
+} ProcessResult;
+
+// Runs it to its end, with nothing on its standard input. An interrupt is passed on to the child,
+// and ends this process too once the child has gone.
+ProcessResult process_run(Arena *arena, ProcessRequest request);
+
+size_t processor_count(void);

@@ -1,0 +1,77 @@
+#include "qvrbuild/system/tool.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "qvrbuild/system/file.h"
+#include "qvrbuild/system/process.h"
+
+const Tool NINJA_TOOL = {
+    .setting = "QVRBUILD_NINJA",
+    .name = "ninja",
+    .remedy = "install Ninja",
+};
+
+// An empty setting counts as none.
+static const char *setting_value(const char *setting) {
+    const char *value = setting == NULL ? NULL : getenv(setting);
+    return value == NULL || value[0] == '\0' ? NULL : value;
+}
+
+static const char *runnable(Arena *arena, const char *path) {
+    return access(path, X_OK) == 0 && !folder_exists(path) ? path_absolute(arena, path) : NULL;
+}
+
+static const char *search_path(Arena *arena, const char *name) {
+    const char *folders = setting_value("PATH");
+    while (folders != NULL && name != NULL) {
+        size_t size = strcspn(folders, ":");
+        const char *found =
+            runnable(arena, path_join(arena, text_copy(arena, folders, size), name));
+        if (found != NULL) {
+            return found;
+        }
+        folders = folders[size] == ':' ? folders + size + 1 : NULL;
+    }
+    return NULL;
+}
+
+// As a shell would: a name with a slash is a path, and any other is looked up.
+static const char *find_command(Arena *arena, const char *command) {
+    return strchr(command, '/') != NULL ? runnable(arena, command) : search_path(arena, command);
+}
+
+const char *tool_find(Arena *arena, const Tool *tool) {
+    const char *command = setting_value(tool->setting);
+    if (command != NULL) {
+        return find_command(arena, command);
+    }
+    const char *home = setting_value(tool->home_setting);
+    const char *found =
+        home == NULL ? NULL : runnable(arena, path_join(arena, home, tool->in_home));
+    found = found != NULL ? found : search_path(arena, tool->name);
+    return found != NULL ? found : search_path(arena, tool->near_path);
+}
+
+const char *tool_absence(Arena *arena, const Tool *tool) {
+    const char *command = setting_value(tool->setting);
+    if (command != NULL) {
+        return text_format(arena, "wanted `%s`, but %s is `%s`, which is not a program", tool->name,
+                           tool->setting, command);
+    }
+    return text_format(arena, "wanted `%s`, found none on PATH; %s, or set %s to its path",
+                       tool->name, tool->remedy, tool->setting);
+}
+
+const char *tool_version(Arena *arena, const char *path) {
+    ProcessResult result = process_run(
+        arena, (ProcessRequest){.arguments = (const char *const[]){path, "--version", NULL},
+                                .merge_errors = true});
+    const char *text = result.output.data;
+    return result.status == 0 ? text_copy(arena, text, strcspn(text, "\r\n")) : NULL;
+}
+
+const char *tool_find_self(Arena *arena, const char *invoked_as) {
+    return find_command(arena, invoked_as);
+}

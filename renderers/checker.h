@@ -1,0 +1,32 @@
+// How a target's own tools check an output. This only describes them; qvrbuild/ starts them.
+#pragma once
+
+#include "base/text.h"
+
+// An external program, and the places to look for it, in this order.
+typedef struct {
+    const char *setting;      // an environment variable that names the program itself
+    const char *home_setting; // one that names the folder it was installed in, or NULL
+    const char *in_home;      // its path from that folder
+    const char *name;         // on PATH
+    const char *near_path;    // its path from a folder on PATH, or NULL
+    const char *remedy;       // how to get it, as in "install Ninja"
+} Tool;
+
+typedef struct {
+    bool passed;
+    size_t line, column; // of the fault, from 1
+    const char *message; // one line, without the file's name
+} Verdict;
+
+typedef struct Checker {
+    const Tool *tool;             // it must answer to --version
+    const char *const *arguments; // those before the files, up to a NULL
+    size_t files_per_start;
+    // Reads the exit status and all that one start printed, for one verdict per file. False if the
+    // checker broke down instead of judging.
+    bool (*read)(Arena *arena, int status, const char *output, Verdict *verdicts, size_t count);
+} Checker;
+
+extern const Tool STANC_TOOL, PYTHON_TOOL;
+extern const Checker STAN_CHECKER, NUMPYRO_CHECKER;

@@ -1,0 +1,27 @@
+# Embeds files in the binary. Included, this defines qvr_embed; run as a script, it does the work.
+
+if(CMAKE_SCRIPT_MODE_FILE)
+    file(READ ${INPUT} digits HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${digits}")
+    file(WRITE ${OUTPUT} "const char ${SYMBOL}[] = {${characters}0};\n")
+    return()
+endif()
+
+# Adds each file, named from the current folder, to a library as a C string. The text of
+# `stan/probe.cpp` is declared as `extern const char EMBEDDED_STAN_PROBE_CPP[];`.
+function(qvr_embed library)
+    foreach(file ${ARGN})
+        string(MAKE_C_IDENTIFIER "EMBEDDED_${file}" symbol)
+        string(TOUPPER ${symbol} symbol)
+        set(input ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+        set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${file}.c)
+        add_custom_command(
+            OUTPUT ${output}
+            COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output} -DSYMBOL=${symbol}
+                    -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+            DEPENDS ${input} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+            COMMENT "Embedding ${file}"
+            VERBATIM)
+        target_sources(${library} PRIVATE ${output})
+    endforeach()
+endfunction()
