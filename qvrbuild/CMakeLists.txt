@@ -1,4 +1,6 @@
 qvr_library(qvr_tool qvrbuild qvr_elab qvr_machine qvr_renderers qvr_cache PkgConfig::YAML)
+# For the type of a folder's entries, which saves a stat of each.
+target_compile_definitions(qvr_tool PRIVATE _DEFAULT_SOURCE)
 
 file(GLOB starter_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} starter/*)
 qvr_embed(qvr_tool ${starter_files})

@@ -13,6 +13,7 @@
 // In the order that help lists them.
 static const Command *const COMMANDS[] = {
     &TRANSPILE_COMMAND, //
+    &DUMP_COMMAND,      //
     NULL,
 };
 

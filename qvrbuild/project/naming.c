@@ -47,6 +47,11 @@ const char *output_name(Arena *arena, const Target *target, const char *module_n
     int folder_size = (int)(stem - module_name);
     stem = target->stem_is_identifier ? identifier_for(arena, stem) : stem;
     bool reserved = target->reserved_stems != NULL && text_among(stem, target->reserved_stems);
-    return text_format(arena, "%s/%.*s%s%s.%s", target->name, folder_size, module_name, stem,
-                       reserved ? "_model" : "", target->extension);
+    char *name = text_format(arena, "%s/%.*s%s%s.%s", target->name, folder_size, module_name, stem,
+                             reserved ? "_model" : "", target->extension);
+    // The list of outputs has one on each line.
+    for (char *end = name; (end = strpbrk(end, "\r\n")) != NULL;) {
+        *end = '_';
+    }
+    return name;
 }

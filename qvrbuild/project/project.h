@@ -32,7 +32,7 @@ typedef VECTOR(ProjectModule) ProjectModules;
 typedef struct {
     Source file;
     const char *root; // the file's folder; "" for the current one
-    const char *name;
+    const char *name; // or NULL
     const char *out;
     Span out_span;
     const char *cache_folder;

@@ -1,0 +1,94 @@
+// `dump`: what one stage of the compiler makes of a file.
+#include "syntax/dump.h"
+#include "ir/serial.h"
+#include "qiec/serial.h"
+#include "qvrbuild/commands/commands.h"
+#include "qvrbuild/pipeline.h"
+
+static void print_syntax(Buffer *out, const Compilation *compilation) {
+    syntax_print(out, &compilation->syntax);
+}
+
+static json_t *convert_syntax(const Compilation *compilation) {
+    return syntax_to_json(&compilation->syntax);
+}
+
+static void print_qiec(Buffer *out, const Compilation *compilation) {
+    qiec_print(out, compilation->module);
+}
+
+static json_t *convert_qiec(const Compilation *compilation) {
+    return qiec_to_json(compilation->module);
+}
+
+static void print_ir(Buffer *out, const Compilation *compilation) {
+    ir_print(out, compilation->model);
+}
+
+static json_t *convert_ir(const Compilation *compilation) {
+    return ir_to_json(compilation->model);
+}
+
+typedef struct {
+    const char *name;
+    Stage stage;
+    void (*print)(Buffer *out, const Compilation *compilation);
+    json_t *(*convert)(const Compilation *compilation);
+} Dump;
+
+static const Dump DUMPS[] = {
+    {"syntax", STAGE_SYNTAX, print_syntax, convert_syntax},
+    {"qiec", STAGE_QIEC, print_qiec, convert_qiec},
+    {"ir", STAGE_IR, print_ir, convert_ir},
+};
+
+static void dump_file(const Invocation *invocation, const Dump *dump) {
+    Arena *arena = invocation->arena;
+    Report *report = invocation->report;
+    Source source;
+    if (!source_read(arena, report, invocation->operands.items[0], PLACE_COMMAND, &source)) {
+        return;
+    }
+    Diagnostics diagnostics = {.arena = arena};
+    Compilation compilation = {.source = source.text,
+                               .entry_name = invocation_value(invocation, "entry")};
+    bool reached = pipeline_run(arena, &compilation, dump->stage, &diagnostics);
+    report_diagnostics(report, source, &diagnostics);
+    if (reached && report->format == FORMAT_TEXT) {
+        Buffer out = {.arena = arena};
+        dump->print(&out, &compilation);
+        report_print(report, buffer_bytes(&out));
+    } else if (reached) {
+        report_set(report, dump->name, dump->convert(&compilation));
+    }
+}
+
+static void run(Invocation *invocation) {
+    const char *stage = invocation_value(invocation, "stage");
+    for (size_t i = 0; i < COUNT_OF(DUMPS); i++) {
+        if (text_equal(DUMPS[i].name, stage)) {
+            dump_file(invocation, &DUMPS[i]);
+            return;
+        }
+    }
+    invocation_misuse(invocation, "wanted --stage with `syntax`, `qiec` or `ir`%s",
+                      stage == NULL ? "" : text_format(invocation->arena, ", found `%s`", stage));
+}
+
+const Command DUMP_COMMAND = {
+    .name = "dump",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "show what a stage of the compiler makes of a file",
+    .options =
+        (const Option[]){
+            {"stage", 0, "STAGE", "syntax, qiec or ir"},
+            {"entry", 0, "NAME", "the program to lower, if not the exported one"},
+            {"json", 0, NULL, "print JSON, with the result under the stage's name"},
+            {0},
+        },
+    .examples = "qvrbuild dump model.qvr --stage qiec\n"
+                "qvrbuild dump model.qvr --stage ir --json\n",
+    .run = run,
+};

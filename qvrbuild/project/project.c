@@ -1,0 +1,152 @@
+// Finds project.yaml, and turns the items of its `modules` into files.
+#include "qvrbuild/project/project.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "qvrbuild/pipeline.h"
+#include "qvrbuild/project/glob.h"
+#include "qvrbuild/project/manifest.h"
+#include "qvrbuild/system/file.h"
+
+// Where several items reach one file, the most particular has it.
+typedef enum { BY_BARE_ITEM, BY_GLOB_WITH_SETTINGS, BY_PATH_WITH_SETTINGS } Precedence;
+
+typedef struct {
+    ProjectModule module;
+    Precedence precedence;
+} Candidate;
+
+typedef struct {
+    Arena *arena;
+    Report *report;
+    Project *project;
+    const char *out; // from the project's folder
+    VECTOR(const Candidate *) candidates;
+    Map holders; // by path: the last candidate of the highest precedence
+} Loader;
+
+// NULL if there is none.
+static const char *find_root(Arena *arena) {
+    for (const char *folder = "";; folder = path_join(arena, folder, "..")) {
+        if (file_exists(path_join(arena, folder, PROJECT_FILE))) {
+            return folder;
+        }
+        const char *parent = path_join(arena, folder, "..");
+        if (!folder_exists(parent) || file_same(path_join(arena, folder, "."), parent)) {
+            return NULL;
+        }
+    }
+}
+
+static void offer(Loader *loader, const ManifestEntry *entry, const char *path,
+                  Precedence precedence) {
+    Arena *arena = loader->arena;
+    const Candidate *candidate = ARENA_MAKE(
+        arena, Candidate,
+        .module = {.name = entry->name != NULL ? entry->name : module_name_of(arena, path),
+                   .path = path_join(arena, loader->project->root, path),
+                   .span = entry->span,
+                   .settings = entry->settings},
+        .precedence = entry->has_settings ? precedence : BY_BARE_ITEM);
+    VECTOR_PUSH(arena, &loader->candidates, candidate);
+    const Candidate *holder = map_get(&loader->holders, candidate->module.path);
+    if (holder == NULL || holder->precedence <= candidate->precedence) {
+        map_put(arena, &loader->holders, candidate->module.path, candidate);
+    }
+}
+
+// A file that exists is meant as it is written, even with a wildcard in its name.
+static void expand(Loader *loader, const ManifestEntry *entry) {
+    Arena *arena = loader->arena;
+    const char *root = loader->project->root;
+    const char *written = path_tidy(arena, entry->path);
+    const char *path = path_join(arena, root, written);
+    bool is_folder = folder_exists(path);
+    if (!is_folder && (!glob_has_wildcards(written) || file_exists(path))) {
+        offer(loader, entry, written, BY_PATH_WITH_SETTINGS);
+        return;
+    }
+    GlobResult found = is_folder ? glob_sources(arena, path, "**", NULL)
+                                 : glob_sources(arena, root, written, loader->out);
+    Place place = project_place(loader->project, entry->span);
+    if (found.unreadable != NULL) {
+        report_error(loader->report, STATUS_USAGE, place, "file-unreadable",
+                     "cannot list the folder `%s`: %s", found.unreadable, strerror(found.error));
+    } else if (found.paths.count == 0) {
+        report_warning(loader->report, place, "no-sources", "`%s` matches no `.qvr` file",
+                       entry->path);
+    }
+    VECTOR_EACH (match, &found.paths) {
+        offer(loader, entry, path_join(arena, is_folder ? written : "", *match),
+              BY_GLOB_WITH_SETTINGS);
+    }
+}
+
+static int compare_modules(const void *left_item, const void *right_item) {
+    const ProjectModule *left = left_item;
+    const ProjectModule *right = right_item;
+    int by_name = strcmp(left->name, right->name);
+    if (by_name != 0 || left->span.start == right->span.start) {
+        return by_name != 0 ? by_name : strcmp(left->path, right->path);
+    }
+    return left->span.start < right->span.start ? -1 : 1;
+}
+
+// One file may be several modules, each listed by its path with a name of its own.
+static void choose_modules(Loader *loader) {
+    ProjectModules *modules = &loader->project->modules;
+    VECTOR_EACH (candidate, &loader->candidates) {
+        if ((*candidate)->precedence == BY_PATH_WITH_SETTINGS ||
+            map_get(&loader->holders, (*candidate)->module.path) == *candidate) {
+            VECTOR_PUSH(loader->arena, modules, (*candidate)->module);
+        }
+    }
+    if (modules->count > 1) {
+        qsort(modules->items, modules->count, sizeof *modules->items, compare_modules);
+    }
+    for (size_t i = 1; i < modules->count; i++) {
+        const ProjectModule *module = &modules->items[i];
+        if (text_equal(module[-1].name, module->name)) {
+            report_error(loader->report, STATUS_USAGE, project_place(loader->project, module->span),
+                         "repeated-module",
+                         "`%s` and `%s` would both be the module `%s`; give one another `name`",
+                         module[-1].path, module->path, module->name);
+        }
+    }
+}
+
+const Project *project_load(const Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    Report *report = invocation->report;
+    const char *root = find_root(arena);
+    if (root == NULL) {
+        report_error(report, STATUS_USAGE, PLACE_FILE(PROJECT_FILE), "project-missing",
+                     "there is no " PROJECT_FILE " in this folder or above it; "
+                     "`qvrbuild init` makes one");
+        return NULL;
+    }
+    const char *cache = getenv("QVRBUILD_CACHE_DIR");
+    Project *project = ARENA_MAKE(arena, Project, .root = root, .out = "qvr-out",
+                                  .cache_folder = cache != NULL && cache[0] != '\0'
+                                                      ? cache
+                                                      : path_join(arena, root, ".qvr-cache"));
+    size_t errors_before = report->error_count;
+    ManifestEntries entries = {0};
+    if (!source_read(arena, report, path_join(arena, root, PROJECT_FILE), PLACE_COMMAND,
+                     &project->file) ||
+        !manifest_read(invocation, project, &entries)) {
+        return NULL;
+    }
+    Loader loader = {.arena = arena,
+                     .report = report,
+                     .project = project,
+                     .out = path_tidy(arena, project->out)};
+    project->out = path_join(arena, root, loader.out[0] == '\0' ? "." : loader.out);
+    VECTOR_EACH (entry, &entries) {
+        expand(&loader, entry);
+    }
+    choose_modules(&loader);
+    return report->error_count == errors_before ? project : NULL;
+}

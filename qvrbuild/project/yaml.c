@@ -1,0 +1,152 @@
+#include "qvrbuild/project/yaml.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "base/limits.h"
+#include "base/map.h"
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    yaml_parser_t parser;
+    yaml_event_t event;       // the current one
+    VECTOR(uint32_t) offsets; // of each character, and of the end: libyaml counts characters
+    Map anchors;
+} Reader;
+
+static uint32_t offset_of(const Reader *reader, yaml_mark_t mark) {
+    size_t last = reader->offsets.count - 1;
+    return reader->offsets.items[mark.index < last ? mark.index : last];
+}
+
+static Span event_span(const Reader *reader) {
+    return (Span){offset_of(reader, reader->event.start_mark),
+                  offset_of(reader, reader->event.end_mark)};
+}
+
+static bool advance(Reader *reader) {
+    yaml_parser_t *parser = &reader->parser;
+    yaml_event_delete(&reader->event);
+    if (yaml_parser_parse(parser, &reader->event)) {
+        return true;
+    }
+    uint32_t at = parser->error == YAML_READER_ERROR ? (uint32_t)parser->problem_offset
+                                                     : offset_of(reader, parser->problem_mark);
+    const char *context = parser->context == NULL ? "" : parser->context;
+    // An anchor's name cannot start like a glob does.
+    const char *hint = strstr(context, "alias") != NULL        ? "; put quotes around a glob"
+                       : strstr(context, "next token") != NULL ? "; indent with spaces, not tabs"
+                                                               : "";
+    diagnose_error(reader->diagnostics, (Span){at, at}, "project-syntax",
+                   "this is not valid YAML: %s%s%s%s", parser->problem,
+                   context[0] == '\0' ? "" : " ", context, hint);
+    return false;
+}
+
+static const Node *fail(Reader *reader, const char *code, const char *message) {
+    diagnose_error(reader->diagnostics, event_span(reader), code, "%s", message);
+    return NULL;
+}
+
+static const char *copy_anchor(Reader *reader, const yaml_char_t *anchor) {
+    return anchor == NULL ? NULL : text_format(reader->arena, "%s", (const char *)anchor);
+}
+
+static const Node *read_scalar(Reader *reader) {
+    size_t size = reader->event.data.scalar.length;
+    const char *text = text_copy(reader->arena, (char *)reader->event.data.scalar.value, size);
+    if (strlen(text) != size) {
+        return fail(reader, "project-syntax", "wanted text, found a NUL character in it");
+    }
+    bool is_null = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                   (size == 0 || text_among(text, "~ null"));
+    return ARENA_MAKE(reader->arena, Node, .kind = is_null ? NODE_NOTHING : NODE_TEXT,
+                      .span = event_span(reader), .text = is_null ? NULL : text);
+}
+
+static const Node *read_node(Reader *reader, int depth);
+
+static const Node *read_collection(Reader *reader, NodeKind kind, int depth) {
+    if (depth >= LIMIT_NESTING) {
+        return fail(reader, "project-too-deep",
+                    text_format(reader->arena, "wanted at most %d levels of nesting, found more",
+                                LIMIT_NESTING));
+    }
+    Node *node = ARENA_MAKE(reader->arena, Node, .kind = kind, .span = event_span(reader));
+    while (advance(reader)) {
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT ||
+            reader->event.type == YAML_MAPPING_END_EVENT) {
+            return node;
+        }
+        const Node *item = read_node(reader, depth + 1);
+        if (item == NULL) {
+            break;
+        }
+        VECTOR_PUSH(reader->arena, &node->items, item);
+    }
+    return NULL;
+}
+
+// Starts at the node's first event, and stops at its last.
+static const Node *read_node(Reader *reader, int depth) {
+    const yaml_event_t *event = &reader->event;
+    const char *anchor;
+    const Node *node;
+    if (event->type == YAML_ALIAS_EVENT) {
+        node = map_get(&reader->anchors, (const char *)event->data.alias.anchor);
+        return node != NULL ? node
+                            : fail(reader, "project-syntax",
+                                   "this alias has no anchor; put quotes around a glob");
+    }
+    if (event->type == YAML_SCALAR_EVENT) {
+        anchor = copy_anchor(reader, event->data.scalar.anchor);
+        node = read_scalar(reader);
+    } else if (event->type == YAML_SEQUENCE_START_EVENT) {
+        anchor = copy_anchor(reader, event->data.sequence_start.anchor);
+        node = read_collection(reader, NODE_LIST, depth);
+    } else {
+        anchor = copy_anchor(reader, event->data.mapping_start.anchor);
+        node = read_collection(reader, NODE_MAPPING, depth);
+    }
+    if (anchor != NULL) {
+        map_put(reader->arena, &reader->anchors, anchor, node);
+    }
+    return node;
+}
+
+// stream = STREAM-START (DOCUMENT-START node DOCUMENT-END)* STREAM-END
+static const Node *read_stream(Reader *reader) {
+    const Node *root = NULL;
+    while (advance(reader)) {
+        if (reader->event.type == YAML_STREAM_END_EVENT) {
+            return root != NULL ? root : ARENA_NEW(reader->arena, Node);
+        }
+        if (reader->event.type != YAML_DOCUMENT_START_EVENT) {
+            continue;
+        }
+        if (root != NULL) {
+            return fail(reader, "project-syntax", "wanted one YAML document, found a second");
+        }
+        if (!advance(reader) || (root = read_node(reader, 0)) == NULL) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+const Node *yaml_read(Arena *arena, Bytes text, Diagnostics *diagnostics) {
+    Reader reader = {.arena = arena, .diagnostics = diagnostics};
+    for (size_t i = byte_order_mark_size(text); i < text.size; i++) {
+        if (character_count((Bytes){text.data + i, 1}) == 1) {
+            VECTOR_PUSH(arena, &reader.offsets, (uint32_t)i);
+        }
+    }
+    VECTOR_PUSH(arena, &reader.offsets, (uint32_t)text.size);
+    yaml_parser_initialize(&reader.parser);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.data, text.size);
+    const Node *root = read_stream(&reader);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return root;
+}
