@@ -54,9 +54,7 @@ void writer_blank(Writer *writer) {
     writer->wants_blank = writer->has_lines;
 }
 
-// The size in bytes of the control character, line separator or change of writing direction that
-// UTF-8 text starts with, or 0.
-static size_t control_size(const char *text) {
+size_t writer_control_size(const char *text) {
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x20 || bytes[0] == 0x7f) {
         return 1;
@@ -76,7 +74,7 @@ static void write_comment_line(Writer *writer, const char *text, const char *end
     size_t kept = out->size; // trailing spaces are dropped
     buffer_add_character(out, ' ');
     while (text < end) {
-        size_t control = control_size(text);
+        size_t control = writer_control_size(text);
         if (control > 0 || *text == ' ') {
             buffer_add_character(out, ' ');
         } else {

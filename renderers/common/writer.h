@@ -24,3 +24,6 @@ void writer_blank(Writer *writer);
 // Writes users' text as comment lines; NULL writes nothing. Whatever some reader might take for a
 // line end or an instruction to the terminal becomes a space, so the text cannot become code.
 void writer_comment(Writer *writer, const char *text);
+// The size in bytes of the control character, line separator or change of writing direction that
+// UTF-8 text starts with, or 0.
+size_t writer_control_size(const char *text);

@@ -1,0 +1,312 @@
+// Prints expressions and definitions in array form. Each part is printed over just the indices
+// that it reads, and is aligned with others only where they meet.
+#include "renderers/common/array.h"
+
+#include <math.h>
+
+#include "renderers/common/python.h"
+
+typedef struct {
+    const char *symbol;
+    Binding binding;
+} Operator;
+
+static const Operator OPERATORS[PRIMITIVE_COUNT] = {
+    [PRIMITIVE_ADD] = {"+", BINDS_SUM},
+    [PRIMITIVE_SUBTRACT] = {"-", BINDS_SUM},
+    [PRIMITIVE_MULTIPLY] = {"*", BINDS_PRODUCT},
+    [PRIMITIVE_DIVIDE] = {"/", BINDS_PRODUCT},
+    [PRIMITIVE_LESS] = {"<", BINDS_COMPARISON},
+    [PRIMITIVE_LESS_EQUAL] = {"<=", BINDS_COMPARISON},
+    [PRIMITIVE_GREATER] = {">", BINDS_COMPARISON},
+    [PRIMITIVE_GREATER_EQUAL] = {">=", BINDS_COMPARISON},
+    [PRIMITIVE_EQUAL] = {"==", BINDS_COMPARISON},
+    [PRIMITIVE_NOT_EQUAL] = {"!=", BINDS_COMPARISON},
+};
+
+ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpellings *spellings) {
+    return (ArrayPrinter){.arena = arena,
+                          .model = model,
+                          .spellings = spellings,
+                          .ranges = ranges_find(arena, model),
+                          .order = ARENA_ARRAY(arena, size_t, model->index_count)};
+}
+
+bool array_has_primitive(const ArraySpellings *spellings, Primitive primitive) {
+    return OPERATORS[primitive].symbol != NULL || spellings->primitives[primitive] != NULL;
+}
+
+void array_bind(ArrayPrinter *printer, IrIndices indices) {
+    for (size_t i = 0; i < indices.count; i++) {
+        printer->order[indices.items[i]->id] = ++printer->bound_count;
+    }
+}
+
+static Code print_constant(ArrayPrinter *printer, const IrExpression *constant) {
+    if (constant->element == ELEMENT_BOOL) {
+        return code_atom(constant->constant.boolean ? "True" : "False");
+    }
+    if (constant->element == ELEMENT_INT) {
+        return code_integer(printer->arena, constant->constant.integer);
+    }
+    double number = constant->constant.real;
+    if (isfinite(number)) {
+        return code_real(printer->arena, number);
+    }
+    const ArraySpellings *spellings = printer->spellings;
+    Code size = code_atom(isnan(number) ? spellings->not_a_number : spellings->infinity);
+    return number < 0 ? code_prefix(printer->arena, "-", size) : size;
+}
+
+static ArrayCode print_index(ArrayPrinter *printer, const IrExpression *expression) {
+    const IrIndex *index = expression->index;
+    if (printer->order[index->id] == 0) {
+        return (ArrayCode){.code = code_atom(printer->model->index_names[index->id])};
+    }
+    return (ArrayCode){.code = CODE_FILL(printer->arena, printer->spellings->positions,
+                                         array_extent(printer, index->axis)),
+                       .indices = {&expression->index, 1}};
+}
+
+static bool is_application(const IrExpression *expression, Primitive primitive) {
+    return expression->kind == IR_APPLY && expression->primitive == primitive;
+}
+
+static bool is_conversion(const IrExpression *expression) {
+    return is_application(expression, PRIMITIVE_REAL) ||
+           is_application(expression, PRIMITIVE_REAL_OF_BOOL);
+}
+
+// An operator promotes an Int or a Bool that meets a Real, so one conversion can go unwritten.
+static ArrayCode *print_operands(ArrayPrinter *printer, const IrExpression *application) {
+    IrExpressions operands = application->operands;
+    ArrayCode *arrays = ARENA_ARRAY(printer->arena, ArrayCode, operands.count);
+    bool promotes = OPERATORS[application->primitive].symbol != NULL;
+    for (size_t i = 0; i < operands.count; i++) {
+        const IrExpression *operand = operands.items[i];
+        if (promotes && is_conversion(operand)) {
+            operand = operand->operands.items[0];
+            promotes = false;
+        }
+        arrays[i] = array_print(printer, operand);
+    }
+    return arrays;
+}
+
+// Python's `//` and `%` round down, which is the same as toward zero when nothing is negative.
+static Operator operator_of(const ArrayPrinter *printer, const IrExpression *application) {
+    Primitive primitive = application->primitive;
+    if ((primitive == PRIMITIVE_QUOTIENT || primitive == PRIMITIVE_REMAINDER) &&
+        range_is_nonnegative(range_of(&printer->ranges, application->operands.items[0])) &&
+        range_is_positive(range_of(&printer->ranges, application->operands.items[1]))) {
+        return (Operator){primitive == PRIMITIVE_QUOTIENT ? "//" : "%", BINDS_PRODUCT};
+    }
+    return OPERATORS[primitive];
+}
+
+static Code *align_all(ArrayPrinter *printer, const ArrayCode *arrays, size_t count,
+                       IrIndices frame) {
+    Code *aligned = ARENA_ARRAY(printer->arena, Code, count);
+    for (size_t i = 0; i < count; i++) {
+        aligned[i] = array_align(printer, arrays[i], frame);
+    }
+    return aligned;
+}
+
+static ArrayCode apply(ArrayPrinter *printer, const IrExpression *application,
+                       const ArrayCode *operands) {
+    size_t count = application->operands.count;
+    IrIndices frame = array_frame(printer, operands, count);
+    Code *aligned = align_all(printer, operands, count, frame);
+    Operator infix = operator_of(printer, application);
+    const char *pattern = printer->spellings->primitives[application->primitive];
+    Code code = infix.symbol != NULL ? code_infix(printer->arena, aligned[0], infix.symbol,
+                                                  infix.binding, aligned[1])
+                                     : code_fill(printer->arena, pattern, aligned);
+    return (ArrayCode){.code = code, .indices = frame};
+}
+
+static IrIndices without(Arena *arena, IrIndices indices, IrIndices removed) {
+    IrIndices joined = array_join_indices(arena, removed, indices);
+    return (IrIndices){joined.items + removed.count, joined.count - removed.count};
+}
+
+// How many of the two sides `left @ right` would have to transpose, or 3 if it cannot be written.
+static int product_cost(ArrayCode left, ArrayCode right, const IrIndex *summed) {
+    if (right.indices.count > 2) {
+        return 3;
+    }
+    return (left.indices.items[left.indices.count - 1] != summed) +
+           (right.indices.items[0] != summed);
+}
+
+// A sum of products is a matrix product if the factors share the summed index and no other.
+static bool print_product(ArrayPrinter *printer, const ArrayCode *factors, IrIndices summed,
+                          ArrayCode *product) {
+    Arena *arena = printer->arena;
+    IrIndices kept[2];
+    for (size_t i = 0; i < 2; i++) {
+        kept[i] = without(arena, factors[i].indices, summed);
+        if (kept[i].count == factors[i].indices.count) {
+            return false;
+        }
+    }
+    int straight = product_cost(factors[0], factors[1], summed.items[0]);
+    int swapped = product_cost(factors[1], factors[0], summed.items[0]);
+    size_t left = swapped < straight;
+    size_t right = 1 - left;
+    product->indices = array_join_indices(arena, kept[left], kept[right]);
+    if (product->indices.count < kept[0].count + kept[1].count || kept[right].count > 1) {
+        return false;
+    }
+    Code rows = array_align(printer, factors[left], array_join_indices(arena, kept[left], summed));
+    Code columns =
+        array_align(printer, factors[right], array_join_indices(arena, summed, kept[right]));
+    product->code = code_infix(arena, rows, "@", BINDS_PRODUCT, columns);
+    return true;
+}
+
+static ArrayCode reduce(ArrayPrinter *printer, Primitive primitive, ArrayCode body,
+                        IrIndices reduced) {
+    Arena *arena = printer->arena;
+    IrIndices all = array_join_indices(arena, body.indices, reduced);
+    IrIndices kept = without(arena, all, reduced);
+    Code *dimensions = ARENA_ARRAY(arena, Code, reduced.count);
+    for (size_t i = 0; i < reduced.count; i++) {
+        size_t from_end = all.count - ir_indices_find(all, reduced.items[i]);
+        dimensions[i] = code_integer(arena, -(int64_t)from_end);
+    }
+    Code along =
+        reduced.count == 1 ? dimensions[0] : python_tuple(arena, dimensions, reduced.count);
+    const char *keyword = printer->spellings->axis_keyword;
+    Code option =
+        code_atom(kept.count == 0 ? "" : text_format(arena, ", %s=%s", keyword, along.text));
+    return (ArrayCode){.code = CODE_FILL(arena, printer->spellings->primitives[primitive],
+                                         array_spread(printer, body, all), option),
+                       .indices = kept};
+}
+
+static ArrayCode print_reduction(ArrayPrinter *printer, const IrExpression *reduction) {
+    Primitive primitive = reduction->primitive;
+    IrIndices reduced = {0};
+    const IrExpression *body = reduction;
+    for (; body->kind == IR_REDUCE && body->primitive == primitive;
+         body = body->operands.items[0]) {
+        reduced = array_join_indices(printer->arena, reduced, body->indices);
+    }
+    array_bind(printer, reduced);
+    if (primitive != PRIMITIVE_SUM || reduced.count > 1 ||
+        !is_application(body, PRIMITIVE_MULTIPLY)) {
+        return reduce(printer, primitive, array_print(printer, body), reduced);
+    }
+    ArrayCode *factors = print_operands(printer, body);
+    ArrayCode product = {0};
+    if (print_product(printer, factors, reduced, &product)) {
+        return product;
+    }
+    return reduce(printer, primitive, apply(printer, body, factors), reduced);
+}
+
+static ArrayCode print_array(ArrayPrinter *printer, const IrExpression *array) {
+    array_bind(printer, array->indices);
+    ArrayCode body = array_print(printer, array->operands.items[0]);
+    IrIndices batch = without(printer->arena, body.indices, array->indices);
+    IrIndices all = array_join_indices(printer->arena, batch, array->indices);
+    return (ArrayCode){array_spread(printer, body, all), all, array->indices.count};
+}
+
+static ArrayCode print_measure(ArrayPrinter *printer, const IrExpression *measure) {
+    IrExpressions arguments = measure->operands.items[0]->operands;
+    size_t count = arguments.count + 1;
+    ArrayCode *operands = ARENA_ARRAY(printer->arena, ArrayCode, count);
+    for (size_t i = 0; i < arguments.count; i++) {
+        operands[i] = array_print(printer, arguments.items[i]);
+    }
+    operands[arguments.count] = array_print(printer, measure->operands.items[1]);
+    IrIndices frame = array_frame(printer, operands, count);
+    Code *aligned = align_all(printer, operands, count, frame);
+    return (ArrayCode){.code = printer->spellings->measure(printer, measure, aligned),
+                       .indices = frame};
+}
+
+ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression) {
+    switch (expression->kind) {
+    case IR_CONSTANT:
+        return (ArrayCode){.code = print_constant(printer, expression)};
+    case IR_INDEX:
+        return print_index(printer, expression);
+    case IR_READ:
+        return array_read(printer, expression);
+    case IR_APPLY:
+        return apply(printer, expression, print_operands(printer, expression));
+    case IR_REDUCE:
+        return print_reduction(printer, expression);
+    case IR_ARRAY:
+        return print_array(printer, expression);
+    case IR_MEASURE:
+        return print_measure(printer, expression);
+    case IR_LAW:
+        break;
+    }
+    __builtin_unreachable();
+}
+
+static Code *spread_values(ArrayPrinter *printer, const IrStatement *statement) {
+    Code *values = ARENA_ARRAY(printer->arena, Code, statement->values.count);
+    for (size_t i = 0; i < statement->values.count; i++) {
+        ArrayCode value = array_print(printer, statement->values.items[i]);
+        values[i] = array_spread(printer, value, statement->indices);
+    }
+    return values;
+}
+
+// Gathers the values into rows, from the innermost listed axis outward.
+static Code print_stack(ArrayPrinter *printer, const IrStatement *statement) {
+    Arena *arena = printer->arena;
+    const ArraySpellings *spellings = printer->spellings;
+    QiecShape shape = statement->variable->shape;
+    bool of_scalars = statement->indices.count == 0;
+    Code position = code_integer(arena, (int64_t)statement->position);
+    Code *rows = spread_values(printer, statement);
+    size_t count = statement->values.count;
+    for (size_t listed = shape.rank - statement->indices.count; listed > 0; listed--) {
+        size_t width = (size_t)shape.items[statement->position + listed - 1]->size;
+        count /= width;
+        for (size_t i = 0; i < count; i++) {
+            Code list = python_list(arena, rows + i * width, width);
+            rows[i] = of_scalars ? list : CODE_FILL(arena, spellings->stack, list, position);
+        }
+    }
+    return of_scalars ? CODE_FILL(arena, spellings->literal, rows[0]) : rows[0];
+}
+
+static Code print_transform(ArrayPrinter *printer, const IrStatement *statement) {
+    Code *operands = spread_values(printer, statement);
+    if (statement->primitive == PRIMITIVE_CONCAT) {
+        operands[0] = python_list(printer->arena, operands, statement->values.count);
+    }
+    return code_fill(printer->arena, printer->spellings->primitives[statement->primitive],
+                     operands);
+}
+
+static Code print_scatter(ArrayPrinter *printer, const IrStatement *statement) {
+    IrIndices rows = {statement->indices.items, 1};
+    return CODE_FILL(
+        printer->arena, printer->spellings->scatter,
+        array_spread(printer, array_print(printer, statement->value), statement->indices),
+        array_spread(printer, array_print(printer, statement->key), rows),
+        array_extent(printer, statement->variable->shape.items[0]));
+}
+
+Code array_definition(ArrayPrinter *printer, const IrStatement *statement) {
+    if (statement->kind == IR_STACK) {
+        return print_stack(printer, statement);
+    }
+    if (statement->kind == IR_TRANSFORM) {
+        return print_transform(printer, statement);
+    }
+    if (statement->kind == IR_SCATTER) {
+        return print_scatter(printer, statement);
+    }
+    return array_spread(printer, array_print(printer, statement->value), statement->indices);
+}

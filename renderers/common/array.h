@@ -1,0 +1,78 @@
+// Array form: prints index notation as whole-array Python that broadcasts as NumPy does. Each index
+// that an expression reads becomes one dimension of an array:
+//
+//     mu[n] = alpha[group[n]] + sum(k: x[n, k] * beta[k])      mu = alpha[group] + x @ beta
+//     d[i, j] = a[i] - b[j]                                    d = a[:, None] - b
+//
+// A library gives its spellings in a table. The model must count from 0.
+#pragma once
+
+#include "ir/expression.h"
+#include "renderers/common/code.h"
+#include "renderers/common/range.h"
+
+typedef struct ArrayPrinter ArrayPrinter;
+
+// The strings are patterns for code_fill, whose arguments the comments list.
+typedef struct {
+    // By primitive; NULL where the library has none, and for the operators that Python spells.
+    // Entrywise and row-wise ones take their operands, and concat takes one list of them. A
+    // reduction takes its operand, then `, axis=...` or nothing.
+    const char *const *primitives;
+    const char *axis_keyword;
+    const char *infinity, *not_a_number;
+    const char *positions; // extent: 0, 1, 2, ...
+    const char *literal;   // nested lists of scalars
+    const char *fill;      // scalar, shape
+    const char *broadcast; // array, shape
+    const char *transpose; // array, tuple of dimensions
+    const char *stack;     // list, dimension
+    const char *scatter;   // values, keys, number of groups
+    const char *subscript; // subscript, extent, name of the array: fails if it is out of range
+    // Prints an IR_MEASURE, given its law's arguments and then its point, which broadcast together.
+    Code (*measure)(ArrayPrinter *printer, const IrExpression *measure, const Code *operands);
+} ArraySpellings;
+
+struct ArrayPrinter {
+    Arena *arena;
+    const IrModel *model;
+    const ArraySpellings *spellings;
+    Ranges ranges;
+    // By index id: outer indices come earlier. 0 marks the index of a loop, which is a scalar.
+    size_t *order;
+    size_t bound_count;
+};
+
+// An array, and the index that each of its dimensions stands for.
+typedef struct {
+    Code code;
+    IrIndices indices;
+    size_t event_rank; // that many last dimensions are bound by an IR_ARRAY, and stay last
+} ArrayCode;
+
+ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpellings *spellings);
+bool array_has_primitive(const ArraySpellings *spellings, Primitive primitive);
+// Makes the indices dimensions, inside all that are bound so far.
+void array_bind(ArrayPrinter *printer, IrIndices indices);
+// The array has a dimension for just the indices that the expression reads. Not for an IR_LAW.
+ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression);
+// What an IR_DEFINE, IR_STACK, IR_TRANSFORM or IR_SCATTER assigns to its variable. Its indices
+// must be bound.
+Code array_definition(ArrayPrinter *printer, const IrStatement *statement);
+
+// array_layout.c: the dimensions of arrays.
+
+// The indices of `first`, then those of `second` that it lacks.
+IrIndices array_join_indices(Arena *arena, IrIndices first, IrIndices second);
+// The dimensions over which these arrays are best combined, their event dimensions apart.
+IrIndices array_frame(ArrayPrinter *printer, const ArrayCode *arrays, size_t count);
+// Arranges an array so that it broadcasts against the frame, which has all of its indices.
+Code array_align(ArrayPrinter *printer, ArrayCode array, IrIndices frame);
+// The same, but repeated to fill the whole frame.
+Code array_spread(ArrayPrinter *printer, ArrayCode array, IrIndices frame);
+Code array_extent(ArrayPrinter *printer, const QiecAxis *axis);
+// As a tuple.
+Code array_shape(ArrayPrinter *printer, QiecShape shape);
+
+// array_read.c: an IR_READ, as slices and gathers.
+ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read);

@@ -1,0 +1,119 @@
+// Prints a read of a variable. A subscript that walks along its axis becomes a slice, and the rest
+// are gathered together, by NumPy's rules for advanced indexing.
+#include <inttypes.h>
+
+#include "renderers/common/array.h"
+#include "renderers/common/python.h"
+
+// The window of an axis that a subscript walks along.
+typedef struct {
+    const IrIndex *index; // NULL for a subscript that is gathered
+    int64_t start;
+    bool whole;
+} Slice;
+
+static Slice slice_of(const ArrayPrinter *printer, const IrExpression *subscript,
+                      const QiecAxis *axis) {
+    int64_t start = 0;
+    subscript = ir_split_offset(subscript, &start);
+    if (subscript->kind != IR_INDEX || printer->order[subscript->index->id] == 0) {
+        return (Slice){0};
+    }
+    const QiecAxis *walked = subscript->index->axis;
+    bool whole = start == 0 && qiec_axis_same_extent(walked, axis);
+    bool fits = walked->size > 0 && start >= 0 && start <= axis->size - walked->size;
+    return whole || fits ? (Slice){subscript->index, start, whole} : (Slice){0};
+}
+
+static Code slice_code(Arena *arena, Slice slice) {
+    if (slice.whole) {
+        return code_atom(":");
+    }
+    int64_t end = slice.start + slice.index->axis->size;
+    return code_atom(slice.start == 0
+                         ? text_format(arena, ":%" PRId64, end)
+                         : text_format(arena, "%" PRId64 ":%" PRId64, slice.start, end));
+}
+
+static ArrayCode gathered_subscript(ArrayPrinter *printer, const IrExpression *read,
+                                    size_t position) {
+    const IrExpression *subscript = read->operands.items[position];
+    const QiecAxis *axis = read->variable->shape.items[position];
+    ArrayCode array = array_print(printer, subscript);
+    if (!read->unproven) {
+        return array;
+    }
+    Range range = range_of(&printer->ranges, subscript);
+    if (!range_is_nonnegative(range) ||
+        !range_is_below(range, (RangeEnd){(double)axis->size, true})) {
+        array.code = CODE_FILL(printer->arena, printer->spellings->subscript, array.code,
+                               array_extent(printer, axis),
+                               python_string(printer->arena, read->variable->name));
+    }
+    return array;
+}
+
+// An index can be sliced only if no other subscript reads it: `m[i, i]` is a diagonal.
+static bool is_read_elsewhere(const Slice *slices, const ArrayCode *gathers, size_t rank,
+                              size_t position) {
+    const IrIndex *index = slices[position].index;
+    for (size_t i = 0; i < rank; i++) {
+        if ((i != position && slices[i].index == index) ||
+            ir_indices_find(gathers[i].indices, index) < gathers[i].indices.count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The gathered dimensions take the place of their subscripts if no slice lies between those, and
+// otherwise come first.
+static IrIndices result_indices(Arena *arena, const Slice *slices, size_t rank, IrIndices frame) {
+    const IrIndex **sliced = ARENA_ARRAY(arena, const IrIndex *, rank);
+    size_t count = 0;
+    size_t runs = 0;
+    size_t before = 0;
+    for (size_t i = 0; i < rank; i++) {
+        if (slices[i].index != NULL) {
+            sliced[count++] = slices[i].index;
+        } else if (i == 0 || slices[i - 1].index != NULL) {
+            before = runs++ == 0 ? count : 0;
+        }
+    }
+    IrIndices leading = array_join_indices(arena, (IrIndices){sliced, before}, frame);
+    return array_join_indices(arena, leading, (IrIndices){sliced, count});
+}
+
+ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read) {
+    Arena *arena = printer->arena;
+    Code base = code_atom(printer->model->variable_names[read->variable->id]);
+    size_t rank = read->operands.count;
+    if (rank == 0) {
+        return (ArrayCode){.code = base};
+    }
+    Slice *slices = ARENA_ARRAY(arena, Slice, rank);
+    ArrayCode *gathers = ARENA_ARRAY(arena, ArrayCode, rank);
+    for (size_t i = 0; i < rank; i++) {
+        slices[i] = slice_of(printer, read->operands.items[i], read->variable->shape.items[i]);
+        if (slices[i].index == NULL) {
+            gathers[i] = gathered_subscript(printer, read, i);
+        }
+    }
+    for (size_t i = 0; i < rank; i++) {
+        if (slices[i].index != NULL && is_read_elsewhere(slices, gathers, rank, i)) {
+            slices[i].index = NULL;
+            gathers[i] = array_print(printer, read->operands.items[i]);
+        }
+    }
+    IrIndices frame = array_frame(printer, gathers, rank);
+    Code *subscripts = ARENA_ARRAY(arena, Code, rank);
+    size_t needed = 0;
+    for (size_t i = 0; i < rank; i++) {
+        bool sliced = slices[i].index != NULL;
+        subscripts[i] =
+            sliced ? slice_code(arena, slices[i]) : array_align(printer, gathers[i], frame);
+        needed = sliced && slices[i].whole ? needed : i + 1;
+    }
+    return (ArrayCode){.code = code_subscript(arena, base, subscripts, needed),
+                       .indices = result_indices(arena, slices, rank, frame)};
+}

@@ -1,0 +1,311 @@
+# ruff: noqa: F401
+# mypy: allow-subclassing-any
+"""The helpers of generated NumPyro models. Each model gets only those that it uses.
+
+renderers/common/python.h says what form this file must keep.
+"""
+
+import functools
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+from jax.scipy import special
+from numpyro.distributions import constraints
+
+
+def _require(holds: Any, message: str) -> None:
+    """Raise unless every entry is true, under jit as well."""
+
+    def check(holds: Any) -> None:
+        if not np.all(holds):
+            place = np.argwhere(np.logical_not(holds))[0].tolist()
+            raise ValueError(f"{message}, which fails at {place}" if place else message)
+
+    if isinstance(holds, jax.core.Tracer):
+        jax.lax.cond(jnp.all(holds), lambda: None, lambda: jax.debug.callback(check, holds))
+    else:
+        check(holds)
+
+
+def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds: float) -> Any:
+    """Make an input an array, and check it: JAX would stretch a shape or clamp an index."""
+    if value is None:
+        raise TypeError(f"{name} must be given")
+    traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value))
+    given = jnp.asarray(value) if traced else np.asarray(value, float)
+    if given.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
+    array = given.astype(jnp.result_type(dtype))
+    if dtype is not float:
+        _require(array == given, f"{name} must fit the type {array.dtype}")
+    for kind, bound in bounds.items():
+        holds = {"min": given >= bound, "max": given <= bound}
+        holds |= {"above": given > bound, "below": given < bound}
+        _require(holds[kind], f"{name} must keep to {kind}={bound}")
+    return jnp.asarray(array)
+
+
+def _per_row(value: Any, shape: tuple[int, ...]) -> Any:
+    """Repeat an input that is given once for all rows."""
+    shared = value is not None and np.shape(value) == shape[1:]
+    return [value] * shape[0] if shared else value
+
+
+def _size(name: str, *sources: tuple[Any, int, int]) -> int:
+    """The size of an axis, from the first (input, rank, dimension) that is given in full."""
+    for value, rank, dimension in sources:
+        if np.ndim(value) == rank:
+            return int(np.shape(value)[dimension])
+    raise TypeError(f"no input shows the size of {name}: pass {name}=...")
+
+
+def _also_named(names: dict[str, str]) -> Any:
+    """Let inputs be passed by source names that Python cannot give to a parameter."""
+
+    def decorate(model: Any) -> Any:
+        @functools.wraps(model)
+        def renamed(*args: Any, **kwargs: Any) -> Any:
+            return model(*args, **{names.get(key, key): value for key, value in kwargs.items()})
+
+        return renamed
+
+    return decorate
+
+
+def _subscript(index: Any, size: int, name: str) -> Any:
+    """Check an index, which JAX would wrap or clamp."""
+    _require((index >= 0) & (index < size), f"a subscript of {name} must be from 0 to {size - 1}")
+    return index
+
+
+def _remainder(x: Any, y: Any) -> Any:
+    """The remainder of integers, with the sign of x."""
+    _require(y != 0, "a divisor must not be 0")
+    return jnp.fmod(x, y)
+
+
+def _quotient(x: Any, y: Any) -> Any:
+    """The quotient of integers, rounded toward zero."""
+    return (x - _remainder(x, y)) // y
+
+
+def _positive(x: Any) -> Any:
+    """A parameter that must be positive; NaN, which no sampler accepts, where it is not."""
+    return jnp.where(x > 0, x, jnp.nan)
+
+
+def _log(x: Any) -> Any:
+    """The log of a probability. At 0 its gradient is 0, so an impossible case spoils no other."""
+    return jnp.where(x == 0, -jnp.inf, jnp.log(jnp.where(x == 0, 1.0, x)))
+
+
+def _xlogy(x: Any, y: Any) -> Any:
+    """x * log(y), which is 0 when both are."""
+    return x * _log(jnp.where((x == 0) & (y == 0), 1.0, y))
+
+
+def _log_choose(n: Any, k: Any) -> Any:
+    return special.gammaln(n + 1.0) - special.gammaln(k + 1.0) - special.gammaln(n - k + 1.0)
+
+
+def _log_beta(a: Any, b: Any) -> Any:
+    """JAX's own betaln is off by as much as 1e-6."""
+    return special.gammaln(a) + special.gammaln(b) - special.gammaln(a + b)
+
+
+def _log_ndtr(x: Any) -> Any:
+    """The log of the normal CDF. JAX's own loses digits as it nears 0."""
+    tail = special.log_ndtr(jnp.where(x > 0, -x, x))
+    return jnp.where(x > 0, jnp.log1p(-jnp.exp(tail)), tail)
+
+
+def _log_normal_mass(low: Any, high: Any) -> Any:
+    """The log probability of a standard normal interval, taken from the nearer tail."""
+    inner = special.log_ndtr(jnp.where(low > 0, -low, high))
+    outer = special.log_ndtr(jnp.where(low > 0, -high, low))
+    return inner + jax.nn.log1mexp(inner - outer)
+
+
+def _log_fraction(first: Any, term: Any) -> Any:
+    """log(first + a1 / (b1 + a2 / (b2 + ...))), where term(n) is (an, bn), by Lentz's method.
+
+    The number of steps is fixed so that JAX can differentiate it. It is NaN if they are too few.
+    """
+
+    def step(state: Any, n: Any) -> Any:
+        total, up, down, _ = state
+        a, b = term(n)
+        up, down = b + a / up, 1 / (b + a * down)
+        return (total * up * down, up, down, up * down), None
+
+    start = (first, first, jnp.zeros_like(first), first)
+    (total, _, _, change), _ = jax.lax.scan(step, start, jnp.arange(1.0, 401.0))
+    settled = jnp.abs(change - 1) < 100 * jnp.finfo(total.dtype).eps
+    return jnp.where(settled, jnp.log(total), jnp.nan)
+
+
+def _log_beta_inc(a: Any, b: Any, x: Any) -> Any:
+    """The log of the regularised incomplete beta function. JAX's own has no gradient in a or b."""
+    inside = (x > 0) & (x < 1) & (a > 0) & (b > 0)
+    at_edge = jnp.where((a == 0) | (x == 1), 0.0, -jnp.inf)
+    a, b, x = (jnp.where(inside, each, 0.5) for each in (a, b, x))
+    flipped = x > (a + 1) / (a + b + 2)
+    a, b, x = jnp.where(flipped, b, a), jnp.where(flipped, a, b), jnp.where(flipped, 1 - x, x)
+
+    def term(n: Any) -> Any:
+        m = n // 2
+        above = jnp.where(n % 2 == 0, m * (b - m), -(a + m) * (a + b + m))
+        return above * x / ((a + n - 1) * (a + n)), 1.0
+
+    front = a * jnp.log(x) + b * jnp.log1p(-x) - jnp.log(a) - _log_beta(a, b)
+    tail = front - _log_fraction(jnp.ones_like(x), term)
+    return jnp.where(inside, jnp.where(flipped, jax.nn.log1mexp(-tail), tail), at_edge)
+
+
+def _log_gamma_tails(a: Any, x: Any) -> Any:
+    """The logs of both regularised incomplete gamma functions, also where they underflow."""
+    inside = (x > 0) & (x < jnp.inf)
+    at_edge = jnp.where(x > 0, 0.0, -jnp.inf), jnp.where(x > 0, -jnp.inf, 0.0)
+    a, x = jnp.broadcast_arrays(a, jnp.where(inside, x, a))
+    is_low = x < a + 1
+    # Each fraction converges on its own side, and is given a harmless point on the other.
+    low, high = jnp.where(is_low, x, a / 2), jnp.where(is_low, 2 * a + 2, x)
+
+    def low_term(n: Any) -> Any:
+        return jnp.where(n % 2 == 0, n / 2, -(a + n // 2)) * low, a + n
+
+    def high_term(n: Any) -> Any:
+        return n * (a - n), high + 2 * n + 1 - a
+
+    fraction = jnp.where(is_low, _log_fraction(a, low_term), _log_fraction(high + 1 - a, high_term))
+    tail = a * jnp.log(x) - x - special.gammaln(a) - fraction
+    rest = jax.nn.log1mexp(-tail)
+    return (
+        jnp.where(inside, jnp.where(is_low, tail, rest), at_edge[0]),
+        jnp.where(inside, jnp.where(is_low, rest, tail), at_edge[1]),
+    )
+
+
+def _log_prob(law: Any, value: Any, inside: Any) -> Any:
+    """A log density that is minus infinity outside the support, which NumPyro does not check."""
+    return jnp.where(inside, law.mask(jnp.asarray(inside)).log_prob(value), -jnp.inf)
+
+
+def _ordered_logistic(predictor: Any, cutpoints: Any) -> Any:
+    """The log probability of each class. dist.OrderedLogistic loses the unlikely ones."""
+    margins = cutpoints - jnp.expand_dims(predictor, -1)
+    below, above = jax.nn.log_sigmoid(margins), jax.nn.log_sigmoid(-margins)
+    between = above[..., :-1] + below[..., 1:] + jax.nn.log1mexp(jnp.diff(cutpoints))
+    return jnp.concatenate([below[..., :1], between, above[..., -1:]], axis=-1)
+
+
+def _ordered_probit(predictor: Any, cutpoints: Any) -> Any:
+    """The log probability of each class."""
+    margins = cutpoints - jnp.expand_dims(predictor, -1)
+    first, last = special.log_ndtr(margins[..., :1]), special.log_ndtr(-margins[..., -1:])
+    between = _log_normal_mass(margins[..., :-1], margins[..., 1:])
+    return jnp.concatenate([first, between, last], axis=-1)
+
+
+class _Bernoulli(dist.BernoulliProbs):
+    """Exact at the probabilities 0 and 1, which NumPyro clamps."""
+
+    def log_prob(self, value: Any) -> Any:
+        return _xlogy(value, self.probs) + _xlogy(1 - value, 1 - self.probs)
+
+
+class _Binomial(dist.BinomialProbs):
+    """Exact at the probabilities 0 and 1, which NumPyro clamps."""
+
+    def log_prob(self, value: Any) -> Any:
+        failures = jnp.maximum(self.total_count - value, 0)
+        chance = _xlogy(value, self.probs) + _xlogy(failures, 1 - self.probs)
+        return _log_choose(self.total_count, value) + chance
+
+
+class _BetaBinomial(dist.BetaBinomial):
+    """With a more accurate log beta function than NumPyro's."""
+
+    def log_prob(self, value: Any) -> Any:
+        a, b, n = self.concentration1, self.concentration0, self.total_count
+        failures = jnp.maximum(n - value, 0)
+        return _log_choose(n, value) + _log_beta(a + value, b + failures) - _log_beta(a, b)
+
+
+class _Geometric(dist.GeometricProbs):
+    """Exact at the probability 1."""
+
+    def log_prob(self, value: Any) -> Any:
+        return jnp.log(self.probs) + _xlogy(value, 1 - self.probs)
+
+
+class _NegativeBinomial(dist.NegativeBinomialLogits):
+    """Exact when the total count or the odds are 0."""
+
+    def log_prob(self, value: Any) -> Any:
+        count, logits = self.total_count, self.logits
+        seen = jnp.where(value == 0, 0.0, value * jax.nn.log_sigmoid(logits))
+        ways = _log_choose(jnp.where((count == 0) | (value == 0), 1.0, count) + value - 1, value)
+        ways = jnp.where((count == 0) & (value > 0), -jnp.inf, ways)
+        return jnp.where(count >= 0, ways + seen + count * jax.nn.log_sigmoid(-logits), jnp.nan)
+
+
+class _Poisson(dist.Poisson):
+    """With a finite gradient at the rate 0."""
+
+    def log_prob(self, value: Any) -> Any:
+        return _xlogy(value, self.rate) - self.rate - special.gammaln(value + 1.0)
+
+
+class _ZeroInflatedPoisson(dist.ZeroInflatedPoisson):
+    """Exact, and with a finite gradient, at the edges of both parameters."""
+
+    def log_prob(self, value: Any) -> Any:
+        count = _log(1 - self.gate) + _Poisson(self.base_dist.rate).log_prob(value)
+        zero = jnp.logaddexp(_log(self.gate), jnp.where(value == 0, count, 0.0))
+        return jnp.where(value == 0, zero, jnp.where(self.gate >= 0, count, jnp.nan))
+
+
+class _Multinomial(dist.MultinomialLogits):
+    """Exact when a class is impossible."""
+
+    def log_prob(self, value: Any) -> Any:
+        seen = value * jnp.where(value == 0, 0.0, jax.nn.log_softmax(self.logits))
+        terms = jnp.sum(seen - special.gammaln(value + 1.0), axis=-1)
+        return special.gammaln(self.total_count + 1.0) + terms
+
+
+class _TruncatedNormal(dist.TwoSidedTruncatedDistribution):
+    """Accurate in both tails."""
+
+    def log_prob(self, value: Any) -> Any:
+        loc, scale = self.base_dist.loc, self.base_dist.scale
+        mass = _log_normal_mass((self.low - loc) / scale, (self.high - loc) / scale)
+        return self.base_dist.log_prob(value) - mass
+
+
+class _ContinuousBernoulli(dist.Distribution):
+    """A density on [0, 1] that is proportional to exp(logits * x)."""
+
+    pytree_data_fields = ("logits",)
+    support = constraints.unit_interval
+
+    def __init__(self, logits: Any) -> None:
+        self.logits = logits
+        super().__init__(jnp.shape(logits))
+
+    def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> Any:
+        uniform = jax.random.uniform(key, self.shape(sample_shape))
+        slope = -jnp.maximum(jnp.abs(self.logits), 1e-20)
+        falling = jnp.log1p(uniform * jnp.expm1(slope)) / slope
+        return jnp.where(self.logits > 0, 1 - falling, falling)
+
+    def log_prob(self, value: Any) -> Any:
+        flat = jnp.abs(self.logits) < 1e-3
+        size = jnp.abs(jnp.where(flat, 1.0, self.logits))
+        curved = size / 2 + jax.nn.log1mexp(size) - jnp.log(size)
+        return self.logits * (value - 0.5) - jnp.where(flat, self.logits**2 / 24, curved)
