@@ -134,4 +134,5 @@ const Target NUMPYRO_TARGET = {
                 .is_reserved = is_reserved},
     .render = render,
     .checker = &NUMPYRO_CHECKER,
+    .probe = &NUMPYRO_PROBE,
 };

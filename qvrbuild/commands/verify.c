@@ -1,0 +1,185 @@
+// `verify`: compares each output, in its real runtime, with the reference machine. This file reads
+// the options and reports the results; qvrbuild/verify/ does the work.
+#include <math.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "base/suggestion.h"
+#include "machine/json.h"
+#include "qvrbuild/commands/commands.h"
+#include "qvrbuild/data.h"
+#include "qvrbuild/project/choices.h"
+#include "qvrbuild/system/file.h"
+#include "qvrbuild/system/process.h"
+#include "qvrbuild/verify/verification.h"
+
+enum { DEFAULT_POINTS = 5, MOST_POINTS = 1000 };
+// A probe may take gigabytes, so by default few run at once.
+enum { DEFAULT_MOST_PARALLEL = 4, MOST_PARALLEL = 1024 };
+// A C++ compiler's complaint can run to thousands of lines, and its first ones say most.
+enum { REASON_LINES = 12 };
+
+static bool read_options(const Invocation *invocation, Verification *verification) {
+    int64_t points = DEFAULT_POINTS;
+    int64_t seed = 0;
+    int64_t parallel = (int64_t)processor_count();
+    parallel = parallel < DEFAULT_MOST_PARALLEL ? parallel : DEFAULT_MOST_PARALLEL;
+    bool valid = choose_targets(invocation, "target", &verification->targets) &&
+                 invocation_integer(invocation, "points", 1, MOST_POINTS, &points) &&
+                 invocation_integer(invocation, "seed", 0, INT64_MAX, &seed) &&
+                 invocation_integer(invocation, "jobs", 1, MOST_PARALLEL, &parallel);
+    verification->point_count = (size_t)points;
+    verification->seed = (uint64_t)seed;
+    verification->parallel = (size_t)parallel;
+    verification->as_written = invocation_has(invocation, "written");
+    return valid;
+}
+
+static bool is_list_of_points(const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_is_object(json_array_get(list, i))) {
+            return false;
+        }
+    }
+    return json_array_size(list) > 0 && json_array_size(list) <= MOST_POINTS;
+}
+
+static const char *module_hint(Arena *arena, const Project *project, const char *name) {
+    Suggestion suggestion = {.typed = name};
+    VECTOR_EACH (module, &project->modules) {
+        suggestion_offer(&suggestion, module->name);
+    }
+    return suggestion_hint(arena, &suggestion);
+}
+
+static bool check_given_points(const Verification *verification, json_t *given, const char *path) {
+    Report *report = verification->report;
+    Map modules = {0};
+    VECTOR_EACH (module, &verification->project->modules) {
+        map_put(verification->arena, &modules, module->name, module);
+    }
+    size_t errors_before = report->error_count;
+    const char *name;
+    json_t *list;
+    json_object_foreach(given, name, list) {
+        if (map_get(&modules, name) == NULL) {
+            report_error(report, STATUS_USAGE, PLACE_FILE(path), "points-invalid",
+                         "wanted the name of a module as each key, found `%s`%s", name,
+                         module_hint(verification->arena, verification->project, name));
+        } else if (!is_list_of_points(list)) {
+            report_error(report, STATUS_USAGE, PLACE_FILE(path), "points-invalid",
+                         "wanted an array of 1 to %d objects of sites for `%s`", MOST_POINTS, name);
+        }
+    }
+    return report->error_count == errors_before;
+}
+
+static json_t *figure_to_json(double figure) {
+    return isnan(figure) ? json_null() : json_real(figure);
+}
+
+static json_t *trial_to_json(const Trial *trial) {
+    json_t *points = json_array();
+    for (size_t i = 0; i < trial->reference.count; i++) {
+        json_array_append_new(points, json_pack("{so so}", "reference",
+                                                real_to_json(trial->reference.items[i]), "runtime",
+                                                i < trial->runtime.count
+                                                    ? real_to_json(trial->runtime.items[i])
+                                                    : json_null()));
+    }
+    return json_pack(
+        "{so ss ss so so so so}", "module", report_string(trial->module->name), "target",
+        trial->target->name, "status", trial_status_name(trial->status), "spread",
+        figure_to_json(trial->spread), "offset", figure_to_json(trial->offset), "reason",
+        trial->reason == NULL ? json_null() : report_string(trial->reason), "points", points);
+}
+
+static void print_trial(const Verification *verification, const Trial *trial) {
+    const char *figures = isnan(trial->spread)
+                              ? ""
+                              : text_format(verification->arena, "  (spread %.2g, offset %.3g)",
+                                            trial->spread, trial->offset);
+    report_line(verification->report, "%-7s  %-7s  %s%s", trial_status_name(trial->status),
+                trial->target->name, trial->module->name, figures);
+    const char *rest = trial->status == TRIAL_FAIL ? trial->reason : "";
+    for (size_t line = 0; line < REASON_LINES && *(rest += strspn(rest, "\n")) != '\0'; line++) {
+        size_t size = strcspn(rest, "\n");
+        report_line(verification->report, "    %.*s", (int)size, rest);
+        rest += size;
+    }
+}
+
+static void report_trials(const Verification *verification) {
+    size_t counts[TRIAL_SKIPPED + 1] = {0};
+    json_t *results = json_array();
+    VECTOR_EACH (trial, &verification->trials) {
+        counts[trial->status]++;
+        print_trial(verification, trial);
+        json_array_append_new(results, trial_to_json(trial));
+    }
+    report_set(verification->report, "results", results);
+    report_line(verification->report, "%zu passed, %zu failed, %zu refused, %zu skipped",
+                counts[TRIAL_PASS], counts[TRIAL_FAIL], counts[TRIAL_REFUSED],
+                counts[TRIAL_SKIPPED]);
+    if (counts[TRIAL_FAIL] > 0) {
+        report_fail(verification->report, STATUS_FINDINGS);
+    }
+}
+
+static void verify(Verification *verification, ProjectModules modules) {
+    int error = folder_make_scratch(verification->arena, &verification->scratch);
+    if (error != 0) {
+        report_error(verification->report, STATUS_USAGE, PLACE_COMMAND, "file-unwritable",
+                     "cannot make a temporary folder: %s; set TMPDIR to a writable one",
+                     strerror(error));
+        return;
+    }
+    VECTOR_EACH (module, &modules) {
+        verification_prepare(verification, module);
+    }
+    verification_score(verification);
+    folder_remove(verification->scratch);
+    report_trials(verification);
+}
+
+static void run(Invocation *invocation) {
+    Verification verification = {.arena = invocation->arena, .report = invocation->report};
+    if (!read_options(invocation, &verification)) {
+        return;
+    }
+    verification.project = project_load(invocation);
+    ProjectModules modules = {0};
+    if (verification.project == NULL ||
+        !project_select(invocation, verification.project, &modules)) {
+        return;
+    }
+    const char *path = invocation_value(invocation, "at");
+    json_t *given =
+        path == NULL ? NULL : data_read(invocation->arena, invocation->report, path, PLACE_COMMAND);
+    if (path == NULL || (given != NULL && check_given_points(&verification, given, path))) {
+        verification.given_points = given;
+        verify(&verification, modules);
+    }
+    json_decref(given);
+}
+
+const Command VERIFY_COMMAND = {
+    .name = "verify",
+    .operands = "[MODULE...]",
+    .most_operands = SIZE_MAX,
+    .summary = "compare each output, in its real runtime, with the reference machine",
+    .options =
+        (const Option[]){
+            {"target", 0, "TARGET", "only this target; may be repeated"},
+            {"points", 0, "N", "how many points to draw for each module (5)"},
+            {"seed", 0, "N", "for the points, and for inputs where there is no data (0)"},
+            {"at", 0, "FILE", "use these points: a JSON object of arrays of sites, by module"},
+            {"written", 0, NULL, "verify the files in the output folder, even if edited"},
+            {"jobs", 'j', "N", "how many runtimes to start at once"},
+            {0},
+        },
+    .examples = "qvrbuild verify\n"
+                "qvrbuild verify pricing --target stan --points 20\n"
+                "qvrbuild verify --at draws.json --format json\n",
+    .run = run,
+};

@@ -1,0 +1,128 @@
+// Judges what a probe answered. Outputs keep every constant, so an offset is as wrong as a spread.
+#include "qvrbuild/verify/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "qvrbuild/system/path.h"
+
+// Relative or absolute, whichever is looser.
+static const double TOLERANCE = 1e-8;
+
+void trial_close(Trial *trial, TrialStatus status, const char *reason) {
+    trial->status = status;
+    trial->reason = reason;
+}
+
+static Texts lines_of(Arena *arena, const char *text) {
+    Texts lines = {0};
+    while (*(text += strspn(text, "\n")) != '\0') {
+        size_t size = strcspn(text, "\n");
+        VECTOR_PUSH(arena, &lines, text_copy(arena, text, size));
+        text += size;
+    }
+    return lines;
+}
+
+// Stops at the first line that is not a number.
+static Densities read_densities(Arena *arena, const char *text) {
+    Densities densities = {0};
+    Texts lines = lines_of(arena, text);
+    VECTOR_EACH (line, &lines) {
+        char *rest;
+        double density = strtod(*line, &rest);
+        if (*rest != '\0') {
+            break;
+        }
+        VECTOR_PUSH(arena, &densities, density);
+    }
+    return densities;
+}
+
+// Some runtimes ignore a latent that the model lacks, and others make up one that is not supplied.
+static const char *compare_sites(Arena *arena, const Trial *trial, Texts found) {
+    Map unmatched = {0};
+    VECTOR_EACH (site, &trial->sites) {
+        map_put(arena, &unmatched, *site, *site);
+    }
+    VECTOR_EACH (site, &found) {
+        if (map_get(&unmatched, *site) == NULL) {
+            return text_format(arena, "the output has a latent `%s` that the source lacks", *site);
+        }
+        map_put(arena, &unmatched, *site, NULL);
+    }
+    VECTOR_EACH (site, &trial->sites) {
+        if (map_get(&unmatched, *site) != NULL) {
+            return text_format(arena, "the output lacks the latent `%s`", *site);
+        }
+    }
+    return NULL;
+}
+
+// Equal infinities do not differ.
+static double difference_at(const Trial *trial, size_t point) {
+    double found = trial->runtime.items[point];
+    double wanted = trial->reference.items[point];
+    return found == wanted ? 0 : found - wanted;
+}
+
+static void measure(Trial *trial) {
+    double least = INFINITY;
+    double most = -INFINITY;
+    double total = 0;
+    for (size_t point = 0; point < trial->reference.count; point++) {
+        double difference = difference_at(trial, point);
+        least = fmin(least, difference);
+        most = fmax(most, difference);
+        total += difference;
+    }
+    if (isfinite(total)) {
+        trial->spread = most - least;
+        trial->offset = total / (double)trial->reference.count;
+    }
+}
+
+static const char *compare_densities(Arena *arena, const Trial *trial) {
+    for (size_t point = 0; point < trial->reference.count; point++) {
+        double wanted = trial->reference.items[point];
+        double difference = difference_at(trial, point);
+        if (!isfinite(difference) || fabs(difference) > TOLERANCE * fmax(1, fabs(wanted))) {
+            return text_format(arena, "at point %zu, wanted the log joint %.12g, found %.12g",
+                               point + 1, wanted, trial->runtime.items[point]);
+        }
+    }
+    return NULL;
+}
+
+static const char *find_fault(Arena *arena, Trial *trial, Scores scores) {
+    trial->runtime = read_densities(arena, scores.densities);
+    if (trial->runtime.count != trial->reference.count) {
+        return text_format(arena, "the runtime scored %zu of %zu points\n%s", trial->runtime.count,
+                           trial->reference.count, scores.log);
+    }
+    measure(trial);
+    const char *fault = compare_sites(arena, trial, lines_of(arena, scores.sites));
+    return fault != NULL ? fault : compare_densities(arena, trial);
+}
+
+void trial_judge(Arena *arena, Trial *trial, Scores scores) {
+    const char *fault = find_fault(arena, trial, scores);
+    trial_close(trial, fault == NULL ? TRIAL_PASS : TRIAL_FAIL, fault);
+}
+
+const char *trial_status_name(TrialStatus status) {
+    switch (status) {
+    case TRIAL_PASS:
+        return "pass";
+    case TRIAL_PENDING:
+    case TRIAL_FAIL:
+        break;
+    case TRIAL_REFUSED:
+        return "refused";
+    case TRIAL_SKIPPED:
+        return "skipped";
+    }
+    return "fail";
+}

@@ -1,0 +1,41 @@
+// A trial compares one output, in its real runtime, with the reference machine.
+#pragma once
+
+#include "qvrbuild/project/project.h"
+
+typedef enum {
+    TRIAL_PENDING, // its job is written, and has yet to be scored
+    TRIAL_PASS,
+    TRIAL_FAIL,
+    TRIAL_REFUSED,
+    TRIAL_SKIPPED,
+} TrialStatus;
+
+typedef VECTOR(double) Densities;
+
+typedef struct {
+    const ProjectModule *module;
+    const Target *target;
+    TrialStatus status;
+    const char *reason; // for any status but a pass
+    const char *job;    // its folder
+
+    VECTOR(const char *) sites; // the latents that we supply, as the runtime should call them
+    Densities reference;        // one for each point
+    Densities runtime;          // as many as the runtime gave
+
+    // Of the differences, runtime less reference: the range and the mean. NaN until they are known.
+    double spread, offset;
+} Trial;
+
+typedef VECTOR(Trial) Trials;
+
+// What the probe left in a job, as renderers/probe.h describes it. A missing file is "".
+typedef struct {
+    const char *sites, *densities, *log;
+} Scores;
+
+void trial_close(Trial *trial, TrialStatus status, const char *reason);
+// Passes the trial only if the runtime found exactly our latents, and agrees at every point.
+void trial_judge(Arena *arena, Trial *trial, Scores scores);
+const char *trial_status_name(TrialStatus status);

@@ -1,0 +1,27 @@
+// One run of `verify`. Each module is compiled and run on the reference machine, which leaves a
+// job for each of its outputs; then the probes score all the jobs.
+#pragma once
+
+#include "qvrbuild/project/project.h"
+#include "qvrbuild/verify/trial.h"
+
+typedef struct {
+    Arena *arena;
+    Report *report;
+    const Project *project;
+
+    Targets targets; // those asked for; empty for each module's own
+    size_t point_count;
+    uint64_t seed;
+    const json_t *given_points; // by module, an array of objects of sites; or NULL
+    bool as_written;            // score the files in the output folder, even if edited
+    size_t parallel;            // probes at once
+
+    const char *scratch; // holds a folder for each target, and in it the jobs
+    Trials trials;
+} Verification;
+
+// Adds a trial for each of the module's targets.
+void verification_prepare(Verification *verification, const ProjectModule *module);
+// Settles every trial that is pending.
+void verification_score(Verification *verification);

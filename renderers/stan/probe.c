@@ -1,0 +1,13 @@
+// CmdStan, through probe.sh.
+#include "renderers/probe.h"
+
+extern const char EMBEDDED_STAN_PROBE_SH[];
+
+const Probe STAN_PROBE = {
+    .runtime = &STANC_TOOL,
+    .interpreter = "/bin/sh",
+    .script = EMBEDDED_STAN_PROBE_SH,
+    // They share one run of the C++ compiler, whose memory grows with each.
+    .jobs_per_start = 20,
+    .takes_every_extent = true,
+};
