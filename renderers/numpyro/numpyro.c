@@ -1,5 +1,6 @@
 // The NumPyro target: its profile, and the frame of an output.
 #include "renderers/numpyro/renderer.h"
+#include "renderers/probe.h"
 #include "renderers/target.h"
 
 extern const char EMBEDDED_NUMPYRO_PRELUDE_PY[];
