@@ -1,5 +1,6 @@
 #include "qvrbuild/data.h"
 
+#include "machine/inputs.h"
 #include "qvrbuild/pipeline.h"
 
 json_t *data_parse(Bytes text, Diagnostics *diagnostics) {
@@ -31,4 +32,21 @@ json_t *data_read(Arena *arena, Report *report, const char *path, Place named_at
     json_t *data = data_parse(source.text, &diagnostics);
     report_diagnostics(report, source, &diagnostics);
     return data;
+}
+
+void data_judge(const QiecComputation *entry, Bytes text, DataVerdict *verdict) {
+    json_t *data = data_parse(text, &verdict->syntax);
+    if (data != NULL) {
+        inputs_bind(verdict->fit.arena, entry, data, &verdict->fit);
+        json_decref(data);
+    }
+}
+
+void data_report(Report *report, Source source, Source data, DataVerdict *verdict) {
+    VECTOR_EACH (misfit, &verdict->fit.list) {
+        misfit->message =
+            text_format(verdict->fit.arena, "in `%s`: %s", data.path, misfit->message);
+    }
+    report_diagnostics(report, data, &verdict->syntax);
+    report_diagnostics(report, source, &verdict->fit);
 }

@@ -12,8 +12,13 @@
 
 // In the order that help lists them.
 static const Command *const COMMANDS[] = {
+    &INIT_COMMAND,      //
+    &ALL_COMMAND,       //
+    &CHECK_COMMAND,     //
     &TRANSPILE_COMMAND, //
     &DUMP_COMMAND,      //
+    &TARGETS_COMMAND,   //
+    &WORKER_COMMAND,    //
     NULL,
 };
 

@@ -16,7 +16,7 @@ const Target *target_find(const char *name) {
 }
 
 bool target_is_pending(const char *name) {
-    return text_among(name, "bugs church edward2 gen jags pymc pyro turing webppl");
+    return text_among(name, PENDING_TARGETS);
 }
 
 Rendering target_render(Arena *arena, const Target *target, const IrModel *model,

@@ -28,6 +28,7 @@ extern const Target STAN_TARGET, NUMPYRO_TARGET;
 const Target *target_find(const char *name);
 // Every target in turn, by name; NULL past the last.
 const Target *target_at(size_t index);
+#define PENDING_TARGETS "bugs church edward2 gen jags pymc pyro turing webppl"
 // Whether the name is that of a target which is planned but has no renderer so far.
 bool target_is_pending(const char *name);
 

@@ -124,14 +124,27 @@ void report_print(const Report *report, Bytes text) {
     }
 }
 
+PRINTF_LIKE(3, 0)
+static void print_line(const Report *report, FILE *stream, const char *format, va_list arguments) {
+    if (report->format == FORMAT_TEXT) {
+        Arena arena = {0};
+        fprintf(stream, "%s\n", display_text(&arena, text_format_list(&arena, format, arguments)));
+        arena_free(&arena);
+    }
+}
+
 void report_line(const Report *report, const char *format, ...) {
-    Arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
-    const char *line = display_text(&arena, text_format_list(&arena, format, arguments));
+    print_line(report, stdout, format, arguments);
     va_end(arguments);
-    report_print(report, bytes_of(text_format(&arena, "%s\n", line)));
-    arena_free(&arena);
+}
+
+void report_note(const Report *report, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(report, stderr, format, arguments);
+    va_end(arguments);
 }
 
 Status report_finish(Report *report) {

@@ -49,6 +49,8 @@ void report_error(Report *report, Status status, Place place, const char *code, 
                   ...) PRINTF_LIKE(5, 6);
 void report_warning(Report *report, Place place, const char *code, const char *format, ...)
     PRINTF_LIKE(4, 5);
+// A line on standard error that is no diagnostic, and changes no status. As JSON, it is dropped.
+void report_note(const Report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 // For a failure that the results already explain.
 void report_fail(Report *report, Status status);
 

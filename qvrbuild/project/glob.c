@@ -117,3 +117,13 @@ GlobResult glob_sources(Arena *arena, const char *root, const char *pattern, con
     texts_sort(&walk.result.paths);
     return walk.result;
 }
+
+void glob_report(Report *report, Place place, const char *pattern, const GlobResult *result) {
+    if (result->unreadable != NULL) {
+        report_error(report, STATUS_USAGE, place, "file-unreadable",
+                     "cannot list the folder `%s`: %s", result->unreadable,
+                     strerror(result->error));
+    } else if (result->paths.count == 0) {
+        report_warning(report, place, "no-sources", "`%s` matches no `.qvr` file", pattern);
+    }
+}

@@ -3,6 +3,7 @@
 // not follow links.
 #pragma once
 
+#include "qvrbuild/cli/report.h"
 #include "qvrbuild/system/path.h"
 
 typedef struct {
@@ -14,3 +15,5 @@ typedef struct {
 bool glob_has_wildcards(const char *pattern);
 // `root` is taken as it is written. `**` does not enter `skipped`, a path from the root, or NULL.
 GlobResult glob_sources(Arena *arena, const char *root, const char *pattern, const char *skipped);
+// Reports a folder that could not be listed, or warns that nothing matched.
+void glob_report(Report *report, Place place, const char *pattern, const GlobResult *result);

@@ -70,14 +70,7 @@ static void expand(Loader *loader, const ManifestEntry *entry) {
     }
     GlobResult found = is_folder ? glob_sources(arena, path, "**", NULL)
                                  : glob_sources(arena, root, written, loader->out);
-    Place place = project_place(loader->project, entry->span);
-    if (found.unreadable != NULL) {
-        report_error(loader->report, STATUS_USAGE, place, "file-unreadable",
-                     "cannot list the folder `%s`: %s", found.unreadable, strerror(found.error));
-    } else if (found.paths.count == 0) {
-        report_warning(loader->report, place, "no-sources", "`%s` matches no `.qvr` file",
-                       entry->path);
-    }
+    glob_report(loader->report, project_place(loader->project, entry->span), entry->path, &found);
     VECTOR_EACH (match, &found.paths) {
         offer(loader, entry, path_join(arena, is_folder ? written : "", *match),
               BY_GLOB_WITH_SETTINGS);

@@ -1,0 +1,104 @@
+// The order of a build: claim names, clear what is stale, compile, check, report.
+#include "qvrbuild/build/build.h"
+
+#include "qvrbuild/project/choices.h"
+#include "qvrbuild/system/file.h"
+#include "qvrbuild/system/process.h"
+
+// A process for each hundred modules costs next to nothing.
+enum { COMPILE_BATCH_SIZE = 100 };
+
+static Cache *open_cache(Arena *arena, const char *folder, bool dry_run) {
+    if (!dry_run && !folder_exists(folder) && folder_make(arena, folder) == 0) {
+        file_write(path_join(arena, folder, ".gitignore"), bytes_of("*\n"));
+    }
+    return cache_open(arena, folder, dry_run ? CACHE_READ_ONLY : CACHE_READ_WRITE);
+}
+
+// Modules that are not being built claim their names too, so that a clash does not depend on
+// which were asked for. Both lists are in the order of their names.
+static void claim_outputs(Build *build) {
+    const BuildRequest *request = &build->request;
+    size_t next = 0;
+    VECTOR_EACH (module, &build->project->modules) {
+        bool requested =
+            next < request->modules.count && request->modules.items[next].name == module->name;
+        Unit unit = {.module = module, .rendering = {.arena = build->arena}};
+        VECTOR_EACH (target, &module->settings->targets) {
+            const char *name = output_name(build->arena, *target, module->name);
+            OutputFile *file = outputs_claim(&build->folder, name, module);
+            if (requested &&
+                (request->targets.count == 0 || targets_include(&request->targets, *target))) {
+                VECTOR_PUSH(build->arena, &unit.outputs, (Output){.target = *target, .file = file});
+            }
+        }
+        if (requested && (unit.outputs.count > 0 || request->targets.count == 0)) {
+            VECTOR_PUSH(build->arena, &build->units, unit);
+        }
+        next += requested;
+    }
+}
+
+// First, so that a new file can take the place of an old folder, or of a name in another case.
+static void remove_unclaimed(Build *build) {
+    VECTOR_EACH (file, &build->folder.files) {
+        if ((*file)->producer == NULL) {
+            outputs_remove(&build->folder, *file);
+        }
+    }
+}
+
+static void run_stages(Build *build) {
+    claim_outputs(build);
+    if (build->request.is_full) {
+        remove_unclaimed(build);
+    }
+    VECTOR_EACH (unit, &build->units) {
+        unit_plan(build, unit);
+    }
+    cache_flush(build->cache);
+    queue_run(&build->compiles, unit_collect, build);
+    checks_run(&build->checks);
+    build_report_units(build);
+    outputs_close(&build->folder);
+    build_report_totals(build);
+}
+
+void build_run(const Invocation *invocation, const Project *project, BuildRequest request) {
+    Arena *arena = invocation->arena;
+    Report *report = invocation->report;
+    Cache *cache = open_cache(arena, project->cache_folder, request.dry_run);
+    Queue compiles = {.invocation = invocation,
+                      .place = PLACE_FILE(project->file.path),
+                      .kind = "compile",
+                      .activity = "compiling",
+                      .workers = request.workers};
+    Queue checks = compiles;
+    checks.kind = "check";
+    checks.activity = "checking";
+    checks.pool_depth = processor_count();
+    Build build = {
+        .arena = arena,
+        .report = report,
+        .project = project,
+        .request = request,
+        .cache = cache,
+        .folder = {.arena = arena,
+                   .report = report,
+                   .project = project,
+                   .cache = cache,
+                   .dry_run = request.dry_run},
+        .compiles = compiles,
+        .lane = {.batch_size = COMPILE_BATCH_SIZE},
+        .checks =
+            {.arena = arena, .report = report, .project = project, .cache = cache, .queue = checks},
+    };
+    if (outputs_open(&build.folder)) {
+        run_stages(&build);
+    }
+    const char *trouble = cache_close(cache);
+    if (trouble != NULL && !request.dry_run) {
+        report_note(report, "note: the cache in `%s` was not kept up to date: %s",
+                    project->cache_folder, trouble);
+    }
+}

@@ -1,0 +1,69 @@
+// One run of `all`.
+//
+// Each module is settled from the cache's records alone. Where some are missing, a worker makes
+// them and the module is settled again by the same code, so a cached build equals a clean one.
+#pragma once
+
+#include "qvrbuild/build/checks.h"
+#include "qvrbuild/build/outputs.h"
+#include "qvrbuild/build/records.h"
+
+typedef struct {
+    ProjectModules modules;
+    Targets targets; // if not empty, only these
+    bool is_full;    // nothing of the project is left out
+    bool run_checks;
+    bool dry_run;
+    size_t workers;
+} BuildRequest;
+
+typedef enum { OUTPUT_PENDING, OUTPUT_PRODUCED, OUTPUT_REFUSED, OUTPUT_FAILED } OutputState;
+
+typedef struct {
+    const Target *target;
+    OutputFile *file;
+    OutputState state;
+    const Check *check; // NULL if it is skipped
+} Output;
+
+// A module on its way through the build.
+typedef struct {
+    const ProjectModule *module;
+    VECTOR(Output) outputs;
+    CacheKey entry_key, data_key;
+    const Summary *summary; // NULL until it is known
+    Diagnostics rendering;  // from every target
+    bool wants_data_verdict;
+    DataVerdict *data_verdict; // NULL if there is none
+    Source source, data;       // their texts are kept only if a diagnostic needs them
+    bool compiled;             // by a worker, in this run
+    const char *failure;       // of that worker, or NULL
+} Unit;
+
+typedef struct {
+    Arena *arena;
+    Report *report;
+    const Project *project;
+    BuildRequest request;
+    Cache *cache;
+    OutputFolder folder;
+    Queue compiles;
+    Lane lane;
+    Checks checks;
+    VECTOR(Unit) units; // in the order of their names
+    size_t settled_since_flush;
+} Build;
+
+// Builds, and reports what came of it.
+void build_run(const Invocation *invocation, const Project *project, BuildRequest request);
+
+// unit.c: reads a module, and settles it or queues a job for it.
+void unit_plan(Build *build, Unit *unit);
+// unit.c: the Collector of those jobs, with the build as its context.
+void unit_collect(void *build, Delivery delivery);
+// unit.c: whether a module with a summary is valid, but nothing that any target can take.
+bool unit_is_refused(const Unit *unit);
+
+// summary.c: every module's diagnostics in order, then the totals.
+void build_report_units(Build *build);
+void build_report_totals(const Build *build);

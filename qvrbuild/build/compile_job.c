@@ -1,0 +1,162 @@
+#include "qvrbuild/build/compile_job.h"
+
+#include "ir/serial.h"
+#include "qiec/serial.h"
+#include "qvrbuild/data.h"
+
+typedef struct {
+    Arena *arena;
+    CompileJob job;
+    CacheKey module_key, entry_key;
+    Compilation compilation;
+    Summary summary;
+    Buffer result;
+} Work;
+
+Bytes compile_job_encode(Arena *arena, const CompileJob *job) {
+    Buffer out = {.arena = arena};
+    record_add_text(&out, job->entry == NULL ? "" : job->entry);
+    record_add_number(&out, job->save.count);
+    VECTOR_EACH (name, &job->save) {
+        record_add_text(&out, *name);
+    }
+    record_add_number(&out, job->targets.count);
+    VECTOR_EACH (target, &job->targets) {
+        record_add_text(&out, (*target)->name);
+    }
+    record_add_bytes(&out, job->source);
+    record_add_bytes(&out, job->module_record);
+    record_add_bytes(&out, job->model_record);
+    record_add_number(&out, job->has_data);
+    record_add_bytes(&out, job->data);
+    return buffer_bytes(&out);
+}
+
+bool compile_job_decode(Arena *arena, Bytes encoded, CompileJob *job) {
+    RecordReader reader = {.rest = encoded};
+    const char *entry = record_take_text(&reader);
+    job->entry = entry[0] == '\0' ? NULL : entry;
+    for (uint64_t left = record_take_number(&reader); left > 0 && !reader.failed; left--) {
+        VECTOR_PUSH(arena, &job->save, record_take_text(&reader));
+    }
+    for (uint64_t left = record_take_number(&reader); left > 0 && !reader.failed; left--) {
+        const Target *target = target_find(record_take_text(&reader));
+        reader.failed |= target == NULL;
+        VECTOR_PUSH(arena, &job->targets, target);
+    }
+    job->source = record_take_bytes(&reader);
+    job->module_record = record_take_bytes(&reader);
+    job->model_record = record_take_bytes(&reader);
+    job->has_data = record_take_number(&reader);
+    job->data = record_take_bytes(&reader);
+    return !reader.failed;
+}
+
+static void deliver(Work *work, CacheKey key, Bytes record) {
+    record_add_key(&work->result, key);
+    record_add_bytes(&work->result, record);
+}
+
+static bool restore_module(Work *work) {
+    RecordReader reader = {.rest = work->job.module_record};
+    Diagnostics diagnostics = record_take_diagnostics(work->arena, &reader);
+    Bytes encoded = record_take_bytes(&reader);
+    const QiecModule *module = reader.failed ? NULL : qiec_decode(work->arena, encoded);
+    if (module != NULL) {
+        work->compilation.module = module;
+        work->compilation.reached = STAGE_QIEC;
+        work->summary.diagnostics = diagnostics;
+    }
+    return module != NULL;
+}
+
+static bool reach_module(Work *work) {
+    if (work->compilation.reached >= STAGE_QIEC || restore_module(work)) {
+        return true;
+    }
+    if (!pipeline_run(work->arena, &work->compilation, STAGE_QIEC, &work->summary.diagnostics)) {
+        return false;
+    }
+    Buffer record = {.arena = work->arena};
+    record_add_diagnostics(&record, &work->summary.diagnostics);
+    record_add_bytes(&record, qiec_encode(work->arena, work->compilation.module));
+    deliver(work, work->module_key, buffer_bytes(&record));
+    return true;
+}
+
+// The record of a model is its digest and its encoding.
+static const IrModel *reach_model(Work *work) {
+    Arena *arena = work->arena;
+    Summary *summary = &work->summary;
+    RecordReader reader = {.rest = work->job.model_record};
+    summary->model_digest = record_take_key(&reader);
+    const IrModel *model = reader.failed ? NULL : ir_decode(arena, reader.rest);
+    if (model != NULL) {
+        return model;
+    }
+    if (reach_module(work) &&
+        pipeline_run(arena, &work->compilation, STAGE_IR, &summary->lowering)) {
+        model = work->compilation.model;
+        summary->model_digest = cache_key(ir_encode(arena, model, false));
+        Bytes encoded = ir_encode(arena, model, true);
+        Buffer record = {.arena = arena};
+        record_add_key(&record, summary->model_digest);
+        buffer_add_bytes(&record, encoded.data, encoded.size);
+        deliver(work, key_of_model(work->entry_key), buffer_bytes(&record));
+    }
+    summary->reached = work->compilation.reached;
+    deliver(work, work->entry_key, summary_encode(arena, summary));
+    return model;
+}
+
+static void render(Work *work, const IrModel *model, const Target *target) {
+    Outcome outcome = {.diagnostics = {.arena = work->arena}};
+    Rendering rendering = target_render(work->arena, target, model, &outcome.diagnostics);
+    outcome.refused = rendering.model == NULL;
+    if (!outcome.refused) {
+        outcome.digest = cache_key(rendering.text);
+        deliver(work, outcome.digest, rendering.text);
+    }
+    // Diagnostics hold places, so they are no use to a source that differs in its layout.
+    CacheKey key = outcome.diagnostics.list.count > 0
+                       ? key_of_placed_output(work->entry_key, target)
+                       : key_of_output(work->summary.model_digest, target);
+    deliver(work, key, outcome_encode(work->arena, &outcome));
+}
+
+static void judge_data(Work *work) {
+    Arena *arena = work->arena;
+    Diagnostics summarised = {.arena = arena};
+    // A module that failed in this job has said why, and is not run again.
+    bool has_failed = work->compilation.reached == STAGE_SYNTAX;
+    if (has_failed || !reach_module(work) ||
+        !pipeline_run(arena, &work->compilation, STAGE_ENTRY, &summarised)) {
+        return;
+    }
+    DataVerdict verdict = {{.arena = arena}, {.arena = arena}};
+    data_judge(work->compilation.entry, work->job.data, &verdict);
+    deliver(work, key_of_data(work->entry_key, work->job.data),
+            data_verdict_encode(arena, &verdict));
+}
+
+Bytes compile_job_run(Arena *arena, Bytes encoded) {
+    Work work = {.arena = arena,
+                 .summary = {.diagnostics = {.arena = arena}, .lowering = {.arena = arena}},
+                 .result = {.arena = arena}};
+    const CompileJob *job = &work.job;
+    if (!compile_job_decode(arena, encoded, &work.job)) {
+        return buffer_bytes(&work.result);
+    }
+    work.module_key = key_of_module(job->source);
+    work.entry_key = key_of_entry(work.module_key, job->entry, job->save);
+    work.compilation =
+        (Compilation){.source = job->source, .entry_name = job->entry, .save = job->save};
+    const IrModel *model = reach_model(&work);
+    for (size_t i = 0; model != NULL && i < job->targets.count; i++) {
+        render(&work, model, job->targets.items[i]);
+    }
+    if (job->has_data) {
+        judge_data(&work);
+    }
+    return buffer_bytes(&work.result);
+}

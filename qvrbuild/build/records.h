@@ -1,0 +1,56 @@
+// What a build keeps in the cache, and under which keys. No key holds a path or a time.
+//
+//     this build, release, source         -> module key:  QIEC and its diagnostics
+//     module key, entry, saved lets       -> entry key:   a Summary, and beside it the IR
+//     this build, IR sans places, target  -> output key:  an Outcome
+//     entry key, target                   -> placed key:  an Outcome that has diagnostics
+//     an output's text                    -> its digest:  that text
+//     entry key, data                     -> data key:    a DataVerdict
+//     digest, checker and its version     -> verdict key: a Verdict
+//
+// Decoded records point into the bytes that they were read from.
+#pragma once
+
+#include "base/diagnostic.h"
+#include "cache/record.h"
+#include "qvrbuild/data.h"
+#include "qvrbuild/pipeline.h"
+#include "renderers/target.h"
+
+CacheKey key_of_module(Bytes source);
+CacheKey key_of_entry(CacheKey module, const char *entry, Texts save);
+CacheKey key_of_model(CacheKey entry);
+CacheKey key_of_output(CacheKey model_digest, const Target *target);
+CacheKey key_of_placed_output(CacheKey entry, const Target *target);
+CacheKey key_of_data(CacheKey entry, Bytes data);
+CacheKey key_of_checker(const Checker *checker, const char *version);
+CacheKey key_of_verdict(CacheKey checker, CacheKey digest);
+
+// How far a module got.
+typedef struct {
+    Stage reached;
+    CacheKey model_digest;   // at STAGE_IR
+    Diagnostics diagnostics; // up to STAGE_QIEC
+    Diagnostics lowering;    // after it
+} Summary;
+
+// What a target made of a model.
+typedef struct {
+    bool refused;
+    CacheKey digest;
+    Diagnostics diagnostics;
+} Outcome;
+
+void record_add_diagnostics(Buffer *record, const Diagnostics *diagnostics);
+Diagnostics record_take_diagnostics(Arena *arena, RecordReader *reader);
+
+Bytes summary_encode(Arena *arena, const Summary *summary);
+Bytes outcome_encode(Arena *arena, const Outcome *outcome);
+Bytes data_verdict_encode(Arena *arena, const DataVerdict *verdict);
+Bytes verdict_encode(Arena *arena, const Verdict *verdict);
+
+// Each gives false for bytes that are not such a record.
+bool summary_decode(Arena *arena, Bytes record, Summary *summary);
+bool outcome_decode(Arena *arena, Bytes record, Outcome *outcome);
+bool data_verdict_decode(Arena *arena, Bytes record, DataVerdict *verdict);
+bool verdict_decode(Bytes record, Verdict *verdict);

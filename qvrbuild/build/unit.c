@@ -1,0 +1,229 @@
+// Settles one module: follows its keys through the cache, and brings each output into line.
+#include "qvrbuild/build/build.h"
+
+#include "qvrbuild/build/compile_job.h"
+
+// Bounds on how long other builds wait for the cache, and on what waits in memory.
+enum { UNITS_PER_FLUSH = 1000, BYTES_PER_FLUSH = 8 * 1024 * 1024 };
+
+static void drop_output(Build *build, Output *output, OutputState state) {
+    output->state = state;
+    outputs_remove(&build->folder, output->file);
+}
+
+static void drop_pending_outputs(Build *build, Unit *unit, OutputState state) {
+    VECTOR_EACH (output, &unit->outputs) {
+        if (output->state == OUTPUT_PENDING) {
+            drop_output(build, output, state);
+        }
+    }
+}
+
+static bool recall_summary(Build *build, Unit *unit) {
+    Bytes record;
+    Summary summary;
+    if (unit->summary == NULL && cache_get(build->cache, build->arena, unit->entry_key, &record) &&
+        summary_decode(build->arena, record, &summary)) {
+        unit->summary = arena_copy(build->arena, &summary, 1, sizeof summary);
+    }
+    return unit->summary != NULL;
+}
+
+static bool recall_outcome(Build *build, const Unit *unit, const Target *target, Outcome *outcome) {
+    Bytes record;
+    return (cache_get(build->cache, build->arena,
+                      key_of_output(unit->summary->model_digest, target), &record) ||
+            cache_get(build->cache, build->arena, key_of_placed_output(unit->entry_key, target),
+                      &record)) &&
+           outcome_decode(build->arena, record, outcome);
+}
+
+// False if that needs the text, and the cache has lost it.
+static bool produce(Build *build, Arena *scratch, const Unit *unit, Output *output,
+                    CacheKey digest) {
+    Examiner *examiner =
+        build->request.run_checks
+            ? checks_examiner(&build->checks, unit->module->settings, output->target)
+            : NULL;
+    output->check =
+        examiner == NULL ? NULL : checks_recall(&build->checks, scratch, examiner, digest);
+    bool to_check = examiner != NULL && output->check == NULL;
+    bool to_write = !outputs_holds(&build->folder, scratch, output->file, digest);
+    Bytes text = {0};
+    if ((to_write || to_check) && !cache_get(build->cache, scratch, digest, &text)) {
+        return false;
+    }
+    if (to_write) {
+        outputs_write(&build->folder, scratch, output->file, text);
+    }
+    if (to_check) {
+        output->check = checks_request(&build->checks, scratch, examiner, text);
+    }
+    return true;
+}
+
+static void settle_output(Build *build, Arena *scratch, Unit *unit, Output *output) {
+    Outcome outcome;
+    if (!recall_outcome(build, unit, output->target, &outcome)) {
+        return;
+    }
+    if (outcome.refused) {
+        drop_output(build, output, OUTPUT_REFUSED);
+    } else if (produce(build, scratch, unit, output, outcome.digest)) {
+        output->state = OUTPUT_PRODUCED;
+    } else {
+        return;
+    }
+    VECTOR_EACH (diagnostic, &outcome.diagnostics.list) {
+        diagnostics_add(&unit->rendering, *diagnostic);
+    }
+}
+
+static void settle_data(Build *build, Unit *unit) {
+    Bytes record;
+    DataVerdict verdict;
+    if (unit->summary->reached < STAGE_ENTRY) {
+        unit->wants_data_verdict = false;
+    } else if (cache_get(build->cache, build->arena, unit->data_key, &record) &&
+               data_verdict_decode(build->arena, record, &verdict)) {
+        unit->wants_data_verdict = false;
+        unit->data_verdict = arena_copy(build->arena, &verdict, 1, sizeof verdict);
+    }
+}
+
+static Targets pending_targets(Arena *arena, const Unit *unit) {
+    Targets targets = {0};
+    VECTOR_EACH (output, &unit->outputs) {
+        if (output->state == OUTPUT_PENDING) {
+            VECTOR_PUSH(arena, &targets, output->target);
+        }
+    }
+    return targets;
+}
+
+// Does all that the cache has records for. True if nothing is left.
+static bool settle(Build *build, Arena *scratch, Unit *unit) {
+    if (!recall_summary(build, unit)) {
+        return false;
+    }
+    if (unit->summary->reached < STAGE_IR) {
+        drop_pending_outputs(build, unit, unit_is_refused(unit) ? OUTPUT_REFUSED : OUTPUT_FAILED);
+    }
+    VECTOR_EACH (output, &unit->outputs) {
+        if (output->state == OUTPUT_PENDING) {
+            settle_output(build, scratch, unit, output);
+        }
+    }
+    if (unit->wants_data_verdict) {
+        settle_data(build, unit);
+    }
+    return !unit->wants_data_verdict && pending_targets(scratch, unit).count == 0;
+}
+
+bool unit_is_refused(const Unit *unit) {
+    Stage reached = unit->summary->reached;
+    return reached == STAGE_ENTRY ||
+           (reached == STAGE_QIEC && unit->module->settings->entry == NULL);
+}
+
+// Diagnostics show the bytes that were compiled, whatever has been saved since.
+static void keep_texts(Build *build, Unit *unit, Bytes source, Bytes data) {
+    const Summary *summary = unit->summary;
+    const DataVerdict *verdict = unit->data_verdict;
+    size_t count = unit->rendering.list.count + (verdict == NULL ? 0 : verdict->fit.list.count);
+    count += summary == NULL ? 0 : summary->diagnostics.list.count + summary->lowering.list.count;
+    if (count > 0 && unit->source.text.data == NULL) {
+        unit->source.text = bytes_copy(build->arena, source);
+    }
+    if (verdict != NULL && verdict->syntax.list.count > 0 && unit->data.text.data == NULL) {
+        unit->data.text = bytes_copy(build->arena, data);
+    }
+}
+
+static void pace_cache(Build *build) {
+    if (++build->settled_since_flush >= UNITS_PER_FLUSH ||
+        cache_pending_size(build->cache) >= BYTES_PER_FLUSH) {
+        cache_flush(build->cache);
+        build->settled_since_flush = 0;
+    }
+}
+
+static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Bytes data) {
+    const ModuleSettings *settings = unit->module->settings;
+    CompileJob job = {.source = source,
+                      .entry = settings->entry,
+                      .save = settings->save,
+                      .targets = pending_targets(scratch, unit),
+                      .has_data = unit->wants_data_verdict,
+                      .data = unit->wants_data_verdict ? data : (Bytes){0}};
+    if (unit->summary != NULL) {
+        cache_get(build->cache, scratch, key_of_model(unit->entry_key), &job.model_record);
+    }
+    if (job.model_record.size == 0 || job.has_data) {
+        cache_get(build->cache, scratch, key_of_module(source), &job.module_record);
+    }
+    queue_add(&build->compiles, &build->lane, unit, compile_job_encode(scratch, &job));
+}
+
+static void plan_source(Build *build, Arena *scratch, Unit *unit, Bytes source) {
+    const ModuleSettings *settings = unit->module->settings;
+    unit->entry_key = key_of_entry(key_of_module(source), settings->entry, settings->save);
+    Source data = {0};
+    if (settings->data != NULL &&
+        source_read(scratch, build->report, settings->data,
+                    project_place(build->project, settings->data_span), &data)) {
+        unit->wants_data_verdict = true;
+        unit->data_key = key_of_data(unit->entry_key, data.text);
+    }
+    if (!settle(build, scratch, unit)) {
+        queue_job(build, scratch, unit, source, data.text);
+    }
+    keep_texts(build, unit, source, data.text);
+}
+
+void unit_plan(Build *build, Unit *unit) {
+    const ProjectModule *module = unit->module;
+    unit->source.path = module->path;
+    unit->data.path = module->settings->data;
+    // Neither of two modules gets a name that both want.
+    VECTOR_EACH (output, &unit->outputs) {
+        if (output->file->rival != NULL) {
+            drop_output(build, output, OUTPUT_FAILED);
+        }
+    }
+    Arena scratch = {0};
+    Source source;
+    if (source_read(&scratch, build->report, module->path,
+                    project_place(build->project, module->span), &source)) {
+        plan_source(build, &scratch, unit, source.text);
+    } else {
+        drop_pending_outputs(build, unit, OUTPUT_FAILED);
+    }
+    arena_free(&scratch);
+    pace_cache(build);
+}
+
+void unit_collect(void *context, Delivery delivery) {
+    Build *build = context;
+    Unit *unit = delivery.owner;
+    Arena scratch = {0};
+    CompileJob job = {0};
+    compile_job_decode(&scratch, delivery.job, &job);
+    unit->compiled = unit->summary == NULL || job.targets.count > 0;
+    for (RecordReader records = {.rest = delivery.result}; record_has_more(&records);) {
+        CacheKey key = record_take_key(&records);
+        Bytes record = record_take_bytes(&records);
+        if (!records.failed) {
+            cache_put(build->cache, key, record);
+        }
+    }
+    if (!settle(build, &scratch, unit)) {
+        unit->failure = text_format(build->arena, "%s",
+                                    delivery.failure != NULL ? delivery.failure
+                                                             : "the worker is from another build");
+        drop_pending_outputs(build, unit, OUTPUT_FAILED);
+    }
+    keep_texts(build, unit, job.source, job.data);
+    arena_free(&scratch);
+    pace_cache(build);
+}
