@@ -43,7 +43,7 @@ static const IrExpression *fold_comparison(Arena *arena, Primitive primitive, do
 
 // NaN for what is not folded.
 static double arithmetic(Primitive primitive, double x, double y) {
-    switch ((int)primitive) {
+    switch (primitive) {
     case PRIMITIVE_ADD:
         return x + y;
     case PRIMITIVE_SUBTRACT:
@@ -77,7 +77,7 @@ static double arithmetic(Primitive primitive, double x, double y) {
 
 static const IrExpression *fold_unary_constant(Arena *arena, Primitive primitive,
                                                QiecElement element, double x) {
-    switch ((int)primitive) {
+    switch (primitive) {
     case PRIMITIVE_NEGATE:
         return element == ELEMENT_INT ? ir_integer(arena, (int64_t)-x) : ir_real(arena, -x);
     case PRIMITIVE_NOT:
@@ -142,6 +142,18 @@ static const IrExpression *fold_sum(Arena *arena, bool subtracts, const IrExpres
     return NULL;
 }
 
+// `k - 1 == 1` is `k == 2`.
+static const IrExpression *fold_equality(Arena *arena, const IrExpression *left,
+                                         const IrExpression *right) {
+    int64_t offset;
+    double number;
+    const IrExpression *base = ir_split_offset(left, &offset);
+    if (base == left || !ir_is_constant(right, &number) || !is_short(number)) {
+        return NULL;
+    }
+    return IR_APPLY_TO(arena, EQUAL, base, ir_integer(arena, (int64_t)number - offset));
+}
+
 static const IrExpression *fold_logic(bool is_and, const IrExpression *left,
                                       const IrExpression *right) {
     if (left->kind == IR_CONSTANT) {
@@ -157,7 +169,7 @@ static const IrExpression *fold_identities(Arena *arena, Primitive primitive,
                                            IrExpressions operands) {
     const IrExpression *first = operands.items[0];
     const IrExpression *last = operands.items[operands.count - 1];
-    switch ((int)primitive) {
+    switch (primitive) {
     case PRIMITIVE_ADD:
     case PRIMITIVE_SUBTRACT:
         return fold_sum(arena, primitive == PRIMITIVE_SUBTRACT, first, last);
@@ -173,6 +185,8 @@ static const IrExpression *fold_identities(Arena *arena, Primitive primitive,
     case PRIMITIVE_AND:
     case PRIMITIVE_OR:
         return fold_logic(primitive == PRIMITIVE_AND, first, last);
+    case PRIMITIVE_EQUAL:
+        return fold_equality(arena, first, last);
     case PRIMITIVE_SELECT:
         return first->kind == IR_CONSTANT ? operands.items[first->constant.boolean ? 1 : 2] : NULL;
     case PRIMITIVE_FLOOR:

@@ -9,7 +9,7 @@ typedef struct {
     const char *name; // for messages only
     int index_base;   // 0 or 1
     bool discrete_latents;
-    bool sites_share_names; // sites and plates are named by strings, from one namespace
+    bool sites_share_names; // sites are named by strings, in which `$` becomes `__`
 
     // What is not native is written out from its definition or from the catalogue. With neither,
     // the model is refused.
@@ -26,7 +26,7 @@ typedef struct {
 //  - with base 1, a subscript that is not an index, a constant or an index plus a constant is a
 //    read of an Int variable that already counts from 1;
 //  - a reduction stays inside an expression only if it reads every index bound around it;
-//  - no expression is too deep for a target's own parser, and none is computed twice over;
-//  - every variable and index has a name, and nothing is defined that nothing needs.
+//  - no expression is too deep for a target's own parser, and no statement repeats a costly one;
+//  - every variable and index in use has a name, and nothing is defined that nothing needs.
 const IrModel *ir_prepare(Arena *arena, const IrModel *model, const IrProfile *profile,
                           Diagnostics *diagnostics);

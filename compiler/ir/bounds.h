@@ -1,0 +1,13 @@
+// The bounds of inputs. Where the source would fail, or score minus infinity whatever the latents,
+// unless an input lies within some bounds, the model declares them, and a target refuses other
+// data as it loads. Each function gives whether the declared bounds now ensure what it asked.
+#pragma once
+
+#include "ir/law.h"
+
+// A bound is NULL for none. The value is a scalar expression or an IR_ARRAY.
+bool ir_require_between(IrBuilder *builder, const IrExpression *value, const IrExpression *lower,
+                        const IrExpression *upper);
+bool ir_require_interval(IrBuilder *builder, const IrExpression *value, IrInterval interval);
+bool ir_require_position(IrBuilder *builder, const IrExpression *value, const QiecAxis *axis);
+bool ir_require_support(IrBuilder *builder, const IrExpression *value, IrSupport support);

@@ -1,0 +1,119 @@
+// Puts arguments into the catalogue's formulas, by lowering them as any other value.
+#include "ir/law.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "ir/lowering.h"
+
+static size_t count_uses(const QiecValue *value, const QiecVariable *variable) {
+    size_t uses = value->kind == VALUE_VARIABLE && value->variable == variable;
+    for (size_t i = 0; i < value->operands.count; i++) {
+        uses += count_uses(value->operands.items[i], variable);
+    }
+    return uses;
+}
+
+const IrExpression *ir_instantiate(IrBuilder *builder, const Formula *formula,
+                                   IrExpressions arguments, IrIndices at) {
+    Lowerer lowerer = {.builder = builder,
+                       .in_formula = true,
+                       .slots = ARENA_ARRAY(builder->arena, Binding, formula->slot_count)};
+    for (size_t i = 0; i < formula->parameter_count; i++) {
+        const QiecVariable *parameter = formula->parameters[i];
+        const IrExpression *argument = arguments.items[i];
+        size_t uses = count_uses(formula->body, parameter);
+        bool copied = uses > 1 || (uses == 1 && argument->kind == IR_ARRAY);
+        lowerer.slots[i].view = copied ? ir_reusable(builder, parameter->name, argument) : argument;
+    }
+    return lower_entry(&lowerer, formula->body, at);
+}
+
+const QiecType *const *ir_argument_types(Arena *arena, IrExpressions arguments) {
+    const QiecType **types = ARENA_ARRAY(arena, const QiecType *, arguments.count);
+    for (size_t i = 0; i < arguments.count; i++) {
+        const IrExpression *argument = arguments.items[i];
+        types[i] = qiec_tensor_type(arena, argument->element,
+                                    ir_indices_shape(arena, ir_array_indices(argument)));
+    }
+    return types;
+}
+
+const IrExpression *ir_law_formula(IrBuilder *builder, const IrExpression *law, const char *text,
+                                   const IrExpression *point) {
+    const IrExpression *items[FAMILY_MOST_PARAMETERS + 1];
+    IrExpressions arguments = {items, law->operands.count + 1};
+    for (size_t i = 0; i < arguments.count; i++) {
+        items[i] = i < law->operands.count ? law->operands.items[i] : point;
+    }
+    const Formula *formula = formula_of_family(builder->arena, law->family, text,
+                                               ir_argument_types(builder->arena, arguments));
+    return ir_instantiate(builder, formula, arguments, (IrIndices){0});
+}
+
+static const IrExpression *last_class(IrBuilder *builder, const IrExpression *law) {
+    for (size_t i = 0;; i++) {
+        const char *axes = law->family->parameters[i].axes;
+        if (strcmp(axes, "K") == 0 || strcmp(axes, "k") == 0) {
+            const QiecAxis *axis = law->operands.items[i]->indices.items[0]->axis;
+            return ir_plus(builder->arena, ir_extent(builder->arena, builder->model, axis),
+                           axes[0] == 'K' ? -1 : 0);
+        }
+    }
+}
+
+static const IrExpression *bound(IrBuilder *builder, const IrExpression *law, const char *text,
+                                 const IrExpression *point) {
+    if (text == NULL) {
+        return NULL;
+    }
+    return ir_convert(builder->arena, ir_law_formula(builder, law, text, point), law->element);
+}
+
+IrSupport ir_law_support(IrBuilder *builder, const IrExpression *law, const IrExpression *point) {
+    Support support = law->family->support;
+    if (support.kind == SUPPORT_CLASSES) {
+        return (IrSupport){SUPPORT_COUNT, ir_integer(builder->arena, 0), last_class(builder, law)};
+    }
+    const IrExpression *lower = bound(builder, law, support.lower, point);
+    return (IrSupport){support.kind, lower, bound(builder, law, support.upper, point)};
+}
+
+const IrExpression *ir_interior_point(Arena *arena, IrSupport support) {
+    if (support.kind == SUPPORT_COUNT) {
+        return support.lower != NULL ? support.lower : support.upper;
+    }
+    if (support.kind != SUPPORT_INTERVAL || (support.lower == NULL && support.upper == NULL)) {
+        return NULL;
+    }
+    if (support.upper == NULL) {
+        return IR_APPLY_TO(arena, ADD, support.lower, ir_real(arena, 1));
+    }
+    if (support.lower == NULL) {
+        return IR_APPLY_TO(arena, SUBTRACT, support.upper, ir_real(arena, 1));
+    }
+    return IR_APPLY_TO(arena, DIVIDE, IR_APPLY_TO(arena, ADD, support.lower, support.upper),
+                       ir_real(arena, 2));
+}
+
+IrInterval ir_constraint_interval(Constraint constraint) {
+    switch (constraint) {
+    case CONSTRAINT_POSITIVE:
+    case CONSTRAINT_NONNEGATIVE:
+    case CONSTRAINT_COUNT:
+    case CONSTRAINT_WEIGHTS:
+        return (IrInterval){0, INFINITY};
+    case CONSTRAINT_PROBABILITY:
+    case CONSTRAINT_OPEN_UNIT:
+    case CONSTRAINT_BELOW_ONE:
+    case CONSTRAINT_ABOVE_ZERO:
+        return (IrInterval){0, 1};
+    case CONSTRAINT_FINITE:
+    case CONSTRAINT_LOGITS:
+    case CONSTRAINT_INCREASING:
+    case CONSTRAINT_POSITIVE_DEFINITE:
+    case CONSTRAINT_LOWER_TRIANGULAR:
+        break;
+    }
+    return (IrInterval){-INFINITY, INFINITY};
+}

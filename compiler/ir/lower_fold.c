@@ -1,0 +1,101 @@
+// Folds stay loops. The state has an axis for each binder around the fold, since the step may read
+// any of them. A tuple of scalars is carried as one vector of Reals.
+#include "ir/lowering.h"
+
+typedef VECTOR(const IrExpression *) Scalars;
+
+static bool holds_only_scalars(const QiecType *type) {
+    bool only = type->shape.rank == 0 && type->element != ELEMENT_DISTRIBUTION &&
+                type->element != ELEMENT_UNIT;
+    for (size_t i = 0; only && i < type->part_count; i++) {
+        only = holds_only_scalars(type->parts[i]);
+    }
+    return only;
+}
+
+static void pack(Arena *arena, Binding binding, const QiecType *type, Scalars *scalars) {
+    if (type->element != ELEMENT_TUPLE) {
+        VECTOR_PUSH(arena, scalars, ir_convert(arena, binding.view, ELEMENT_REAL));
+    }
+    for (size_t i = 0; i < type->part_count; i++) {
+        pack(arena, binding.parts[i], type->parts[i], scalars);
+    }
+}
+
+static Binding unpack(Arena *arena, const IrExpression *vector, const QiecType *type,
+                      int64_t *position) {
+    if (type->element != ELEMENT_TUPLE) {
+        QiecElement element = type->element == ELEMENT_STRING       ? ELEMENT_INT
+                              : type->element == ELEMENT_LOG_WEIGHT ? ELEMENT_REAL
+                                                                    : type->element;
+        const IrExpression *entry = ir_entry(arena, vector, IR_LIST(ir_integer(arena, *position)));
+        ++*position;
+        return (Binding){.view = ir_convert(arena, entry, element)};
+    }
+    Binding *parts = ARENA_ARRAY(arena, Binding, type->part_count);
+    for (size_t i = 0; i < type->part_count; i++) {
+        parts[i] = unpack(arena, vector, type->parts[i], position);
+    }
+    return (Binding){.parts = parts};
+}
+
+static IrVariable *define_state(Lowerer *lowerer, const QiecValue *value, IrIndices leading,
+                                IrName name) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
+    if (value->type->element != ELEMENT_TUPLE) {
+        const IrExpression *array = lower_rest(lowerer, value, (IrIndices){0});
+        return ir_define(builder, name, ir_indices_join(arena, leading, ir_array_indices(array)),
+                         ir_array_body(array));
+    }
+    Scalars scalars = {0};
+    pack(arena, lower_binding(lowerer, value, ir_temporary("tuple")), value->type, &scalars);
+    QiecShape listed = qiec_shape_of(arena, qiec_axis_unnamed(arena, (int64_t)scalars.count));
+    return lower_stack(builder, name, leading, listed, (IrIndices){0},
+                       (IrExpressions){scalars.items, scalars.count});
+}
+
+// What the body computes from the state varies if the state comes to, which is known only now.
+static void mark_varying(const IrBlock *body) {
+    VECTOR_EACH (statement, body) {
+        ((IrVariable *)statement->variable)->varies = true;
+        mark_varying(&statement->body);
+    }
+}
+
+Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
+    const QiecValue *const *operands = fold->operands.items;
+    bool is_tuple = fold->type->element == ELEMENT_TUPLE;
+    if (fold->type->shape.rank == 0 && !holds_only_scalars(fold->type)) {
+        ir_refuse(builder, "fold-state",
+                  "a generated model can fold a tensor or a tuple of scalars, but this state is "
+                  "%s; use one fold for each part, or join the parts with `concat`",
+                  qiec_type_text(arena, fold->type));
+        return lower_binding(lowerer, operands[1], name);
+    }
+    const IrExpression *items = lower_binding(lowerer, operands[0], ir_temporary("items")).view;
+    IrIndices leading = ir_indices_join(
+        arena, (IrIndices){lowerer->binders.items, lowerer->binders.count}, (IrIndices){0});
+    IrVariable *state = define_state(lowerer, operands[1], leading, name);
+    Binding result = {.view = ir_view(builder, state, leading)};
+    if (is_tuple) {
+        result = unpack(arena, result.view, fold->type, &(int64_t){0});
+    }
+    const IrIndex *step = ir_new_index(builder, items->indices.items[0]->axis, NULL);
+    lowerer->slots[fold->fold.state->slot] = result;
+    lowerer->slots[fold->fold.item->slot] =
+        (Binding){.view = ir_entry(arena, items, IR_LIST(ir_position(arena, step)))};
+
+    IrStatement loop = {.kind = IR_FOLD, .variable = state, .indices = ir_indices_of(arena, step)};
+    IrOuterBlock outer = ir_enter_body(builder, &loop.body);
+    loop.next = define_state(lowerer, operands[2], leading, ir_temporary("next"));
+    ir_leave_body(builder, outer);
+    if (loop.next->varies || state->varies) {
+        state->varies = true;
+        mark_varying(&loop.body);
+    }
+    ir_emit(builder, loop);
+    return result;
+}

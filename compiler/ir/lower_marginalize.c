@@ -1,0 +1,174 @@
+// `marginalize`, as a reduction over the classes of the log prior plus what the body adds:
+//
+//     y_by_group[g, k] = the sum of log_density(Normal(mu[k], 1), y[n]) over n where via[n] is g
+//     score z[g] = logsumexp(k: log(w[g, k]) + y_by_group[g, k])
+//
+// The body is lowered once, with every entry of the latent standing for the index k.
+#include "ir/bounds.h"
+#include "ir/lowering.h"
+#include "ir/range.h"
+
+enum { MOST_CHAINED_TERMS = 16 };
+
+// A long sum is halved, so that its depth is the logarithm of its length.
+static const IrExpression *sum_of(Arena *arena, const IrExpression *const *terms, size_t count) {
+    if (count > MOST_CHAINED_TERMS) {
+        return IR_APPLY_TO(arena, ADD, sum_of(arena, terms, count / 2),
+                           sum_of(arena, terms + count / 2, count - count / 2));
+    }
+    const IrExpression *sum = terms[0];
+    for (size_t i = 1; i < count; i++) {
+        sum = IR_APPLY_TO(arena, ADD, sum, terms[i]);
+    }
+    return sum;
+}
+
+static const IrExpression *sum_over(Arena *arena, IrIndices indices, const IrExpression *term) {
+    for (size_t i = indices.count; i > 0; i--) {
+        term = ir_reduce(arena, PRIMITIVE_SUM, indices.items[i - 1], term);
+    }
+    return term;
+}
+
+// A scatter checks no key. One that no input's bounds cover is read from a table of the axis's
+// positions, where range analysis either proves it or has it guarded.
+static const IrExpression *checked_position(IrBuilder *builder, const IrExpression *position,
+                                            const QiecAxis *axis) {
+    if (ir_require_position(builder, position, axis) ||
+        ir_range_fits(ir_range(&(IrRanges){.arena = builder->arena}, position), axis)) {
+        return position;
+    }
+    const IrIndex *index = ir_new_index(builder, axis, NULL);
+    const IrVariable *positions =
+        ir_define(builder, ir_temporary("groups"), ir_indices_of(builder->arena, index),
+                  ir_position(builder->arena, index));
+    return ir_read(builder->arena, positions, IR_LIST(position));
+}
+
+static const IrExpression *group_key(Lowerer *lowerer, QiecValues maps, IrIndices row) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
+    const QiecAxis *group = lowerer->marginal->group->axis;
+    const IrExpression *key = NULL;
+    for (size_t i = 0; i < maps.count; i++) {
+        const QiecAxis *axis = maps.count == 1 ? group : group->factors.items[i];
+        const IrExpression *position =
+            checked_position(builder, lower_entry(lowerer, maps.items[i], row), axis);
+        key = key == NULL ? position
+                          : IR_APPLY_TO(arena, ADD,
+                                        IR_APPLY_TO(arena, MULTIPLY, key,
+                                                    ir_extent(arena, builder->model, axis)),
+                                        position);
+    }
+    return key;
+}
+
+// The sum of a term over the rows of the block's group.
+static const IrExpression *scatter(Lowerer *lowerer, IrIndices row, QiecValues maps,
+                                   const IrExpression *term) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
+    IrIndices classes = ir_free_indices(builder, IR_LIST(term));
+    IrIndices at = ir_indices_join(arena, ir_indices_of(arena, lowerer->marginal->group), classes);
+    ir_bind(builder, row);
+    const IrExpression *key = group_key(lowerer, maps, row);
+    ir_unbind(builder, row);
+    if (ir_free_indices(builder, IR_LIST(key)).count > 0) {
+        ir_refuse(builder, "marginalize:dependent-groups",
+                  "the groups of `%s` must not depend on a class that is summed out; compute "
+                  "the `via` map before the block",
+                  builder->subject);
+    }
+    const IrVariable *variable =
+        ir_declare(builder, ir_temporary("by_group"), ELEMENT_REAL, ir_indices_shape(arena, at),
+                   ir_varies(term) || ir_varies(key));
+    ir_emit(builder, (IrStatement){.kind = IR_SCATTER,
+                                   .variable = variable,
+                                   .indices = ir_indices_join(arena, row, classes),
+                                   .value = term,
+                                   .key = key});
+    return ir_read_at(arena, variable, at);
+}
+
+static bool in_grouped_block(const Lowerer *lowerer) {
+    return lowerer->marginal != NULL && lowerer->marginal->group != NULL;
+}
+
+IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps) {
+    IrBuilder *builder = lowerer->builder;
+    plate = lower_shape(lowerer, plate);
+    if (!in_grouped_block(lowerer) || maps.count > 0) {
+        return ir_new_indices(builder, plate);
+    }
+    return ir_indices_join(builder->arena, ir_indices_of(builder->arena, lowerer->marginal->group),
+                           ir_new_indices(builder, qiec_shape_slice(plate, 1, plate.rank)));
+}
+
+void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
+               const IrExpression *term) {
+    Arena *arena = lowerer->builder->arena;
+    if (lowerer->marginal == NULL) {
+        ir_emit(lowerer->builder, (IrStatement){.kind = IR_SCORE,
+                                                .doc = name.doc,
+                                                .indices = indices,
+                                                .value = term,
+                                                .label = name.text});
+        return;
+    }
+    size_t kept = in_grouped_block(lowerer) ? 1 : 0;
+    term = sum_over(arena, ir_indices_slice(indices, kept, indices.count), term);
+    if (kept > 0 && maps.count > 0) {
+        term = scatter(lowerer, ir_indices_slice(indices, 0, 1), maps, term);
+    }
+    VECTOR_PUSH(arena, &lowerer->marginal->terms, term);
+}
+
+static const IrExpression *log_prior(Lowerer *lowerer, const QiecDraw *prior, IrIndices groups,
+                                     const IrExpression *atom) {
+    IrBuilder *builder = lowerer->builder;
+    ir_bind(builder, groups);
+    const IrExpression *term =
+        lower_density_within(lowerer, lower_law(lowerer, prior, groups), atom);
+    // One that all groups share is computed once.
+    if (groups.count > 0 && !ir_reads_index(term, groups.items[0])) {
+        term = ir_reusable(builder, "log_prior", term);
+    }
+    ir_unbind(builder, groups);
+    return term;
+}
+
+void lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
+    const QiecMarginalize *block = term->marginalize;
+    const QiecVariable *latent = term->variable;
+    QiecValues maps = {&block->outer_groups, block->outer_groups != NULL};
+    IrIndices groups = block->group == NULL
+                           ? (IrIndices){0}
+                           : lower_rows(lowerer, qiec_shape_of(arena, block->group), maps);
+    const IrIndex *class = ir_new_index(builder, lower_axis(lowerer, block->classes), latent->name);
+    IrIndices classes = ir_indices_of(arena, class);
+    const IrExpression *atom = ir_position(arena, class);
+    if (latent->type->element == ELEMENT_BOOL) {
+        atom = IR_APPLY_TO(arena, EQUAL, atom, ir_integer(arena, 1));
+    }
+    lowerer->slots[latent->slot].view =
+        ir_array(arena, ir_new_indices(builder, lower_shape(lowerer, latent->type->shape)), atom);
+
+    Marginal *outer = lowerer->marginal;
+    Marginal marginal = {.group = groups.count > 0 ? groups.items[0] : NULL};
+    ir_bind(builder, classes);
+    VECTOR_PUSH(arena, &lowerer->binders, class);
+    VECTOR_PUSH(arena, &marginal.terms, log_prior(lowerer, &block->prior, groups, atom));
+    lowerer->marginal = &marginal;
+    lower_body(lowerer, &block->body);
+    lowerer->marginal = outer;
+    lowerer->binders.count--;
+    ir_unbind(builder, classes);
+
+    builder->span = term->span;
+    builder->subject = latent->name;
+    const IrExpression *joint = sum_of(arena, marginal.terms.items, marginal.terms.count);
+    lower_add(lowerer, (IrName){.text = latent->name, .doc = latent->doc}, groups, maps,
+              ir_reduce(arena, block->reduction, class, joint));
+}

@@ -1,0 +1,107 @@
+// What the files of the lowering share.
+//
+// A QIEC value is lowered by asking for its entry at given indices. A name stands for a view: a
+// reusable expression (see builder.h), inside an IR_ARRAY if it has axes. Nothing but a view is
+// ever copied, which keeps the model linear in the source.
+#pragma once
+
+#include "base/map.h"
+#include "ir/builder.h"
+#include "ir/lower.h"
+
+// What a name stands for. A Unit has neither field.
+typedef struct Binding {
+    const IrExpression *view; // or the IR_LAW of a distribution
+    const struct Binding *parts;
+} Binding;
+
+// The innermost `marginalize` around the step at hand.
+typedef struct {
+    const IrIndex *group;               // NULL if all rows share one class
+    VECTOR(const IrExpression *) terms; // what its body adds, by class and group
+} Marginal;
+
+typedef struct {
+    IrBuilder *builder;
+    Binding *slots;       // of the computation or formula at hand
+    const QiecCall *call; // that reached it, with the entry's own axes; NULL in the entry
+    Marginal *marginal;
+    bool in_formula;        // whose subscripts say nothing about the data
+    IrScope binders;        // the indices that names stand for: a factor's, or classes
+    VECTOR(bool) simplexes; // by variable: whether its last axis is known to sum to 1
+    // No target computes with strings, so each distinct one becomes its position here.
+    VECTOR(const char *) strings;
+    Map string_codes;
+} Lowerer;
+
+// lower.c
+void lower_body(Lowerer *lowerer, const QiecBody *body);
+
+// lower_budget.c: refuses an entry that inlining would take past the limits.
+bool lower_fits_budget(Arena *arena, const QiecComputation *entry, Diagnostics *diagnostics);
+
+// lower_interface.c
+// False if one of them is refused.
+bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry);
+// Passes on to the inputs what the type of a bound parameter asks of them.
+void lower_parameter(Lowerer *lowerer, const QiecParameter *parameter);
+void lower_outputs(Lowerer *lowerer, const QiecComputation *entry, LowerOptions options);
+// Makes the labels of sites and scores distinct, and gives sites their addresses.
+void lower_labels(IrBuilder *builder);
+
+// lower_value.c
+const QiecAxis *lower_axis(const Lowerer *lowerer, const QiecAxis *axis);
+QiecShape lower_shape(const Lowerer *lowerer, QiecShape shape);
+// New indices for a value's axes from `start` on.
+IrIndices lower_indices(Lowerer *lowerer, const QiecValue *value, size_t start);
+// The indices are bound already. There is one for each axis, but a scalar ignores them.
+const IrExpression *lower_entry(Lowerer *lowerer, const QiecValue *value, IrIndices at);
+// What lies at `leading`, as an IR_ARRAY over the remaining axes if there are any.
+const IrExpression *lower_rest(Lowerer *lowerer, const QiecValue *value, IrIndices leading);
+
+// lower_binding.c
+IrName lower_name(const QiecVariable *variable);
+// A name from the source gets a variable of its own. A temporary is made only if it is needed.
+Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name);
+// Gives a second name to what has one, likewise.
+Binding lower_rename(Lowerer *lowerer, Binding binding, IrName name);
+// The law of a VALUE_DISTRIBUTION, to be used once.
+const IrExpression *lower_distribution(Lowerer *lowerer, const QiecValue *value);
+// Binds the variable of a VALUE_LET.
+void lower_local(Lowerer *lowerer, const QiecValue *let);
+// Gives a name to an expression or an IR_ARRAY, as lower_binding does.
+const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrName name);
+// variable[leading, listed..., trailing] = values[listed...]
+IrVariable *lower_stack(IrBuilder *builder, IrName name, IrIndices leading, QiecShape listed,
+                        IrIndices trailing, IrExpressions values);
+
+// lower_fold.c
+Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name);
+
+// lower_draw.c
+// The law at one position of the plate.
+const IrExpression *lower_law(Lowerer *lowerer, const QiecDraw *draw, IrIndices plate);
+void lower_sample(Lowerer *lowerer, const QiecTerm *term);
+void lower_observe(Lowerer *lowerer, const QiecTerm *term);
+
+// lower_options.c: the log term of one row. `rows` are the batch's indices.
+const IrExpression *lower_options(Lowerer *lowerer, const QiecObserveOptions *options,
+                                  const IrExpression *law, const IrExpression *point,
+                                  IrIndices rows);
+
+// lower_marginalize.c
+void lower_marginalize(Lowerer *lowerer, const QiecTerm *term);
+// The indices of a plate whose terms go to lower_add with the same maps.
+IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps);
+// Adds a term, summed over the indices, to the log joint or to the block around it. In a grouped
+// block the maps, if any, send the first index to its group.
+void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
+               const IrExpression *term);
+
+// lower_classes.c
+void lower_mark_simplex(Lowerer *lowerer, const IrVariable *variable);
+// Marks the statement's variable, if it evidently is one.
+void lower_notice_simplex(Lowerer *lowerer, const IrStatement *statement);
+// The log density of a law at a point that is known to be in its support.
+const IrExpression *lower_density_within(Lowerer *lowerer, const IrExpression *law,
+                                         const IrExpression *point);

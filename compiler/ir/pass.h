@@ -1,0 +1,47 @@
+// The passes over a model, and the frame that those which rewrite expressions run in. Each changes
+// the builder's model, whose blocks must be its own; expressions are never changed in place.
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/prepare.h"
+
+// A pass with state of its own has this as its first member.
+typedef struct IrPass IrPass;
+
+struct IrPass {
+    IrBuilder *builder;
+    // Called on each outermost expression, with the builder's scope set. It may emit statements.
+    const IrExpression *(*rewrite)(IrPass *pass, const IrExpression *expression);
+    // If set, it gets each statement but a fold, may change it, and must emit what replaces it.
+    void (*replace)(IrPass *pass, IrStatement *statement);
+};
+
+void ir_pass_run(IrPass *pass);
+void ir_rewrite_statement(IrPass *pass, IrStatement *statement);
+const IrExpression *ir_rewrite_operands(IrPass *pass, const IrExpression *expression);
+
+// The only pass that may be given another model's blocks, for it copies what it keeps.
+void ir_drop_dead(IrBuilder *builder);
+void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile);
+// These two give whether they wrote anything out.
+bool ir_expand_families(IrBuilder *builder, const IrProfile *profile);
+bool ir_expand_primitives(IrBuilder *builder, const IrProfile *profile);
+void ir_mark_unproven(IrBuilder *builder);
+void ir_hoist_reductions(IrBuilder *builder);
+void ir_count_from_one(IrBuilder *builder);
+void ir_split_deep(IrBuilder *builder);
+void ir_share_repeats(IrBuilder *builder);
+void ir_respell_labels(IrBuilder *builder);
+void ir_choose_names(IrBuilder *builder, const IrProfile *profile);
+
+// Python and C++ compilers recurse once for each level of an expression.
+enum { IR_MOST_HEIGHT = 48 };
+
+// Sees the model between passes, which is how the tests validate each of them.
+typedef struct {
+    void (*after_pass)(const char *pass, const IrModel *model, void *context);
+    void *context;
+} IrWatcher;
+
+const IrModel *ir_prepare_watched(Arena *arena, const IrModel *model, const IrProfile *profile,
+                                  const IrWatcher *watcher, Diagnostics *diagnostics);

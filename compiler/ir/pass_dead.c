@@ -1,0 +1,57 @@
+// Drops the definitions that no site, score, result or saved let needs. A value that is named only
+// to be scored moves into its score.
+#include <string.h>
+
+#include "ir/pass.h"
+
+static bool mark_read(const IrExpression *expression, void *context) {
+    bool *needed = context;
+    if (expression->kind == IR_READ) {
+        needed[expression->variable->id] = true;
+    }
+    return true;
+}
+
+static bool only_feeds(const IrStatement *definition, const IrStatement *score,
+                       const bool *needed) {
+    return score->kind == IR_SCORE && definition->kind == IR_DEFINE &&
+           definition->indices.count == 0 && !needed[definition->variable->id] &&
+           ir_whole_read(score->value, score->indices) == definition->variable;
+}
+
+// Fills the new block from its end, since a statement's need is decided by those after it.
+static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed) {
+    IrStatement *kept = ARENA_ARRAY(arena, IrStatement, block->count);
+    size_t first = block->count;
+    for (size_t i = block->count; i > 0; i--) {
+        IrStatement statement = block->items[i - 1];
+        if (statement.label == NULL && !needed[statement.variable->id]) {
+            continue;
+        }
+        if (i > 1 && only_feeds(&block->items[i - 2], &statement, needed)) {
+            statement.value = block->items[i - 2].value;
+            statement.doc = block->items[i - 2].doc;
+        }
+        if (statement.kind == IR_FOLD) {
+            needed[statement.next->id] = true;
+            statement.body = keep_needed(arena, &statement.body, needed);
+        } else {
+            ir_walk_statement(&statement, mark_read, needed);
+        }
+        kept[--first] = statement;
+    }
+    size_t count = block->count - first;
+    return (IrBlock){memmove(kept, kept + first, count * sizeof *kept), count, block->count};
+}
+
+void ir_drop_dead(IrBuilder *builder) {
+    IrModel *model = builder->model;
+    bool *needed = ARENA_ARRAY(builder->arena, bool, model->variable_count);
+    VECTOR_EACH (result, &model->results) {
+        needed[result->variable->id] = true;
+    }
+    VECTOR_EACH (saved, &model->saved) {
+        needed[(*saved)->id] = true;
+    }
+    model->body = keep_needed(builder->arena, &model->body, needed);
+}

@@ -1,0 +1,25 @@
+// Refuses the latents that a gradient-based target cannot hold.
+#include "ir/pass.h"
+
+static const char *remedy(Arena *arena, const IrStatement *sample) {
+    const char *family = sample->law->family->name;
+    if (text_among(family, "Bernoulli Categorical")) {
+        return text_format(arena,
+                           "sum it out with `marginalize %s <- %s(...)`, with the steps that read "
+                           "it indented below",
+                           sample->label, family);
+    }
+    return "observe it, or sum over its possible values with `marginalize` and a Categorical prior";
+}
+
+void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile) {
+    VECTOR_EACH (statement, &builder->model->body) {
+        if (statement->kind == IR_SAMPLE && statement->variable->element != ELEMENT_REAL) {
+            builder->span = statement->span;
+            ir_refuse(builder, "sample:discrete-latent",
+                      "%s samples only real latents, but `%s` is drawn from %s; %s", profile->name,
+                      statement->label, statement->law->family->name,
+                      remedy(builder->arena, statement));
+        }
+    }
+}

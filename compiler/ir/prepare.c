@@ -1,0 +1,56 @@
+// The list of passes, in their order.
+#include "ir/pass.h"
+
+static void finished(const IrBuilder *builder, const IrWatcher *watcher, const char *pass) {
+    if (watcher != NULL) {
+        watcher->after_pass(pass, builder->model, watcher->context);
+    }
+}
+
+const IrModel *ir_prepare_watched(Arena *arena, const IrModel *model, const IrProfile *profile,
+                                  const IrWatcher *watcher, Diagnostics *diagnostics) {
+    size_t earlier_errors = diagnostics->error_count;
+    IrBuilder builder = {.arena = arena,
+                         .diagnostics = diagnostics,
+                         .model = arena_copy(arena, model, 1, sizeof *model)};
+    // First, so that nothing is refused that nothing needs.
+    ir_drop_dead(&builder);
+    finished(&builder, watcher, "dead");
+    if (!profile->discrete_latents) {
+        ir_refuse_discrete_latents(&builder, profile);
+    }
+    bool expanded = ir_expand_families(&builder, profile);
+    finished(&builder, watcher, "families");
+    while (diagnostics->error_count == earlier_errors && ir_expand_primitives(&builder, profile)) {
+        expanded = true;
+        finished(&builder, watcher, "primitives");
+    }
+    if (diagnostics->error_count > earlier_errors) {
+        return NULL;
+    }
+    if (expanded) {
+        ir_drop_dead(&builder);
+        ir_mark_unproven(&builder);
+        finished(&builder, watcher, "unproven");
+    }
+    ir_hoist_reductions(&builder);
+    finished(&builder, watcher, "hoist");
+    if (profile->index_base == 1) {
+        ir_count_from_one(&builder);
+        finished(&builder, watcher, "base");
+    }
+    ir_split_deep(&builder);
+    finished(&builder, watcher, "split");
+    ir_share_repeats(&builder);
+    finished(&builder, watcher, "share");
+    if (profile->sites_share_names) {
+        ir_respell_labels(&builder);
+    }
+    ir_choose_names(&builder, profile);
+    return builder.model;
+}
+
+const IrModel *ir_prepare(Arena *arena, const IrModel *model, const IrProfile *profile,
+                          Diagnostics *diagnostics) {
+    return ir_prepare_watched(arena, model, profile, NULL, diagnostics);
+}
