@@ -10,3 +10,6 @@ foreach(source ${unit_tests})
     target_link_libraries(${name} PRIVATE qvr_test_support)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+add_executable(stopwatch benchmark/stopwatch.c)
+target_link_libraries(stopwatch PRIVATE qvr_tool)

@@ -52,6 +52,13 @@ def run_qvrbuild(*arguments, cwd=None, env=None, status=None, stdin="", timeout=
     return Result(done.args, done.returncode, done.stdout, done.stderr)
 
 
+def stopwatch(*arguments):
+    """The numbers from benchmark/stopwatch.c, or None if what it measured failed."""
+    command = [BINARY.parent / "stopwatch", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return [float(word) for word in done.stdout.split()] if done.returncode == 0 else None
+
+
 def find_cmdstan():
     """The folder of a built CmdStan, or None."""
     folder = Path(os.environ.get("CMDSTAN") or RUNTIMES / "bin/cmdstan")

@@ -1,0 +1,109 @@
+"""Times qvrbuild beside Quivers on the same models, and measures how it grows with its input.
+
+Run it with `./dev benchmark`. It prints the tables of docs/performance.md.
+"""
+
+import argparse
+import importlib.metadata
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from harness import BINARY, ROOT, SHARED, stopwatch
+from large_models import GROWTH, SMALL_MODEL
+
+UPSTREAM_ROUNDS = 3
+
+
+def upstream_seconds(path):
+    """The best of a few rounds, which leaves out its lazy imports; or None if it emits nothing."""
+    from quivers.dsl.parser import parse
+    from quivers.transpile import transpile
+
+    source = path.read_text(encoding="utf-8")
+    rounds = []
+    for _ in range(UPSTREAM_ROUNDS):
+        start = time.process_time()
+        try:
+            transpile(parse(source), target="stan")
+        except Exception:
+            return None
+        rounds.append(time.process_time() - start)
+    return min(rounds)
+
+
+def table(title, *columns):
+    print(f"\n## {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def compare_speed(paths):
+    table("Source to Stan, in process", "Model", "qvrbuild", "Quivers", "Ratio")
+    pairs = []
+    for path in paths:
+        ours = stopwatch("transpile", "stan", path)
+        theirs = ours and upstream_seconds(path)
+        if theirs:
+            pairs.append((ours[0], theirs, theirs / ours[0]))
+            speed_row(path.stem, *pairs[-1])
+    if not pairs:
+        sys.exit("there is no model that both emit")
+    medians = map(statistics.median, zip(*pairs, strict=True))
+    speed_row(f"**Median of the {len(pairs)} that both emit, of {len(paths)}**", *medians)
+
+
+def speed_row(name, ours, theirs, ratio):
+    row(name, f"{ours * 1e6:,.0f} us", f"{theirs * 1e3:,.0f} ms", f"{ratio:,.0f}")
+
+
+def compare_processes(path, with_upstream):
+    table("One process for one small model", "Program", "Time", "Peak memory")
+    programs = [BINARY, *([Path(sys.executable).parent / "qvr"] if with_upstream else [])]
+    for program in programs:
+        seconds, peak = stopwatch("process", program, "transpile", "--to", "stan", path)
+        row(program.name, f"{seconds * 1e3:,.1f} ms", f"{peak / 1e6:,.1f} MB")
+
+
+def show_growth(path):
+    table("Growth", "Model", "Size", "Source", "To Stan", "To NumPyro", "Peak memory")
+    for name, (write, sizes) in GROWTH.items():
+        for size in sizes:
+            length = path.write_text(write(size))
+            times, peaks = [], []
+            for target in ("stan", "numpyro"):
+                times.append(f"{stopwatch('transpile', target, path)[0] * 1e3:,.2f} ms")
+                peaks.append(stopwatch("process", BINARY, "transpile", "--to", target, path)[1])
+            row(name, f"{size:,}", f"{length / 1e3:,.1f} kB", *times, f"{max(peaks) / 1e6:.1f} MB")
+
+
+def default_models():
+    folders = [ROOT / "examples", ROOT / "tests/models", SHARED / "corpus/gallery"]
+    return [path for folder in folders for path in sorted(folder.glob("*.qvr"))]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", type=Path, help="default: all that can be found")
+    parser.add_argument("--alone", action="store_true", help="leave out Quivers")
+    options = parser.parse_args()
+    if not options.alone:
+        print(f"Beside Quivers {importlib.metadata.version('quivers')}; processor time.")
+        compare_speed(options.models or default_models())
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model.qvr"
+        path.write_text(SMALL_MODEL)
+        compare_processes(path, with_upstream=not options.alone)
+        show_growth(path)
+
+
+if __name__ == "__main__":
+    main()
