@@ -1,0 +1,181 @@
+"""`verify` without real runtimes. tests/numeric/ has it with them."""
+
+import json
+import math
+import sys
+
+import pytest
+
+COIN = """\
+object Toss : FinSet 3
+object Chance : Real 1
+
+program coin : Toss -> Chance
+    sample bias <- Beta(2.0, 2.0)
+    observe heads : Toss <- Bernoulli(bias)
+    return bias
+"""
+
+# Stands in for Python with NumPyro, and scores COIN in closed form.
+CLOSED_FORM = """
+import json, math, pathlib, sys
+for job in map(pathlib.Path, sys.argv[4:]):
+    heads = sum(json.loads((job / "data.json").read_text())["heads"])
+    lines = []
+    for number in range(len(list(job.glob("point-*.json")))):
+        bias = json.loads((job / f"point-{number}.json").read_text())["bias"]
+        lines.append(f"{math.log(6 * bias ** (1 + heads) * (1 - bias) ** (4 - heads))}\\n")
+    (job / "densities").write_text("".join(lines))
+    (job / "sites").write_text("bias\\n")
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "a $project's földer"
+    folder.mkdir()
+    (folder / "coin.qvr").write_text(COIN)
+    configure(folder)
+    return folder
+
+
+def configure(folder, **settings):
+    project = {"name": "coins", "targets": ["numpyro"], "modules": ["*.qvr"], **settings}
+    (folder / "project.yaml").write_text(json.dumps(project))
+
+
+@pytest.fixture
+def verify(qvrbuild, folder):
+    def run(*options, status, runtime=CLOSED_FORM, **variables):
+        python = folder / "python"
+        python.write_text(f"#!{sys.executable} -S\n{runtime}")
+        python.chmod(0o755)
+        scratch = folder / "scratch"
+        scratch.mkdir(exist_ok=True)
+        env = {"QVRBUILD_PYTHON": python, "TMPDIR": scratch, **variables}
+        result = qvrbuild("verify", *options, "--format=json", cwd=folder, env=env, status=status)
+        assert list(scratch.iterdir()) == []
+        return result.json
+
+    return run
+
+
+def statuses(report):
+    return [(row["module"], row["status"]) for row in report["results"]]
+
+
+def codes(report):
+    return [diagnostic["code"] for diagnostic in report["diagnostics"]]
+
+
+def test_an_agreeing_runtime_passes(verify):
+    (row,) = verify("--points", "7", status=0)["results"]
+    assert (row["module"], row["target"], row["status"]) == ("coin", "numpyro", "pass")
+    assert row["spread"] < 1e-12 and abs(row["offset"]) < 1e-12
+    assert len({point["reference"] for point in row["points"]}) == 7
+
+
+def test_the_seed_fixes_the_points(verify):
+    first, again, other = (verify("--seed", seed, status=0)["results"] for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_disagreeing_runtime_fails(verify):
+    (row,) = verify(status=1, runtime=CLOSED_FORM.replace("6 *", "3 *"))["results"]
+    assert row["status"] == "fail"
+    assert row["offset"] == pytest.approx(-math.log(2))
+
+
+@pytest.mark.parametrize("ending", ["pass", "raise SystemExit(3)"])
+def test_a_runtime_that_gives_no_scores_fails(verify, ending):
+    (row,) = verify(status=1, runtime=f"print('out of luck')\n{ending}")["results"]
+    assert (row["status"], row["spread"], row["offset"]) == ("fail", None, None)
+    assert "out of luck" in row["reason"]
+
+
+def test_a_missing_runtime_is_skipped(verify, folder):
+    report = verify(status=0, QVRBUILD_PYTHON=folder / "nothing")
+    assert (statuses(report), codes(report)) == ([("coin", "skipped")], ["runtime-missing"])
+
+
+def test_a_python_without_numpyro_is_skipped(verify):
+    report = verify(status=0, runtime="import sys; exec(open(sys.argv[1]).read())")
+    assert statuses(report) == [("coin", "skipped")]
+    assert "wanted NumPyro" in report["results"][0]["reason"]
+
+
+def test_stanc_without_cmdstan_is_skipped(verify, folder):
+    configure(folder, targets=["stan"])
+    report = verify(status=0, QVRBUILD_STANC=folder / "python")
+    assert statuses(report) == [("coin", "skipped")]
+    assert "wanted CmdStan" in report["results"][0]["reason"]
+
+
+def test_required_checks_need_the_runtime(verify, folder):
+    configure(folder, checks="required")
+    report = verify(status=2, QVRBUILD_PYTHON=folder / "nothing")
+    assert statuses(report) == [("coin", "skipped")]
+    assert report["diagnostics"][0]["file"] == "project.yaml"
+
+
+def test_given_data_and_points_are_used(verify, folder):
+    configure(folder, modules=[{"path": "coin.qvr", "data": "data.json"}])
+    (folder / "data.json").write_text('{"heads": [true, false, true]}')
+    (folder / "at.json").write_text('{"coin": [{"bias": 0.5}]}')
+    (row,) = verify("--at", "at.json", status=0)["results"]
+    assert [point["runtime"] for point in row["points"]] == [pytest.approx(math.log(6 / 32))]
+
+
+@pytest.mark.parametrize("points", ['{"coim": [{}]}', '{"coin": []}', '{"coin": {"bias": 0.5}}'])
+def test_misshapen_points_are_wrong_usage(verify, folder, points):
+    (folder / "at.json").write_text(points)
+    assert codes(verify("--at", "at.json", status=2)) == ["points-invalid"]
+
+
+@pytest.mark.parametrize("data", [None, "{", '{"heads": [1, 0]}', '{"heads": [1, 0, 2]}'])
+def test_bad_data_fails_with_a_located_error(verify, folder, data):
+    configure(folder, modules=[{"path": "coin.qvr", "data": "data.json"}])
+    if data is not None:
+        (folder / "data.json").write_text(data)
+    report = verify(status=1)
+    assert statuses(report) == [("coin", "fail")]
+    assert report["diagnostics"][0]["line"] >= 1
+
+
+def test_a_broken_module_does_not_stop_the_others(verify, folder):
+    (folder / "broken.qvr").write_text(COIN.replace("Beta", "Bet"))
+    assert statuses(verify(status=1)) == [("broken", "fail"), ("coin", "pass")]
+    assert statuses(verify("coin", status=0)) == [("coin", "pass")]
+
+
+@pytest.mark.parametrize(("policy", "status"), [("error", 1), ("warn", 0)])
+def test_a_refusal_follows_the_policy(verify, folder, policy, status):
+    (folder / "coin.qvr").write_text(COIN.replace("observe", "sample"))
+    configure(folder, targets=["stan"], **{"on-refusal": policy})
+    assert statuses(verify(status=status)) == [("coin", "refused")]
+
+
+def test_many_modules_go_in_batches(verify, folder):
+    for number in range(120):
+        (folder / f"coin{number}.qvr").write_text(COIN)
+    counting = f"open({str(folder / 'starts')!r}, 'a').write('.')\n{CLOSED_FORM}"
+    report = verify(status=0, runtime=counting)
+    assert [status for _, status in statuses(report)] == ["pass"] * 121
+    assert (folder / "starts").read_text() == "..."
+
+
+def test_an_edited_output_is_pointed_out(qvrbuild, verify, folder):
+    qvrbuild("all", "--no-check", cwd=folder, status=0)
+    assert codes(verify(status=0)) == []
+    (folder / "qvr-out/numpyro/coin.py").write_text("")
+    assert codes(verify(status=0)) == ["output-differs"]
+
+
+def test_written_outputs_must_exist(verify):
+    report = verify("--written", status=1)
+    assert (statuses(report), codes(report)) == ([("coin", "fail")], ["file-missing"])
+
+
+def test_text_ends_with_a_count(qvrbuild, folder):
+    result = qvrbuild("verify", cwd=folder, env={"QVRBUILD_PYTHON": folder / "nothing"}, status=0)
+    assert result.stdout == "skipped  numpyro  coin\n0 passed, 0 failed, 0 refused, 1 skipped\n"

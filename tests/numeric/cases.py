@@ -1,0 +1,85 @@
+"""The case files of ../shared, and which of them the compiler is meant to take so far."""
+
+import json
+import re
+from dataclasses import dataclass
+
+import pytest
+from harness import SHARED
+
+# Decided from the source alone, so that a failure cannot move a case out of scope.
+LATER_DECLARATION = re.compile(r"^(morphism|define|handler|deduction)\b", re.MULTILINE)
+PROMISED_FOLDERS = ("gallery", "traps", "rejected")
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str  # such as gallery/ar1
+    fields: dict
+
+    def __getitem__(self, key):
+        return self.fields[key]
+
+    def __contains__(self, key):
+        return key in self.fields
+
+    @property
+    def folder(self):
+        return self.name.split("/")[0]
+
+    @property
+    def source(self):
+        return SHARED / self["source"]
+
+    @property
+    def promised(self):
+        """Whether it must hold. Any other case may be refused as not supported yet."""
+        return (
+            self.folder in PROMISED_FOLDERS
+            and self["language"] == "0.70"
+            and not LATER_DECLARATION.search(self.source.read_text(encoding="utf-8"))
+        )
+
+
+def load_cases():
+    for path in sorted(SHARED.glob("cases/*/*.json")):
+        fields = json.loads(path.read_text(encoding="utf-8"))
+        if "source" in fields:
+            yield Case(f"{path.parent.name}/{path.stem}", fields)
+
+
+CASES = list(load_cases())
+
+
+def each(argument, items, name):
+    """Runs a test once for each item; or, without ../shared, skips it and says so."""
+    assert items or not SHARED.is_dir(), "../shared has nothing for this test"
+    absent = pytest.mark.skip(reason="there is no ../shared beside the checkout")
+    rows = [pytest.param(item, id=name(item)) for item in items]
+    return pytest.mark.parametrize(argument, rows or [pytest.param(None, marks=absent)])
+
+
+def each_case(wanted):
+    return each("case", [case for case in CASES if wanted(case)], lambda case: case.name)
+
+
+def close_to(number):
+    """Equal to it within 1e-8, relative or absolute. It may be "-inf"."""
+    return pytest.approx(float(number), rel=1e-8, abs=1e-8)
+
+
+def errors_in(result):
+    return [item for item in result.json["diagnostics"] if item["severity"] == "error"]
+
+
+def is_located(diagnostic, source):
+    lines = source.read_bytes().count(b"\n") + 1
+    return (
+        diagnostic["file"] == str(source)
+        and 1 <= diagnostic["line"] <= lines
+        and diagnostic["column"] >= 1
+    )
+
+
+def is_unsupported(diagnostic):
+    return "not supported yet" in diagnostic["message"]

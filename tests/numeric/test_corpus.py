@@ -1,0 +1,39 @@
+"""Upstream's public files, of every release: each is compiled, or is refused at a place in it."""
+
+import subprocess
+
+from cases import CASES, each, errors_in, is_located, is_unsupported
+from harness import SHARED
+
+CORPUS = SHARED / "corpus"
+FILES = sorted(CORPUS.glob("**/*.qvr"))
+OUTDATED = {case.source for case in CASES if case["language"] != "0.70"}
+CURRENT = [path for path in FILES if path.parent.name == "gallery" and path not in OUTDATED]
+
+
+def each_file(paths):
+    return each("path", paths, lambda path: str(path.relative_to(CORPUS)))
+
+
+def transpile(qvrbuild, path, target):
+    """The output, or None after a located refusal."""
+    result = qvrbuild("transpile", "--to", target, path, "--format", "json")
+    errors = errors_in(result)
+    assert result.returncode == (1 if errors else 0)
+    assert all(is_located(error, path) for error in errors), errors
+    return None if errors else result.json["outputs"][0]["text"]
+
+
+@each_file(FILES)
+def test_output_is_well_formed_or_the_refusal_is_located(qvrbuild, stanc, path, tmp_path):
+    if python := transpile(qvrbuild, path, "numpyro"):
+        compile(python, "model.py", "exec")
+    if stan := transpile(qvrbuild, path, "stan"):
+        (tmp_path / "model.stan").write_text(stan, encoding="utf-8")
+        subprocess.run([stanc, "--o=/dev/null", tmp_path / "model.stan"], check=True)
+
+
+@each_file(CURRENT)
+def test_current_source_is_never_called_wrong(qvrbuild, path):
+    errors = errors_in(qvrbuild("check", path, "--format", "json"))
+    assert all(map(is_unsupported, errors)), errors

@@ -1,0 +1,79 @@
+"""`verify` in the real runtimes: it passes our models, and fails outputs that were made wrong."""
+
+import json
+import math
+import re
+
+import pytest
+from large_models import SMALL_MODEL
+
+
+def verify(qvrbuild, runtimes, folder, *options):
+    return qvrbuild("verify", *options, "--format=json", cwd=folder, env=runtimes, timeout=3600)
+
+
+@pytest.mark.parametrize("project", [".", "tests/models"])
+def test_our_models_pass(qvrbuild, runtimes, root, project):
+    result = verify(qvrbuild, runtimes, root / project)
+    rows = result.json["results"]
+    assert {row["target"] for row in rows if row["status"] == "pass"} == {"stan", "numpyro"}
+    assert [row for row in rows if row["status"] not in ("pass", "refused")] == []
+    assert result.returncode == 0
+
+
+# By module, a pattern in each target's output and what is put in its place.
+EDITS = {
+    "untouched": {},
+    "other_scale": {"stan": (r"5\.0|\b5\b", "5.001"), "numpyro": (r"5\.0", "5.001")},
+    "other_constant": {
+        "stan": (r"(?m)^model \{", "model { target += -log(2);"),
+        "numpyro": (r"(?m)^    return", "    numpyro.factor('extra', -0.6931471805599453)\n\\g<0>"),
+    },
+    "extra_latent": {
+        "stan": (r"(?m)^parameters \{", "parameters { real extra;"),
+        "numpyro": (r"(?m)^    return", "    numpyro.sample('extra', dist.Normal())\n\\g<0>"),
+    },
+    "not_a_number": {
+        "stan": (r"(?m)^model \{", "model { target += not_a_number();"),
+        "numpyro": (r"(?m)^    return", "    numpyro.factor('extra', float('nan'))\n\\g<0>"),
+    },
+    "malformed": {"stan": (r"\Z", "}"), "numpyro": (r"\Z", ")")},
+}
+
+
+@pytest.fixture(scope="module")
+def edited(qvrbuild, runtimes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("edited") / "it's $HOME é"
+    folder.mkdir()
+    settings = {"name": "edited", "targets": ["stan", "numpyro"], "modules": ["*.qvr"]}
+    (folder / "project.yaml").write_text(json.dumps(settings))
+    for module in EDITS:
+        (folder / f"{module}.qvr").write_text(SMALL_MODEL)
+    qvrbuild("all", "--no-check", cwd=folder, status=0)
+    for module, edits in EDITS.items():
+        for target, (pattern, replacement) in edits.items():
+            (path,) = folder.glob(f"qvr-out/{target}/{module}.*")
+            text, count = re.subn(pattern, replacement, path.read_text(), count=1)
+            assert count == 1
+            path.write_text(text)
+    result = verify(qvrbuild, {**runtimes, "TMPDIR": folder}, folder, "--written")
+    assert result.returncode == 1
+    return {(row["module"], row["target"]): row for row in result.json["results"]}
+
+
+@pytest.mark.parametrize("target", ["stan", "numpyro"])
+class TestEditedOutputs:
+    def test_only_the_untouched_one_passes(self, edited, target):
+        statuses = {module: edited[module, target]["status"] for module in EDITS}
+        assert statuses == {**dict.fromkeys(EDITS, "fail"), "untouched": "pass"}
+
+    def test_a_wrong_parameter_shows_as_spread(self, edited, target):
+        assert edited["other_scale", target]["spread"] > 1e-8
+
+    def test_a_wrong_constant_shows_as_offset(self, edited, target):
+        row = edited["other_constant", target]
+        assert row["offset"] == pytest.approx(-math.log(2))
+        assert row["spread"] < 1e-8
+
+    def test_the_runtime_is_quoted(self, edited, target):
+        assert re.search("syntax ?error", edited["malformed", target]["reason"], re.IGNORECASE)
