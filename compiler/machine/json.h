@@ -12,6 +12,9 @@ json_t *real_to_json(double number);
 // The value as JSON text on one line, with the fewest digits that read back the same.
 const char *tensor_text(Arena *arena, Tensor tensor);
 
+// For messages: a short value itself, or else what kind it is.
+const char *json_description(Arena *arena, const json_t *json);
+
 // Reads a value of exactly that element and shape. Gives NULL, or else what is wrong, in words
 // that call the value `name`.
 const char *tensor_from_json(Arena *arena, const json_t *json, const char *name,

@@ -17,9 +17,10 @@ typedef struct {
 
 typedef struct Tensor Tensor;
 
-// Passed by value. Tensors share their entries freely, so those never change once they are made.
+// Passed by value. Tensors share their entries freely, so those never change once made.
 struct Tensor {
     QiecElement element;
+    bool is_draft; // the exception: an input that simulation may still overwrite
     Extents shape;
     size_t count; // of entries, or of parts
     union {
@@ -37,6 +38,8 @@ Extents extents_join(Arena *arena, Extents leading, Extents trailing);
 // `[2][0]` for a row-major position; "" at rank 0.
 const char *extents_position_text(Arena *arena, Extents shape, size_t position);
 
+bool element_is_real(QiecElement element);
+
 // Filled with zeros. The caller has checked its size against the limit.
 Tensor tensor_make(Arena *arena, QiecElement element, Extents shape);
 Tensor tensor_of_real(Arena *arena, double number);
@@ -49,3 +52,9 @@ Tensor tensor_block(Tensor tensor, size_t rank, size_t position);
 double tensor_number(Tensor tensor, size_t position);
 // The entry at that position, or the only one of a scalar.
 Entry tensor_entry(Tensor tensor, size_t position);
+// Copies all of `block` to that position among the blocks of its size.
+void tensor_put(Tensor tensor, size_t position, Tensor block);
+// The entries as doubles, in a new array.
+double *tensor_numbers(Arena *arena, Tensor tensor);
+// Puts each row of the last axis of a Real tensor in ascending order, with NaN last.
+void tensor_sort_rows(Tensor tensor);

@@ -1,0 +1,312 @@
+#include "machine/law.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "machine/json.h"
+#include "machine/special.h"
+
+// How far a simplex's sum, or the length of a correlation factor's row, may be from 1.
+static const double UNIT_TOLERANCE = 1e-6;
+
+static size_t own_rank(const Law *law, size_t parameter) {
+    return strlen(law->family->parameters[parameter].axes);
+}
+
+static Tensor argument_at(const Law *law, size_t parameter, size_t position) {
+    Tensor argument = law->arguments[parameter];
+    size_t rank = own_rank(law, parameter);
+    size_t blocks = extents_count(extents_slice(argument.shape, 0, argument.shape.rank - rank));
+    return tensor_block(argument, rank, position % blocks);
+}
+
+static const QiecType *closed_type(Arena *arena, QiecElement element, Extents shape) {
+    const QiecAxis **axes = ARENA_ARRAY(arena, const QiecAxis *, shape.rank);
+    for (size_t i = 0; i < shape.rank; i++) {
+        axes[i] = qiec_axis_unnamed(arena, (int64_t)shape.extents[i]);
+    }
+    return qiec_tensor_type(arena, element, (QiecShape){axes, shape.rank});
+}
+
+static Procedure *parse_part(const Law *law, LawPart part) {
+    Arena *arena = law->evaluator->arena;
+    const Family *family = law->family;
+    size_t count = family_parameter_count(family);
+    const QiecType *types[FAMILY_MOST_PARAMETERS + 1];
+    for (size_t i = 0; i < count; i++) {
+        Tensor argument = argument_at(law, i, 0);
+        types[i] = closed_type(arena, argument.element, argument.shape);
+    }
+    bool real_point = part == LAW_LOG_CDF || part == LAW_LOG_CCDF;
+    types[count] =
+        closed_type(arena, real_point ? ELEMENT_REAL : family_element(family), law->event);
+    if (part == LAW_DRAW) {
+        return procedure_of_recipe(law->evaluator, recipe_of_family(arena, family, types));
+    }
+    const char *const texts[] = {
+        [LAW_LOWER] = family->support.lower, [LAW_UPPER] = family->support.upper,
+        [LAW_CONDITION] = family->condition, [LAW_LOG_DENSITY] = family->log_density,
+        [LAW_LOG_CDF] = family->log_cdf,     [LAW_LOG_CCDF] = family->log_ccdf,
+    };
+    return procedure_of_formula(law->evaluator,
+                                formula_of_family(arena, family, texts[part], types));
+}
+
+static Tensor run_part(Law *law, LawPart part, size_t position, Tensor point, Random *random) {
+    if (law->parts[part] == NULL) {
+        law->parts[part] = parse_part(law, part);
+    }
+    Tensor arguments[FAMILY_MOST_PARAMETERS + 1];
+    size_t count = family_parameter_count(law->family);
+    for (size_t i = 0; i < count; i++) {
+        arguments[i] = argument_at(law, i, position);
+    }
+    arguments[count] = point;
+    return procedure_run(law->parts[part], arguments, random);
+}
+
+static double run_number(Law *law, LawPart part, size_t position, Tensor point) {
+    return tensor_number(run_part(law, part, position, point, NULL), 0);
+}
+
+// Large values are left out of messages.
+static const char *brief_text(Arena *arena, Tensor tensor) {
+    enum { MOST_SHOWN = 12 };
+    return tensor.count <= MOST_SHOWN ? tensor_text(arena, tensor) : "not";
+}
+
+// "Uniform with low = 2.0, high = 1.0 at [3]"
+static const char *law_text(const Law *law, size_t position) {
+    Buffer out = {.arena = law->evaluator->arena};
+    buffer_add(&out, law->family->name);
+    const char *separator = " with ";
+    for (size_t i = 0; i < family_parameter_count(law->family); i++) {
+        if (own_rank(law, i) == 0) {
+            buffer_format(&out, "%s%s = %s", separator, law->family->parameters[i].name,
+                          tensor_text(out.arena, argument_at(law, i, position)));
+            separator = ", ";
+        }
+    }
+    buffer_format(&out, "%s%s", law->plate.rank > 0 ? " at " : "",
+                  extents_position_text(out.arena, law->plate, position));
+    return buffer_text(&out);
+}
+
+static bool refuse_argument(const Law *law, size_t index, Extents leading, size_t position) {
+    Evaluator *evaluator = law->evaluator;
+    const FamilyParameter *parameter = &law->family->parameters[index];
+    const QiecValue *source = law->sources != NULL ? law->sources[index] : NULL;
+    return evaluator_fail(
+        evaluator, source != NULL ? source->span : law->span, "`%s` of %s must be %s, but %s is %s",
+        parameter->name, law->family->name, constraint_text(parameter->constraint),
+        source != NULL ? evaluator_entry_name(evaluator, source, leading, position) : "it",
+        brief_text(evaluator->arena, argument_at(law, index, position)));
+}
+
+static bool check_argument(const Law *law, size_t index) {
+    Arena *arena = law->evaluator->arena;
+    Tensor argument = law->arguments[index];
+    Extents leading = extents_slice(argument.shape, 0, argument.shape.rank - own_rank(law, index));
+    ArenaMark mark = arena_mark(arena);
+    for (size_t i = 0, count = extents_count(leading); i < count; i++) {
+        Tensor block = argument_at(law, index, i);
+        if (!constraint_admits(law->family->parameters[index].constraint,
+                               tensor_numbers(arena, block), block.count)) {
+            return refuse_argument(law, index, leading, i);
+        }
+        arena_rewind(arena, mark);
+    }
+    return true;
+}
+
+bool law_open(Law *law, Evaluator *evaluator) {
+    law->evaluator = evaluator;
+    law->count = extents_count(law->plate);
+    Extents whole = extents_join(evaluator->arena, law->plate, law->event);
+    if (!extents_allowed(whole, law->span, evaluator->diagnostics)) {
+        return false;
+    }
+    for (size_t i = 0; i < family_parameter_count(law->family); i++) {
+        if (!check_argument(law, i)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; law->family->condition != NULL && i < law->count; i++) {
+        if (run_number(law, LAW_CONDITION, i, (Tensor){0}) == 0) {
+            return evaluator_fail(evaluator, law->span, "`%s` must hold, but this is %s",
+                                  law->family->condition, law_text(law, i));
+        }
+    }
+    return true;
+}
+
+bool law_of_draw(Law *law, Evaluator *evaluator, const QiecDraw *draw) {
+    *law = (Law){.family = draw->family,
+                 .span = draw->span,
+                 .sources = draw->arguments.items,
+                 .arguments = evaluate_each(evaluator, draw->arguments),
+                 .plate = environment_shape(evaluator->environment, evaluator->arena, draw->plate),
+                 .event = environment_shape(evaluator->environment, evaluator->arena, draw->event)};
+    return law->arguments != NULL && law_open(law, evaluator);
+}
+
+Tensor law_make_value(const Law *law, Arena *arena) {
+    return tensor_make(arena, family_element(law->family),
+                       extents_join(law->evaluator->arena, law->plate, law->event));
+}
+
+static size_t class_count(const Law *law) {
+    for (size_t i = 0; i < family_parameter_count(law->family); i++) {
+        const char *axes = law->family->parameters[i].axes;
+        if (text_equal(axes, "K") || text_equal(axes, "k")) {
+            return argument_at(law, i, 0).count + (*axes == 'k');
+        }
+    }
+    return 2;
+}
+
+Interval law_support(Law *law, size_t position) {
+    const Support *support = &law->family->support;
+    if (support->kind == SUPPORT_CLASSES || support->kind == SUPPORT_BOOLEAN) {
+        return (Interval){0, (double)class_count(law) - 1};
+    }
+    return (Interval){
+        support->lower != NULL ? run_number(law, LAW_LOWER, position, (Tensor){0}) : -INFINITY,
+        support->upper != NULL ? run_number(law, LAW_UPPER, position, (Tensor){0}) : INFINITY};
+}
+
+static bool is_within(const Support *support, Interval ends, double number) {
+    return isfinite(number) && (support->lower_open ? number > ends.lower : number >= ends.lower) &&
+           (support->upper_open ? number < ends.upper : number <= ends.upper);
+}
+
+static bool is_correlation_factor(Tensor matrix) {
+    size_t side = matrix.shape.extents[0];
+    for (size_t row = 0; row < side; row++) {
+        const Entry *entries = matrix.entries + row * side;
+        double squares = 0;
+        for (size_t column = 0; column < side; column++) {
+            squares += entries[column].real * entries[column].real;
+            if (column > row && entries[column].real != 0) {
+                return false;
+            }
+        }
+        if (entries[row].real <= 0 || fabs(sqrt(squares) - 1) > UNIT_TOLERANCE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool law_admits(Law *law, size_t position, Tensor point) {
+    const Support *support = &law->family->support;
+    Interval ends = law_support(law, position);
+    double total = 0;
+    double least = INFINITY;
+    for (size_t i = 0; i < point.count; i++) {
+        double number = tensor_number(point, i);
+        if (!is_within(support, ends, number)) {
+            return false;
+        }
+        total += number;
+        least = fmin(least, number);
+    }
+    switch (support->kind) {
+    case SUPPORT_SIMPLEX:
+        return least > 0 && fabs(total - 1) <= UNIT_TOLERANCE;
+    case SUPPORT_CORRELATION_FACTOR:
+        return is_correlation_factor(point);
+    case SUPPORT_COMPOSITION:
+        return total == ends.upper;
+    case SUPPORT_INTERVAL:
+    case SUPPORT_COUNT:
+    case SUPPORT_BOOLEAN:
+    case SUPPORT_CLASSES:
+        break;
+    }
+    return true;
+}
+
+// Past 2^53 a double no longer tells neighbouring counts apart.
+static bool check_counts(Law *law, size_t position, Tensor point) {
+    for (size_t i = 0; point.element == ELEMENT_INT && i < point.count; i++) {
+        if (point.entries[i].integer > (int64_t)1 << 53) {
+            return evaluator_fail(law->evaluator, law->span,
+                                  "a count must be at most 2^53, but one of %s is more",
+                                  law_text(law, position));
+        }
+    }
+    return true;
+}
+
+bool law_log_density(Law *law, size_t position, Tensor point, double *result) {
+    if (!check_counts(law, position, point)) {
+        return false;
+    }
+    *result = law_admits(law, position, point) ? run_number(law, LAW_LOG_DENSITY, position, point)
+                                               : -INFINITY;
+    return !isnan(*result) ||
+           evaluator_fail(law->evaluator, law->span,
+                          "the log density of %s is beyond floating-point numbers",
+                          law_text(law, position));
+}
+
+// `part` is LAW_LOG_CDF or LAW_LOG_CCDF.
+static double log_tail(Law *law, LawPart part, size_t position, double at) {
+    Interval ends = law_support(law, position);
+    bool discrete = family_element(law->family) != ELEMENT_REAL;
+    Entry entry = {.real = discrete ? floor(at) : at};
+    bool before = at < ends.lower || (at == ends.lower && !discrete);
+    if (before || at >= ends.upper) {
+        return before == (part == LAW_LOG_CCDF) ? 0 : -INFINITY;
+    }
+    return run_number(law, part, position,
+                      (Tensor){.element = ELEMENT_REAL, .count = 1, .entries = &entry});
+}
+
+double law_log_mass(Law *law, size_t position, double above, double up_to) {
+    if (!(above < up_to)) {
+        return above >= up_to ? -INFINITY : NAN;
+    }
+    double outer;
+    double inner = log_tail(law, LAW_LOG_CDF, position, above);
+    if (inner < -M_LN2) {
+        outer = log_tail(law, LAW_LOG_CDF, position, up_to);
+    } else {
+        outer = log_tail(law, LAW_LOG_CCDF, position, above);
+        inner = log_tail(law, LAW_LOG_CCDF, position, up_to);
+    }
+    return outer <= inner ? -INFINITY : special_log_diff_exp(outer, inner);
+}
+
+// Rounding can carry a draw onto an open end, as when a gamma draw of small shape underflows.
+static void nudge_inside(Law *law, size_t position, Tensor point) {
+    const Support *support = &law->family->support;
+    Interval ends = law_support(law, position);
+    for (size_t i = 0; i < point.count; i++) {
+        double *number = &point.entries[i].real;
+        bool positive =
+            support->kind == SUPPORT_SIMPLEX ||
+            (support->kind == SUPPORT_CORRELATION_FACTOR && i % (point.shape.extents[0] + 1) == 0);
+        if (positive && *number == 0) {
+            *number = DBL_MIN;
+        } else if (!isnan(*number) && !is_within(support, ends, *number)) {
+            *number = *number <= ends.lower
+                          ? fmax(nextafter(ends.lower, INFINITY), ends.lower + DBL_MIN)
+                          : nextafter(ends.upper, -INFINITY);
+        }
+    }
+}
+
+bool law_draw(Law *law, size_t position, Random *random, Tensor point) {
+    tensor_put(point, 0, run_part(law, LAW_DRAW, position, (Tensor){0}, random));
+    if (point.element == ELEMENT_REAL) {
+        nudge_inside(law, position, point);
+    }
+    return check_counts(law, position, point) &&
+           (law_admits(law, position, point) ||
+            evaluator_fail(law->evaluator, law->span,
+                           "a draw from %s is beyond floating-point numbers",
+                           law_text(law, position)));
+}

@@ -1,0 +1,185 @@
+// Observations: truncation, censoring and weights, in that order, and the group that each row is
+// in.
+#include <math.h>
+
+#include "machine/json.h"
+#include "machine/state.h"
+
+void warn_outside_support(Law *law, const char *name, Tensor value, size_t position) {
+    Arena *arena = law->evaluator->arena;
+    Tensor point = tensor_block(value, law->event.rank, position);
+    if (!law_admits(law, position, point)) {
+        bool scalar = law->event.rank == 0;
+        diagnose_warning(law->evaluator->diagnostics, law->span, "outside-support",
+                         "`%s%s` is %s%soutside the support of %s, so the log joint is -inf", name,
+                         extents_position_text(arena, law->plate, position),
+                         scalar ? tensor_text(arena, point) : "", scalar ? ", which is " : "",
+                         law->family->name);
+    }
+}
+
+static bool evaluate_option(Machine *machine, const QiecValue *option, Tensor *result) {
+    return option == NULL || evaluate(&machine->evaluator, option, result);
+}
+
+static bool evaluate_observation(Machine *machine, const QiecObserve *term, Observation *seen) {
+    const QiecObserveOptions *options = &term->options;
+    *seen = (Observation){.term = term};
+    return law_of_draw(&seen->law, &machine->evaluator, &term->draw) &&
+           evaluate(&machine->evaluator, term->value, &seen->value) &&
+           evaluate_option(machine, options->truncate_lower, &seen->truncate_lower) &&
+           evaluate_option(machine, options->truncate_upper, &seen->truncate_upper) &&
+           evaluate_option(machine, options->censor, &seen->censor) &&
+           evaluate_option(machine, options->censor_upper, &seen->censor_upper) &&
+           evaluate_option(machine, options->weights, &seen->weights);
+}
+
+// The group of each row, or NULL after a failure.
+static const size_t *find_groups(Machine *machine, const QiecObserve *term, size_t row_count) {
+    const Block *block = machine->top->block;
+    const QiecAxis *group = block != NULL ? block->term->marginalize->group : NULL;
+    size_t *groups = ARENA_ARRAY(&machine->scratch, size_t, row_count);
+    for (size_t row = 0; group != NULL && term->via.count == 0 && row < row_count; row++) {
+        groups[row] = row;
+    }
+    for (size_t i = 0; group != NULL && i < term->via.count; i++) {
+        const QiecAxis *axis = term->via.count == 1 ? group : group->factors.items[i];
+        size_t extent = environment_extent(machine->top->environment, axis);
+        Tensor map;
+        if (!evaluate(&machine->evaluator, term->via.items[i], &map) ||
+            !evaluator_check_indices(&machine->evaluator, term->via.items[i], map, extent)) {
+            return NULL;
+        }
+        for (size_t row = 0; row < row_count; row++) {
+            groups[row] = groups[row] * extent + (size_t)map.entries[row].integer;
+        }
+    }
+    return groups;
+}
+
+bool observation_is_cut(const Observation *seen) {
+    return seen->truncate_lower.count + seen->truncate_upper.count + seen->censor.count > 0;
+}
+
+double observation_option(Tensor option, size_t row, double absent) {
+    return option.count > 0 ? tensor_number(option, row) : absent;
+}
+
+static bool refuse_option(Observation *seen, const QiecValue *source, Tensor option, size_t row,
+                          const char *demand) {
+    Evaluator *evaluator = seen->law.evaluator;
+    size_t position = option.shape.rank == 0 ? 0 : row;
+    return evaluator_fail(evaluator, source->span, "%s, but %s is %s", demand,
+                          evaluator_entry_name(evaluator, source, option.shape, position),
+                          tensor_text(evaluator->arena, tensor_block(option, 0, position)));
+}
+
+static bool check_options(Observation *seen, size_t row) {
+    const QiecObserveOptions *sources = &seen->term->options;
+    double weight = observation_option(seen->weights, row, 1);
+    double status = observation_option(seen->censor, row, CENSOR_NONE);
+    double lower = observation_option(seen->truncate_lower, row, -INFINITY);
+    double end = observation_option(seen->censor_upper, row, NAN);
+    if (!(weight >= 0 && weight < INFINITY)) {
+        return refuse_option(seen, sources->weights, seen->weights, row,
+                             "a weight must be finite and not negative");
+    }
+    if (isnan(lower)) {
+        return refuse_option(seen, sources->truncate_lower, seen->truncate_lower, row,
+                             "`trunc_lower` must be a number");
+    }
+    if (!(observation_option(seen->truncate_upper, row, INFINITY) >= lower)) {
+        return refuse_option(seen, sources->truncate_upper, seen->truncate_upper, row,
+                             "`trunc_upper` must be a number, and not below `trunc_lower`");
+    }
+    bool has_end = sources->censor_upper != NULL;
+    if (status < CENSOR_LEFT || status > (has_end ? CENSOR_INTERVAL : CENSOR_RIGHT)) {
+        return refuse_option(seen, sources->censor, seen->censor, row,
+                             has_end ? "`cens` must be -1, 0, 1 or 2"
+                                     : "`cens` must be -1, 0 or 1 where there is no `cens_upper`");
+    }
+    if (status == CENSOR_INTERVAL && !(end > tensor_number(seen->value, row) && end < INFINITY)) {
+        return refuse_option(seen, sources->censor_upper, seen->censor_upper, row,
+                             "where `cens` is 2, `cens_upper` must be finite and above the value");
+    }
+    return true;
+}
+
+// The log term of one row of a scalar law that is censored or truncated.
+static bool score_cut_row(Observation *seen, size_t row, double *result) {
+    Law *law = &seen->law;
+    double value = tensor_number(seen->value, row);
+    double lower = observation_option(seen->truncate_lower, row, -INFINITY);
+    double upper = observation_option(seen->truncate_upper, row, INFINITY);
+    // Masses are of intervals that are open below, and a count at the lower bound is inside.
+    double above = seen->value.element == ELEMENT_REAL ? lower : ceil(lower) - 1;
+    double status = observation_option(seen->censor, row, CENSOR_NONE);
+    if (status != CENSOR_NONE) {
+        double start = status == CENSOR_LEFT ? -INFINITY : value;
+        double end = status == CENSOR_LEFT    ? value
+                     : status == CENSOR_RIGHT ? INFINITY
+                                              : tensor_number(seen->censor_upper, row);
+        *result =
+            isnan(value) ? -INFINITY : law_log_mass(law, row, fmax(start, above), fmin(end, upper));
+    } else if (value < lower || value > upper) {
+        *result = -INFINITY;
+    } else if (!law_log_density(law, row, tensor_block(seen->value, 0, row), result)) {
+        return false;
+    }
+    double mass = law_log_mass(law, row, above, upper);
+    *result -= mass;
+    return mass != -INFINITY ||
+           evaluator_fail(law->evaluator, law->span,
+                          "a truncation must leave some probability, but %s has none from %g to "
+                          "%g for `%s%s`",
+                          law->family->name, lower, upper, seen->term->label,
+                          extents_position_text(law->evaluator->arena, law->plate, row));
+}
+
+static bool score_position(Machine *machine, Observation *seen, size_t position, size_t row,
+                           size_t group) {
+    Law *law = &seen->law;
+    double weight = observation_option(seen->weights, row, 1);
+    if (weight == 0) {
+        return true;
+    }
+    Tensor point = tensor_block(seen->value, law->event.rank, position);
+    double term;
+    if (!(observation_is_cut(seen) ? score_cut_row(seen, row, &term)
+                                   : law_log_density(law, position, point, &term))) {
+        return false;
+    }
+    // In a block, one class may well rule a value out.
+    if (term == -INFINITY && machine->top->block == NULL && machine->run->log_joint > -INFINITY) {
+        warn_outside_support(law, seen->term->label, seen->value, position);
+    }
+    return machine_add(machine, law->span, group, weight * term);
+}
+
+bool run_observe(Machine *machine, const QiecObserve *term) {
+    Observation seen;
+    if (!evaluate_observation(machine, term, &seen)) {
+        return false;
+    }
+    size_t row_count = extents_count(extents_slice(seen.law.plate, 0, term->draw.batch_rank));
+    size_t per_row = seen.law.count / row_count;
+    const size_t *groups = find_groups(machine, term, row_count);
+    if (groups == NULL) {
+        return false;
+    }
+    machine_trace_request(machine, "score.add", term->label);
+    Steering *steering = machine->steering;
+    bool redraws = steering != NULL && steering->observe != NULL;
+    for (size_t i = 0; i < seen.law.count; i++) {
+        size_t row = i / per_row;
+        // The inputs are not final while they are redrawn, so that run's scores would mean nothing.
+        bool done = redraws ? !block_is_at_drawn(machine->top->block, groups[row]) ||
+                                  steering->observe(steering, &seen, i)
+                            : check_options(&seen, row) &&
+                                  score_position(machine, &seen, i, row, groups[row]);
+        if (!done) {
+            return false;
+        }
+    }
+    return true;
+}

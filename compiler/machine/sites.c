@@ -1,0 +1,140 @@
+// Latent sites. A label that a run reaches once is its own address; one that it reaches more often
+// is addressed `label@0`, `label@1`, ... Which it is shows only when the run has ended.
+#include <math.h>
+
+#include "base/suggestion.h"
+#include "machine/json.h"
+#include "machine/state.h"
+
+typedef struct {
+    size_t visits;
+    size_t first_site;  // among the run's
+    size_t first_event; // in its trace
+    bool given_bare;    // the first visit took the value under the label alone
+} Label;
+
+static Label *find_label(Machine *machine, const char *name) {
+    Label *label = map_get(&machine->labels, name);
+    if (label == NULL) {
+        label = ARENA_MAKE(machine->arena, Label, .first_site = machine->run->sites.count,
+                           .first_event = machine->run->trace.count);
+        map_put(machine->arena, &machine->labels, name, label);
+    }
+    return label;
+}
+
+// Numbers the first visit, now that there is a second.
+static bool number_first_visit(Machine *machine, const QiecTerm *term, const Label *label) {
+    const char *name = term->variable->name;
+    if (label->given_bare) {
+        return evaluator_fail(&machine->evaluator, term->span,
+                              "the site `%s` is reached more than once, so its values must be "
+                              "given as `%s@0`, `%s@1` and so on",
+                              name, name, name);
+    }
+    Run *run = machine->run;
+    const char *address = text_format(machine->arena, "%s@0", name);
+    run->sites.items[label->first_site].address = address;
+    for (size_t i = label->first_event; i < label->first_event + 2 && i < run->trace.count; i++) {
+        run->trace.items[i].address = address;
+    }
+    return true;
+}
+
+static bool read_given(Machine *machine, const QiecTerm *term, const Law *law, const char *key,
+                       Tensor *value) {
+    const char *problem =
+        tensor_from_json(machine->arena, json_object_get(machine->options.sites, key), key,
+                         family_element(law->family),
+                         extents_join(&machine->scratch, law->plate, law->event), value);
+    if (problem != NULL) {
+        diagnose_error(machine->evaluator.diagnostics, term->span, "qiec-run-argument",
+                       "the site %s; its type is %s", problem,
+                       qiec_type_text(&machine->scratch, term->variable->type));
+    }
+    return problem == NULL;
+}
+
+static bool draw(Machine *machine, const char *label, Law *law, Tensor *value) {
+    *value = law_make_value(law, machine->arena);
+    if (machine->steering != NULL) {
+        return machine->steering->choose(machine->steering, label, law, *value);
+    }
+    for (size_t i = 0; i < law->count; i++) {
+        if (!law_draw(law, i, &machine->random, tensor_block(*value, law->event.rank, i))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool score(Machine *machine, Law *law, const RunSite *site) {
+    for (size_t i = 0; i < law->count; i++) {
+        double weight;
+        if (!law_log_density(law, i, tensor_block(site->value, law->event.rank, i), &weight)) {
+            return false;
+        }
+        if (weight == -INFINITY && machine->run->log_joint > -INFINITY) {
+            warn_outside_support(law, site->address, site->value, i);
+        }
+        if (!machine_add(machine, law->span, 0, weight)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool run_sample(Machine *machine, const QiecTerm *term) {
+    const char *name = term->variable->name;
+    Label *label = find_label(machine, name);
+    Law law;
+    if (!law_of_draw(&law, &machine->evaluator, term->sample) ||
+        !machine_hold(machine, term->span, law.count * extents_count(law.event)) ||
+        (label->visits == 1 && !number_first_visit(machine, term, label))) {
+        return false;
+    }
+    const json_t *given = machine->options.sites;
+    const char *numbered = text_format(machine->arena, "%s@%zu", name, label->visits);
+    RunSite site = {.address = label->visits++ == 0 ? name : numbered, .family = law.family};
+    label->given_bare = label->visits == 1 && json_object_get(given, name) != NULL;
+    const char *key = label->given_bare ? name : numbered;
+    bool found = json_object_get(given, key) != NULL
+                     ? read_given(machine, term, &law, key, &site.value)
+                     : draw(machine, name, &law, &site.value);
+    if (!found) {
+        return false;
+    }
+    machine->top->environment->slots[term->variable->slot] = site.value;
+    VECTOR_PUSH(machine->arena, &machine->run->sites, site);
+    machine_trace_request(machine, "random.sample", site.address);
+    return score(machine, &law, &site);
+}
+
+bool finish_sites(Machine *machine, Span span) {
+    Map reached = {0};
+    VECTOR_EACH (site, &machine->run->sites) {
+        map_put(&machine->scratch, &reached, site->address, site);
+    }
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)machine->options.sites, key, value) {
+        if (map_get(&reached, key) == NULL) {
+            Suggestion suggestion = {.typed = key};
+            VECTOR_EACH (site, &machine->run->sites) {
+                suggestion_offer(&suggestion, site->address);
+            }
+            return evaluator_fail(&machine->evaluator, span,
+                                  "a value is given for `%s`, but the run samples no such site%s",
+                                  key, suggestion_hint(&machine->scratch, &suggestion));
+        }
+    }
+    return true;
+}
+
+json_t *run_sites_to_json(Arena *arena, const Run *run) {
+    json_t *sites = json_object();
+    VECTOR_EACH (site, &run->sites) {
+        json_object_set_new(sites, site->address, tensor_to_json(arena, site->value));
+    }
+    return sites;
+}

@@ -1,0 +1,37 @@
+// What a model wants of its inputs and latents, found by following each use back to them: an index
+// must be on its axis, a scale positive, the operand of `log` too. These are good guesses and no
+// more, so whoever follows them must still run the model to see.
+#pragma once
+
+#include "machine/law.h"
+
+typedef enum {
+    PATTERN_ANY,
+    PATTERN_INCREASING, // along the last axis, as for the next
+    PATTERN_SIMPLEX,
+    PATTERN_POSITIVE_DEFINITE,
+    PATTERN_TRIANGULAR, // met by a correlation factor
+} Pattern;
+
+typedef struct {
+    Interval range; // of each entry
+    Pattern pattern;
+} Want;
+
+typedef struct {
+    const Want *parameters; // one for each of the entry's
+    Map sites;              // from a label to its Want
+} Wants;
+
+// Where a subscript needs an open axis to be longer, this raises its entry of `extents`; the
+// ranges of other indices on it are then safe, but short.
+Wants wants_find(Arena *arena, const QiecComputation *entry, size_t *extents);
+
+// Their common part; or `first`, if they have none.
+Interval interval_narrow(Interval first, Interval second);
+
+// A number strictly inside the range, placed by a uniform draw of at most `spread` in size, on the
+// scale on which the range is the whole line.
+double want_draw_real(Random *random, Interval range, double spread);
+// Fills a Bool, Int, Real or String tensor.
+void want_fill(Random *random, Want want, double spread, Tensor tensor);
