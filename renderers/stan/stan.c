@@ -1,21 +1,19 @@
-// The Stan target.
+// The Stan target. printer.h says how the renderer works.
 #include "renderers/target.h"
 
+#include "renderers/probe.h"
+#include "renderers/stan/family.h"
+#include "renderers/stan/printer.h"
+
 static bool has_primitive(Primitive primitive) {
-    return primitive_info(primitive)->definition == NULL;
+    return stan_has_entrywise(primitive) || stan_has_transform(primitive) ||
+           primitive_info(primitive)->form == FORM_REDUCTION;
 }
 
+// Tails always come from the catalogue. Many of Stan's are taken as log(1 - cdf), which is minus
+// infinity long before the truth is, and they fail at points outside the support.
 static bool has_family(const Family *family, IrMeasure measure) {
-    return measure == MEASURE_LOG_DENSITY && text_equal(family->name, "Normal");
-}
-
-static bool is_reserved(const char *name) {
-    return text_ends_with(name, "__");
-}
-
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    (void)out;
-    diagnose_error(diagnostics, model->span, "not-supported-yet", "Stan is not supported yet");
+    return measure == MEASURE_LOG_DENSITY && stan_family(family) != NULL;
 }
 
 const Target STAN_TARGET = {
@@ -26,6 +24,8 @@ const Target STAN_TARGET = {
                 .index_base = 1,
                 .has_primitive = has_primitive,
                 .has_family = has_family,
-                .is_reserved = is_reserved},
-    .render = render,
+                .is_reserved = stan_is_reserved},
+    .render = stan_render,
+    .checker = &STAN_CHECKER,
+    .probe = &STAN_PROBE,
 };

@@ -1,0 +1,63 @@
+#include "renderers/stan/family.h"
+
+// Some that Stan has are left to the catalogue: its categorical_logit refuses minus infinity, its
+// multinomial takes the total from the point, and its ordered_probit loses the tails.
+static const StanFamily FAMILIES[] = {
+    {"Normal", .call = "normal_lpdf($1 | $2, $3)"},
+    {"Cauchy", .call = "cauchy_lpdf($1 | $2, $3)"},
+    {"Laplace", .call = "double_exponential_lpdf($1 | $2, $3)"},
+    {"Logistic", .call = "logistic_lpdf($1 | $2, $3)"},
+    {"Gumbel", .call = "gumbel_lpdf($1 | $2, $3)"},
+    {"StudentT", .call = "student_t_lpdf($1 | $2, $3, $4)"},
+
+    {"HalfNormal", .call = "normal_lpdf($1 | 0.0, $2)", .is_folded = true, .scores_outside = true},
+    {"HalfCauchy", .call = "cauchy_lpdf($1 | 0.0, $2)", .is_folded = true, .scores_outside = true},
+    {"HalfStudentT", .call = "student_t_lpdf($1 | $2, 0.0, $3)", .is_folded = true,
+     .scores_outside = true},
+    {"Exponential", .call = "exponential_lpdf($1 | $2)"},
+    {"Gamma", .call = "gamma_lpdf($1 | $2, $3)"},
+    {"Chi2", .call = "chi_square_lpdf($1 | $2)"},
+    {"InverseGamma", .call = "inv_gamma_lpdf($1 | $2, $3)"},
+    {"LogNormal", .call = "lognormal_lpdf($1 | $2, $3)"},
+    {"Weibull", .call = "weibull_lpdf($1 | $3, $2)"},
+    {"Pareto", .call = "pareto_lpdf($1 | $2, $3)"},
+    {"Uniform", .call = "uniform_lpdf($1 | $2, $3)", .scores_outside = true},
+    {"Beta", .call = "beta_lpdf($1 | $2, $3)"},
+
+    {"Bernoulli", "probs", .call = "bernoulli_lpmf($1 | $2)"},
+    {"Bernoulli", "logits", .call = "bernoulli_logit_lpmf($1 | $2)"},
+    {"Binomial", "probs", .call = "binomial_lpmf($1 | $2, $3)"},
+    {"Binomial", "logits", .call = "binomial_logit_lpmf($1 | $2, $3)"},
+    {"BetaBinomial", .call = "beta_binomial_lpmf($1 | $2, $3, $4)"},
+    {"Poisson", .call = "poisson_lpmf($1 | $2)"},
+    {"NegativeBinomial", "probs", .call = "neg_binomial_lpmf($1 | $2, inv($3) - 1.0)",
+     .general_call = "successes_lpmf($1 | $2, $3)"},
+    {"Categorical", "probs", .call = "categorical_lpmf($1 | $2)",
+     .general_call = "log(%2[$1] / sum($2))"},
+    {"OrderedLogistic", .call = "ordered_logistic_lpmf($1 | $2, $3)"},
+
+    {"MultivariateNormal", "covariance_matrix", .call = "multi_normal_lpdf($1 | $2, $3)"},
+    {"MultivariateNormal", "precision_matrix", .call = "multi_normal_prec_lpdf($1 | $2, $3)"},
+    {"MultivariateNormal", "scale_tril", .call = "multi_normal_cholesky_lpdf($1 | $2, $3)"},
+    {"Dirichlet", .call = "dirichlet_lpdf($1 | $2)"},
+    {"LKJCholesky", .call = "lkj_corr_cholesky_lpdf($1 | $2)"},
+};
+
+static bool has_keyword(const Family *family, const char *keyword) {
+    for (size_t i = 0; i < family_parameter_count(family); i++) {
+        if (text_equal(family->parameters[i].name, keyword)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const StanFamily *stan_family(const Family *family) {
+    for (const StanFamily *row = FAMILIES; row < FAMILIES + COUNT_OF(FAMILIES); row++) {
+        if (text_equal(row->name, family->name) &&
+            (row->keyword == NULL || has_keyword(family, row->keyword))) {
+            return row;
+        }
+    }
+    return NULL;
+}

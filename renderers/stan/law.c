@@ -1,0 +1,204 @@
+// Calls of Stan's own densities: one for each point, or one for all of them. Every constant is
+// kept, so they are added with `target +=` and never with `~`.
+#include "renderers/stan/printer.h"
+
+#include <string.h>
+
+#include "renderers/common/support.h"
+#include "renderers/stan/family.h"
+
+enum {
+    MOST_ARGUMENTS = FAMILY_MOST_PARAMETERS + 1,
+    LONGEST_REPEATED = 60, // characters; a longer argument gets a name before it is used twice
+};
+
+typedef struct {
+    const StanFamily *row;
+    const IrExpression *law, *point;
+    bool is_general;  // the arguments may be more than the row's call takes
+    bool has_classes; // which Stan counts from 1
+    SupportEnds ends; // to guard
+} Call;
+
+static bool arguments_suit_call(const Printer *printer, const IrExpression *law) {
+    for (size_t i = 0; i < law->operands.count; i++) {
+        const IrExpression *argument = law->operands.items[i];
+        if (argument->kind == IR_ARRAY ? !range_is_simplex(&printer->ranges, argument)
+                                       : !range_is_positive(range_of(&printer->ranges, argument))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Call plan_call(Printer *printer, const IrExpression *measure, Outside outside) {
+    Call call = {.law = measure->operands.items[0], .point = measure->operands.items[1]};
+    call.row = stan_family(call.law->family);
+    call.is_general = call.row->general_call != NULL && !arguments_suit_call(printer, call.law);
+    call.has_classes = call.law->family->support.kind == SUPPORT_CLASSES;
+    if (outside == OUTSIDE_MATTERS || (outside == OUTSIDE_REJECTS && call.row->scores_outside)) {
+        call.ends =
+            support_unproven_ends(printer->arena, printer->model, &printer->ranges, measure);
+    }
+    return call;
+}
+
+static bool is_guarded(const Call *call) {
+    return call->ends.lower.bound != NULL || call->ends.upper.bound != NULL;
+}
+
+// Text that is short enough to write twice, so that nested calls cannot multiply its size.
+static Term repeatable(Printer *printer, const IrExpression *expression, const Sweep *sweep) {
+    const Sweep attempt = {.outer = sweep};
+    Term term = stan_whole(printer, expression, &attempt);
+    bool is_read = ir_array_body(expression)->kind == IR_READ;
+    if (!term_failed(term) && (is_read || strlen(term.code.text) <= LONGEST_REPEATED)) {
+        return term;
+    }
+    return sweep == NULL ? stan_hold(printer, "argument", expression) : TERM_FAILED;
+}
+
+// Whether the term is the same at every swept position.
+static bool is_shared(Term term, const IrExpression *expression) {
+    size_t rank = (term.rows != NULL) + (term.columns != NULL);
+    return !term_failed(term) && rank == ir_array_indices(expression).count;
+}
+
+static Code times_log_two(Printer *printer, IrIndices over) {
+    Code code = code_atom("log(2.0)");
+    for (size_t i = 0; i < over.count; i++) {
+        code = code_infix(printer->arena, code, "*", BINDS_PRODUCT,
+                          stan_extent(printer, over.items[i]->axis));
+    }
+    return code;
+}
+
+static Code fill_call(Printer *printer, const Call *call, const Code *arguments, IrIndices over) {
+    const char *pattern = call->is_general ? call->row->general_call : call->row->call;
+    Code code = code_fill(printer->arena, pattern, arguments);
+    return call->row->is_folded
+               ? code_infix(printer->arena, code, "+", BINDS_SUM, times_log_two(printer, over))
+               : code;
+}
+
+// Adds the test for being past one end to those in `tests`.
+static Code with_test(Printer *printer, const Call *call, const Code *arguments, Code tests,
+                      SupportEnd end, const char *symbol) {
+    if (end.bound == NULL) {
+        return tests;
+    }
+    size_t at = 0;
+    while (at < call->law->operands.count && call->law->operands.items[at] != end.bound) {
+        at++;
+    }
+    Code bound = at < call->law->operands.count ? arguments[at + 1]
+                                                : stan_term(printer, end.bound, NULL).code;
+    Code test = code_infix(printer->arena, arguments[0], symbol, BINDS_COMPARISON, bound);
+    return tests.text == NULL ? test : code_infix(printer->arena, tests, "||", BINDS_OR, test);
+}
+
+static Code outside_test(Printer *printer, const Call *call, const Code *arguments) {
+    SupportEnds ends = call->ends;
+    Code lower =
+        with_test(printer, call, arguments, (Code){0}, ends.lower, ends.lower.open ? "<=" : "<");
+    return with_test(printer, call, arguments, lower, ends.upper, ends.upper.open ? ">=" : ">");
+}
+
+// The log of one entry of a simplex. Unlike a call, it can be swept, and it does not check the sum.
+static const IrExpression *log_entry(Arena *arena, const Call *call) {
+    const IrExpression *place = ir_plus(arena, call->point, 1);
+    return IR_APPLY_TO(arena, LOG, ir_entry(arena, call->law->operands.items[0], IR_LIST(place)));
+}
+
+Term stan_density(Printer *printer, const IrExpression *measure, Outside outside,
+                  const Sweep *sweep) {
+    Arena *arena = printer->arena;
+    Call call = plan_call(printer, measure, outside);
+    IrExpressions parameters = call.law->operands;
+    if (call.has_classes && parameters.count == 1 && !call.is_general && !is_guarded(&call)) {
+        return stan_term(printer, log_entry(arena, &call), sweep);
+    }
+    Code arguments[MOST_ARGUMENTS];
+    for (size_t i = 0; i <= parameters.count; i++) {
+        const IrExpression *argument = i == 0 ? call.point : parameters.items[i - 1];
+        if (i == 0 && call.has_classes && !is_guarded(&call)) {
+            argument = ir_plus(arena, argument, 1);
+        }
+        Term term = is_guarded(&call) || call.is_general ? repeatable(printer, argument, sweep)
+                                                         : stan_whole(printer, argument, sweep);
+        if (!is_shared(term, argument)) {
+            return TERM_FAILED;
+        }
+        arguments[i] = term.code;
+    }
+    if (!is_guarded(&call)) {
+        return term_of(fill_call(printer, &call, arguments, (IrIndices){0}));
+    }
+    Code test = outside_test(printer, &call, arguments);
+    if (call.has_classes) {
+        arguments[0] = code_infix(arena, arguments[0], "+", BINDS_SUM, code_atom("1"));
+    }
+    return term_of(CODE_FILL(arena, "$1 ? negative_infinity() : $2", test,
+                             fill_call(printer, &call, arguments, (IrIndices){0})));
+}
+
+// The class codes of a point, counted from 1 in `transformed data`, as an array has no arithmetic.
+static Code classes_from_one(Printer *printer, const IrExpression *point, IrIndices over) {
+    Arena *arena = printer->arena;
+    const char *stem = text_format(arena, "%s_class", stan_storage(printer, point->variable)->name);
+    const IrVariable *copy =
+        stan_new_variable(printer, stem, ELEMENT_INT, ir_indices_shape(arena, over));
+    VECTOR_PUSH(arena, &printer->copies,
+                (Assignment){ir_read_at(arena, copy, over), ir_plus(arena, point, 1), over,
+                             .declares = true});
+    return code_atom(copy->name);
+}
+
+// One argument of a call for all the positions of `over`: shared by them, or with an entry for
+// each. Stan pairs the entries of containers in order, so a matrix is flattened.
+static Term argument_for_all(Printer *printer, const IrExpression *argument, IrIndices over) {
+    Term term = stan_whole(printer, argument, stan_sweep(printer, over, NULL));
+    if (term_failed(term) || is_shared(term, argument) || over.count == 1) {
+        return term;
+    }
+    if (argument->kind == IR_ARRAY || !term_is_matrix(term) || term.is_array) {
+        return TERM_FAILED;
+    }
+    term = stan_orient(printer, term, over.items[0], over.items[1]);
+    term.code = CODE_CALL(printer->arena, "to_vector", term.code);
+    return term;
+}
+
+Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *measure,
+                        Outside outside) {
+    Call call = plan_call(printer, measure, outside);
+    IrExpressions parameters = call.law->operands;
+    // The copy is made at the end of `transformed data`, so only `model` is sure to see it.
+    const IrVariable *codes = ir_whole_read(call.point, over);
+    bool is_data = outside == OUTSIDE_REJECTS && codes != NULL && !codes->varies;
+    if (is_guarded(&call) || call.is_general || (call.has_classes && !is_data)) {
+        return TERM_FAILED;
+    }
+    Code arguments[MOST_ARGUMENTS];
+    bool covers = false; // whether the call has a term for every position
+    for (size_t i = 0; i <= parameters.count; i++) {
+        const IrExpression *argument = i == 0 ? call.point : parameters.items[i - 1];
+        Term term = argument_for_all(printer, argument, over);
+        bool varies = !is_shared(term, argument);
+        // Of the laws over classes, one takes no array of vectors, and none takes one class.
+        bool misfits =
+            call.has_classes && (i == 0 ? !varies : varies && argument->kind == IR_ARRAY);
+        if (term_failed(term) || misfits) {
+            return TERM_FAILED;
+        }
+        covers |= varies;
+        // A class with a predictor needs one for each point, in a vector.
+        bool needs_vector = call.has_classes && i > 0 && argument->kind != IR_ARRAY;
+        arguments[i] =
+            needs_vector ? stan_orient(printer, term, over.items[0], NULL).code : term.code;
+    }
+    if (call.has_classes) {
+        arguments[0] = classes_from_one(printer, call.point, over);
+    }
+    return covers ? term_of(fill_call(printer, &call, arguments, over)) : TERM_FAILED;
+}

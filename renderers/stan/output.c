@@ -1,0 +1,103 @@
+// The `generated quantities` block. A saved let is there under its own name, and a returned `v` as
+// `v_value`. Whatever else they need is local to an inner block, and so stays out of the draws.
+#include "renderers/stan/printer.h"
+
+// Whether the block computes it. Anything else is in sight already, and is copied.
+static bool is_computed(const IrVariable *variable) {
+    return variable->varies && variable->origin != ORIGIN_LATENT;
+}
+
+static void add_output(Printer *printer, Outputs *outputs, const IrVariable *source,
+                       const char *name) {
+    Storage *storage = stan_storage(printer, source);
+    Output output = {source, name, .is_copy = !is_computed(source) || storage->is_output};
+    storage->is_output = true;
+    VECTOR_PUSH(printer->arena, outputs, output);
+}
+
+static const char *suffixed(Printer *printer, const char *name, const char *suffix) {
+    return stan_fresh_name(printer, text_format(printer->arena, "%s_%s", name, suffix));
+}
+
+Outputs stan_plan_outputs(Printer *printer) {
+    const IrModel *model = printer->model;
+    Outputs outputs = {0};
+    VECTOR_EACH (saved, &model->saved) {
+        const IrVariable *variable = *saved;
+        Storage *storage = stan_storage(printer, variable);
+        // A latent is in the draws as it is, and an input cannot give up its name.
+        bool is_let = variable->origin == ORIGIN_LET || variable->origin == ORIGIN_TEMPORARY;
+        if (is_let && !storage->is_output) {
+            add_output(printer, &outputs, variable, storage->name);
+            storage->name =
+                variable->varies ? storage->name : suffixed(printer, storage->name, "data");
+        }
+    }
+    bool *is_returned = ARENA_ARRAY(printer->arena, bool, model->variable_count);
+    VECTOR_EACH (result, &model->results) {
+        uint32_t id = result->variable->id;
+        if (!is_returned[id]) {
+            is_returned[id] = true;
+            add_output(printer, &outputs, result->variable,
+                       suffixed(printer, model->variable_names[id], "value"));
+        }
+    }
+    return outputs;
+}
+
+// Writes the definitions with nothing around them. False if that declared more than outputs.
+static bool write_in_the_open(Printer *printer, const Slice *slice) {
+    size_t variables_before = printer->storage.count;
+    VECTOR_EACH (definition, &slice->definitions) {
+        if (!stan_storage(printer, (*definition)->variable)->is_output) {
+            return false;
+        }
+        stan_write_definition(printer, *definition, true);
+    }
+    return printer->storage.count == variables_before;
+}
+
+static void write_in_a_block(Printer *printer, const Outputs *outputs, const Slice *slice) {
+    VECTOR_EACH (output, outputs) {
+        if (!output->is_copy) {
+            stan_introduce(printer, output->source->span, output->source->doc);
+            stan_declare(printer, output->source);
+        }
+    }
+    writer_open(printer->writer, "{");
+    VECTOR_EACH (definition, &slice->definitions) {
+        bool is_local = !stan_storage(printer, (*definition)->variable)->is_output;
+        stan_write_definition(printer, *definition, is_local);
+    }
+    writer_close(printer->writer, "}");
+}
+
+static void write_copy(Printer *printer, const Output *output) {
+    Storage *storage = stan_storage(printer, output->source);
+    const char *source = storage->name;
+    storage->name = output->name;
+    const char *declaration = stan_declaration(printer, output->source, SUPPORT_INTERVAL, "");
+    storage->name = source;
+    writer_line(printer->writer, "%s = %s;", declaration, source);
+}
+
+void stan_write_outputs(Printer *printer, const Outputs *outputs) {
+    VECTOR_EACH (output, outputs) {
+        if (!output->is_copy) {
+            stan_storage(printer, output->source)->name = output->name;
+            slicer_want_variable(&printer->slicer, output->source);
+        }
+    }
+    Slice slice = slicer_take(&printer->slicer);
+    Writer untouched = *printer->writer;
+    if (!write_in_the_open(printer, &slice)) {
+        *printer->writer = untouched;
+        buffer_truncate(untouched.out, 0);
+        write_in_a_block(printer, outputs, &slice);
+    }
+    VECTOR_EACH (output, outputs) {
+        if (output->is_copy) {
+            write_copy(printer, output);
+        }
+    }
+}

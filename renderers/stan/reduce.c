@@ -1,0 +1,98 @@
+// Reductions. A sum of products becomes a dot product or a matrix product; any other takes a
+// vector, which is filled by a loop if need be.
+#include "renderers/stan/printer.h"
+
+static const char *const REDUCTIONS[PRIMITIVE_COUNT] = {
+    [PRIMITIVE_SUM] = "sum",      [PRIMITIVE_PROD] = "prod", [PRIMITIVE_LEAST] = "min",
+    [PRIMITIVE_GREATEST] = "max", [PRIMITIVE_MEAN] = "mean", [PRIMITIVE_LOGSUMEXP] = "log_sum_exp",
+};
+
+static bool runs_along(Term term, const IrIndex *index) {
+    return term.rows == index || term.columns == index;
+}
+
+// The index of a term that is not the summed one, or NULL.
+static const IrIndex *other_index(Term term, const IrIndex *summed) {
+    return term.rows == summed ? term.columns : term.rows;
+}
+
+// The sum over one index of the product of two terms that both run along it.
+static Term contract(Printer *printer, const IrIndex *summed, Term left, Term right) {
+    Arena *arena = printer->arena;
+    const IrIndex *rows = other_index(left, summed), *columns = other_index(right, summed);
+    if (rows == NULL && columns == NULL) {
+        return term_of(text_equal(left.code.text, right.code.text)
+                           ? CODE_CALL(arena, "dot_self", left.code)
+                           : CODE_CALL(arena, "dot_product", left.code, right.code));
+    }
+    if (rows == columns) {
+        Code first = stan_orient(printer, left, rows, summed).code;
+        Code second = stan_orient(printer, right, rows, summed).code;
+        return (Term){.code = CODE_CALL(arena, "rows_dot_product", first, second), .rows = rows};
+    }
+    // Of the two orders, this one does not transpose a matrix to multiply it by a vector.
+    if ((rows == NULL && right.columns == summed) || (columns == NULL && left.rows == summed)) {
+        return contract(printer, summed, right, left);
+    }
+    Code product = code_infix(arena, stan_orient(printer, left, rows, summed).code, "*",
+                              BINDS_PRODUCT, stan_orient(printer, right, summed, columns).code);
+    return (Term){.code = product, .rows = rows, .columns = columns};
+}
+
+// Reduces a term that runs along the indices and no others.
+static Term reduce_whole(Printer *printer, Primitive reduction, IrIndices over, Term term) {
+    bool fits = term_is_matrix(term) ? over.count == 2 && !term.is_array : over.count == 1;
+    for (size_t i = 0; i < over.count; i++) {
+        fits &= runs_along(term, over.items[i]);
+    }
+    if (term_failed(term) || !fits) {
+        return TERM_FAILED;
+    }
+    return (Term){.code = CODE_CALL(printer->arena, REDUCTIONS[reduction], term.code),
+                  .is_int = term.is_int};
+}
+
+static bool sweeps_any(const Sweep *sweep, const IrExpression *expression) {
+    for (; sweep != NULL; sweep = sweep->outer) {
+        if (sweep->index != NULL && ir_reads_index(expression, sweep->index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outside outside,
+              const Sweep *outer) {
+    if (body->kind == IR_MEASURE) {
+        return sweeps_any(outer, body) ? TERM_FAILED
+                                       : stan_total_density(printer, over, body, outside);
+    }
+    const Sweep *sweep = stan_sweep(printer, over, outer);
+    if (over.count > 1 || body->kind != IR_APPLY || body->primitive != PRIMITIVE_MULTIPLY ||
+        body->element != ELEMENT_REAL) {
+        return reduce_whole(printer, PRIMITIVE_SUM, over, stan_term(printer, body, sweep));
+    }
+    Term left = stan_dense(printer, stan_term(printer, body->operands.items[0], sweep));
+    Term right = stan_dense(printer, stan_term(printer, body->operands.items[1], sweep));
+    if (term_failed(left) || term_failed(right)) {
+        return TERM_FAILED;
+    }
+    if (runs_along(left, over.items[0]) && runs_along(right, over.items[0])) {
+        return contract(printer, over.items[0], left, right);
+    }
+    return reduce_whole(printer, PRIMITIVE_SUM, over, stan_multiply(printer, left, right));
+}
+
+Term stan_reduce(Printer *printer, const IrExpression *reduction, const Sweep *sweep) {
+    IrIndices over = reduction->indices;
+    const IrExpression *body = reduction->operands.items[0];
+    Term term = reduction->primitive == PRIMITIVE_SUM
+                    ? stan_sum(printer, over, body, OUTSIDE_MATTERS, sweep)
+                    : reduce_whole(printer, reduction->primitive, over,
+                                   stan_term(printer, body, stan_sweep(printer, over, sweep)));
+    if (!term_failed(term) || sweep != NULL) {
+        return term;
+    }
+    Term terms = stan_hold(printer, "terms", ir_array(printer->arena, over, body));
+    return reduce_whole(printer, reduction->primitive, over, terms);
+}
