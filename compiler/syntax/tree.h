@@ -7,8 +7,8 @@
 
 typedef enum {
     // Stands for a declaration or step that did not parse. text: the declared name, if known.
-    SYNTAX_ERROR,
-    SYNTAX_LIST, // items
+    SYNTAX_ERROR, // error
+    SYNTAX_LIST,  // items
 
     // Leaves. text: as written. A string is without its quotes, and with its escapes resolved.
     // Where the grammar says `number`, the sign is part of the text; in a value it is an operator.
@@ -41,6 +41,12 @@ typedef enum {
 
     // Types, sorts and index terms. Without brackets they are a SYNTAX_NAME: `Real`, `FinSet`.
     SYNTAX_APPLIED, // applied: `Tensor[Real]([Row])`, `Shape[2]`, `Mor[A, B]`, `S(Z)`
+    SYNTAX_ROW,     // row: `!{a, b | rest lacks c}`
+
+    // Values and actions of computations.
+    SYNTAX_CONSTRUCT, // construct
+    SYNTAX_PERFORM,   // perform
+    SYNTAX_RESUME,    // resume
 
     // Program steps.
     SYNTAX_SAMPLE,      // draw
@@ -50,11 +56,49 @@ typedef enum {
     SYNTAX_SCORE,       // binding
     SYNTAX_BIND,        // binding: `let x <- f()`
 
+    // Statements of computations, beside SYNTAX_LET and SYNTAX_BIND. There an action that stands
+    // alone is a SYNTAX_BIND with no name.
+    SYNTAX_RETURN, // unary
+    SYNTAX_HANDLE, // handle
+    SYNTAX_WITH,   // instance
+    SYNTAX_IF,     // conditional
+    SYNTAX_CASE,   // match
+
+    // Lines in the blocks of declarations.
+    SYNTAX_SECTION,   // section, text: `atoms`, `binders`, `lexicon`, `sorts` and so on
+    SYNTAX_ENTRY,     // entry, text: its keyword, if it has one
+    SYNTAX_WORD,      // word: a line of a lexicon
+    SYNTAX_OPERATION, // operation: of an effect; a constructor; an edge kind, text: `->` or `--`
+    SYNTAX_BINDER,    // binder: of a signature
+    SYNTAX_CLAUSE,    // clause: of a handler, text: `return` for that one; a branch of a `case`
+
     // Declarations. text: the keyword. The first slot of each is its name, or a list of names.
-    SYNTAX_COMPOSITION, // composition
-    SYNTAX_OBJECT,      // object
-    SYNTAX_PROGRAM,     // program
-    SYNTAX_EXPORT,      // export
+    SYNTAX_COMPOSITION,  // composition
+    SYNTAX_OBJECT,       // object
+    SYNTAX_PROGRAM,      // program
+    SYNTAX_EXPORT,       // export, whose first slot is what it exports
+    SYNTAX_CATEGORY,     // category
+    SYNTAX_MORPHISM,     // morphism
+    SYNTAX_CONTRACTION,  // contraction
+    SYNTAX_DEFINE,       // define: `define f = g >> h`
+    SYNTAX_RULE,         // rule, also as a line of a deduction
+    SYNTAX_SCHEMA,       // schema
+    SYNTAX_BUNDLE,       // bundle
+    SYNTAX_DEDUCTION,    // deduction
+    SYNTAX_INTERPRET,    // interpret
+    SYNTAX_SIGNATURE,    // signature
+    SYNTAX_ENCODER,      // coder
+    SYNTAX_DECODER,      // coder
+    SYNTAX_LOSS,         // loss
+    SYNTAX_INDEX,        // index
+    SYNTAX_FAMILY,       // family
+    SYNTAX_EFFECT,       // effect
+    SYNTAX_INSTANCE,     // instance
+    SYNTAX_HANDLER,      // handler
+    SYNTAX_COMPUTATION,  // computation: `define f(x : Int) : Int !{} =`
+    SYNTAX_RELATION,     // relation
+    SYNTAX_STRING_GRAPH, // string_graph
+    SYNTAX_STRING_SCORE, // string_score: `relation_score` or `string_graph_score`
 } SyntaxKind;
 
 enum { SYNTAX_SLOT_COUNT = 8 };
@@ -63,6 +107,7 @@ typedef struct Syntax Syntax;
 
 struct Syntax {
     SyntaxKind kind;
+    uint32_t height; // of an expression, at most LIMIT_EXPRESSION_DEPTH; 0 for anything larger
     Span span;
     const char *text;
     const char *doc; // the doc comment above it, its lines joined by newlines; or NULL
@@ -74,6 +119,7 @@ struct Syntax {
             size_t count;
         };
         // clang-format off
+        struct { Syntax *names; } error; // all that it seems to declare
         struct { Syntax *name, *value; } pair;
         struct { Syntax *left, *right; } binary;
         struct { Syntax *operand; } unary;
@@ -96,9 +142,67 @@ struct Syntax {
         // names or of `label : name` pairs.
         struct { Syntax *name, *statics, *parameters, *domain, *codomain, *options, *steps, *result; } program;
         struct { Syntax *value; } export;
+
+        struct { Syntax *names; } category;
+        // What follows `~` is either a distribution, with arguments as in a draw, or a morphism.
+        struct { Syntax *names, *domain, *codomain, *options, *distribution, *value; } morphism;
+        // inputs: pairs whose values are `->`.
+        struct { Syntax *name, *inputs, *domain, *codomain, *options; } contraction;
+        struct { Syntax *name, *value, *where; } define;
+
+        struct { Syntax *name, *variables, *premises, *conclusion, *options; } rule;
+        // parameters: pairs, each named by a list of names.
+        struct { Syntax *name, *parameters, *domain, *codomain; } schema;
+        struct { Syntax *name, *rules; } bundle;
+        struct { Syntax *name, *domain, *codomain, *options, *entries; } deduction;
+        struct { Syntax *name, *options, *deduction, *type, *entries; } interpret;
+        struct { Syntax *entries; } section;
+        // Each rule that makes one says what it puts where.
+        struct { Syntax *name, *arguments, *options, *value; } entry;
+        // category: absent for `*`.
+        struct { Syntax *spellings, *category, *value, *options; } word;
+
+        struct { Syntax *name, *parameters, *sections; } signature;
+        struct { Syntax *name, *binders, *arguments, *result; } operation;
+        // bound and scoped: pairs. An annotated variable is `name : (sort : (name : sort))`.
+        struct { Syntax *name, *bound, *scoped, *result; } binder;
+        struct { Syntax *name, *signature, *arguments, *options, *entries; } coder;
+        struct { Syntax *name, *options, *value; } loss;
+
+        struct { Syntax *name, *constructors; } index;
+        struct { Syntax *name, *binders, *indices, *constructors; } family;
+        struct { Syntax *name, *binders, *operations; } effect;
+        // Only `with instance` has a body.
+        struct { Syntax *name, *effect, *body; } instance;
+        struct { Syntax *name, *binders, *effect, *input, *answer, *parameters, *options, *clauses; } handler;
+        // parameters: names, or pairs where they have types.
+        struct { Syntax *name, *binders, *parameters, *resumes, *body; } clause;
+        struct { Syntax *name, *binders, *parameters, *type, *row, *body; } computation;
+        struct { Syntax *instances, *tail, *lacks; } row;
+        struct { Syntax *call, *type; } construct;
+        struct { Syntax *instance, *call; } perform;
+        struct { Syntax *value, *parameters; } resume;
+        struct { Syntax *instance, *handler, *arguments, *body; } handle;
+        struct { Syntax *condition, *then, *otherwise; } conditional;
+        struct { Syntax *value, *indices, *motive, *branches; } match;
+
+        // It has either options and entries, or a recipe, which is a call.
+        struct { Syntax *name, *options, *entries, *recipe; } relation;
+        struct { Syntax *name, *entries; } string_graph;
+        struct { Syntax *name, *subject, *options; } string_score;
         // clang-format on
     };
 };
+
+static inline bool syntax_has_items(SyntaxKind kind) {
+    return kind == SYNTAX_LIST || kind == SYNTAX_ARRAY || kind == SYNTAX_TUPLE ||
+           kind == SYNTAX_ENUMERATION;
+}
+
+// Whether nodes of this kind take lines of their own, as steps and declarations do.
+static inline bool syntax_is_statement(SyntaxKind kind) {
+    return kind == SYNTAX_ERROR || kind >= SYNTAX_SAMPLE;
+}
 
 // The number of items in a list, which may be absent.
 static inline size_t syntax_count(const Syntax *list) {
@@ -113,6 +217,7 @@ static inline size_t syntax_count(const Syntax *list) {
          item##_at++)
 
 typedef struct {
+    Bytes source;          // borrowed; empty if it was refused as a whole
     Syntax *declarations;  // a list, never NULL
     VECTOR(Span) comments; // every comment of every form, in order
 } SyntaxFile;
