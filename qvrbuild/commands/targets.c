@@ -1,6 +1,7 @@
 // `targets`: what we can write, and which external tools were found.
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/system/tool.h"
+#include "renderers/probe.h"
 #include "renderers/target.h"
 
 typedef VECTOR(const Tool *) Tools;
@@ -22,6 +23,7 @@ static void list_targets(const Invocation *invocation, Tools *tools) {
     for (size_t i = 0; (target = target_at(i)) != NULL; i++) {
         const Tool *tool = target->checker->tool;
         want_tool(invocation->arena, tools, tool);
+        want_tool(invocation->arena, tools, target->probe->runtime);
         report_line(report, "  %-8s .%-6s checked by %s", target->name, target->extension,
                     tool->name);
         json_array_append_new(list, json_pack("{ss ss ss}", "name", target->name, "extension",
