@@ -7,11 +7,31 @@
 
 static const IrRange ANYTHING = {.low = -INFINITY, .high = INFINITY};
 static const IrRange NONNEGATIVE = {.low = 0, .high = INFINITY};
+static const IrRange POSITIVE = {.low = 0, .high = INFINITY, .low_open = true};
 static const IrRange UNIT = {.low = 0, .high = 1};
+static const IrRange SHARE = {.low = 0, .high = 1, .low_open = true};
+static const IrRange OPEN_UNIT = {.low = 0, .high = 1, .low_open = true, .high_open = true};
+
+bool ir_range_is_above(IrRange range, double bound, bool strictly) {
+    return range.low > bound || (range.low == bound && (range.low_open || !strictly));
+}
+
+bool ir_range_is_below(IrRange range, double bound, bool strictly) {
+    return range.high < bound || (range.high == bound && (range.high_open || !strictly));
+}
+
+static bool is_positive(IrRange range) {
+    return ir_range_is_above(range, 0, true);
+}
+
+// For an operation that keeps positive operands positive, and no others negative.
+static IrRange sign_of(IrRange range) {
+    return is_positive(range) ? POSITIVE : range.low >= 0 ? NONNEGATIVE : ANYTHING;
+}
 
 static IrRange up_to_extent(double low, const QiecAxis *axis, double offset) {
     return axis->size > 0 ? (IrRange){.low = low, .high = (double)axis->size + offset}
-                          : (IrRange){low, INFINITY, axis, offset};
+                          : (IrRange){.low = low, .high = INFINITY, .axis = axis, .offset = offset};
 }
 
 // The least offset from the axis's extent that the range is known to stay within.
@@ -26,8 +46,13 @@ bool ir_range_fits(IrRange range, const QiecAxis *axis) {
 }
 
 static IrRange either(IrRange left, IrRange right) {
-    IrRange range = {fmin(left.low, right.low), fmax(left.high, right.high),
-                     left.axis != NULL ? left.axis : right.axis, 0};
+    IrRange range = {.low = fmin(left.low, right.low),
+                     .high = fmax(left.high, right.high),
+                     .axis = left.axis != NULL ? left.axis : right.axis};
+    range.low_open =
+        ir_range_is_above(left, range.low, true) && ir_range_is_above(right, range.low, true);
+    range.high_open =
+        ir_range_is_below(left, range.high, true) && ir_range_is_below(right, range.high, true);
     if (range.axis != NULL) {
         range.offset = fmax(offset_from(left, range.axis), offset_from(right, range.axis));
     }
@@ -37,12 +62,16 @@ static IrRange either(IrRange left, IrRange right) {
 static IrRange greater(IrRange left, IrRange right) {
     IrRange range = either(left, right);
     range.low = fmax(left.low, right.low);
+    range.low_open =
+        ir_range_is_above(left, range.low, true) || ir_range_is_above(right, range.low, true);
     return range;
 }
 
 static IrRange lesser(IrRange left, IrRange right) {
     IrRange range = either(left, right);
     range.high = fmin(left.high, right.high);
+    range.high_open =
+        ir_range_is_below(left, range.high, true) || ir_range_is_below(right, range.high, true);
     if (range.axis != NULL) {
         range.offset = fmin(offset_from(left, range.axis), offset_from(right, range.axis));
     }
@@ -50,15 +79,22 @@ static IrRange lesser(IrRange left, IrRange right) {
 }
 
 static IrRange negated(IrRange range) {
-    return (IrRange){.low = -range.high, .high = -range.low};
+    return (IrRange){.low = -range.high,
+                     .high = -range.low,
+                     .low_open = range.high_open,
+                     .high_open = range.low_open};
 }
 
 // `fmin` and `fmax` turn the NaN of opposite infinities into no bound.
 static IrRange sum(IrRange left, IrRange right) {
     IrRange tied = left.axis != NULL ? left : right;
     IrRange other = left.axis != NULL ? right : left;
-    return (IrRange){fmax(left.low + right.low, -INFINITY), fmin(left.high + right.high, INFINITY),
-                     tied.axis, tied.offset + other.high};
+    return (IrRange){fmax(left.low + right.low, -INFINITY),
+                     fmin(left.high + right.high, INFINITY),
+                     tied.axis,
+                     tied.offset + other.high,
+                     left.low_open || right.low_open,
+                     left.high_open || right.high_open};
 }
 
 static double times(double left, double right) {
@@ -68,8 +104,12 @@ static double times(double left, double right) {
 static IrRange product(IrRange left, IrRange right) {
     double ends[] = {times(left.low, right.low), times(left.low, right.high),
                      times(left.high, right.low), times(left.high, right.high)};
+    bool positive = is_positive(left) && is_positive(right);
+    bool grows = left.low >= 0 && right.low >= 0 && left.high > 0 && right.high > 0;
     return (IrRange){.low = fmin(fmin(ends[0], ends[1]), fmin(ends[2], ends[3])),
-                     .high = fmax(fmax(ends[0], ends[1]), fmax(ends[2], ends[3]))};
+                     .high = fmax(fmax(ends[0], ends[1]), fmax(ends[2], ends[3])),
+                     .low_open = positive && ends[0] == 0,
+                     .high_open = grows && (left.high_open || right.high_open)};
 }
 
 static IrRange quotient(IrRange dividend, IrRange divisor) {
@@ -85,7 +125,10 @@ static IrRange remainder_of(IrRange dividend, IrRange divisor) {
     if (dividend.low < 0 || divisor.low < 1) {
         return ANYTHING;
     }
-    return (IrRange){0, fmin(dividend.high, divisor.high - 1), divisor.axis, divisor.offset - 1};
+    return (IrRange){.low = 0,
+                     .high = fmin(dividend.high, divisor.high - 1),
+                     .axis = divisor.axis,
+                     .offset = divisor.offset - 1};
 }
 
 static IrRange application(const IrRanges *ranges, const IrExpression *expression) {
@@ -103,7 +146,7 @@ static IrRange application(const IrRanges *ranges, const IrExpression *expressio
     case PRIMITIVE_MULTIPLY:
         return product(x, y);
     case PRIMITIVE_DIVIDE:
-        return x.low >= 0 && y.low >= 0 ? NONNEGATIVE : ANYTHING;
+        return sign_of(either(x, y));
     case PRIMITIVE_QUOTIENT:
         return quotient(x, y);
     case PRIMITIVE_REMAINDER:
@@ -121,18 +164,19 @@ static IrRange application(const IrRanges *ranges, const IrExpression *expressio
     case PRIMITIVE_INT_OF_BOOL:
         return x;
     case PRIMITIVE_SIGMOID:
-        return UNIT;
+        return OPEN_UNIT;
     case PRIMITIVE_EXP:
+    case PRIMITIVE_SOFTPLUS:
+    case PRIMITIVE_POSITIVE_PARAMETER:
+        return POSITIVE;
     case PRIMITIVE_SQRT:
     case PRIMITIVE_RSQRT:
     case PRIMITIVE_SQUARE:
-    case PRIMITIVE_SOFTPLUS:
     case PRIMITIVE_RELU:
-    case PRIMITIVE_POSITIVE_PARAMETER:
-        return NONNEGATIVE;
+        return is_positive(x) ? POSITIVE : NONNEGATIVE;
     case PRIMITIVE_POW:
     case PRIMITIVE_RECIPROCAL:
-        return x.low >= 0 ? NONNEGATIVE : ANYTHING;
+        return sign_of(x);
     default:
         return ANYTHING;
     }
@@ -145,7 +189,7 @@ static IrRange reduction(const IrRanges *ranges, const IrExpression *expression)
         primitive == PRIMITIVE_MEAN) {
         return entry;
     }
-    return entry.low >= 0 ? NONNEGATIVE : ANYTHING;
+    return sign_of(entry);
 }
 
 IrRange ir_range(const IrRanges *ranges, const IrExpression *expression) {
@@ -158,7 +202,7 @@ IrRange ir_range(const IrRanges *ranges, const IrExpression *expression) {
     }
     switch (expression->kind) {
     case IR_INDEX:
-        return up_to_extent(0, expression->index->axis, -1);
+        return up_to_extent(ranges->index_base, expression->index->axis, ranges->index_base - 1);
     case IR_READ:
         if (expression->variable->origin == ORIGIN_EXTENT) {
             const char *binder = expression->variable->name;
@@ -181,12 +225,44 @@ IrRange ir_range(const IrRanges *ranges, const IrExpression *expression) {
     return ANYTHING;
 }
 
-static IrRange support_range(const IrRanges *ranges, IrSupport support) {
+const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index) {
+    if (entry->kind != IR_READ || entry->operands.count == 0) {
+        return NULL;
+    }
+    size_t last = entry->operands.count - 1;
+    bool along_row = ir_is_position(entry->operands.items[last], index) &&
+                     qiec_axis_same_extent(index->axis, entry->variable->shape.items[last]);
+    for (size_t i = 0; along_row && i < last; i++) {
+        along_row = !ir_reads_index(entry->operands.items[i], index);
+    }
+    return along_row ? entry->variable : NULL;
+}
+
+static bool is_simplex_row(const IrRanges *ranges, const IrExpression *entry, IrIndices indices) {
+    const IrVariable *variable =
+        indices.count == 0 ? NULL : ir_row_read(entry, indices.items[indices.count - 1]);
+    return variable != NULL && variable->id < ranges->count && ranges->is_simplex[variable->id];
+}
+
+bool ir_is_simplex(const IrRanges *ranges, const IrExpression *array) {
+    return is_simplex_row(ranges, ir_array_body(array), ir_array_indices(array));
+}
+
+static bool gives_simplex(const IrRanges *ranges, const IrStatement *statement) {
+    return (statement->kind == IR_SAMPLE && statement->support.kind == SUPPORT_SIMPLEX) ||
+           (statement->kind == IR_TRANSFORM && statement->primitive == PRIMITIVE_SOFTMAX) ||
+           (statement->kind == IR_DEFINE &&
+            is_simplex_row(ranges, statement->value, statement->indices));
+}
+
+// A continuous latent is `open`: it lands on a bound with probability 0.
+static IrRange support_range(const IrRanges *ranges, IrSupport support, bool open) {
     if (support.kind == SUPPORT_SIMPLEX) {
-        return UNIT;
+        return open ? SHARE : UNIT;
     }
     IrRange range = support.upper != NULL ? ir_range(ranges, support.upper) : ANYTHING;
     range.low = support.lower != NULL ? ir_range(ranges, support.lower).low : -INFINITY;
+    range.low_open = range.high_open = open;
     return range;
 }
 
@@ -208,9 +284,13 @@ static IrRange statement_range(const IrRanges *ranges, const IrStatement *statem
         if (statement->primitive == PRIMITIVE_CONCAT || statement->primitive == PRIMITIVE_SORT) {
             return any_of(ranges, statement->values);
         }
-        return statement->primitive == PRIMITIVE_SOFTMAX ? UNIT : ANYTHING;
+        if (statement->primitive == PRIMITIVE_CUMSUM) {
+            return sign_of(any_of(ranges, statement->values));
+        }
+        return statement->primitive == PRIMITIVE_SOFTMAX ? SHARE : ANYTHING;
     case IR_SAMPLE:
-        return support_range(ranges, statement->support);
+        return support_range(ranges, statement->support,
+                             statement->variable->element == ELEMENT_REAL);
     case IR_SCATTER:
     case IR_FOLD:
     case IR_OBSERVE:
@@ -224,6 +304,7 @@ static void learn_block(IrRanges *ranges, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         if (statement->variable != NULL) {
             ranges->by_variable[statement->variable->id] = statement_range(ranges, statement);
+            ranges->is_simplex[statement->variable->id] = gives_simplex(ranges, statement);
         }
         learn_block(ranges, &statement->body);
     }
@@ -231,9 +312,10 @@ static void learn_block(IrRanges *ranges, const IrBlock *block) {
 
 IrRanges ir_ranges_find(Arena *arena, const IrModel *model) {
     IrRanges ranges = {arena, ARENA_ARRAY(arena, IrRange, model->variable_count),
-                       model->variable_count};
+                       ARENA_ARRAY(arena, bool, model->variable_count), model->variable_count,
+                       model->index_base};
     VECTOR_EACH (input, &model->inputs) {
-        ranges.by_variable[input->variable->id] = support_range(&ranges, input->support);
+        ranges.by_variable[input->variable->id] = support_range(&ranges, input->support, false);
     }
     learn_block(&ranges, &model->body);
     return ranges;

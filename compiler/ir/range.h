@@ -4,22 +4,34 @@
 
 #include "ir/ir.h"
 
-// Closed, and silent about NaN.
+// Silent about NaN.
 typedef struct {
     double low, high;
     // If not NULL, an open axis such that no value is above its extent plus `offset`.
     const QiecAxis *axis;
     double offset;
+    // Whether that end is never reached, but by rounding or with probability 0.
+    bool low_open, high_open;
 } IrRange;
 
 // With only the arena set, it knows no variable.
 typedef struct {
     Arena *arena;
     IrRange *by_variable;
+    bool *is_simplex; // by variable: each row along its last axis is positive and sums to 1
     size_t count;
+    int index_base;
 } IrRanges;
 
 IrRanges ir_ranges_find(Arena *arena, const IrModel *model);
 IrRange ir_range(const IrRanges *ranges, const IrExpression *expression);
 // Whether every value is a position on the axis, counted from 0.
 bool ir_range_fits(IrRange range, const QiecAxis *axis);
+// Whether every value is above the bound; or at it, unless `strictly`. Likewise below.
+bool ir_range_is_above(IrRange range, double bound, bool strictly);
+bool ir_range_is_below(IrRange range, double bound, bool strictly);
+
+// The variable, if the expression reads one whole row of its last axis as the index runs; or NULL.
+const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
+// Whether the expression is an IR_ARRAY of one row of a simplex.
+bool ir_is_simplex(const IrRanges *ranges, const IrExpression *array);
