@@ -16,6 +16,7 @@ static const Command *const COMMANDS[] = {
     &ALL_COMMAND,       //
     &CHECK_COMMAND,     //
     &TRANSPILE_COMMAND, //
+    &RUN_COMMAND,       //
     &VERIFY_COMMAND,    //
     &DUMP_COMMAND,      //
     &TARGETS_COMMAND,   //

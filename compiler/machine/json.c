@@ -70,12 +70,17 @@ static void print_json(Buffer *out, const json_t *json) {
     }
 }
 
-const char *tensor_text(Arena *arena, Tensor tensor) {
+const char *json_text(Arena *arena, const json_t *json) {
     Buffer out = {.arena = arena};
-    json_t *json = tensor_to_json(arena, tensor);
     print_json(&out, json);
-    json_decref(json);
     return buffer_text(&out);
+}
+
+const char *tensor_text(Arena *arena, Tensor tensor) {
+    json_t *json = tensor_to_json(arena, tensor);
+    const char *text = json_text(arena, json);
+    json_decref(json);
+    return text;
 }
 
 const char *json_description(Arena *arena, const json_t *json) {
@@ -86,9 +91,7 @@ const char *json_description(Arena *arena, const json_t *json) {
     if (json_is_object(json) || json_string_length(json) > LONGEST_QUOTED) {
         return json_is_object(json) ? "an object" : "a long string";
     }
-    Buffer out = {.arena = arena};
-    print_json(&out, json);
-    return buffer_text(&out);
+    return json_text(arena, json);
 }
 
 static bool read_real(const json_t *json, double *real) {

@@ -10,6 +10,7 @@ json_t *tensor_to_json(Arena *arena, Tensor tensor);
 json_t *real_to_json(double number);
 
 // The value as JSON text on one line, with the fewest digits that read back the same.
+const char *json_text(Arena *arena, const json_t *json);
 const char *tensor_text(Arena *arena, Tensor tensor);
 
 // For messages: a short value itself, or else what kind it is.

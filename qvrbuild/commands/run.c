@@ -1,0 +1,125 @@
+// `run`: one entry on the reference machine, or a list of a file's entries. It needs no project.
+#include "qvrbuild/run/run.h"
+
+#include "base/suggestion.h"
+#include "qvrbuild/commands/commands.h"
+#include "qvrbuild/pipeline.h"
+
+static bool read_options(const Invocation *invocation, RunOptions *options) {
+    int64_t seed = 0;
+    int64_t fuel = 0;
+    bool valid = invocation_integer(invocation, "seed", INT64_MIN, INT64_MAX, &seed) &&
+                 invocation_integer(invocation, "fuel", 1, INT64_MAX, &fuel);
+    *options = (RunOptions){.seed = (uint64_t)seed,
+                            .fuel = (uint64_t)fuel,
+                            .trace = invocation_has(invocation, "trace") ||
+                                     invocation->report->format == FORMAT_UPSTREAM_JSON};
+    return valid;
+}
+
+// With no entry named, upstream lists them. Here, anything that only a run can use asks for one.
+static bool wants_list(const Invocation *invocation) {
+    bool wants_run = invocation->operands.count > 1;
+    VECTOR_EACH (given, &invocation->options) {
+        wants_run = wants_run || text_among(given->option->name, "data site data-file site-file "
+                                                                 "static runtime seed fuel trace");
+    }
+    return !wants_run || invocation_has(invocation, "list");
+}
+
+static void run_entry(const Invocation *invocation, const QiecComputation *entry,
+                      RunOptions options, Diagnostics *diagnostics) {
+    json_t *data = run_read_data(invocation, entry);
+    json_t *sites = run_read_sites(invocation);
+    if (data != NULL && sites != NULL && run_accept_runtime(invocation)) {
+        options.sites = sites;
+        const Inputs *inputs = inputs_bind(invocation->arena, entry, data, diagnostics);
+        const Run *run =
+            inputs != NULL ? machine_run(invocation->arena, inputs, options, diagnostics) : NULL;
+        if (run != NULL) {
+            run_show_result(invocation, entry, run);
+        }
+    }
+    json_decref(data);
+    json_decref(sites);
+}
+
+static void run_module(const Invocation *invocation, const QiecModule *module, const char *name,
+                       RunOptions options, Diagnostics *diagnostics) {
+    const QiecComputation *entry = qiec_find_entry(module, name);
+    if (wants_list(invocation)) {
+        run_show_entries(invocation, module);
+    } else if (entry != NULL) {
+        run_entry(invocation, entry, options, diagnostics);
+    } else if (name == NULL) {
+        diagnose_error(diagnostics, (Span){0}, "qiec-run-module",
+                       "wanted a `program` to run, but this file declares none");
+    } else {
+        Suggestion suggestion = {.typed = name};
+        VECTOR_EACH (computation, &module->computations) {
+            suggestion_offer(&suggestion, (*computation)->name);
+        }
+        diagnose_error(diagnostics, (Span){0}, "qiec-run-computation",
+                       "wanted the entry `%s`, but this file declares none of that name%s", name,
+                       suggestion_hint(invocation->arena, &suggestion));
+    }
+}
+
+// Upstream's diagnostics name the entry, and keep their place under one key.
+static void add_upstream_keys(const Report *report, const char *name) {
+    for (size_t i = 0; i < json_array_size(report->diagnostics); i++) {
+        json_t *diagnostic = json_array_get(report->diagnostics, i);
+        json_object_set_new(diagnostic, "computation", report_string(name));
+        json_object_set_new(diagnostic, "origin",
+                            json_pack("{sO sO sO}", "file", json_object_get(diagnostic, "file"),
+                                      "line", json_object_get(diagnostic, "line"), "column",
+                                      json_object_get(diagnostic, "col")));
+    }
+}
+
+static void run(Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    const char *name = invocation->operands.count > 1 ? invocation->operands.items[1] : NULL;
+    RunOptions options;
+    Source source;
+    if (read_options(invocation, &options) &&
+        source_read(arena, invocation->report, invocation->operands.items[0], PLACE_COMMAND,
+                    &source)) {
+        Diagnostics diagnostics = {.arena = arena};
+        Compilation compilation = {.source = source.text};
+        if (pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics)) {
+            run_module(invocation, compilation.module, name, options, &diagnostics);
+        }
+        report_diagnostics(invocation->report, source, &diagnostics);
+    }
+    if (invocation->report->format == FORMAT_UPSTREAM_JSON) {
+        add_upstream_keys(invocation->report, name);
+    }
+}
+
+const Command RUN_COMMAND = {
+    .name = "run",
+    .operands = "FILE [ENTRY [JSON...]]",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .summary = "run a program on the reference machine, and give its exact log joint",
+    .options =
+        (const Option[]){
+            {"list", 0, NULL, "only show the entries, with their inputs and sites"},
+            {"data", 0, "NAME=JSON", "give an input; may be repeated"},
+            {"site", 0, "NAME=JSON", "fix a latent, which is otherwise drawn; may be repeated"},
+            {"data-file", 0, "FILE", "give inputs from a JSON object"},
+            {"site-file", 0, "FILE", "fix latents from a JSON object"},
+            {"static", 0, "NAME=SIZE", "give an open size; may be repeated"},
+            {"runtime", 0, "FILE", "the providers to attach"},
+            {"seed", 0, "N", "seed the draws with N, and not with 0"},
+            {"fuel", 0, "STEPS", "fail if the run takes more steps"},
+            {"trace", 0, NULL, "show each call and request"},
+            {"json", 0, NULL, "print JSON with the keys of `qvr run --json`"},
+            {0},
+        },
+    .examples = "qvrbuild run model.qvr --list\n"
+                "qvrbuild run model.qvr --data-file data.json --seed 7\n"
+                "qvrbuild run model.qvr pooled --data 'y=[0.3, 1.2]' --site mu=0.5 --json\n",
+    .run = run,
+};

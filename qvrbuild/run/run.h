@@ -1,0 +1,16 @@
+// The parts of `run`: what it is given, and what it prints.
+#pragma once
+
+#include "machine/machine.h"
+#include "qvrbuild/cli/command.h"
+
+// Each gives a new object; or NULL, after reporting why.
+// From --data-file, and over that the operands after the entry, --data and --static.
+json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry);
+// From --site-file, and over that --site.
+json_t *run_read_sites(const Invocation *invocation);
+// Whether the file of --runtime, if there is one, names only providers that exist.
+bool run_accept_runtime(const Invocation *invocation);
+
+void run_show_entries(const Invocation *invocation, const QiecModule *module);
+void run_show_result(const Invocation *invocation, const QiecComputation *entry, const Run *run);

@@ -1,0 +1,108 @@
+// What `run` prints, as text and under upstream's JSON keys.
+#include "machine/json.h"
+#include "qvrbuild/run/run.h"
+
+// "a, b" for ["a", "b"], after `opener` and before `closer`; nothing for an empty list.
+static void add_names(Buffer *out, const json_t *names, const char *opener, const char *closer) {
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        buffer_add(out, i == 0 ? opener : ", ");
+        buffer_add(out, json_string_value(json_array_get(names, i)));
+    }
+    buffer_add(out, json_array_size(names) > 0 ? closer : "");
+}
+
+static json_t *show_entry(const Invocation *invocation, const QiecComputation *entry) {
+    Arena *arena = invocation->arena;
+    json_t *statics = json_array();
+    json_t *parameters = json_array();
+    json_t *effects = json_array();
+    json_t *sites = json_array();
+    VECTOR_EACH (extent, &entry->extents) {
+        json_array_append_new(statics, report_string(extent->axis->binder));
+    }
+    VECTOR_EACH (instance, &entry->row) {
+        json_array_append_new(effects,
+                              json_sprintf("%s : %s", (*instance)->name, (*instance)->interface));
+    }
+    VECTOR_EACH (term, &entry->body) {
+        if (term->kind == TERM_SAMPLE) {
+            json_array_append_new(sites, report_string(term->variable->name));
+        }
+    }
+
+    Buffer line = {.arena = arena};
+    buffer_format(&line, "program %s", entry->name);
+    add_names(&line, statics, "[", "]");
+    buffer_add_character(&line, '(');
+    VECTOR_EACH (parameter, &entry->parameters) {
+        const char *name = parameter->variable->name;
+        const char *type = qiec_type_source(arena, parameter->variable->type);
+        buffer_format(&line, "%s%s : %s", json_array_size(parameters) > 0 ? ", " : "", name, type);
+        json_array_append_new(parameters, json_pack("{ss ss ss}", "name", name, "type", type,
+                                                    "role", qiec_role_name(parameter->role)));
+    }
+    const char *result = qiec_type_source(arena, entry->result_type);
+    buffer_format(&line, ") : %s", result);
+    add_names(&line, sites, " sites ", "");
+    report_line(invocation->report, "%s", buffer_text(&line));
+    return json_pack("{ss ss so so so ss so}", "name", entry->name, "kind", "program", "parameters",
+                     parameters, "statics", statics, "effects", effects, "result", result, "sites",
+                     sites);
+}
+
+void run_show_entries(const Invocation *invocation, const QiecModule *module) {
+    json_t *entries = json_array();
+    VECTOR_EACH (entry, &module->computations) {
+        json_array_append_new(entries, show_entry(invocation, *entry));
+    }
+    report_set(invocation->report, "entries", entries);
+}
+
+static json_t *event_detail(const RunEvent *event) {
+    json_t *detail =
+        json_pack("{ss* ss*}", "operation", event->operation, "address", event->address);
+    if (text_starts_with(event->event, "call.")) {
+        json_object_set_new(detail, "computation", json_string(event->computation));
+        json_object_set_new(detail, "serial", json_integer((json_int_t)event->serial));
+    } else if (text_starts_with(event->event, "resumption.")) {
+        json_object_set_new(detail, "shot", json_integer((json_int_t)event->serial));
+    }
+    return detail;
+}
+
+static json_t *show_trace(const Invocation *invocation, const Run *run) {
+    json_t *trace = json_array();
+    for (size_t i = 0; i < run->trace.count; i++) {
+        const RunEvent *event = &run->trace.items[i];
+        json_t *detail = event_detail(event);
+        report_note(invocation->report, "trace[%zu] %s %s", i, event->event,
+                    json_text(invocation->arena, detail));
+        json_array_append_new(trace, json_pack("{sI ss ss so}", "sequence", (json_int_t)i, "event",
+                                               event->event, "computation", event->computation,
+                                               "detail", detail));
+    }
+    return trace;
+}
+
+void run_show_result(const Invocation *invocation, const QiecComputation *entry, const Run *run) {
+    Arena *arena = invocation->arena;
+    Report *report = invocation->report;
+    const char *type = qiec_type_source(arena, entry->result_type);
+    if (report->format == FORMAT_TEXT) {
+        Buffer log_joint = {.arena = arena};
+        buffer_add_real(&log_joint, run->log_joint);
+        report_line(report, "%s = %s : %s  log_joint = %s", entry->name,
+                    tensor_text(arena, run->value), type, buffer_text(&log_joint));
+    } else {
+        report_set(report, "computation", json_string(entry->name));
+        report_set(report, "kind", json_string("program"));
+        report_set(report, "value", tensor_to_json(arena, run->value));
+        report_set(report, "result_type", json_string(type));
+        report_set(report, "log_joint", real_to_json(run->log_joint));
+        report_set(report, "sites", run_sites_to_json(arena, run));
+        report_set(report, "runtime", json_string("core"));
+    }
+    if (run->trace.count > 0) {
+        report_set(report, "trace", show_trace(invocation, run));
+    }
+}
