@@ -11,6 +11,8 @@ enum {
     LIMIT_RANK = 16,
     // The parts of one tuple, nested ones included.
     LIMIT_TUPLE_SIZE = 1000,
-    // Steps and operations in one module once sub-programs, calls and lambdas are inlined.
-    LIMIT_INLINED_SIZE = 4 * 1000 * 1000,
+    // The factors of one product object.
+    LIMIT_FACTORS = 64,
+    // Steps and operations that inlining sub-programs, calls and lambdas adds to one module.
+    LIMIT_INLINED_SIZE = 1000 * 1000,
 };

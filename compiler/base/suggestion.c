@@ -41,11 +41,12 @@ static size_t edit_distance(Bytes left, Bytes right) {
 void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     Bytes typed = bytes_of(suggestion->typed);
     Bytes known = bytes_of(candidate);
-    if (typed.size > LONGEST_COMPARED || known.size > LONGEST_COMPARED) {
+    size_t allowed = least((typed.size + 1) / 3, 3);
+    if (typed.size > LONGEST_COMPARED || known.size > LONGEST_COMPARED ||
+        typed.size > known.size + allowed || known.size > typed.size + allowed) {
         return;
     }
     size_t distance = edit_distance(typed, known);
-    size_t allowed = least((typed.size + 1) / 3, 3);
     if (distance <= allowed && (suggestion->best == NULL || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;
@@ -57,6 +58,12 @@ void suggestion_offer_words(Arena *arena, Suggestion *suggestion, const char *wo
         size_t size = strcspn(words, " ");
         suggestion_offer(suggestion, text_copy(arena, words, size));
         words += size + strspn(words + size, " ");
+    }
+}
+
+void suggestion_offer_last(Suggestion *suggestion, const char *const *candidates, size_t count) {
+    for (size_t i = count - least(count, SUGGESTION_WINDOW); i < count; i++) {
+        suggestion_offer(suggestion, candidates[i]);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +16,14 @@ bool bytes_equal(Bytes left, Bytes right) {
 char *text_copy(Arena *arena, const char *start, size_t size) {
     char *copy = arena_allocate(arena, size + 1, 1);
     return size == 0 ? copy : memcpy(copy, start, size);
+}
+
+char *text_lower(Arena *arena, const char *text) {
+    char *lower = text_copy(arena, text, strlen(text));
+    for (char *letter = lower; *letter != '\0'; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
+    return lower;
 }
 
 char *text_format(Arena *arena, const char *format, ...) {

@@ -18,6 +18,8 @@ Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes left, Bytes right);
 
 char *text_copy(Arena *arena, const char *start, size_t size);
+// With its ASCII letters in lower case.
+char *text_lower(Arena *arena, const char *text);
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *text_format_list(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

@@ -1,0 +1,96 @@
+// Takes the declarations in order; each sees only those before it. Exports come last.
+#include "elab/elaborate.h"
+
+#include "base/suggestion.h"
+#include "elab/declarations.h"
+
+static void excuse(Declarations *declarations, const char *name) {
+    if (name != NULL) {
+        map_put(declarations->arena, &declarations->excused, name, name);
+    }
+}
+
+static void refuse_declaration(Declarations *declarations, const Syntax *syntax) {
+    const Syntax *names = syntax->slots[0];
+    Span span = syntax->span;
+    if (names != NULL && names->kind == SYNTAX_NAME) {
+        excuse(declarations, names->text);
+        span.end = names->span.end;
+    } else if (names != NULL && names->kind == SYNTAX_LIST) {
+        SYNTAX_EACH (name, names) {
+            excuse(declarations, name->text);
+            span.end = name->span.end;
+        }
+    }
+    diagnose_error(declarations->diagnostics, span, "not-supported-yet",
+                   "`%s` declarations are not supported yet", syntax->text);
+}
+
+static void declare(Declarations *declarations, const Syntax *syntax) {
+    if (syntax->kind == SYNTAX_OBJECT) {
+        declare_objects(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_COMPOSITION) {
+        declare_composition(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_PROGRAM) {
+        declare_program(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_ERROR) {
+        excuse(declarations, syntax->text);
+        SYNTAX_EACH (name, syntax->error.names) {
+            excuse(declarations, name->text);
+        }
+    } else if (syntax->kind != SYNTAX_EXPORT) {
+        refuse_declaration(declarations, syntax);
+    }
+}
+
+// The entry that an export names, if it names one.
+static const QiecComputation *exported_entry(Declarations *declarations, const Syntax *value) {
+    if (value->kind != SYNTAX_NAME) {
+        diagnose_error(declarations->diagnostics, value->span, "not-supported-yet",
+                       "exporting a morphism expression is not supported yet; export a program");
+        return NULL;
+    }
+    const ProgramSymbol *symbol = map_get(&declarations->programs, value->text);
+    if (symbol != NULL) {
+        return symbol->computation;
+    }
+    if (map_get(&declarations->excused, value->text) == NULL) {
+        Suggestion suggestion = {.typed = value->text};
+        suggestion_offer_last(&suggestion, declarations->program_names.items,
+                              declarations->program_names.count);
+        diagnose_error(declarations->diagnostics, value->span, "export-undefined",
+                       "there is no program or morphism `%s` to export%s", value->text,
+                       suggestion_hint(declarations->arena, &suggestion));
+    }
+    return NULL;
+}
+
+static void choose_default_entry(Declarations *declarations, const SyntaxFile *file) {
+    QiecModule *module = declarations->module;
+    SYNTAX_EACH (syntax, file->declarations) {
+        if (syntax->kind == SYNTAX_EXPORT) {
+            const QiecComputation *entry = exported_entry(declarations, syntax->export.value);
+            module->default_entry = module->default_entry != NULL ? module->default_entry : entry;
+        }
+    }
+    if (module->default_entry == NULL && module->computations.count > 0) {
+        module->default_entry = module->computations.items[module->computations.count - 1];
+    }
+}
+
+const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *diagnostics) {
+    Declarations declarations = {
+        .arena = arena,
+        .diagnostics = diagnostics,
+        .module = ARENA_NEW(arena, QiecModule),
+        .random = ARENA_MAKE(arena, QiecInstance, .name = "random", .interface = "Random"),
+        .score = ARENA_MAKE(arena, QiecInstance, .name = "score", .interface = "Score"),
+    };
+    VECTOR_PUSH(arena, &declarations.module->instances, declarations.random);
+    VECTOR_PUSH(arena, &declarations.module->instances, declarations.score);
+    SYNTAX_EACH (syntax, file->declarations) {
+        declare(&declarations, syntax);
+    }
+    choose_default_entry(&declarations, file);
+    return diagnostics->error_count == 0 ? declarations.module : NULL;
+}

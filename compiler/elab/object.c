@@ -1,0 +1,242 @@
+// Objects: declarations, and the expressions that annotations and headers write in place. All that
+// a program needs of one is its kind, its factors and its axis.
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/suggestion.h"
+#include "elab/declarations.h"
+
+// `declared` is the name that a declaration gives to the whole expression, or NULL.
+typedef struct {
+    Declarations *declarations;
+    const Map *statics;
+    const char *declared;
+    const char *doc;
+} Reader;
+
+const Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis) {
+    Object *object = ARENA_MAKE(arena, Object, .kind = kind, .name = name, .axis = axis);
+    VECTOR_PUSH(arena, &object->factors, object);
+    return object;
+}
+
+// An object of its own, though its extent may be another's.
+static const Object *make_sized(const Reader *reader, ObjectKind kind, const QiecAxis *extent) {
+    Arena *arena = reader->declarations->arena;
+    if (extent == NULL) {
+        return NULL;
+    }
+    if (reader->declared != NULL) {
+        QiecAxis *named = arena_copy(arena, extent, 1, sizeof *extent);
+        named->name = reader->declared;
+        named->doc = reader->doc;
+        named->factors = extent->size > 0 ? (QiecShape){0} : extent->factors;
+        extent = named;
+    }
+    return object_make(arena, kind, reader->declared, extent);
+}
+
+static const Object *read_name(const Reader *reader, const Syntax *name) {
+    Declarations *declarations = reader->declarations;
+    const Static *parameter = map_get(reader->statics, name->text);
+    const Object *object =
+        parameter != NULL ? parameter->object : map_get(&declarations->objects, name->text);
+    if (object == NULL && map_get(&declarations->excused, name->text) == NULL) {
+        Suggestion suggestion = {.typed = name->text};
+        suggestion_offer_last(&suggestion, declarations->object_names.items,
+                              declarations->object_names.count);
+        diagnose_error(declarations->diagnostics, name->span, "object-undeclared",
+                       "no object `%s` is declared before this%s", name->text,
+                       suggestion_hint(declarations->arena, &suggestion));
+    }
+    return object;
+}
+
+static const QiecAxis *read_size(const Reader *reader, const Syntax *size) {
+    Declarations *declarations = reader->declarations;
+    if (size->kind == SYNTAX_NAME) {
+        return object_resolve_axis(declarations, reader->statics, size);
+    }
+    int64_t number = size->kind == SYNTAX_INTEGER ? strtoll(size->text, NULL, 10) : 0;
+    if (number < 1) {
+        diagnose_error(declarations->diagnostics, size->span, "object-size",
+                       "a size must be a whole number of at least 1, but this is %s", size->text);
+        return NULL;
+    }
+    return qiec_axis_unnamed(declarations->arena, number);
+}
+
+static const Object *read_finset(const Reader *reader, const Syntax *size) {
+    Declarations *declarations = reader->declarations;
+    if (!text_equal(size->text, "_")) {
+        return make_sized(reader, OBJECT_FINITE, read_size(reader, size));
+    }
+    if (reader->declared == NULL) {
+        diagnose_error(declarations->diagnostics, size->span, "object-size",
+                       "`FinSet _` needs a name for the data to size; declare it with `object`");
+        return NULL;
+    }
+    return make_sized(reader, OBJECT_FINITE, &(QiecAxis){.binder = reader->declared});
+}
+
+static const Object *read_enumeration(const Reader *reader, const Syntax *syntax) {
+    Declarations *declarations = reader->declarations;
+    Map members = {0};
+    SYNTAX_EACH (member, syntax) {
+        if (map_get(&members, member->text) != NULL) {
+            diagnose_error(declarations->diagnostics, member->span, "declaration-repeated",
+                           "the member `%s` is listed twice", member->text);
+            return NULL;
+        }
+        map_put(declarations->arena, &members, member->text, member);
+    }
+    return make_sized(reader, OBJECT_FINITE,
+                      qiec_axis_unnamed(declarations->arena, (int64_t)syntax->count));
+}
+
+static bool is_number(const Syntax *syntax) {
+    return syntax != NULL && (syntax->kind == SYNTAX_INTEGER || syntax->kind == SYNTAX_FLOAT);
+}
+
+// Bounds describe a space to its readers, and never affect a density.
+static bool bounds_fit(Declarations *declarations, const Syntax *space) {
+    const Syntax *bounds = space->space.bounds;
+    if (!options_check(declarations, bounds, space->text, "low high")) {
+        return false;
+    }
+    const Syntax *low = options_find(bounds, "low");
+    const Syntax *high = options_find(bounds, "high");
+    if (is_number(low) && is_number(high) && strtod(low->text, NULL) >= strtod(high->text, NULL)) {
+        diagnose_error(declarations->diagnostics, high->span, "object-bounds",
+                       "`low` must be below `high`, but they are %s and %s", low->text, high->text);
+        return false;
+    }
+    return true;
+}
+
+static bool factor_count_fits(Declarations *declarations, size_t count, Span span) {
+    if (count > LIMIT_FACTORS) {
+        diagnose_error(declarations->diagnostics, span, "product-limit",
+                       "a product may have at most %d factors", LIMIT_FACTORS);
+    }
+    return count <= LIMIT_FACTORS;
+}
+
+static const QiecAxis *multiply(Declarations *declarations, const QiecAxis *left,
+                                const QiecAxis *right, Span span) {
+    const QiecAxis *pair[] = {left, right};
+    const QiecAxis *product = qiec_axis_product(declarations->arena, (QiecShape){pair, 2});
+    if (product == NULL) {
+        diagnose_error(declarations->diagnostics, span, "object-size",
+                       "the size of this product does not fit 64 bits");
+        return NULL;
+    }
+    return factor_count_fits(declarations, product->factors.rank, span) ? product : NULL;
+}
+
+static const Object *read_space(const Reader *reader, const Syntax *syntax) {
+    bool real = text_equal(syntax->text, "Real");
+    const QiecAxis *width = NULL;
+    SYNTAX_EACH (size, syntax->space.sizes) {
+        const QiecAxis *axis = read_size(reader, size);
+        if (axis != NULL && width != NULL) {
+            axis = real ? multiply(reader->declarations, width, axis, syntax->span) : width;
+        }
+        if (axis == NULL) {
+            return NULL;
+        }
+        width = axis;
+    }
+    return bounds_fit(reader->declarations, syntax)
+               ? make_sized(reader, real ? OBJECT_REAL : OBJECT_SPACE, width)
+               : NULL;
+}
+
+static const Object *read_binary(const Reader *reader, const Syntax *syntax) {
+    Declarations *declarations = reader->declarations;
+    Arena *arena = declarations->arena;
+    const Object *left = object_resolve(declarations, reader->statics, syntax->binary.left);
+    const Object *right = object_resolve(declarations, reader->statics, syntax->binary.right);
+    if (left == NULL || right == NULL) {
+        return NULL;
+    }
+    if (!text_equal(syntax->text, "*")) {
+        return object_make(arena, OBJECT_UNSIZED, reader->declared, NULL);
+    }
+    if (!factor_count_fits(declarations, left->factors.count + right->factors.count,
+                           syntax->span)) {
+        return NULL;
+    }
+    Object *product = ARENA_MAKE(arena, Object, .kind = OBJECT_PRODUCT, .name = reader->declared);
+    VECTOR_EACH (factor, &left->factors) {
+        VECTOR_PUSH(arena, &product->factors, *factor);
+    }
+    VECTOR_EACH (factor, &right->factors) {
+        VECTOR_PUSH(arena, &product->factors, *factor);
+    }
+    if (left->axis == NULL || right->axis == NULL) {
+        return product;
+    }
+    product->axis = multiply(declarations, left->axis, right->axis, syntax->span);
+    return product->axis != NULL ? product : NULL;
+}
+
+static const Object *read_object(const Reader *reader, const Syntax *syntax) {
+    Declarations *declarations = reader->declarations;
+    if (syntax->kind == SYNTAX_NAME) {
+        return read_name(reader, syntax);
+    }
+    if (syntax->kind == SYNTAX_FINSET) {
+        return read_finset(reader, syntax->finset.size);
+    }
+    if (syntax->kind == SYNTAX_ENUMERATION) {
+        return read_enumeration(reader, syntax);
+    }
+    if (syntax->kind == SYNTAX_SPACE) {
+        return read_space(reader, syntax);
+    }
+    if (syntax->kind == SYNTAX_BINARY) {
+        return read_binary(reader, syntax);
+    }
+    if (syntax->kind == SYNTAX_FREE) {
+        return read_name(reader, syntax->free.generators) == NULL
+                   ? NULL
+                   : object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
+    }
+    diagnose_error(declarations->diagnostics, syntax->span, "not-supported-yet",
+                   "an object with arguments is not supported yet");
+    return NULL;
+}
+
+const Object *object_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax) {
+    return read_object(&(Reader){.declarations = declarations, .statics = statics}, syntax);
+}
+
+const QiecAxis *object_resolve_axis(Declarations *declarations, const Map *statics,
+                                    const Syntax *syntax) {
+    const Object *object = object_resolve(declarations, statics, syntax);
+    if (object != NULL && object->axis == NULL) {
+        diagnose_error(declarations->diagnostics, syntax->span, "object-without-extent",
+                       "an axis needs an extent, and a sum, slash or free object has none");
+    }
+    return object != NULL ? object->axis : NULL;
+}
+
+void declare_objects(Declarations *declarations, const Syntax *syntax) {
+    Arena *arena = declarations->arena;
+    SYNTAX_EACH (name, syntax->object.names) {
+        if (map_get(&declarations->objects, name->text) != NULL) {
+            diagnose_error(declarations->diagnostics, name->span, "declaration-repeated",
+                           "the object `%s` is already declared", name->text);
+            continue;
+        }
+        const Reader reader = {declarations, &(Map){0}, name->text, syntax->doc};
+        const Object *object = read_object(&reader, syntax->object.value);
+        if (object == NULL) {
+            map_put(arena, &declarations->excused, name->text, name->text);
+            continue;
+        }
+        map_put(arena, &declarations->objects, name->text, object);
+        VECTOR_PUSH(arena, &declarations->object_names, name->text);
+    }
+}

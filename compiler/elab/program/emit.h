@@ -1,0 +1,87 @@
+// Typing: from resolved steps to QIEC terms. A value that fails is NULL, and has had its error.
+#pragma once
+
+#include "elab/program/program.h"
+#include "qiec/typing.h"
+
+// Where terms go: the program's body, or that of a block.
+typedef struct {
+    Program *program;
+    Arena *arena;
+    Diagnostics *diagnostics;
+    QiecBuilder *builder;
+    QiecBody *body;
+    bool in_block;
+    const QiecAxis *group; // of the innermost block, if it is grouped
+    bool lists_factors;    // its `over` is a list, so `via` needs a map for each factor
+    // The groups of the blocks around it that it matches by position, which are as good as it.
+    QiecShape same_groups;
+} Emitter;
+
+// emit.c
+
+void emit_steps(Emitter *emitter, const Steps *steps);
+void emit_term(Emitter *emitter, QiecTerm term);
+// Binds a value under a name of the compiler's, and gives a reference to it.
+const QiecValue *emit_temporary(Emitter *emitter, const char *name, const QiecValue *value);
+
+// emit_value.c
+
+// A whole value, typing the host data that it is the first to use. `plate` may be NULL.
+const QiecValue *emit_value(Program *program, const Expression *value, Plate *plate);
+// A literal, or a list of them, as the element that is wanted, if that loses nothing. Any other
+// value is left as it is.
+const QiecValue *emit_literal_as(QiecBuilder *builder, const QiecValue *value, QiecElement element);
+// What `value` is if it has the type; a free name gets the type. `what` names the place, for
+// the error.
+const QiecValue *emit_typed(Program *program, const Expression *value, const QiecType *type,
+                            const char *what);
+// The same, for an expression that has been built.
+const QiecValue *emit_fitted(Program *program, const Expression *value, const QiecValue *built,
+                             const QiecType *type, const char *what);
+
+// emit_draw.c
+
+// A draw is built in stages, between which a grouped block reads arguments at each row's group.
+typedef struct {
+    const WrittenDraw *written;
+    const QiecValue *arguments[FAMILY_MOST_PARAMETERS];
+    size_t count;
+    QiecDraw draw;
+    bool knows_event;
+} DrawStages;
+
+// Types the arguments and settles the plate. `via` are met at the first argument over `group`.
+bool draw_begin(Emitter *emitter, const WrittenDraw *written, Expressions via, DrawStages *stages);
+// Gives the type of what is drawn.
+const QiecType *draw_finish(Emitter *emitter, DrawStages *stages);
+size_t draw_own_rank(const DrawStages *stages, size_t argument);
+
+// emit_group.c
+
+// The position in `part` of each position of the product `whole`, or NULL if some factor of `part`
+// is not one of its factors.
+const QiecValue *group_projection(Emitter *emitter, Span span, const QiecAxis *whole,
+                                  const QiecAxis *part);
+// Reads a value over the block's groups at the group of each row, and leaves any other as it is.
+// `flat` keeps the one map that several of `via` make, and starts as NULL.
+const QiecValue *group_gather(Emitter *emitter, const QiecValue *value, size_t own_rank,
+                              const QiecDraw *draw, QiecValues via, const QiecValue **flat);
+// Whether the value's first axis comes from two different objects of one extent.
+bool group_joins_objects(const Program *program, const QiecValue *value);
+
+// constant.c
+
+// Reports a value that is known already, and breaks the constraint. `what` names it.
+bool constant_fits(Program *program, const QiecValue *value, Constraint constraint, size_t own_rank,
+                   const char *what);
+// False unless it is a scalar that is known already.
+bool constant_scalar(const Program *program, const QiecValue *value, double *number);
+bool constant_arguments_fit(Program *program, const Family *family, QiecValues arguments);
+
+// One file each.
+
+void emit_observe(Emitter *emitter, const Step *step);
+void emit_marginalize(Emitter *emitter, const Step *step);
+void emit_call(Emitter *emitter, const Step *step);
+void emit_argument(Emitter *emitter, const Step *step);

@@ -1,0 +1,334 @@
+// Values. `map`, `length` and the like become the core's few forms here.
+#include <math.h>
+
+#include "elab/program/emit.h"
+#include "elab/program/extent.h"
+#include "elab/program/host.h"
+
+static const double LARGEST_EXACT_INTEGER = 9007199254740992.0;
+static const double LAYER_NORM_EPSILON = 1e-5;
+static const double RMS_NORM_EPSILON = 1e-6;
+
+// `is_reduced`: the value stands where a tensor is needed.
+static const QiecValue *build(Program *program, const Expression *value, bool is_reduced);
+
+const QiecValue *emit_literal_as(QiecBuilder *builder, const QiecValue *value,
+                                 QiecElement element) {
+    if (value == NULL || value->type->element == element ||
+        !qiec_element_is_number(value->type->element) || !qiec_element_is_number(element)) {
+        return value;
+    }
+    if (value->kind == VALUE_LITERAL && element == ELEMENT_REAL) {
+        return qiec_as_real(builder, value);
+    }
+    if (value->kind == VALUE_LITERAL) {
+        double number = value->literal.real;
+        bool is_whole = number == trunc(number) && fabs(number) <= LARGEST_EXACT_INTEGER;
+        return is_whole ? qiec_integer(builder, value->span, (int64_t)number) : value;
+    }
+    if (value->kind != VALUE_LIST) {
+        return value;
+    }
+    size_t count = value->operands.count;
+    const QiecValue **items = ARENA_ARRAY(builder->arena, const QiecValue *, count);
+    for (size_t i = 0; i < count; i++) {
+        items[i] = emit_literal_as(builder, value->operands.items[i], element);
+        if (items[i]->type->element != element) {
+            return value;
+        }
+    }
+    return qiec_list(builder, value->span, value->axis, (QiecValues){items, count});
+}
+
+static const QiecValue *build_name(Program *program, const Expression *value, bool is_reduced) {
+    Name *name = value->name;
+    if (host_is_untyped(name)) {
+        host_declare_in_value(program, name, value->span, is_reduced);
+    }
+    // A literal passed to a sub-program, and the item of a `traverse`, have no variable.
+    if (name->variable == NULL && name->definition != NULL) {
+        return name->definition;
+    }
+    return qiec_reference(program->builder, value->span, name->variable);
+}
+
+// With room for one more, which a builtin's default may take. NULL if any failed.
+static const QiecValue **build_operands(Program *program, const Expression *value,
+                                        bool is_reduced) {
+    size_t count = value->operands.count;
+    const QiecValue **operands = ARENA_ARRAY(program->arena, const QiecValue *, count + 1);
+    bool built = true;
+    for (size_t i = 0; i < count; i++) {
+        operands[i] = build(program, value->operands.items[i], is_reduced);
+        built = built && operands[i] != NULL;
+    }
+    return built ? operands : NULL;
+}
+
+static const QiecValue *build_operator(Program *program, const Expression *value, bool is_reduced) {
+    const QiecValue *left = build(program, value->operands.items[0], is_reduced);
+    if (value->operands.count == 1) {
+        Primitive primitive = text_equal(value->spelling, "not") ? PRIMITIVE_NOT : PRIMITIVE_NEGATE;
+        return qiec_apply(program->builder, value->span, primitive, QIEC_VALUES(left));
+    }
+    const QiecValue *right = build(program, value->operands.items[1], is_reduced);
+    return qiec_operator(program->builder, value->span, value->spelling, left, right);
+}
+
+static const QiecValue *build_builtin(Program *program, const Expression *value, bool is_reduced) {
+    size_t count = value->operands.count;
+    // `logsumexp_over` is the one spelling that no primitive has.
+    Primitive primitive = PRIMITIVE_LOGSUMEXP;
+    bool is_over = !primitive_find(value->spelling, count, ELEMENT_REAL, &primitive);
+    bool takes_scalars = primitive_is_entrywise(primitive) || primitive == PRIMITIVE_LOG_PROB ||
+                         primitive == PRIMITIVE_LOG_MASS;
+    const QiecValue **operands = build_operands(program, value, is_reduced || !takes_scalars);
+    if (operands == NULL) {
+        return NULL;
+    }
+    if (is_over && operands[0]->type->shape.rank != 1) {
+        diagnose_error(program->diagnostics, value->span, "type-mismatch",
+                       "the lambda of `logsumexp_over` must give one Real, not a tensor");
+        return NULL;
+    }
+    if (count > 0) {
+        primitive_find(value->spelling, count, operands[0]->type->element, &primitive);
+    }
+    if (count == 1 && (primitive == PRIMITIVE_LAYER_NORM || primitive == PRIMITIVE_RMS_NORM)) {
+        operands[count++] =
+            qiec_real(program->builder, value->span,
+                      primitive == PRIMITIVE_LAYER_NORM ? LAYER_NORM_EPSILON : RMS_NORM_EPSILON);
+    }
+    if (count == 2 && primitive == PRIMITIVE_LOG_PROB &&
+        operands[0]->type->element == ELEMENT_DISTRIBUTION) {
+        operands[1] =
+            emit_literal_as(program->builder, operands[1], operands[0]->type->parts[0]->element);
+    }
+    return qiec_apply(program->builder, value->span, primitive, (QiecValues){operands, count});
+}
+
+static const QiecValue *build_distribution(Program *program, const Expression *value) {
+    const Family *family = value->family;
+    const QiecValue **operands = build_operands(program, value, false);
+    if (operands == NULL) {
+        return NULL;
+    }
+    QiecValues arguments = {operands, value->operands.count};
+    for (size_t i = 0; i < arguments.count && i < family_parameter_count(family); i++) {
+        operands[i] = emit_literal_as(program->builder, operands[i],
+                                      qiec_parameter_element(&family->parameters[i]));
+    }
+    const QiecValue *law = qiec_distribution(program->builder, value->span, family, arguments);
+    return law != NULL && constant_arguments_fit(program, family, arguments) ? law : NULL;
+}
+
+// An open axis may take its extent from the data that gathers along it.
+static void note_index_data(Program *program, const QiecAxis *axis, const QiecValue *index) {
+    while (index->kind == VALUE_SUBSCRIPT) {
+        index = index->operands.items[0];
+    }
+    const Name *name = name_of_value(program, index);
+    if (name != NULL && name_is_input(name)) {
+        extent_note_index(program, axis, name->variable);
+    }
+}
+
+static const QiecValue *build_subscript(Program *program, const Expression *value) {
+    const QiecValue **operands = build_operands(program, value, false);
+    if (operands == NULL) {
+        return NULL;
+    }
+    const QiecValue *base = operands[0];
+    QiecValues indices = {operands + 1, value->operands.count - 1};
+    if (base->type->element == ELEMENT_TUPLE) {
+        const QiecValue *position = indices.items[0];
+        if (indices.count > 1 || position->kind != VALUE_LITERAL ||
+            position->type->element != ELEMENT_INT || position->literal.integer < 0) {
+            diagnose_error(program->diagnostics, position->span, "literal-wanted",
+                           "the subscript of a tuple must be one literal position");
+            return NULL;
+        }
+        return qiec_project(program->builder, value->span, base, (size_t)position->literal.integer);
+    }
+    const QiecValue *picked = qiec_subscript(program->builder, value->span, base, indices);
+    for (size_t i = 0; picked != NULL && i < indices.count; i++) {
+        note_index_data(program, base->type->shape.items[i], indices.items[i]);
+    }
+    return picked;
+}
+
+static const QiecValue *build_list(Program *program, const Expression *value) {
+    const QiecValue **items = build_operands(program, value, false);
+    size_t count = value->operands.count;
+    bool has_real = false;
+    for (size_t i = 0; items != NULL && i < count; i++) {
+        has_real = has_real || items[i]->type->element == ELEMENT_REAL;
+    }
+    for (size_t i = 0; has_real && i < count; i++) {
+        items[i] = emit_literal_as(program->builder, items[i], ELEMENT_REAL);
+    }
+    return items == NULL
+               ? NULL
+               : qiec_list(program->builder, value->span, value->axis, (QiecValues){items, count});
+}
+
+static const QiecValue *build_tuple(Program *program, const Expression *value) {
+    const QiecValue **items = build_operands(program, value, false);
+    return items == NULL ? NULL
+                         : qiec_tuple(program->builder, value->span,
+                                      (QiecValues){items, value->operands.count});
+}
+
+static const QiecValue *build_factor(Program *program, const Expression *value) {
+    Name *index = value->name;
+    index->variable = qiec_index_variable(program->builder, index->span, index->text, value->axis);
+    return qiec_factor(program->builder, value->span, index->variable,
+                       build(program, value->operands.items[0], false));
+}
+
+static const QiecValue *build_let(Program *program, Name *name, const QiecValue *bound,
+                                  const Expression *body, bool is_reduced) {
+    if (bound == NULL) {
+        return NULL;
+    }
+    const QiecVariable *variable = name_define(program, name, bound->type);
+    return qiec_let(program->builder, body->span, variable, bound,
+                    build(program, body, is_reduced));
+}
+
+static const QiecValue *build_collection(Program *program, const Expression *value) {
+    const QiecValue *items = build(program, value->operands.items[0], true);
+    if (items != NULL && items->type->shape.rank == 0) {
+        diagnose_error(program->diagnostics, items->span, "tensor-wanted",
+                       "a tensor is wanted here, but this is %s",
+                       qiec_type_text(program->arena, items->type));
+        return NULL;
+    }
+    return items;
+}
+
+// map(xs, x -> v) is `let items = xs in factor i in let x = items[i] in v`.
+static const QiecValue *build_map(Program *program, const Expression *value) {
+    QiecBuilder *builder = program->builder;
+    Span span = value->span;
+    const QiecValue *items = build_collection(program, value);
+    if (items == NULL) {
+        return NULL;
+    }
+    QiecVariable *held =
+        items->kind == VALUE_VARIABLE ? NULL : qiec_variable(builder, span, "items", items->type);
+    QiecVariable *index = qiec_index_variable(builder, span, "i", items->type->shape.items[0]);
+    index->generated = true;
+    const QiecValue *item =
+        qiec_subscript(builder, span, held != NULL ? qiec_reference(builder, span, held) : items,
+                       QIEC_VALUES(qiec_reference(builder, span, index)));
+    const QiecValue *mapped =
+        qiec_factor(builder, span, index,
+                    build_let(program, value->name, item, value->operands.items[1], false));
+    if (held == NULL) {
+        return mapped;
+    }
+    held->generated = true;
+    return qiec_let(builder, span, held, items, mapped);
+}
+
+static const QiecValue *build_fold(Program *program, const Expression *value) {
+    const QiecValue *items = build_collection(program, value);
+    const QiecValue *first = build(program, value->operands.items[1], false);
+    if (items == NULL || first == NULL) {
+        return NULL;
+    }
+    // What is known of the first state's range need not hold for the later ones.
+    QiecType *state_type = arena_copy(program->arena, first->type, 1, sizeof *first->type);
+    state_type->classes = NULL;
+    QiecShape shape = items->type->shape;
+    const QiecVariable *state = name_define(program, value->state, state_type);
+    const QiecVariable *item = name_define(
+        program, value->name,
+        qiec_type_reshape(program->arena, items->type, qiec_shape_slice(shape, 1, shape.rank)));
+    return qiec_fold(program->builder, value->span, state, item,
+                     QIEC_VALUES(items, first, build(program, value->operands.items[2], false)));
+}
+
+static const QiecValue *build_length(Program *program, const Expression *value) {
+    const QiecValue *items = build_collection(program, value);
+    return items == NULL ? NULL
+                         : qiec_extent(program->builder, value->span, items->type->shape.items[0]);
+}
+
+static const QiecValue *build(Program *program, const Expression *value, bool is_reduced) {
+    switch (value->kind) {
+    case EXPRESSION_FAILED:
+        program->is_excused = true;
+        break;
+    case EXPRESSION_LITERAL:
+        return value->literal;
+    case EXPRESSION_NAME:
+        return build_name(program, value, is_reduced);
+    case EXPRESSION_OPERATOR:
+        return build_operator(program, value, is_reduced);
+    case EXPRESSION_BUILTIN:
+        return build_builtin(program, value, is_reduced);
+    case EXPRESSION_DISTRIBUTION:
+        return build_distribution(program, value);
+    case EXPRESSION_SUBSCRIPT:
+        return build_subscript(program, value);
+    case EXPRESSION_LIST:
+        return build_list(program, value);
+    case EXPRESSION_TUPLE:
+        return build_tuple(program, value);
+    case EXPRESSION_FACTOR:
+        return build_factor(program, value);
+    case EXPRESSION_LET:
+        return build_let(program, value->name, build(program, value->operands.items[0], is_reduced),
+                         value->operands.items[1], is_reduced);
+    case EXPRESSION_LENGTH:
+        return build_length(program, value);
+    case EXPRESSION_MAP:
+        return build_map(program, value);
+    case EXPRESSION_FOLD:
+        return build_fold(program, value);
+    }
+    return NULL;
+}
+
+const QiecValue *emit_value(Program *program, const Expression *value, Plate *plate) {
+    bool has_untyped = false;
+    Plate found = host_meet(program, value, &has_untyped);
+    bool had_untyped = has_untyped;
+    // A second time, because the shape that one name took can settle another's.
+    if (had_untyped) {
+        host_meet(program, value, &has_untyped);
+    }
+    const QiecValue *built = build(program, value, false);
+    if (plate != NULL) {
+        *plate = had_untyped ? host_meet(program, value, &has_untyped) : found;
+    }
+    return built;
+}
+
+const QiecValue *emit_typed(Program *program, const Expression *value, const QiecType *type,
+                            const char *what) {
+    Name *untyped = host_untyped_name(value);
+    if (untyped != NULL) {
+        host_declare(program, untyped, qiec_tensor_type(program->arena, type->element, type->shape),
+                     type->shape.rank);
+    }
+    return emit_fitted(program, value, emit_value(program, value, NULL), type, what);
+}
+
+const QiecValue *emit_fitted(Program *program, const Expression *value, const QiecValue *built,
+                             const QiecType *type, const char *what) {
+    built = emit_literal_as(program->builder, built, type->element);
+    if (built == NULL || extent_unify_types(program, type, built->type)) {
+        return built;
+    }
+    bool is_inferred = value->kind == EXPRESSION_NAME && value->name->kind == NAME_FREE;
+    diagnose_error(program->diagnostics, value->span,
+                   is_inferred ? "data-type-conflict" : "type-mismatch",
+                   "%s must be %s, but %s %s%s", what, qiec_type_text(program->arena, type),
+                   is_inferred ? "an earlier use made this" : "this is",
+                   qiec_type_text(program->arena, built->type),
+                   is_inferred ? "; give its type among the program's parameters" : "");
+    return NULL;
+}

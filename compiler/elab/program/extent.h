@@ -1,0 +1,19 @@
+// A program's open axes, whose extents a run reads from the data. Those that the source names
+// stay as they are. Those that inference makes up may yet be solved: equated with another axis.
+#pragma once
+
+#include "elab/program/program.h"
+
+// Makes each open factor of the axis a binder of the program. It takes NULL, and gives the axis.
+const QiecAxis *extent_use(Program *program, const QiecAxis *axis);
+const QiecAxis *extent_make_up(Program *program, const char *binder);
+bool extent_is_solvable(const Program *program, const QiecAxis *axis);
+
+// Whether they are equal, once any that can be solved has been.
+bool extent_unify(Program *program, const QiecAxis *left, const QiecAxis *right);
+bool extent_unify_types(Program *program, const QiecType *left, const QiecType *right);
+
+// Notes that the input's entries are positions on the axis, if that is open.
+void extent_note_index(Program *program, const QiecAxis *axis, const QiecVariable *input);
+// Lists the axes that are still open as the computation's binders.
+void extent_finish(Program *program);

@@ -1,0 +1,177 @@
+#include "elab/program/host.h"
+
+#include <string.h>
+
+#include "elab/program/extent.h"
+
+typedef VECTOR(const Expression *) Pending;
+
+// Gives the axis to each free name behind the bindings that the expression mentions. A binding is
+// entered once: after that, all behind it have their axis.
+static void give_rows(Arena *arena, Pending *pending, const Expression *argument,
+                      const QiecAxis *rows) {
+    if (argument == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < argument->operands.count; i++) {
+        give_rows(arena, pending, argument->operands.items[i], rows);
+    }
+    if (argument->kind == EXPRESSION_NAME && argument->name->kind == NAME_VALUE) {
+        VECTOR_PUSH(arena, pending, argument);
+    }
+    while (pending->count > 0) {
+        const Expression *expression = pending->items[--pending->count];
+        for (size_t i = 0; i < expression->operands.count; i++) {
+            VECTOR_PUSH(arena, pending, expression->operands.items[i]);
+        }
+        Name *name = expression->kind == EXPRESSION_NAME ? expression->name : NULL;
+        if (name == NULL || name->has_given_rows) {
+            continue;
+        }
+        name->has_given_rows = true;
+        const Step *step = name->kind == NAME_VALUE ? name->step : NULL;
+        if (step == NULL) {
+            name->row_axis = rows;
+        } else if (step->kind == STEP_CALL) {
+            for (size_t i = 0; i < step->call->arguments.count; i++) {
+                VECTOR_PUSH(arena, pending, step->call->arguments.items[i]);
+            }
+        } else {
+            VECTOR_PUSH(arena, pending,
+                        step->kind == STEP_ARGUMENT ? step->argument->value : step->value);
+        }
+    }
+}
+
+static void give_draw_rows(Arena *arena, Pending *pending, const WrittenDraw *draw,
+                           const QiecAxis *rows) {
+    for (size_t i = 0; rows != NULL && i < FAMILY_MOST_PARAMETERS; i++) {
+        give_rows(arena, pending, draw->arguments[i], rows);
+    }
+}
+
+// After `let r = t[i]`, passing r for a vector parameter makes the entries of t vectors.
+static void note_entry_ranks(const WrittenDraw *draw) {
+    for (size_t i = 0; i < family_parameter_count(draw->family); i++) {
+        const Expression *argument = draw->arguments[i];
+        const Step *step = argument->kind == EXPRESSION_NAME ? argument->name->step : NULL;
+        if (step == NULL || step->kind != STEP_LET || step->value->kind != EXPRESSION_SUBSCRIPT) {
+            continue;
+        }
+        Name *table = step->value->operands.items[0]->name;
+        size_t rank = strlen(draw->family->parameters[i].axes);
+        if (table != NULL && table->entry_rank < rank) {
+            table->entry_rank = rank;
+        }
+    }
+}
+
+static void infer_steps(Arena *arena, Pending *pending, const Steps *steps) {
+    VECTOR_EACH (each, steps) {
+        const Step *step = *each;
+        const WrittenDraw *draw = step->kind == STEP_SAMPLE        ? step->sample
+                                  : step->kind == STEP_OBSERVE     ? &step->observe->draw
+                                  : step->kind == STEP_MARGINALIZE ? &step->block->prior
+                                                                   : NULL;
+        if (draw == NULL) {
+            continue;
+        }
+        const QiecAxis *rows = draw->batch.rank > 0 ? draw->batch.items[0] : NULL;
+        if (step->kind == STEP_MARGINALIZE) {
+            bool is_product = rows != NULL && step->block->written_group_rank > 1;
+            give_draw_rows(arena, pending, draw, is_product ? rows->factors.items[0] : rows);
+            infer_steps(arena, pending, &step->block->body);
+            continue;
+        }
+        note_entry_ranks(draw);
+        give_draw_rows(arena, pending, draw, rows);
+        if (step->kind == STEP_OBSERVE && rows != NULL) {
+            give_rows(arena, pending, step->observe->options[OPTION_WEIGHTS], rows);
+        }
+    }
+}
+
+void host_infer(Program *program) {
+    infer_steps(program->arena, &(Pending){0}, &program->steps);
+}
+
+bool host_is_untyped(const Name *name) {
+    return name->kind == NAME_FREE && name->variable == NULL && !name->has_failed;
+}
+
+Name *host_untyped_name(const Expression *expression) {
+    return expression->kind == EXPRESSION_NAME && host_is_untyped(expression->name)
+               ? expression->name
+               : NULL;
+}
+
+void host_enlist(Program *program, Name *name, QiecRole role) {
+    if (!name->is_listed) {
+        name->is_listed = true;
+        name->input.role = name->kind == NAME_FREE ? role : name->input.role;
+        VECTOR_PUSH(program->arena, &program->inputs, name);
+    }
+}
+
+void host_declare(Program *program, Name *name, const QiecType *type, size_t plate_rank) {
+    host_enlist(program, name, ROLE_DATA);
+    name->input.variable = name_define(program, name, type);
+    name->plate = plate_of_type(type, plate_rank);
+}
+
+const QiecAxis *host_open_axis(Program *program, const Name *name, size_t position, size_t rank) {
+    return extent_make_up(
+        program, rank == 1 ? text_format(program->arena, "%s_extent", name->text)
+                           : text_format(program->arena, "%s_extent%zu", name->text, position));
+}
+
+static QiecShape table_shape(Program *program, const Name *name) {
+    size_t rank = name->subscripts + name->entry_rank;
+    const QiecAxis **axes = ARENA_ARRAY(program->arena, const QiecAxis *, rank);
+    for (size_t i = 0; i < rank; i++) {
+        axes[i] = host_open_axis(program, name, i, rank);
+    }
+    return (QiecShape){axes, rank};
+}
+
+// False if nothing gives the name a shape that can be trusted.
+static bool shape_in_value(Program *program, const Name *name, Span span, bool is_reduced,
+                           QiecShape *shape) {
+    Arena *arena = program->arena;
+    const QiecAxis *rows = name->row_axis;
+    *shape = name->plate.axes;
+    if (shape->rank > 0 && rows != NULL && !qiec_shape_equal(*shape, (QiecShape){&rows, 1})) {
+        diagnose_error(program->diagnostics, span, "data-shape-conflict",
+                       "`%s` is combined with a value over %s, but feeds a draw over %s; give its "
+                       "type among the program's parameters",
+                       name->text, qiec_shape_text(arena, *shape), qiec_axis_text(arena, rows));
+        return false;
+    }
+    if (shape->rank == 0 && rows != NULL) {
+        *shape = qiec_shape_of(arena, rows);
+    }
+    // After an error, the use that would have shaped the name may be the one that failed.
+    if (shape->rank > 0 || program_has_failed(program)) {
+        return shape->rank > 0;
+    }
+    if (is_reduced) {
+        diagnose_error(program->diagnostics, span, "data-shape-unknown",
+                       "nothing fixes the length of `%s`; declare it among the program's "
+                       "parameters, as in `(%s : Tensor[Real]([Row]))`",
+                       name->text, name->text);
+    }
+    return !is_reduced;
+}
+
+void host_declare_in_value(Program *program, Name *name, Span span, bool is_reduced) {
+    QiecElement element = name->is_index ? ELEMENT_INT : ELEMENT_REAL;
+    QiecShape shape = {0};
+    if (!name->is_read_whole && name->subscripts > 0) {
+        shape = table_shape(program, name);
+        host_declare(program, name, qiec_tensor_type(program->arena, element, shape), 0);
+    } else if (shape_in_value(program, name, span, is_reduced, &shape)) {
+        host_declare(program, name, qiec_tensor_type(program->arena, element, shape), shape.rank);
+    } else {
+        name->has_failed = true;
+    }
+}

@@ -1,0 +1,175 @@
+// Scopes. A name is bound once in a program; only binders shadow. A sub-program's bindings are
+// renamed, while its free names are its caller's.
+#include "base/suggestion.h"
+#include "elab/program/resolve.h"
+
+Name *resolve_lookup(const Resolver *resolver, const char *text) {
+    for (const Binder *binder = resolver->binders; binder != NULL; binder = binder->outer) {
+        if (text_equal(binder->text, text)) {
+            return binder->name;
+        }
+    }
+    for (const Frame *frame = resolver->frame; frame != NULL; frame = frame->caller) {
+        Name *name = map_get(&frame->names, text);
+        if (name != NULL || map_get(&frame->observed, text) != NULL) {
+            return name;
+        }
+    }
+    return NULL;
+}
+
+const char *resolve_renamed(const Resolver *resolver, const Frame *frame, const char *text) {
+    const char *returned_as = map_get(&frame->returned, text);
+    return returned_as != NULL ? returned_as
+                               : text_format(resolver->arena, "%s%s", frame->prefix, text);
+}
+
+static Name *make_name(Resolver *resolver, Frame *frame, const char *text, Span span,
+                       NameKind kind) {
+    Name *name = ARENA_MAKE(resolver->arena, Name, .kind = kind, .text = text, .span = span,
+                            .bound_before = resolver->program->bound_names.count);
+    map_put(resolver->arena, &frame->names, text, name);
+    if (frame->caller == NULL) {
+        return name;
+    }
+    name->text = resolve_renamed(resolver, frame, text);
+    const Name *namesake = map_get(&resolver->renamed, name->text);
+    if (namesake != NULL && !namesake->has_ended) {
+        diagnose_error(resolver->diagnostics, span, "name-repeated",
+                       "inlining gives two bindings the name `%s`; rename one of them", name->text);
+    }
+    map_put(resolver->arena, &resolver->renamed, name->text, name);
+    return name;
+}
+
+static bool may_be_host_data(Resolver *resolver, const char *text, Span span) {
+    const Object *object = map_get(&resolver->program->declarations->objects, text);
+    if (map_get(&resolver->frame->statics, text) != NULL ||
+        (object != NULL && object->axis != NULL && object->axis->size == 0)) {
+        diagnose_error(resolver->diagnostics, span, "static-as-value",
+                       "`%s` is an axis and not a value; `length(...)` of a tensor along it gives "
+                       "its size",
+                       text);
+        return false;
+    }
+    if (resolver->is_checking_lambda) {
+        diagnose_error(resolver->diagnostics, span, "lambda-host-data",
+                       "`%s` is not bound, and a named lambda cannot introduce data%s", text,
+                       resolve_name_hint(resolver, text));
+        return false;
+    }
+    return !resolve_excuse(resolver, text);
+}
+
+static Name *make_free_name(Resolver *resolver, const char *text, Span span) {
+    Frame *frame = resolver->frame;
+    while (frame->caller != NULL && map_get(&frame->observed, text) == NULL) {
+        frame = frame->caller;
+    }
+    return make_name(resolver, frame, text, span, NAME_FREE);
+}
+
+Name *resolve_read(Resolver *resolver, const char *text, Span span) {
+    Name *name = resolve_lookup(resolver, text);
+    if (name == NULL) {
+        name = may_be_host_data(resolver, text, span) ? make_free_name(resolver, text, span) : NULL;
+    } else if (name->has_ended) {
+        diagnose_error(resolver->diagnostics, span, "name-out-of-scope",
+                       "`%s` ended with its `marginalize` block", text);
+        return NULL;
+    } else if (name->in_block && resolver->is_hoisting) {
+        diagnose_error(resolver->diagnostics, span, "draw-reads-block",
+                       "a `sample` in a block is drawn once, before the block, so it cannot read "
+                       "`%s`; draw one value per class outside and subscript that",
+                       text);
+        return NULL;
+    } else if (name->kind == NAME_LAMBDA) {
+        diagnose_error(resolver->diagnostics, span, "lambda-as-value",
+                       "`%s` is a lambda and not a value; apply it, as in `%s(x)`", text, text);
+        return NULL;
+    }
+    if (name != NULL) {
+        name->is_read = true;
+    }
+    return name;
+}
+
+bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
+    const Name *earlier = map_get(&resolver->frame->names, syntax->text);
+    bool is_static = map_get(&resolver->frame->statics, syntax->text) != NULL;
+    // A `let` leaves no trace, so its name is free again once its block has ended.
+    bool was_let = earlier != NULL && earlier->has_ended &&
+                   (earlier->step == NULL || earlier->step->kind == STEP_LET);
+    if (!is_static && (earlier == NULL || was_let)) {
+        return true;
+    }
+    if (!is_static && earlier->kind == NAME_FREE && !earlier->is_observed) {
+        diagnose_error(resolver->diagnostics, syntax->span, "name-bound-after-read",
+                       "`%s` is read before this binds it, which made it an input; move this "
+                       "step up",
+                       syntax->text);
+    } else {
+        diagnose_error(resolver->diagnostics, syntax->span, "name-repeated",
+                       "`%s` is already bound in this program%s", syntax->text,
+                       !is_static && earlier->kind == NAME_HEADER ? ", as an input" : "");
+    }
+    return false;
+}
+
+void resolve_keep_in_block(Resolver *resolver, Name *name) {
+    if (resolver->in_block) {
+        name->in_block = true;
+        VECTOR_PUSH(resolver->arena, &resolver->block_names, name);
+    }
+}
+
+Name *resolve_bind(Resolver *resolver, const Syntax *syntax, NameKind kind) {
+    if (!resolve_may_bind(resolver, syntax)) {
+        return ARENA_MAKE(resolver->arena, Name, .kind = kind, .text = syntax->text,
+                          .span = syntax->span);
+    }
+    Name *name = make_name(resolver, resolver->frame, syntax->text, syntax->span, kind);
+    VECTOR_PUSH(resolver->arena, &resolver->program->bound_names, name);
+    if (kind != NAME_SITE) {
+        resolve_keep_in_block(resolver, name);
+    }
+    return name;
+}
+
+void resolve_bind_failed(Resolver *resolver, const Syntax *pattern) {
+    resolver->program->is_excused = true;
+    if (pattern->kind == SYNTAX_TUPLE || pattern->kind == SYNTAX_LIST) {
+        SYNTAX_EACH (item, pattern) {
+            resolve_bind_failed(resolver, item);
+        }
+    } else if (pattern->text != NULL && map_get(&resolver->frame->names, pattern->text) == NULL) {
+        map_put(resolver->arena, &resolver->frame->names, pattern->text,
+                ARENA_MAKE(resolver->arena, Name, .kind = NAME_VALUE, .text = pattern->text,
+                           .has_failed = true));
+    }
+}
+
+const ProgramSymbol *resolve_find_program(const Resolver *resolver, const char *text) {
+    const Static *parameter = map_get(&resolver->frame->statics, text);
+    if (parameter != NULL) {
+        return parameter->program;
+    }
+    const ProgramSymbol *symbol = map_get(&resolver->program->declarations->programs, text);
+    return symbol != NULL && symbol->position < resolver->frame->symbol->position ? symbol : NULL;
+}
+
+bool resolve_excuse(Resolver *resolver, const char *text) {
+    bool excused = map_get(&resolver->program->declarations->excused, text) != NULL;
+    resolver->program->is_excused |= excused;
+    return excused;
+}
+
+const char *resolve_name_hint(const Resolver *resolver, const char *text) {
+    const Program *program = resolver->program;
+    Suggestion suggestion = {.typed = text};
+    for (size_t i = 0; i < program->bound_names.count && i < SUGGESTION_WINDOW; i++) {
+        suggestion_offer(&suggestion,
+                         program->bound_names.items[program->bound_names.count - 1 - i]->text);
+    }
+    return suggestion_hint(resolver->arena, &suggestion);
+}

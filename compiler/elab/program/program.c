@@ -1,0 +1,208 @@
+// The stages of one program, and the computation that they make.
+#include "elab/program/program.h"
+
+#include "base/limits.h"
+#include "elab/program/emit.h"
+#include "elab/program/extent.h"
+#include "elab/program/host.h"
+#include "elab/program/resolve.h"
+#include "elab/program/review.h"
+
+bool program_has_failed(const Program *program) {
+    return program->is_excused || program->diagnostics->error_count > program->errors_before;
+}
+
+bool program_spend(Program *program, Span span, size_t size) {
+    size_t *spent = &program->declarations->inlined_size;
+    if (*spent <= LIMIT_INLINED_SIZE && size <= LIMIT_INLINED_SIZE - *spent) {
+        *spent += size;
+        return true;
+    }
+    if (*spent <= LIMIT_INLINED_SIZE) {
+        diagnose_error(program->diagnostics, span, "inlining-limit",
+                       "inlining may add %d steps and operations to a module at most",
+                       LIMIT_INLINED_SIZE);
+    }
+    *spent = LIMIT_INLINED_SIZE + 1;
+    program->is_excused = true;
+    return false;
+}
+
+const QiecVariable *name_define(Program *program, Name *name, const QiecType *type) {
+    name->variable = qiec_variable(program->builder, name->span, name->text, type);
+    name->variable->doc = name->step != NULL ? name->step->doc : NULL;
+    while (program->names_by_slot.count < name->variable->slot) {
+        VECTOR_PUSH(program->arena, &program->names_by_slot, NULL);
+    }
+    VECTOR_PUSH(program->arena, &program->names_by_slot, name);
+    return name->variable;
+}
+
+Name *name_of_value(const Program *program, const QiecValue *value) {
+    bool is_named =
+        value->kind == VALUE_VARIABLE && value->variable->slot < program->names_by_slot.count;
+    return is_named ? program->names_by_slot.items[value->variable->slot] : NULL;
+}
+
+bool name_is_input(const Name *name) {
+    return name->kind == NAME_FREE || name->kind == NAME_HEADER;
+}
+
+Plate plate_of_type(const QiecType *type, size_t rank) {
+    rank = rank < type->shape.rank ? rank : type->shape.rank;
+    return (Plate){qiec_shape_slice(type->shape, 0, rank), type->shape.rank - rank};
+}
+
+static void resolve_results(Resolver *resolver, const Syntax *syntax) {
+    Program *program = resolver->program;
+    const Syntax *result = syntax->program.result;
+    Map labels = {0};
+    for (size_t i = 0; i < resolve_returned_count(syntax); i++) {
+        const Syntax *name = resolve_returned_name(syntax, i);
+        const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[i] : result;
+        const char *label = item->kind == SYNTAX_PAIR ? item->pair.name->text : NULL;
+        if (label != NULL && map_get(&labels, label) != NULL) {
+            diagnose_error(program->diagnostics, item->span, "name-repeated",
+                           "the label `%s` is given twice", label);
+        } else if (label != NULL) {
+            map_put(program->arena, &labels, label, item);
+        }
+        VECTOR_PUSH(program->arena, &program->results,
+                    (WrittenResult){label, resolve_result(resolver, name), name->span});
+    }
+}
+
+static void resolve_program(Program *program, const ProgramSymbol *symbol) {
+    Frame frame = {.symbol = symbol, .prefix = ""};
+    Resolver resolver = {.program = program,
+                         .arena = program->arena,
+                         .diagnostics = program->diagnostics,
+                         .frame = &frame,
+                         .steps = &program->steps};
+    resolve_header(&resolver);
+    resolve_steps(&resolver, symbol->syntax->program.steps);
+    resolve_results(&resolver, symbol->syntax);
+    program->codomain = frame.codomain;
+}
+
+// A returned real vector or square matrix of open extent takes the width of a `Real` codomain.
+static void fit_result_to_codomain(Program *program, const QiecType *type) {
+    const Object *codomain = program->codomain;
+    QiecShape shape = type->shape;
+    if (codomain != NULL && codomain->kind == OBJECT_REAL && type->element == ELEMENT_REAL &&
+        (shape.rank == 1 ||
+         (shape.rank == 2 && qiec_axis_same_extent(shape.items[0], shape.items[1]))) &&
+        extent_is_solvable(program, shape.items[0])) {
+        extent_unify(program, extent_use(program, codomain->axis), shape.items[0]);
+    }
+}
+
+static void emit_results(Program *program) {
+    QiecComputation *computation = program->computation;
+    size_t count = program->results.count;
+    const QiecValue **values = ARENA_ARRAY(program->arena, const QiecValue *, count);
+    for (size_t i = 0; i < count; i++) {
+        const WrittenResult *result = &program->results.items[i];
+        values[i] = qiec_reference(program->builder, result->span, result->name->variable);
+        VECTOR_PUSH(program->arena, &computation->results,
+                    (QiecResult){result->label, result->name->variable});
+    }
+    const QiecValue *whole =
+        count == 1 ? values[0]
+                   : qiec_tuple(program->builder, computation->span, (QiecValues){values, count});
+    if (whole != NULL) {
+        computation->result_type = whole->type;
+        fit_result_to_codomain(program, whole->type);
+    }
+}
+
+static bool performs(const QiecBody *body, const QiecInstance *instance) {
+    VECTOR_EACH (term, body) {
+        bool in_callee = false;
+        for (size_t i = 0; term->kind == TERM_CALL && i < term->call->callee->row.count; i++) {
+            in_callee = in_callee || term->call->callee->row.items[i] == instance;
+        }
+        if (in_callee || term->instance == instance) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void finish_computation(Program *program) {
+    QiecComputation *computation = program->computation;
+    emit_results(program);
+    extent_finish(program);
+    VECTOR_EACH (name, &program->inputs) {
+        VECTOR_PUSH(program->arena, &computation->parameters, (*name)->input);
+    }
+    VECTOR_EACH (instance, &program->declarations->module->instances) {
+        if (performs(&computation->body, *instance)) {
+            VECTOR_PUSH(program->arena, &computation->row, *instance);
+        }
+    }
+    computation->slot_count = program->builder->slot_count;
+}
+
+static const QiecComputation *elaborate_program(Declarations *declarations,
+                                                const ProgramSymbol *symbol) {
+    Arena *arena = declarations->arena;
+    Diagnostics *diagnostics = declarations->diagnostics;
+    Program program = {
+        .declarations = declarations,
+        .arena = arena,
+        .diagnostics = diagnostics,
+        .builder = &(QiecBuilder){.arena = arena, .diagnostics = diagnostics},
+        .errors_before = diagnostics->error_count,
+        .computation =
+            ARENA_MAKE(arena, QiecComputation, .name = symbol->name, .doc = symbol->syntax->doc,
+                       .span = symbol->syntax->program.name->span),
+    };
+    resolve_program(&program, symbol);
+    if (declarations->inlined_size > LIMIT_INLINED_SIZE && program.is_excused) {
+        return NULL;
+    }
+    host_infer(&program);
+    emit_steps(&(Emitter){&program, arena, diagnostics, program.builder,
+                          .body = &program.computation->body},
+               &program.steps);
+    if (!program_has_failed(&program)) {
+        finish_computation(&program);
+        review_group_locality(&program);
+    }
+    if (program_has_failed(&program)) {
+        return NULL;
+    }
+    review_names(&program);
+    return program.computation;
+}
+
+static bool takes_morphism(const Syntax *syntax) {
+    SYNTAX_EACH (parameter, syntax->program.statics) {
+        if (static_is_morphism(parameter)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void declare_program(Declarations *declarations, const Syntax *syntax) {
+    Arena *arena = declarations->arena;
+    const Syntax *name = syntax->program.name;
+    if (map_get(&declarations->programs, name->text) != NULL) {
+        diagnose_error(declarations->diagnostics, name->span, "declaration-repeated",
+                       "the program `%s` is already declared", name->text);
+        return;
+    }
+    ProgramSymbol *symbol = ARENA_MAKE(arena, ProgramSymbol, .name = name->text, .syntax = syntax,
+                                       .position = declarations->program_names.count);
+    if (!takes_morphism(syntax)) {
+        symbol->computation = elaborate_program(declarations, symbol);
+        symbol->failed = symbol->computation == NULL;
+    }
+    if (symbol->computation != NULL) {
+        VECTOR_PUSH(arena, &declarations->module->computations, symbol->computation);
+    }
+    map_put(arena, &declarations->programs, name->text, symbol);
+    VECTOR_PUSH(arena, &declarations->program_names, name->text);
+}

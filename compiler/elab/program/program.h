@@ -1,0 +1,46 @@
+// One program on its way to a computation. It is resolved (resolve.h), its host data is inferred
+// (host.h), its steps are typed in order (emit.h), and the whole is then checked (review.h).
+#pragma once
+
+#include "elab/program/steps.h"
+#include "qiec/build.h"
+
+typedef struct OpenAxis OpenAxis; // see extent.c
+
+typedef struct {
+    const char *label;
+    Name *name;
+    Span span;
+} WrittenResult;
+
+typedef struct {
+    Declarations *declarations;
+    Arena *arena;
+    Diagnostics *diagnostics;
+    QiecBuilder *builder;
+    size_t errors_before;
+    bool is_excused; // it uses something whose error was reported elsewhere
+
+    Steps steps;
+    VECTOR(WrittenResult) results;
+    const Object *codomain;     // NULL if it is not declared
+    VECTOR(Name *) bound_names; // by the header or a step, in order
+    VECTOR(Name *) inputs;      // in the order of the entry's parameters
+    VECTOR(Name *) names_by_slot;
+    Map open_axes_by_binder;
+    VECTOR(OpenAxis *) open_axes;
+    bool has_grouped_block;
+    QiecComputation *computation;
+} Program;
+
+bool program_has_failed(const Program *program);
+// Counts work that inlining adds. False, after one error for the module, past the limit.
+bool program_spend(Program *program, Span span, size_t size);
+
+// Gives the name its variable.
+const QiecVariable *name_define(Program *program, Name *name, const QiecType *type);
+// The name whose variable the value refers to, or NULL.
+Name *name_of_value(const Program *program, const QiecValue *value);
+bool name_is_input(const Name *name);
+// The plate of a value whose first `rank` axes are plate axes.
+Plate plate_of_type(const QiecType *type, size_t rank);

@@ -1,0 +1,125 @@
+// Resolution: from a program's syntax to its steps. It reports unknown, repeated and misplaced
+// names, and goes on after each error.
+#pragma once
+
+#include "elab/program/program.h"
+
+// One reading of a program's text: the entry itself, or a sub-program where it is drawn from.
+struct Frame {
+    const ProgramSymbol *symbol;
+    Frame *caller;
+    Map statics;
+    Map names;          // by the text that this program uses
+    const char *prefix; // what its bindings are renamed with: "" or `pattern$`
+    Map returned;       // the names that its returned locals take instead
+    Map observed;       // the names that it observes, which are renamed even where read earlier
+    const Object *codomain;
+};
+
+typedef struct Binder Binder;
+
+struct Binder {
+    const char *text;
+    Name *name;
+    const Binder *outer;
+};
+
+typedef struct {
+    Program *program;
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Frame *frame;
+    Steps *steps;               // where the next step goes
+    const Binder *binders;      // of the factors and lambdas around the current value
+    size_t nesting;             // blocks and sub-programs around the current step
+    size_t depth;               // operations around the current value
+    size_t size;                // operations resolved so far
+    size_t lambda_nesting;      // named lambdas being applied
+    VECTOR(Name *) block_names; // bound by the blocks that are open
+    Map renamed;                // by their new texts
+    bool in_block;
+    bool is_hoisting;        // a `sample` in a block, which moves in front of it
+    bool is_checking_lambda; // at its definition, where it may introduce no host data
+    bool has_lost_binding;   // a step that did not parse may have bound anything
+} Resolver;
+
+// names.c
+
+// Without making a free name: NULL if the text is unbound.
+Name *resolve_lookup(const Resolver *resolver, const char *text);
+// What a binding of the frame is called once its program is inlined.
+const char *resolve_renamed(const Resolver *resolver, const Frame *frame, const char *text);
+// A mention. NULL after an error.
+Name *resolve_read(Resolver *resolver, const char *text, Span span);
+// Whether the current program may bind the text; if not, it says why.
+bool resolve_may_bind(Resolver *resolver, const Syntax *syntax);
+// Always gives a name. After an error it is one that nothing can mention.
+Name *resolve_bind(Resolver *resolver, const Syntax *syntax, NameKind kind);
+// Binds a name or each name of a tuple, so that its mentions fail in silence.
+void resolve_bind_failed(Resolver *resolver, const Syntax *pattern);
+// Notes that a name ends with, or belongs to, the block that is open.
+void resolve_keep_in_block(Resolver *resolver, Name *name);
+// A program that the current one may draw from or call, or NULL.
+const ProgramSymbol *resolve_find_program(const Resolver *resolver, const char *text);
+// Whether the text names a declaration that has had its error. If so the program is excused too.
+bool resolve_excuse(Resolver *resolver, const char *text);
+// "; did you mean `x`?" among the names bound lately.
+const char *resolve_name_hint(const Resolver *resolver, const char *text);
+
+// resolve_value.c
+
+Expression *expression_make(Resolver *resolver, ExpressionKind kind, Span span, size_t operands);
+// One that reads the name whole; a failed one for NULL.
+Expression *expression_of_name(Resolver *resolver, Name *name, Span span);
+Expression *resolve_value(Resolver *resolver, const Syntax *syntax);
+Expressions resolve_values(Resolver *resolver, const Syntax *list);
+// The body of a lambda, or of the name of one, with a new binder for each of its `count` nested
+// parameters.
+Expression *resolve_lambda(Resolver *resolver, const Syntax *syntax, Name **binders, size_t count);
+// `f(a)`, for a named lambda.
+Expression *resolve_application(Resolver *resolver, const Name *lambda, const Syntax *call);
+
+// resolve_builtin.c
+
+Expression *resolve_function_call(Resolver *resolver, const Syntax *call);
+
+// resolve_draw.c
+
+Expression *resolve_draw_argument(Resolver *resolver, const Syntax *syntax);
+// The family, arguments and annotation of a step. False after an error.
+bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
+// The axes that an option lists. False after an error.
+bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes);
+// Settles the axes that the annotation, `over` and `iid_over` fix. False after an error.
+bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
+
+// resolve_step.c
+
+void resolve_steps(Resolver *resolver, const Syntax *steps);
+// Adds a step that binds `name`, which may be NULL.
+Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, Name *name);
+// Enters a block or a sub-program. False, after an error, past the limit.
+bool resolve_nest(Resolver *resolver, Span span);
+// The names that a program returns, as the syntax of each.
+const Syntax *resolve_returned_name(const Syntax *program, size_t position);
+size_t resolve_returned_count(const Syntax *program);
+Name *resolve_result(Resolver *resolver, const Syntax *name);
+
+// One file each.
+
+void resolve_header(Resolver *resolver);
+void resolve_codomain(Resolver *resolver);
+// The type of a typed parameter, or NULL after an error.
+const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *nonnegative);
+// The type of a bare parameter that names a factor of the domain.
+const QiecType *resolve_factor_type(Resolver *resolver, const Object *factor, Span span);
+void resolve_marginalize(Resolver *resolver, const Syntax *step);
+void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSymbol *callee);
+bool static_is_morphism(const Syntax *parameter);
+// What a static argument stands for, checked against its parameter. NULL after an error.
+const Static *resolve_static(Resolver *resolver, const Frame *callee, const Syntax *parameter,
+                             const Syntax *argument);
+// Whether a list of arguments has the length wanted; if not, it says so.
+bool resolve_count_fits(Resolver *resolver, const Syntax *callee, const char *noun, size_t wanted,
+                        size_t found);
+void resolve_call(Resolver *resolver, const Syntax *step);

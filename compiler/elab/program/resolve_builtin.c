@@ -1,0 +1,140 @@
+// Calls in a value: a named lambda, a builtin over collections, any other builtin, or a family.
+#include "base/suggestion.h"
+#include "elab/program/resolve.h"
+
+// Upstream computes these only outside its checked core, so they have no agreed meaning.
+static const char HOST_ONLY[] =
+    "alpha_dropout amax amin argmax argmin celu clamp cummax cummin cumprod dropout flip glu "
+    "hardshrink hardsigmoid hardswish hardtanh leaky_relu neg norm prelu rrelu softmin softshrink "
+    "std swish tanhshrink threshold var";
+
+static const struct {
+    const char *name, *rewritten;
+} HOST_ONLY_REWRITES[] = {
+    {"amax", "max(x)"},
+    {"amin", "min(x)"},
+    {"clamp", "min(max(x, low), high)"},
+    {"cumprod", "exp(cumsum(log(x)))"},
+    {"hardtanh", "min(max(x, -1.0), 1.0)"},
+    {"neg", "-x"},
+    {"norm", "sqrt(sum(square(x)))"},
+    {"softmin", "softmax(-x)"},
+    {"swish", "silu(x)"},
+    {"tanhshrink", "x - tanh(x)"},
+};
+
+static const char COLLECTION_BUILTINS[] = "length map logsumexp_over fold";
+
+static Expression *resolve_collection(Resolver *resolver, const Syntax *call) {
+    const char *name = call->call.name->text;
+    ExpressionKind kind = text_equal(name, "length") ? EXPRESSION_LENGTH
+                          : text_equal(name, "fold") ? EXPRESSION_FOLD
+                                                     : EXPRESSION_MAP;
+    size_t count = kind == EXPRESSION_LENGTH ? 1 : kind == EXPRESSION_MAP ? 2 : 3;
+    if (!resolve_count_fits(resolver, call->call.name, "argument", count,
+                            syntax_count(call->call.arguments))) {
+        return NULL;
+    }
+    Syntax *const *arguments = call->call.arguments->items;
+    Expression *built = expression_make(resolver, kind, call->span, count);
+    built->operands.items[0] = resolve_value(resolver, arguments[0]);
+    if (kind == EXPRESSION_LENGTH) {
+        return built;
+    }
+    if (kind == EXPRESSION_FOLD) {
+        Name *binders[2] = {NULL, NULL};
+        built->operands.items[1] = resolve_value(resolver, arguments[1]);
+        built->operands.items[2] = resolve_lambda(resolver, arguments[2], binders, 2);
+        built->state = binders[0];
+        built->name = binders[1];
+    } else {
+        built->operands.items[1] = resolve_lambda(resolver, arguments[1], &built->name, 1);
+    }
+    if (built->name == NULL || !text_equal(name, "logsumexp_over")) {
+        return built->name != NULL ? built : NULL;
+    }
+    Expression *reduced = expression_make(resolver, EXPRESSION_BUILTIN, call->span, 1);
+    reduced->spelling = name;
+    reduced->operands.items[0] = built;
+    return reduced;
+}
+
+static void refuse_host_only(Resolver *resolver, const Syntax *name) {
+    const char *advice = "";
+    for (size_t i = 0; i < COUNT_OF(HOST_ONLY_REWRITES); i++) {
+        if (text_equal(HOST_ONLY_REWRITES[i].name, name->text)) {
+            advice = text_format(resolver->arena, "; write `%s`", HOST_ONLY_REWRITES[i].rewritten);
+        }
+    }
+    diagnose_error(resolver->diagnostics, name->span, "builtin-host-only",
+                   "`%s` has no meaning in a checked program%s", name->text, advice);
+}
+
+static void report_unknown(Resolver *resolver, const Syntax *name) {
+    Suggestion suggestion = {.typed = name->text};
+    suggestion_offer_words(resolver->arena, &suggestion, COLLECTION_BUILTINS);
+    for (size_t i = 0; i < PRIMITIVE_FIRST_INTERNAL; i++) {
+        suggestion_offer(&suggestion, primitive_info(i)->spelling);
+    }
+    for (size_t i = 0; family_at(i) != NULL; i++) {
+        suggestion_offer(&suggestion, family_at(i)->name);
+    }
+    diagnose_error(resolver->diagnostics, name->span, "function-unknown",
+                   "there is no builtin, family or lambda `%s`%s", name->text,
+                   suggestion_hint(resolver->arena, &suggestion));
+}
+
+static void refuse_call(Resolver *resolver, const Syntax *name) {
+    const char *text = name->text;
+    if (text_among(text, HOST_ONLY)) {
+        refuse_host_only(resolver, name);
+    } else if (text_equal(text, "filter")) {
+        diagnose_error(resolver->diagnostics, name->span, "builtin-dynamic-shape",
+                       "the length that `filter` gives is not known before a run; keep every "
+                       "entry and mask with `select`");
+    } else if (family_is_pending(text) || text_equal(text, "parse")) {
+        diagnose_error(resolver->diagnostics, name->span, "not-supported-yet",
+                       "`%s` is not supported yet", text);
+    } else if (text_equal(text, "traverse") || resolve_find_program(resolver, text) != NULL) {
+        diagnose_error(resolver->diagnostics, name->span, "call-in-value",
+                       "`%s` is run by a step of its own: `let result <- %s(...)`", text, text);
+    } else if (!resolve_excuse(resolver, text)) {
+        report_unknown(resolver, name);
+    }
+}
+
+static Expression *resolve_callee(Resolver *resolver, const Syntax *call) {
+    const char *text = call->call.name->text;
+    const Name *bound = resolve_lookup(resolver, text);
+    if (bound != NULL && bound->kind == NAME_LAMBDA && !bound->has_ended) {
+        return resolve_application(resolver, bound, call);
+    }
+    if (text_among(text, COLLECTION_BUILTINS)) {
+        return resolve_collection(resolver, call);
+    }
+    Primitive primitive = PRIMITIVE_ADD;
+    bool is_builtin = primitive_find(text, 1, ELEMENT_REAL, &primitive) &&
+                      (int)primitive < PRIMITIVE_FIRST_INTERNAL;
+    const Family *family = is_builtin ? NULL : family_find(text);
+    if (!is_builtin && family == NULL) {
+        if (bound == NULL || !bound->has_failed) {
+            refuse_call(resolver, call->call.name);
+        }
+        return NULL;
+    }
+    Expression *built = expression_make(
+        resolver, is_builtin ? EXPRESSION_BUILTIN : EXPRESSION_DISTRIBUTION, call->span, 0);
+    if (is_builtin) {
+        built->spelling = text;
+    } else {
+        built->family = family;
+    }
+    built->operands = resolve_values(resolver, call->call.arguments);
+    return built;
+}
+
+Expression *resolve_function_call(Resolver *resolver, const Syntax *call) {
+    Expression *resolved = resolve_callee(resolver, call);
+    return resolved != NULL ? resolved
+                            : expression_make(resolver, EXPRESSION_FAILED, call->span, 0);
+}

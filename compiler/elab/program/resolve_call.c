@@ -1,0 +1,127 @@
+// `let x <- p(arguments)`, which calls an earlier program, and `traverse`, which does so for each
+// entry of a tensor.
+#include "elab/program/extent.h"
+#include "elab/program/resolve.h"
+
+static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) {
+    const ProgramSymbol *callee = resolve_find_program(resolver, name->text);
+    if (callee != NULL && callee->computation == NULL && !callee->failed) {
+        diagnose_error(resolver->diagnostics, name->span, "call-target",
+                       "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
+    } else if (callee == NULL && text_equal(name->text, resolver->frame->symbol->name)) {
+        diagnose_error(resolver->diagnostics, name->span, "program-recursive",
+                       "`%s` cannot call itself", name->text);
+    } else if (callee == NULL && !resolve_excuse(resolver, name->text)) {
+        diagnose_error(resolver->diagnostics, name->span, "call-target",
+                       "`let ... <-` calls a program or computation, and none named `%s` is "
+                       "declared before this%s",
+                       name->text,
+                       family_find(name->text) != NULL ? "; `sample` draws from a family" : "");
+    }
+    return callee != NULL && callee->computation != NULL ? callee : NULL;
+}
+
+// They may be left out, to be read from the arguments.
+static bool resolve_call_statics(Resolver *resolver, const Syntax *syntax,
+                                 const ProgramSymbol *callee, WrittenCall *call) {
+    const Syntax *parameters = callee->syntax->program.statics;
+    size_t count = syntax_count(syntax->call.statics);
+    if (count > 0 && !resolve_count_fits(resolver, syntax->call.name, "static argument",
+                                         syntax_count(parameters), count)) {
+        return false;
+    }
+    const QiecAxis **axes = ARENA_ARRAY(resolver->arena, const QiecAxis *, count);
+    for (size_t i = 0; i < count; i++) {
+        const Static *given = resolve_static(resolver, resolver->frame, parameters->items[i],
+                                             syntax->call.statics->items[i]);
+        if (given == NULL) {
+            return false;
+        }
+        axes[i] = extent_use(resolver->program, given->object->axis);
+    }
+    call->statics = (QiecShape){axes, count};
+    return true;
+}
+
+// The parameters that get no argument become inputs of the entry, under their own names.
+static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall *call) {
+    size_t count = call->callee->parameters.count - call->arguments.count;
+    if (!program_spend(resolver->program, callee->span, count)) {
+        return false;
+    }
+    Frame *frame = resolver->frame;
+    const Binder *binders = resolver->binders;
+    while (resolver->frame->caller != NULL) {
+        resolver->frame = resolver->frame->caller;
+    }
+    resolver->binders = NULL;
+    call->passed_on = (Expressions){ARENA_ARRAY(resolver->arena, Expression *, count), count};
+    bool passed = true;
+    for (size_t i = 0; passed && i < count; i++) {
+        const char *text = call->callee->parameters.items[call->arguments.count + i].variable->name;
+        Name *name = resolve_read(resolver, text, callee->span);
+        passed = name != NULL && name_is_input(name);
+        if (name != NULL && !passed && !name->has_failed) {
+            diagnose_error(resolver->diagnostics, callee->span, "name-repeated",
+                           "`%s` needs the input `%s`, but a step here binds that name; pass it "
+                           "as an argument",
+                           callee->text, text);
+        }
+        call->passed_on.items[i] = expression_of_name(resolver, name, callee->span);
+    }
+    resolver->frame = frame;
+    resolver->binders = binders;
+    return passed;
+}
+
+static bool resolve_plain_call(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
+    const ProgramSymbol *callee = find_callee(resolver, syntax->call.name);
+    if (callee == NULL || !resolve_call_statics(resolver, syntax, callee, call)) {
+        return false;
+    }
+    call->callee = callee->computation;
+    size_t most = call->callee->parameters.count;
+    if (syntax_count(syntax->call.arguments) > most) {
+        return resolve_count_fits(resolver, syntax->call.name, "argument", most,
+                                  syntax_count(syntax->call.arguments));
+    }
+    size_t size_before = resolver->size;
+    call->arguments = resolve_values(resolver, syntax->call.arguments);
+    call->size = resolver->size - size_before + most;
+    return pass_on_inputs(resolver, syntax->call.name, call);
+}
+
+static bool resolve_traverse(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
+    if (!resolve_count_fits(resolver, syntax->call.name, "argument", 2,
+                            syntax_count(syntax->call.arguments))) {
+        return false;
+    }
+    const Syntax *lambda = syntax->call.arguments->items[1];
+    if (lambda->kind != SYNTAX_LAMBDA || lambda->lambda.body->kind != SYNTAX_CALL) {
+        diagnose_error(resolver->diagnostics, lambda->span, "lambda-wanted",
+                       "a lambda of the form `x -> program(...)` is wanted here");
+        return false;
+    }
+    const Syntax *parameter = lambda->lambda.parameter;
+    call->items = resolve_value(resolver, syntax->call.arguments->items[0]);
+    call->item = ARENA_MAKE(resolver->arena, Name, .kind = NAME_BINDER, .text = parameter->text,
+                            .span = parameter->span);
+    resolver->binders = ARENA_MAKE(resolver->arena, Binder, parameter->text, call->item, NULL);
+    bool resolved = resolve_plain_call(resolver, lambda->lambda.body, call);
+    resolver->binders = NULL;
+    return resolved;
+}
+
+void resolve_call(Resolver *resolver, const Syntax *step) {
+    const Syntax *syntax = step->binding.value;
+    WrittenCall *call = ARENA_NEW(resolver->arena, WrittenCall);
+    bool is_traverse = text_equal(syntax->call.name->text, "traverse") &&
+                       resolve_find_program(resolver, "traverse") == NULL;
+    if (is_traverse ? resolve_traverse(resolver, syntax, call)
+                    : resolve_plain_call(resolver, syntax, call)) {
+        Name *name = resolve_bind(resolver, step->binding.name, NAME_VALUE);
+        resolve_add_step(resolver, STEP_CALL, step, name)->call = call;
+    } else {
+        resolve_bind_failed(resolver, step->binding.name);
+    }
+}

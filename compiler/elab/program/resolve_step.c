@@ -1,0 +1,228 @@
+// The steps of a program, in order, and its `return`.
+#include "base/limits.h"
+#include "elab/program/resolve.h"
+
+const char *const OBSERVE_OPTION_NAMES[OBSERVE_OPTION_COUNT] = {
+    [OPTION_TRUNC_LOWER] = "trunc_lower",
+    [OPTION_TRUNC_UPPER] = "trunc_upper",
+    [OPTION_CENS] = "cens",
+    [OPTION_CENS_UPPER] = "cens_upper",
+    [OPTION_WEIGHTS] = "weights",
+};
+
+Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, Name *name) {
+    Step *step = ARENA_MAKE(resolver->arena, Step, .kind = kind, .span = syntax->span,
+                            .doc = syntax->doc, .name = name);
+    if (name != NULL) {
+        name->step = step;
+    }
+    // A block is added once its body is resolved, so its draws come out in front of it.
+    Steps *steps = kind == STEP_SAMPLE ? &resolver->program->steps : resolver->steps;
+    VECTOR_PUSH(resolver->arena, steps, step);
+    return step;
+}
+
+bool resolve_nest(Resolver *resolver, Span span) {
+    if (resolver->nesting == LIMIT_NESTING) {
+        if (!program_has_failed(resolver->program)) {
+            diagnose_error(resolver->diagnostics, span, "inlining-limit",
+                           "blocks and sub-programs may be nested %d deep at most", LIMIT_NESTING);
+        }
+        return false;
+    }
+    resolver->nesting++;
+    return true;
+}
+
+bool resolve_count_fits(Resolver *resolver, const Syntax *callee, const char *noun, size_t wanted,
+                        size_t found) {
+    if (wanted != found) {
+        diagnose_error(resolver->diagnostics, callee->span, "argument-count",
+                       "`%s` takes %zu %s%s, but has %zu", callee->text, wanted, noun,
+                       text_plural(wanted), found);
+    }
+    return wanted == found;
+}
+
+static void define_lambda(Resolver *resolver, const Syntax *step) {
+    const Syntax *lambda = step->binding.value;
+    size_t errors_before = resolver->diagnostics->error_count;
+    Name *binders[2] = {NULL, NULL};
+    resolver->is_checking_lambda = true;
+    resolve_lambda(resolver, lambda, binders, lambda->lambda.body->kind == SYNTAX_LAMBDA ? 2 : 1);
+    resolver->is_checking_lambda = false;
+
+    Name *name = resolve_bind(resolver, step->binding.name, NAME_LAMBDA);
+    name->lambda = lambda;
+    name->lambda_frame = resolver->frame;
+    name->has_failed = resolver->diagnostics->error_count > errors_before;
+}
+
+static void resolve_binding(Resolver *resolver, const Syntax *step) {
+    if (step->kind == SYNTAX_LET && step->binding.value->kind == SYNTAX_LAMBDA) {
+        define_lambda(resolver, step);
+        return;
+    }
+    Expression *value = resolve_value(resolver, step->binding.value);
+    Name *name = resolve_bind(resolver, step->binding.name, NAME_VALUE);
+    resolve_add_step(resolver, step->kind == SYNTAX_LET ? STEP_LET : STEP_SCORE, step, name)
+        ->value = value;
+}
+
+static void resolve_sample(Resolver *resolver, const Syntax *step) {
+    const ProgramSymbol *callee = resolve_find_program(resolver, step->draw.callee->text);
+    if (callee != NULL) {
+        resolve_subprogram(resolver, step, callee);
+        return;
+    }
+    WrittenDraw *draw = ARENA_NEW(resolver->arena, WrittenDraw);
+    resolver->is_hoisting = resolver->in_block;
+    bool resolved = resolve_draw(resolver, step, draw) &&
+                    options_check(resolver->program->declarations, step->draw.options, "sample",
+                                  "over iid_over") &&
+                    resolve_plate(resolver, step, draw);
+    resolver->is_hoisting = false;
+    if (!resolved) {
+        resolve_bind_failed(resolver, step->draw.pattern);
+        return;
+    }
+    Name *name = resolve_bind(resolver, step->draw.pattern, NAME_SITE);
+    resolve_add_step(resolver, STEP_SAMPLE, step, name)->sample = draw;
+}
+
+// An input may be observed once. A sub-program's parameter observes whatever was passed for it.
+static bool resolve_seen(Resolver *resolver, const Syntax *pattern, WrittenObserve *observe) {
+    Frame *frame = resolver->frame;
+    Name *name = map_get(&frame->names, pattern->text);
+    if (name == NULL) {
+        name = resolve_bind(resolver, pattern, NAME_FREE);
+    } else if (name->has_failed) {
+        return false;
+    }
+    if (name_is_input(name) && !name->is_observed) {
+        name->is_observed = true;
+        observe->label = name->text;
+    } else if (frame->caller != NULL && name->kind != NAME_LAMBDA && !name->has_ended) {
+        observe->label = text_format(resolver->arena, "%s%s", frame->prefix, pattern->text);
+        name->is_read = true;
+    } else {
+        diagnose_error(resolver->diagnostics, pattern->span, "observe-bound-name",
+                       "`%s` is already %s, and only data can be observed, once", pattern->text,
+                       name->is_observed ? "observed" : "bound by a step");
+        return false;
+    }
+    observe->seen = expression_make(resolver, EXPRESSION_NAME, pattern->span, 0);
+    observe->seen->name = name;
+    return true;
+}
+
+static bool resolve_observe_option(Resolver *resolver, const Syntax *option,
+                                   WrittenObserve *observe) {
+    const char *key = option->pair.name->text;
+    const Syntax *value = option->pair.value;
+    if (text_equal(key, "via")) {
+        const Syntax *maps = options_names(resolver->program->declarations, value);
+        observe->via = resolve_values(resolver, maps);
+        return maps != NULL;
+    }
+    for (size_t i = 0; i < OBSERVE_OPTION_COUNT; i++) {
+        if (!text_equal(key, OBSERVE_OPTION_NAMES[i])) {
+            continue;
+        }
+        if (value->kind != SYNTAX_NAME && value->kind != SYNTAX_INTEGER &&
+            value->kind != SYNTAX_FLOAT) {
+            diagnose_error(resolver->diagnostics, value->span, "option-value",
+                           "`%s` takes a number or a name", key);
+            return false;
+        }
+        observe->options[i] = resolve_value(resolver, value);
+        observe->option_order[observe->option_count++] = i;
+    }
+    return true;
+}
+
+static bool resolve_observe_options(Resolver *resolver, const Syntax *options,
+                                    WrittenObserve *observe) {
+    SYNTAX_EACH (option, options) {
+        if (!resolve_observe_option(resolver, option, observe)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void resolve_observe(Resolver *resolver, const Syntax *step) {
+    const Syntax *callee = step->draw.callee;
+    if (resolve_find_program(resolver, callee->text) != NULL) {
+        diagnose_error(resolver->diagnostics, callee->span, "observe-program",
+                       "a program has no density to observe under; `sample` from one that "
+                       "observes its parameter");
+        resolve_bind_failed(resolver, step->draw.pattern);
+        return;
+    }
+    WrittenObserve *observe = ARENA_NEW(resolver->arena, WrittenObserve);
+    if (resolve_draw(resolver, step, &observe->draw) &&
+        options_check(resolver->program->declarations, step->draw.options, "observe",
+                      "over iid_over via weights cens cens_upper trunc_lower trunc_upper") &&
+        resolve_plate(resolver, step, &observe->draw) &&
+        resolve_seen(resolver, step->draw.pattern, observe) &&
+        resolve_observe_options(resolver, step->draw.options, observe)) {
+        resolve_add_step(resolver, STEP_OBSERVE, step, NULL)->observe = observe;
+    } else {
+        resolve_bind_failed(resolver, step->draw.pattern);
+    }
+}
+
+void resolve_steps(Resolver *resolver, const Syntax *steps) {
+    SYNTAX_EACH (step, steps) {
+        if (resolver->frame->caller != NULL && !program_spend(resolver->program, step->span, 1)) {
+            resolver->has_lost_binding = true;
+            return;
+        }
+        if (step->kind == SYNTAX_LET || step->kind == SYNTAX_SCORE) {
+            resolve_binding(resolver, step);
+        } else if (step->kind == SYNTAX_SAMPLE) {
+            resolve_sample(resolver, step);
+        } else if (step->kind == SYNTAX_OBSERVE) {
+            resolve_observe(resolver, step);
+        } else if (step->kind == SYNTAX_MARGINALIZE) {
+            resolve_marginalize(resolver, step);
+        } else if (step->kind == SYNTAX_BIND) {
+            resolve_call(resolver, step);
+        } else {
+            resolve_bind_failed(resolver, step->error.names != NULL ? step->error.names : step);
+            resolver->has_lost_binding = true;
+        }
+    }
+}
+
+size_t resolve_returned_count(const Syntax *program) {
+    const Syntax *result = program->program.result;
+    return result->kind == SYNTAX_TUPLE ? result->count : 1;
+}
+
+const Syntax *resolve_returned_name(const Syntax *program, size_t position) {
+    const Syntax *result = program->program.result;
+    const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[position] : result;
+    return item->kind == SYNTAX_PAIR ? item->pair.value : item;
+}
+
+Name *resolve_result(Resolver *resolver, const Syntax *name) {
+    const Name *bound = resolve_lookup(resolver, name->text);
+    if (bound != NULL && bound->has_ended && bound->kind == NAME_LATENT) {
+        diagnose_error(resolver->diagnostics, name->span, "not-supported-yet",
+                       "`%s` is summed out; a program that returns it is the cell of a marginal "
+                       "scan, which is not supported yet",
+                       name->text);
+        return NULL;
+    }
+    if (bound != NULL) {
+        return resolve_read(resolver, name->text, name->span);
+    }
+    if (!resolver->has_lost_binding && !resolver->program->is_excused) {
+        diagnose_error(resolver->diagnostics, name->span, "return-unbound",
+                       "`%s` is returned but never bound%s", name->text,
+                       resolve_name_hint(resolver, name->text));
+    }
+    return NULL;
+}

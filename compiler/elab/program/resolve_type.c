@@ -1,0 +1,101 @@
+// The types of a program's parameters.
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/suggestion.h"
+#include "elab/program/extent.h"
+#include "elab/program/resolve.h"
+
+static const QiecType *refuse_type(Resolver *resolver, const Syntax *syntax) {
+    const Syntax *name = syntax->kind == SYNTAX_APPLIED ? syntax->applied.name : syntax;
+    if (name->kind != SYNTAX_NAME ||
+        text_among(name->text, "String Unit LogWeight Sampleable Site")) {
+        diagnose_error(resolver->diagnostics, syntax->span, "not-supported-yet",
+                       "a parameter of this type is not supported yet");
+    } else if (!resolve_excuse(resolver, name->text)) {
+        Suggestion suggestion = {.typed = name->text};
+        suggestion_offer_words(resolver->arena, &suggestion, "Real Int Nat Bool Tensor");
+        diagnose_error(resolver->diagnostics, syntax->span, "type-unknown",
+                       "a parameter is `Real`, `Int`, `Nat`, `Bool`, or a tensor such as "
+                       "`Tensor[Real]([Row])`%s",
+                       suggestion.distance > 0 ? suggestion_hint(resolver->arena, &suggestion)
+                                               : "");
+    }
+    return NULL;
+}
+
+static const QiecAxis *resolve_dimension(Resolver *resolver, const Syntax *syntax) {
+    Program *program = resolver->program;
+    if (syntax->kind == SYNTAX_NAME) {
+        return extent_use(
+            program, object_resolve_axis(program->declarations, &resolver->frame->statics, syntax));
+    }
+    int64_t size = syntax->kind == SYNTAX_INTEGER ? strtoll(syntax->text, NULL, 10) : 0;
+    if (size < 1) {
+        diagnose_error(resolver->diagnostics, syntax->span, "object-size",
+                       "an axis is an object, a static parameter, or a size of at least 1");
+        return NULL;
+    }
+    return qiec_axis_unnamed(resolver->arena, size);
+}
+
+static const QiecType *resolve_tensor(Resolver *resolver, const Syntax *syntax, bool *nonnegative) {
+    if (!text_equal(syntax->applied.name->text, "Tensor") ||
+        syntax_count(syntax->applied.statics) != 1 || syntax_count(syntax->applied.indices) != 1 ||
+        syntax->applied.indices->items[0]->kind != SYNTAX_ARRAY) {
+        return refuse_type(resolver, syntax);
+    }
+    const Syntax *dimensions = syntax->applied.indices->items[0];
+    const QiecType *entry = resolve_type(resolver, syntax->applied.statics->items[0], nonnegative);
+    if (entry == NULL) {
+        return NULL;
+    }
+    if (dimensions->count + entry->shape.rank > LIMIT_RANK) {
+        diagnose_error(resolver->diagnostics, dimensions->span, "rank-limit",
+                       "a tensor may have at most %d axes", LIMIT_RANK);
+        return NULL;
+    }
+    const QiecAxis **axes = ARENA_ARRAY(resolver->arena, const QiecAxis *, dimensions->count);
+    for (size_t i = 0; i < dimensions->count; i++) {
+        axes[i] = resolve_dimension(resolver, dimensions->items[i]);
+        if (axes[i] == NULL) {
+            return NULL;
+        }
+    }
+    return qiec_type_reshape(
+        resolver->arena, entry,
+        qiec_shape_join(resolver->arena, (QiecShape){axes, dimensions->count}, entry->shape));
+}
+
+const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *nonnegative) {
+    if (syntax->kind == SYNTAX_APPLIED) {
+        return resolve_tensor(resolver, syntax, nonnegative);
+    }
+    if (syntax->kind != SYNTAX_NAME || !text_among(syntax->text, "Real Int Nat Bool")) {
+        return refuse_type(resolver, syntax);
+    }
+    *nonnegative = text_equal(syntax->text, "Nat");
+    return qiec_scalar_type(text_equal(syntax->text, "Real")   ? ELEMENT_REAL
+                            : text_equal(syntax->text, "Bool") ? ELEMENT_BOOL
+                                                               : ELEMENT_INT);
+}
+
+const QiecType *resolve_factor_type(Resolver *resolver, const Object *factor, Span span) {
+    Arena *arena = resolver->arena;
+    switch (factor->kind) {
+    case OBJECT_FINITE:
+        return ARENA_MAKE(arena, QiecType, .element = ELEMENT_INT,
+                          .classes = extent_use(resolver->program, factor->axis));
+    case OBJECT_REAL:
+        return qiec_tensor_type(arena, ELEMENT_REAL,
+                                qiec_shape_of(arena, extent_use(resolver->program, factor->axis)));
+    case OBJECT_SPACE:
+        return qiec_scalar_type(ELEMENT_REAL);
+    case OBJECT_PRODUCT:
+    case OBJECT_UNSIZED:
+        break;
+    }
+    diagnose_error(resolver->diagnostics, span, "object-without-extent",
+                   "a parameter cannot range over a sum, slash or free object");
+    return NULL;
+}

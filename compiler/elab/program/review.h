@@ -1,0 +1,9 @@
+// Checks of a whole program, once each step has its type.
+#pragma once
+
+#include "elab/program/program.h"
+
+// Reports a grouped block in which what one group adds depends on another group's class.
+void review_group_locality(Program *program);
+// Warns of names that look like mistakes.
+void review_names(Program *program);

@@ -1,0 +1,177 @@
+// A program after resolution: sub-programs and lambdas are inlined, and each mention of a name
+// points at the one record of that name. Host data is typed by how the whole body uses it, so
+// this form stands between the syntax tree and QIEC.
+#pragma once
+
+#include "elab/declarations.h"
+
+typedef struct Name Name;
+typedef struct Expression Expression;
+typedef struct Step Step;
+typedef struct Frame Frame;
+typedef VECTOR(Step *) Steps;
+
+typedef enum {
+    NAME_FREE,   // host data: read while unbound, or observed
+    NAME_HEADER, // a domain input or a typed parameter
+    NAME_SITE,
+    NAME_LATENT, // of a `marginalize`
+    NAME_VALUE,  // of a `let`, a `score`, a call or a sub-program's argument
+    NAME_BINDER, // of a `factor` or a lambda
+    NAME_LAMBDA, // `let f = x -> v`
+} NameKind;
+
+// The leading axes of a value that a free name takes on when it meets the value.
+typedef struct {
+    QiecShape axes;
+    size_t rank_beyond; // how many more axes the value has
+} Plate;
+
+struct Name {
+    NameKind kind;
+    const char *text; // after renaming, so perhaps `theta$z`
+    Span span;        // where it is bound, or else first read
+    const Step *step; // that binds it, if one does
+
+    // Found by resolution.
+    bool is_read;
+    bool is_observed;
+    bool in_block;       // bound by a `marginalize` block that has not ended
+    bool has_ended;      // with its block
+    bool is_index;       // a subscript, or the base of one
+    bool is_read_whole;  // other than as the base of a value's subscript
+    bool is_positioned;  // an operand of arithmetic or of an ordering
+    size_t subscripts;   // the most that it takes at once
+    size_t bound_before; // how many names were bound when it was first read
+    const Syntax *lambda;
+    Frame *lambda_frame;
+
+    // Found by the inference of host data.
+    bool has_given_rows; // every free name behind it has its row axis
+    const QiecAxis *row_axis;
+    size_t entry_rank; // of one entry of a table
+    Plate plate;
+
+    // Found by typing. After an error, the variable stays NULL and readers fail in silence.
+    bool has_failed;
+    bool is_listed; // among the program's inputs
+    QiecParameter input;
+    QiecVariable *variable;
+    const QiecValue *definition; // of a `let`
+    const QiecAxis *classes;     // of a categorical draw or a finite domain parameter
+    bool joins_objects;          // its first axis comes from two objects of one extent
+};
+
+typedef enum {
+    EXPRESSION_FAILED, // an error was reported, here or at a declaration
+    EXPRESSION_LITERAL,
+    EXPRESSION_NAME,
+    EXPRESSION_OPERATOR,     // spelling; one or two operands
+    EXPRESSION_BUILTIN,      // spelling; operands
+    EXPRESSION_DISTRIBUTION, // family; operands
+    EXPRESSION_SUBSCRIPT,    // operands: the base, then the indices
+    EXPRESSION_LIST,         // axis, for a case table; operands
+    EXPRESSION_TUPLE,
+    EXPRESSION_FACTOR, // name, axis; operands: the body
+    EXPRESSION_LET,    // name; operands: a lambda's argument, its body
+    EXPRESSION_LENGTH, // operands: the tensor
+    EXPRESSION_MAP,    // name; operands: the tensor, the body
+    EXPRESSION_FOLD,   // state, name; operands: the tensor, the first state, the body
+} ExpressionKind;
+
+typedef struct {
+    Expression **items;
+    size_t count;
+} Expressions;
+
+struct Expression {
+    ExpressionKind kind;
+    Span span;
+    Expressions operands;
+    Name *name;
+    union {
+        const QiecValue *literal;
+        const char *spelling;
+        const Family *family;
+        const QiecAxis *axis;
+        Name *state;
+    };
+};
+
+// A draw as it is written. Which axes it has may still depend on its arguments' types.
+typedef struct {
+    Span span;
+    const Family *family;
+    Expression *arguments[FAMILY_MOST_PARAMETERS]; // in the family's order
+    const QiecAxis *annotation;
+    bool has_axes;            // `batch` and `event` are known, whatever the arguments are
+    QiecShape batch, event;   // the event includes axes along which the family is only repeated
+    const QiecAxis *codomain; // its extent, if it has one
+} WrittenDraw;
+
+enum { OPTION_TRUNC_LOWER, OPTION_TRUNC_UPPER, OPTION_CENS, OPTION_CENS_UPPER, OPTION_WEIGHTS };
+enum { OBSERVE_OPTION_COUNT = OPTION_WEIGHTS + 1 };
+extern const char *const OBSERVE_OPTION_NAMES[OBSERVE_OPTION_COUNT];
+
+typedef struct {
+    WrittenDraw draw;
+    const char *label;
+    Expression *seen;
+    Expression *options[OBSERVE_OPTION_COUNT]; // NULL where not given
+    size_t option_order[OBSERVE_OPTION_COUNT]; // as they are written, which orders new inputs
+    size_t option_count;
+    Expressions via;
+} WrittenObserve;
+
+typedef struct {
+    WrittenDraw prior;       // its batch is the group
+    const QiecAxis *classes; // as annotated, or NULL
+    bool annotation_is_group;
+    size_t written_group_rank; // how many objects `over` lists
+    Primitive reduction;
+    Steps body;
+} WrittenBlock;
+
+typedef struct {
+    const QiecComputation *callee;
+    QiecShape statics;
+    Expressions arguments;
+    Expressions passed_on; // the inputs that fill the callee's other parameters
+    size_t size;           // of all the arguments together, in operations
+    // For `traverse(items, item -> call)`; else NULL.
+    Expression *items;
+    Name *item;
+} WrittenCall;
+
+// A sub-program's argument, which must have its parameter's type.
+typedef struct {
+    Expression *value;
+    const char *parameter;
+    const QiecType *type;
+    bool nonnegative;
+} WrittenArgument;
+
+typedef enum {
+    STEP_LET,
+    STEP_SCORE,
+    STEP_SAMPLE,
+    STEP_OBSERVE,
+    STEP_MARGINALIZE,
+    STEP_CALL,
+    STEP_ARGUMENT,
+} StepKind;
+
+struct Step {
+    StepKind kind;
+    Span span;
+    const char *doc;
+    Name *name; // NULL for an observation, and for an argument that is already a name
+    union {
+        Expression *value;
+        WrittenDraw *sample;
+        WrittenObserve *observe;
+        WrittenBlock *block;
+        WrittenCall *call;
+        WrittenArgument *argument;
+    };
+};
