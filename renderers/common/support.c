@@ -1,18 +1,20 @@
 #include "renderers/common/support.h"
 
+#include <stdlib.h>
+
 #include "ir/expression.h"
 
 static SupportEnd end_of(Arena *arena, const IrExpression *law, const char *formula, bool open) {
-    RangeEnd number;
-    if (range_end_of_formula(formula, open, &number)) {
-        return (SupportEnd){ir_convert(arena, ir_real(arena, number.bound), law->element), open};
+    if (formula == NULL) {
+        return (SupportEnd){0};
     }
     for (size_t i = 0; i < law->operands.count; i++) {
         if (text_equal(law->family->parameters[i].name, formula)) {
             return (SupportEnd){law->operands.items[i], open};
         }
     }
-    return (SupportEnd){0};
+    return (SupportEnd){ir_convert(arena, ir_real(arena, strtod(formula, NULL)), law->element),
+                        open};
 }
 
 static SupportEnds ends_of_law(Arena *arena, const IrModel *model, const IrExpression *law) {
@@ -32,33 +34,26 @@ static SupportEnds ends_of_law(Arena *arena, const IrModel *model, const IrExpre
                          {ir_plus(arena, ir_extent(arena, model, axis), are_cuts ? 0 : -1), false}};
 }
 
-// Whether the point is a position on an axis that ends at the bound, whatever the axis's size.
-static bool is_position_up_to(Arena *arena, const IrModel *model, const IrExpression *point,
-                              const IrExpression *bound) {
-    int64_t offset = 0;
-    const IrExpression *base = ir_split_offset(point, &offset);
-    if (base->kind != IR_INDEX) {
-        return false;
-    }
-    const IrExpression *extent = ir_extent(arena, model, base->index->axis);
-    return ir_equal(ir_plus(arena, extent, offset + model->index_base - 1), bound);
+// Whether no value of the range is above the bound, where both follow the size of an open axis.
+static bool fits_open_axis(Arena *arena, const IrModel *model, IrRange range,
+                           const IrExpression *bound) {
+    return range.axis != NULL && bound->element == ELEMENT_INT &&
+           ir_equal(ir_plus(arena, ir_extent(arena, model, range.axis), (int64_t)range.offset),
+                    bound);
 }
 
-SupportEnds support_unproven_ends(Arena *arena, const IrModel *model, const Ranges *ranges,
+SupportEnds support_unproven_ends(Arena *arena, const IrModel *model, const IrRanges *ranges,
                                   const IrExpression *measure) {
-    const IrExpression *point = measure->operands.items[1];
     SupportEnds ends = ends_of_law(arena, model, measure->operands.items[0]);
-    Range range = range_of(ranges, point);
-    if (ends.lower.bound != NULL &&
-        range_is_above(
-            range, (RangeEnd){range_of(ranges, ends.lower.bound).upper.bound, ends.lower.open})) {
+    SupportEnd lower = ends.lower, upper = ends.upper;
+    IrRange range = ir_range(ranges, measure->operands.items[1]);
+    if (lower.bound != NULL &&
+        ir_range_is_above(range, ir_range(ranges, lower.bound).high, lower.open)) {
         ends.lower.bound = NULL;
     }
-    if (ends.upper.bound != NULL &&
-        (range_is_below(
-             range, (RangeEnd){range_of(ranges, ends.upper.bound).lower.bound, ends.upper.open}) ||
-         (point->element == ELEMENT_INT &&
-          is_position_up_to(arena, model, point, ends.upper.bound)))) {
+    if (upper.bound != NULL &&
+        (ir_range_is_below(range, ir_range(ranges, upper.bound).low, upper.open) ||
+         fits_open_axis(arena, model, range, upper.bound))) {
         ends.upper.bound = NULL;
     }
     return ends;

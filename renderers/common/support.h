@@ -2,7 +2,7 @@
 // there, or give a finite number, where the language has minus infinity.
 #pragma once
 
-#include "renderers/common/range.h"
+#include "ir/range.h"
 
 typedef struct {
     const IrExpression *bound; // NULL if there is none to cross
@@ -15,5 +15,5 @@ typedef struct {
 
 // The ends of the support that the point of an IR_MEASURE was not shown to lie within. Each bound
 // of the family must be a number or one of its parameters.
-SupportEnds support_unproven_ends(Arena *arena, const IrModel *model, const Ranges *ranges,
+SupportEnds support_unproven_ends(Arena *arena, const IrModel *model, const IrRanges *ranges,
                                   const IrExpression *measure);

@@ -23,8 +23,10 @@ typedef struct {
 static bool arguments_suit_call(const Printer *printer, const IrExpression *law) {
     for (size_t i = 0; i < law->operands.count; i++) {
         const IrExpression *argument = law->operands.items[i];
-        if (argument->kind == IR_ARRAY ? !range_is_simplex(&printer->ranges, argument)
-                                       : !range_is_positive(range_of(&printer->ranges, argument))) {
+        bool suits = argument->kind == IR_ARRAY
+                         ? ir_is_simplex(&printer->ranges, argument)
+                         : ir_range_is_above(ir_range(&printer->ranges, argument), 0, true);
+        if (!suits) {
             return false;
         }
     }

@@ -9,8 +9,8 @@
 #include "base/diagnostic.h"
 #include "base/map.h"
 #include "ir/expression.h"
+#include "ir/range.h"
 #include "renderers/common/code.h"
-#include "renderers/common/range.h"
 #include "renderers/common/slice.h"
 #include "renderers/common/writer.h"
 
@@ -35,7 +35,7 @@ typedef struct {
     Arena *arena;
     const IrModel *model;
     Diagnostics *diagnostics;
-    Ranges ranges;
+    IrRanges ranges;
     Slicer slicer;
 
     VECTOR(Storage) storage;   // by variable id; the renderer's own variables follow the model's

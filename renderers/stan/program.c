@@ -111,7 +111,7 @@ void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     Printer printer = {.arena = arena,
                        .model = model,
                        .diagnostics = diagnostics,
-                       .ranges = ranges_find(arena, model),
+                       .ranges = ir_ranges_find(arena, model),
                        .slicer = slicer_start(arena, model)};
     Writer blocks[BLOCK_COUNT];
     for (size_t i = 0; i < BLOCK_COUNT; i++) {

@@ -17,7 +17,11 @@ static const char KEYWORDS[] =
 
 static const char LOWER_CASE_CPP[] =
     "booleantype chkder_factor chkder_log10e errno math_errhandling sched_priority sunbooleantype "
-    "w_coredump w_retcode w_stopsig w_stopval w_termsig linux unix";
+    "w_coredump w_retcode w_stopsig w_stopval w_termsig "
+    "constrained_param_names get_constrained_sizedtypes get_dims get_param_names "
+    "get_unconstrained_sizedtypes log_prob log_prob_impl model_base_crtp model_compile_info "
+    "model_name num_params_r size_t transform_inits transform_inits_impl unconstrain_array "
+    "unconstrain_array_impl unconstrained_param_names write_array write_array_impl";
 
 // A name in capitals that starts with one of these and an underscore belongs to some library.
 static const char MACRO_PREFIXES[] =
@@ -27,6 +31,7 @@ static const char MACRO_PREFIXES[] =
     "UINT32 UINT64 UINT8 UINTMAX UINTPTR ULLONG ULONG WCHAR WINT XATTR";
 
 static const char CAPITALISED_CPP[] =
+    "RNG VecI VecR VecVar "
     "AIO_PRIO_DELTA_MAX BC_BASE_MAX BC_DIM_MAX BC_SCALE_MAX BC_STRING_MAX BIG_ENDIAN BIG_REAL "
     "BUFSIZ BYTE_ORDER CHARCLASS_NAME_MAX CHAR_BIT CHAR_MAX CHAR_MIN CLOCKS_PER_SEC COLAMD_NDEBUG "
     "COLL_WEIGHTS_MAX CPU_SETSIZE CSIGNAL DECIMAL_DIG DELAYTIMER_MAX DOMAIN E2BIG EACCES "
