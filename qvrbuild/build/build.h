@@ -60,7 +60,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
 // unit.c: reads a module, and settles it or queues a job for it.
 void unit_plan(Build *build, Unit *unit);
 // unit.c: the Collector of those jobs, with the build as its context.
-void unit_collect(void *build, Delivery delivery);
+void unit_collect(void *context, Delivery delivery);
 // unit.c: whether a module with a summary is valid, but nothing that any target can take.
 bool unit_is_refused(const Unit *unit);
 

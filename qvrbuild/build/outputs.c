@@ -19,7 +19,7 @@
 // Reading this many files costs less than a write to the cache.
 enum { SEALS_WORTH_SAVING = 64 };
 
-static const int64_t SECOND = 1000 * 1000 * 1000;
+static const int64_t SECOND = 1000000000;
 
 const char *outputs_path(Arena *arena, const OutputFolder *folder, const OutputFile *file) {
     return path_join(arena, folder->project->out, file->name);

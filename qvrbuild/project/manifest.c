@@ -34,7 +34,7 @@ static const char *describe(Arena *arena, const Node *node) {
     case NODE_NOTHING:
         break;
     case NODE_TEXT:
-        return node->text[0] == '\0' ? "empty text" : text_format(arena, "`%s`", node->text);
+        return text_equal(node->text, "") ? "empty text" : text_format(arena, "`%s`", node->text);
     case NODE_LIST:
         return "a list";
     case NODE_MAPPING:

@@ -8,11 +8,8 @@ const char *path_join(Arena *arena, const char *folder, const char *path) {
         return path;
     }
     size_t folder_size = strlen(folder) - text_ends_with(folder, "/");
-    size_t path_size = strlen(path);
-    char *joined = arena_allocate(arena, folder_size + path_size + 2, 1);
-    memcpy(joined, folder, folder_size);
-    joined[folder_size] = '/';
-    memcpy(joined + folder_size + 1, path, path_size + 1);
+    char *joined = arena_allocate(arena, folder_size + strlen(path) + 2, 1);
+    stpcpy(stpcpy(stpncpy(joined, folder, folder_size), "/"), path);
     return joined;
 }
 
