@@ -28,7 +28,7 @@ ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpelli
     return (ArrayPrinter){.arena = arena,
                           .model = model,
                           .spellings = spellings,
-                          .ranges = ranges_find(arena, model),
+                          .ranges = ir_ranges_find(arena, model),
                           .order = ARENA_ARRAY(arena, size_t, model->index_count)};
 }
 
@@ -97,8 +97,8 @@ static ArrayCode *print_operands(ArrayPrinter *printer, const IrExpression *appl
 static Operator operator_of(const ArrayPrinter *printer, const IrExpression *application) {
     Primitive primitive = application->primitive;
     if ((primitive == PRIMITIVE_QUOTIENT || primitive == PRIMITIVE_REMAINDER) &&
-        range_is_nonnegative(range_of(&printer->ranges, application->operands.items[0])) &&
-        range_is_positive(range_of(&printer->ranges, application->operands.items[1]))) {
+        ir_range(&printer->ranges, application->operands.items[0]).low >= 0 &&
+        ir_range(&printer->ranges, application->operands.items[1]).low > 0) {
         return (Operator){primitive == PRIMITIVE_QUOTIENT ? "//" : "%", BINDS_PRODUCT};
     }
     return OPERATORS[primitive];

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "ir/expression.h"
+#include "ir/range.h"
 #include "renderers/common/code.h"
-#include "renderers/common/range.h"
 
 typedef struct ArrayPrinter ArrayPrinter;
 
@@ -37,7 +37,7 @@ struct ArrayPrinter {
     Arena *arena;
     const IrModel *model;
     const ArraySpellings *spellings;
-    Ranges ranges;
+    IrRanges ranges;
     // By index id: outer indices come earlier. 0 marks the index of a loop, which is a scalar.
     size_t *order;
     size_t bound_count;

@@ -40,12 +40,7 @@ static ArrayCode gathered_subscript(ArrayPrinter *printer, const IrExpression *r
     const IrExpression *subscript = read->operands.items[position];
     const QiecAxis *axis = read->variable->shape.items[position];
     ArrayCode array = array_print(printer, subscript);
-    if (!read->unproven) {
-        return array;
-    }
-    Range range = range_of(&printer->ranges, subscript);
-    if (!range_is_nonnegative(range) ||
-        !range_is_below(range, (RangeEnd){(double)axis->size, true})) {
+    if (read->unproven && !ir_range_fits(ir_range(&printer->ranges, subscript), axis)) {
         array.code = CODE_FILL(printer->arena, printer->spellings->subscript, array.code,
                                array_extent(printer, axis),
                                python_string(printer->arena, read->variable->name));

@@ -1,5 +1,6 @@
 // The catalogue's families as NumPyro distributions. NumPyro checks neither parameters nor values,
 // so this file also adds the tests that ranges do not show to be needless.
+#include "renderers/common/support.h"
 #include "renderers/numpyro/renderer.h"
 
 // The patterns take the family's arguments in order, and then the size of its first event axis.
@@ -94,18 +95,18 @@ bool numpyro_has_family(const Family *family, IrMeasure measure) {
     return measure == MEASURE_LOG_DENSITY && native_family(family) != NULL;
 }
 
-static bool is_clear_of_edges(const Ranges *ranges, Constraint constraint,
+static bool is_clear_of_edges(const IrRanges *ranges, Constraint constraint,
                               const IrExpression *argument) {
-    Range range = range_of(ranges, argument);
+    IrRange range = ir_range(ranges, argument);
     switch (constraint) {
     case CONSTRAINT_NONNEGATIVE:
-        return range_is_positive(range);
+        return ir_range_is_above(range, 0, true);
     case CONSTRAINT_PROBABILITY:
     case CONSTRAINT_BELOW_ONE:
     case CONSTRAINT_ABOVE_ZERO:
-        return range_is_positive(range) && range_is_below(range, (RangeEnd){1, true});
+        return ir_range_is_above(range, 0, true) && ir_range_is_below(range, 1, true);
     case CONSTRAINT_WEIGHTS:
-        return range_is_simplex(ranges, argument);
+        return ir_is_simplex(ranges, argument);
     case CONSTRAINT_FINITE:
     case CONSTRAINT_POSITIVE:
     case CONSTRAINT_OPEN_UNIT:
@@ -128,8 +129,8 @@ Code numpyro_law(ArrayPrinter *printer, const IrExpression *law, const Code *ope
         Constraint constraint = law->family->parameters[i].constraint;
         const IrExpression *argument = law->operands.items[i];
         // At 0 every family's density is NaN or infinite; below it, some are finite.
-        bool may_be_negative = constraint == CONSTRAINT_POSITIVE &&
-                               !range_is_nonnegative(range_of(&printer->ranges, argument));
+        bool may_be_negative =
+            constraint == CONSTRAINT_POSITIVE && ir_range(&printer->ranges, argument).low < 0;
         arguments[i] =
             may_be_negative ? CODE_CALL(printer->arena, "_positive", operands[i]) : operands[i];
         if (native->exact != NULL && !is_clear_of_edges(&printer->ranges, constraint, argument)) {
@@ -142,80 +143,49 @@ Code numpyro_law(ArrayPrinter *printer, const IrExpression *law, const Code *ope
     return code_fill(printer->arena, pattern, arguments);
 }
 
-// One end of a support. Its text is NULL where there is none.
-typedef struct {
-    Code code;
-    Range range;
-} Bound;
-
-// In the families above, a bound is a number or one of the parameters.
-static Bound bound_of(ArrayPrinter *printer, const IrExpression *law, const Code *operands,
-                      const char *formula) {
+// A bound is one of the law's arguments, or else a scalar.
+static Code bound_code(ArrayPrinter *printer, const IrExpression *law, const Code *operands,
+                       const IrExpression *bound) {
     for (size_t i = 0; i < law->operands.count; i++) {
-        if (text_equal(law->family->parameters[i].name, formula)) {
-            return (Bound){operands[i], range_of(&printer->ranges, law->operands.items[i])};
+        if (law->operands.items[i] == bound) {
+            return operands[i];
         }
     }
-    RangeEnd end;
-    range_end_of_formula(formula, false, &end);
-    return (Bound){code_atom(formula), {end, end}};
+    return array_print(printer, bound).code;
 }
 
-static Bound last_class(ArrayPrinter *printer, const IrExpression *law) {
-    size_t last = law->operands.count - 1;
-    const QiecAxis *axis = law->operands.items[last]->indices.items[0]->axis;
-    bool are_cutpoints = text_equal(law->family->parameters[last].axes, "k");
-    const IrExpression *class = ir_plus(
-        printer->arena, ir_extent(printer->arena, printer->model, axis), are_cutpoints ? 0 : -1);
-    return (Bound){array_print(printer, class).code, range_of(&printer->ranges, class)};
-}
-
-// Whether it is an index that runs over the classes of a Categorical.
-static bool is_each_class(const IrExpression *law, const IrExpression *point) {
-    return text_equal(law->family->name, "Categorical") && point->kind == IR_INDEX &&
-           qiec_axis_same_extent(point->index->axis,
-                                 law->operands.items[0]->indices.items[0]->axis);
-}
-
-static Code scalar_support_test(ArrayPrinter *printer, const IrExpression *law,
-                                const IrExpression *point, const Code *operands) {
+static Code scalar_support_test(ArrayPrinter *printer, const IrExpression *measure,
+                                const Code *operands) {
     Arena *arena = printer->arena;
-    Support support = law->family->support;
-    bool of_classes = support.kind == SUPPORT_CLASSES;
-    Bound lower = bound_of(printer, law, operands, of_classes ? "0" : support.lower);
-    Bound upper =
-        of_classes ? last_class(printer, law) : bound_of(printer, law, operands, support.upper);
-    Range range = range_of(&printer->ranges, point);
-    Code value = operands[law->operands.count];
+    const IrExpression *law = measure->operands.items[0];
+    SupportEnds ends = support_unproven_ends(arena, printer->model, &printer->ranges, measure);
+    Code point = operands[law->operands.count];
     Code tests[2] = {{0}};
     size_t count = 0;
-    if (lower.code.text != NULL &&
-        !range_is_above(range, (RangeEnd){lower.range.upper.bound, support.lower_open})) {
-        tests[count++] =
-            code_infix(arena, value, support.lower_open ? ">" : ">=", BINDS_COMPARISON, lower.code);
+    if (ends.lower.bound != NULL) {
+        tests[count++] = code_infix(arena, point, ends.lower.open ? ">" : ">=", BINDS_COMPARISON,
+                                    bound_code(printer, law, operands, ends.lower.bound));
     }
-    if (upper.code.text != NULL && !native_family(law->family)->knows_upper_bound &&
-        !is_each_class(law, point) &&
-        !range_is_below(range, (RangeEnd){upper.range.lower.bound, support.upper_open})) {
-        tests[count++] =
-            code_infix(arena, value, support.upper_open ? "<" : "<=", BINDS_COMPARISON, upper.code);
+    if (ends.upper.bound != NULL && !native_family(law->family)->knows_upper_bound) {
+        tests[count++] = code_infix(arena, point, ends.upper.open ? "<" : "<=", BINDS_COMPARISON,
+                                    bound_code(printer, law, operands, ends.upper.bound));
     }
     return count == 2 ? code_fill(arena, "%1 & %2", tests) : tests[0];
 }
 
-Code numpyro_support_test(ArrayPrinter *printer, const IrExpression *law, const IrExpression *point,
+Code numpyro_support_test(ArrayPrinter *printer, const IrExpression *measure,
                           const Code *operands) {
-    Support support = law->family->support;
-    if (support.kind == SUPPORT_INTERVAL || support.kind == SUPPORT_COUNT ||
-        support.kind == SUPPORT_CLASSES) {
-        return scalar_support_test(printer, law, point, operands);
+    const IrExpression *law = measure->operands.items[0];
+    const IrExpression *point = measure->operands.items[1];
+    IrSupport support = {.kind = law->family->support.kind};
+    if (point->kind != IR_ARRAY || support.kind == SUPPORT_INTERVAL) {
+        return scalar_support_test(printer, measure, operands);
     }
-    if (support.kind == SUPPORT_BOOLEAN || range_is_simplex(&printer->ranges, point)) {
+    if (support.kind == SUPPORT_SIMPLEX && ir_is_simplex(&printer->ranges, point)) {
         return (Code){0};
     }
-    Code total = bound_of(printer, law, operands, support.upper).code;
-    Code constraint =
-        numpyro_constraint(printer->arena, (IrSupport){.kind = support.kind}, (Code){0}, total);
+    // A composition's total is the first argument of its family.
+    Code constraint = numpyro_constraint(printer->arena, support, (Code){0}, operands[0]);
     return CODE_FILL(printer->arena, "$1($2)", constraint, operands[law->operands.count]);
 }
 
@@ -223,7 +193,7 @@ Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, const C
     const IrExpression *law = measure->operands.items[0];
     const IrExpression *point = measure->operands.items[1];
     QiecShape event = ir_indices_shape(printer->arena, ir_array_indices(point));
-    Code inside = numpyro_support_test(printer, law, point, operands);
+    Code inside = numpyro_support_test(printer, measure, operands);
     return CODE_FILL(
         printer->arena, inside.text == NULL ? "$1.log_prob($2)" : "_log_prob($1, $2, $3)",
         numpyro_law(printer, law, operands, event), operands[law->operands.count], inside);

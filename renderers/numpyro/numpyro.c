@@ -17,31 +17,6 @@ static bool is_reserved(const char *name) {
                       "special");
 }
 
-static bool note_read(const IrExpression *expression, void *is_read) {
-    if (expression->kind == IR_READ) {
-        ((bool *)is_read)[expression->variable->id] = true;
-    }
-    return true;
-}
-
-// An observation may be left out if its first use is to be observed whole at a site.
-static void find_drawable_observations(Renderer *renderer) {
-    bool *is_read = renderer->is_read_later;
-    VECTOR_EACH (statement, &renderer->model->body) {
-        const IrVariable *input = observed_input(renderer->arena, statement);
-        if (input == NULL) {
-            ir_walk_statement(statement, note_read, is_read);
-            continue;
-        }
-        ir_walk(statement->law, note_read, is_read);
-        if (is_read[input->id] || renderer->drawn_by[input->id] != NULL) {
-            is_read[input->id] = true;
-        } else {
-            renderer->drawn_by[input->id] = statement;
-        }
-    }
-}
-
 static void find_kept_variables(Renderer *renderer) {
     VECTOR_EACH (result, &renderer->model->results) {
         renderer->is_kept[result->variable->id] = true;
@@ -100,7 +75,7 @@ static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) 
         .is_kept = ARENA_ARRAY(arena, bool, model->variable_count),
         .is_read_later = ARENA_ARRAY(arena, bool, model->variable_count),
     };
-    find_drawable_observations(&renderer);
+    numpyro_study_observations(&renderer);
     find_kept_variables(&renderer);
     numpyro_open_function(&renderer);
     write_docstring(&renderer);

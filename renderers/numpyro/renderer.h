@@ -30,15 +30,18 @@ bool numpyro_has_family(const Family *family, IrMeasure measure);
 // The operands are the law's arguments, aligned with one another. `event` is the shape of a draw.
 Code numpyro_law(ArrayPrinter *printer, const IrExpression *law, const Code *operands,
                  QiecShape event);
-// The test that a point, which is the operand after the arguments, lies in the law's support.
-// Its text is NULL if that needs no test.
-Code numpyro_support_test(ArrayPrinter *printer, const IrExpression *law, const IrExpression *point,
-                          const Code *operands);
+// These take the operands that ArraySpellings.measure does. The first tests that the point is in
+// the law's support; its text is NULL if that needs no test.
+Code numpyro_support_test(ArrayPrinter *printer, const IrExpression *measure, const Code *operands);
 Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, const Code *operands);
 // A constraint object, given the bounds that the support has.
 Code numpyro_constraint(Arena *arena, IrSupport support, Code lower, Code upper);
 
 // inputs.c
+// The input that an IR_OBSERVE sees whole and in its own order, or NULL.
+const IrVariable *numpyro_observed_input(Arena *arena, const IrStatement *statement);
+// Fills in `drawn_by` and `is_read_later`, and narrows the ranges of observations.
+void numpyro_study_observations(Renderer *renderer);
 void numpyro_open_function(Renderer *renderer);
 void numpyro_write_inputs(Renderer *renderer);
 

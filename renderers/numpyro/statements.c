@@ -1,5 +1,7 @@
 // The model's body: an assignment for each definition, and a site in its plates for each draw,
 // observation and score. Neighbouring sites with the same plates share one `with` block.
+#include <string.h>
+
 #include "renderers/numpyro/renderer.h"
 
 static void write_block(Renderer *renderer, const IrBlock *block);
@@ -8,27 +10,17 @@ static const char *name_of(const Renderer *renderer, const IrVariable *variable)
     return renderer->model->variable_names[variable->id];
 }
 
-// A sub-program's `theta$z` is the site `theta__z`.
-static const char *trace_spelling(Arena *arena, const char *label) {
-    Buffer out = {.arena = arena};
-    for (const char *at = label; *at != '\0'; at++) {
-        buffer_add_bytes(&out, *at == '$' ? "__" : at, *at == '$' ? 2 : 1);
-    }
-    return buffer_text(&out);
-}
-
 static const char *site_name(Renderer *renderer, const IrStatement *site) {
-    return python_string(renderer->arena, trace_spelling(renderer->arena, site->label)).text;
+    return python_string(renderer->arena, site->label).text;
 }
 
 // A string literal that names nothing else in the trace.
 static const char *new_trace_name(Renderer *renderer, const char *wanted, const char *suffix) {
     Arena *arena = renderer->arena;
-    const char *base = trace_spelling(arena, wanted);
-    const char *name = base;
+    const char *name = wanted;
     for (size_t attempt = 1; map_get(&renderer->trace_names, name) != NULL; attempt++) {
-        name = attempt == 1 ? text_format(arena, "%s%s", base, suffix)
-                            : text_format(arena, "%s%s%zu", base, suffix, attempt);
+        name = attempt == 1 ? text_format(arena, "%s%s", wanted, suffix)
+                            : text_format(arena, "%s%s%zu", wanted, suffix, attempt);
     }
     map_put(arena, &renderer->trace_names, name, name);
     return python_string(arena, name).text;
@@ -155,10 +147,11 @@ static void write_observation(Renderer *renderer, const IrStatement *site) {
     operands[site->law->operands.count] = value;
     QiecShape event = ir_indices_shape(arena, ir_array_indices(site->value));
     Code law = with_event_axes(renderer, site, numpyro_law(printer, site->law, operands, event));
-    Code inside = numpyro_support_test(printer, site->law, site->value, operands);
+    Code inside = numpyro_support_test(
+        printer, ir_measure(arena, MEASURE_LOG_DENSITY, site->law, site->value), operands);
     const char *call = text_format(arena, "numpyro.sample(%s, %s, obs=%s)",
                                    site_name(renderer, site), law.text, value.text);
-    const IrVariable *input = observed_input(arena, site);
+    const IrVariable *input = numpyro_observed_input(arena, site);
     if (input != NULL && renderer->drawn_by[input->id] == site &&
         (renderer->is_read_later[input->id] || inside.text != NULL)) {
         write_draw(renderer, input, call);
@@ -176,7 +169,10 @@ static void write_observation(Renderer *renderer, const IrStatement *site) {
 static void write_assignment(Renderer *renderer, const IrVariable *variable, Code value,
                              bool is_final) {
     if (is_final && renderer->is_kept[variable->id]) {
-        Code site = code_atom(new_trace_name(renderer, variable->name, "_value"));
+        // Like a sub-program's site, its `theta$z` is `theta__z`.
+        bool is_local = strchr(variable->name, '$') != NULL;
+        const char *wanted = is_local ? name_of(renderer, variable) : variable->name;
+        Code site = code_atom(new_trace_name(renderer, wanted, "_value"));
         value = CODE_CALL(renderer->arena, "numpyro.deterministic", site, value);
     }
     writer_line(&renderer->writer, "%s = %s", name_of(renderer, variable), value.text);
@@ -259,8 +255,7 @@ static void write_return(Renderer *renderer) {
 void numpyro_write_body(Renderer *renderer) {
     VECTOR_EACH (statement, &renderer->model->body) {
         if (statement->label != NULL) {
-            const char *name = trace_spelling(renderer->arena, statement->label);
-            map_put(renderer->arena, &renderer->trace_names, name, name);
+            map_put(renderer->arena, &renderer->trace_names, statement->label, statement);
         }
     }
     write_block(renderer, &renderer->model->body);
