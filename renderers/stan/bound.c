@@ -75,14 +75,9 @@ static const IrExpression *without_lets(Printer *printer, const IrExpression *ex
 }
 
 // An attempt at the bound as one expression: a scalar, or of the parameter's own type.
-static Term direct_bound(Printer *printer, const IrStatement *sample, const IrExpression *bound) {
-    size_t budget = MOST_INLINED_NODES;
-    const IrExpression *inlined = without_lets(printer, bound, &budget, false);
-    if (inlined == NULL) {
-        return TERM_FAILED;
-    }
+static Term whole_bound(Printer *printer, const IrStatement *sample, const IrExpression *bound) {
     const Sweep attempt = {0}, *sweep = stan_sweep(printer, sample->indices, &attempt);
-    Term term = stan_term(printer, inlined, sweep);
+    Term term = stan_term(printer, bound, sweep);
     if (term_is_scalar(term)) {
         return term;
     }
@@ -155,9 +150,13 @@ static Code bound_function(Printer *printer, const IrStatement *sample, const Ir
     VECTOR_EACH (definition, &slice.definitions) {
         stan_write_definition(printer, *definition, true);
     }
-    stan_assign(printer,
-                (Assignment){ir_read_at(arena, result, indices), bound, indices, .declares = true});
-    writer_line(printer->writer, "return %s;", result->name);
+    Term value = whole_bound(printer, sample, bound);
+    if (term_failed(value)) {
+        stan_assign(printer, (Assignment){ir_read_at(arena, result, indices), bound, indices,
+                                          .declares = true});
+        value.code = code_atom(result->name);
+    }
+    writer_line(printer->writer, "return %s;", value.code.text);
     writer_close(printer->writer, "}");
     return call;
 }
@@ -167,7 +166,9 @@ static Code parameter_bound(Printer *printer, const IrStatement *sample, const I
     if (is_unbounded(bound) || printer->bound_cost > bound_budget(printer)) {
         return (Code){0};
     }
-    Term direct = direct_bound(printer, sample, bound);
+    size_t budget = MOST_INLINED_NODES;
+    const IrExpression *inlined = without_lets(printer, bound, &budget, false);
+    Term direct = inlined != NULL ? whole_bound(printer, sample, inlined) : TERM_FAILED;
     Writer *parameters = printer->writer;
     printer->writer = functions;
     Code code = term_failed(direct) ? bound_function(printer, sample, bound, side) : direct.code;

@@ -38,13 +38,13 @@ static Code literal_of(Printer *printer, const IrVariable *variable, size_t axis
     return CODE_FILL(printer->arena, pattern, code_atom(code_list(printer->arena, items, count)));
 }
 
-static void write_literal(Printer *printer, const IrStatement *stack, bool declares) {
+static Code literal(Printer *printer, const IrStatement *stack) {
     Code *entries = ARENA_ARRAY(printer->arena, Code, stack->values.count);
     for (size_t i = 0; i < stack->values.count; i++) {
         entries[i] = stan_term(printer, stack->values.items[i], NULL).code;
     }
     const Code *next = entries;
-    write_whole(printer, stack->variable, declares, literal_of(printer, stack->variable, 0, &next));
+    return literal_of(printer, stack->variable, 0, &next);
 }
 
 // Where the item of that number goes, with the listed axes counted row by row.
@@ -67,7 +67,7 @@ static const IrExpression *place_of_item(Arena *arena, const IrStatement *stack,
 
 static void write_stack(Printer *printer, const IrStatement *stack, bool declares) {
     if (stack->indices.count == 0) {
-        write_literal(printer, stack, declares);
+        write_whole(printer, stack->variable, declares, literal(printer, stack));
         return;
     }
     if (declares) {
@@ -80,16 +80,28 @@ static void write_stack(Printer *printer, const IrStatement *stack, bool declare
     }
 }
 
+static Code transformed(Printer *printer, const IrStatement *transform);
+
+static Code operand_of(Printer *printer, const IrExpression *operand) {
+    const IrVariable *read = ir_whole_read(ir_array_body(operand), ir_array_indices(operand));
+    if (read == NULL || !stan_storage(printer, read)->is_inlined) {
+        return stan_whole(printer, operand, NULL).code;
+    }
+    const IrStatement *definition = slicer_definition(&printer->slicer, read);
+    return definition->kind == IR_STACK ? literal(printer, definition)
+                                        : transformed(printer, definition);
+}
+
 static Code transformed(Printer *printer, const IrStatement *transform) {
     const char *pattern = transform->variable->element == ELEMENT_REAL
                               ? TRANSFORMS[transform->primitive]
                               : "append_array($1, $2)";
-    Code result = stan_whole(printer, transform->values.items[0], NULL).code;
+    Code result = operand_of(printer, transform->values.items[0]);
     if (transform->values.count == 1) {
         return CODE_FILL(printer->arena, pattern, result);
     }
     for (size_t i = 1; i < transform->values.count; i++) {
-        Code next = stan_whole(printer, transform->values.items[i], NULL).code;
+        Code next = operand_of(printer, transform->values.items[i]);
         result = CODE_FILL(printer->arena, pattern, result, next);
     }
     return result;
@@ -150,6 +162,9 @@ static void write_fold(Printer *printer, const IrStatement *fold) {
 
 void stan_write_definition(Printer *printer, const IrStatement *statement, bool declares) {
     const IrVariable *variable = statement->variable;
+    if (stan_storage(printer, variable)->is_inlined) {
+        return;
+    }
     const char *doc = statement->doc != NULL ? statement->doc : variable->doc;
     stan_introduce(printer, statement->span, declares && statement->kind != IR_FOLD ? doc : NULL);
     switch (statement->kind) {

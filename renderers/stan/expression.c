@@ -92,13 +92,20 @@ bool stan_has_entrywise(Primitive primitive) {
     return OPERATIONS[primitive].pattern != NULL;
 }
 
+static Code real_code(Arena *arena, double number) {
+    if (isinf(number)) {
+        return code_atom(number > 0 ? "positive_infinity()" : "negative_infinity()");
+    }
+    if (isnan(number)) {
+        return code_atom("not_a_number()");
+    }
+    return number == M_PI ? code_atom("pi()") : code_real(arena, number);
+}
+
 static Term constant_term(Printer *printer, const IrExpression *constant) {
     Arena *arena = printer->arena;
     if (constant->element == ELEMENT_REAL) {
-        double number = constant->constant.real;
-        const char *infinity = number > 0 ? "positive_infinity()" : "negative_infinity()";
-        return term_of(isfinite(number) ? code_real(arena, number)
-                                        : code_atom(isnan(number) ? "not_a_number()" : infinity));
+        return term_of(real_code(arena, constant->constant.real));
     }
     int64_t number =
         constant->element == ELEMENT_BOOL ? constant->constant.boolean : constant->constant.integer;
@@ -111,25 +118,26 @@ static Term constant_term(Printer *printer, const IrExpression *constant) {
     return (Term){.code = code_integer(arena, number), .is_int = true};
 }
 
-// Gives the operands, of which there are one or two unless all are scalars, one shape between
-// them. A scalar stays as it is. The result has that shape, and empty text.
+// Turns the operands that are not scalars the same way, and gives their shape with empty text. It
+// fails if they run along different indices: a loop reads better than rep_matrix, and is faster.
 static Term align(Printer *printer, Term *operands, size_t count) {
-    Term *first = &operands[0], *last = &operands[count - 1];
-    Term shape = term_is_scalar(*first) || term_is_matrix(*last) ? *last : *first;
-    shape = term_is_matrix(*first) ? *first : shape;
-    if (!term_is_matrix(shape) && !term_is_scalar(*first) && !term_is_scalar(*last) &&
-        term_index(*first) != term_index(*last)) {
-        shape = (Term){.rows = term_index(*first), .columns = term_index(*last)};
-    }
+    Term shape = {.code = code_atom("")};
     for (size_t i = 0; i < count; i++) {
-        if (!term_is_scalar(operands[i])) {
-            operands[i] = stan_orient(printer, operands[i], shape.rows, shape.columns);
+        if (term_is_scalar(operands[i])) {
+            continue;
         }
+        if (term_is_scalar(shape)) {
+            shape.rows = operands[i].rows;
+            shape.columns = operands[i].columns;
+        }
+        bool same_rank = term_is_matrix(operands[i]) == term_is_matrix(shape);
+        operands[i] =
+            same_rank ? stan_orient(printer, operands[i], shape.rows, shape.columns) : TERM_FAILED;
         if (term_failed(operands[i])) {
             return TERM_FAILED;
         }
     }
-    return (Term){.code = code_atom(""), .rows = shape.rows, .columns = shape.columns};
+    return shape;
 }
 
 // Multiplies each row or each column of a matrix by an entry of a vector.

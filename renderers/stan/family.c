@@ -1,7 +1,8 @@
 #include "renderers/stan/family.h"
 
 // Some that Stan has are left to the catalogue: its categorical_logit refuses minus infinity, its
-// multinomial takes the total from the point, and its ordered_probit loses the tails.
+// multinomial takes the total from the point, and its ordered_probit loses the tails. So are most
+// tails: Stan often takes one as the log of 1 less the other, which is minus infinity too soon.
 static const StanFamily FAMILIES[] = {
     {"Normal", .call = "normal_lpdf($1 | $2, $3)"},
     {"Cauchy", .call = "cauchy_lpdf($1 | $2, $3)"},
@@ -14,12 +15,19 @@ static const StanFamily FAMILIES[] = {
     {"HalfCauchy", .call = "cauchy_lpdf($1 | 0.0, $2)", .is_folded = true, .scores_outside = true},
     {"HalfStudentT", .call = "student_t_lpdf($1 | $2, 0.0, $3)", .is_folded = true,
      .scores_outside = true},
-    {"Exponential", .call = "exponential_lpdf($1 | $2)"},
-    {"Gamma", .call = "gamma_lpdf($1 | $2, $3)"},
+    {"Exponential", .call = "exponential_lpdf($1 | $2)",
+     .lower_tail = "log1m_exp(exponential_lccdf($1 | $2))",
+     .upper_tail = "exponential_lccdf($1 | $2)"},
+    {"Gamma", .call = "gamma_lpdf($1 | $2, $3)", .lower_tail = "gamma_lcdf($1 | $2, $3)",
+     .upper_tail = "gamma_lccdf($1 | $2, $3)"},
     {"Chi2", .call = "chi_square_lpdf($1 | $2)"},
     {"InverseGamma", .call = "inv_gamma_lpdf($1 | $2, $3)"},
-    {"LogNormal", .call = "lognormal_lpdf($1 | $2, $3)"},
-    {"Weibull", .call = "weibull_lpdf($1 | $3, $2)"},
+    {"LogNormal", .call = "lognormal_lpdf($1 | $2, $3)",
+     .lower_tail = "normal_lcdf(log($1) | $2, $3)",
+     .upper_tail = "normal_lcdf(-log($1) | -%2, $3)"},
+    {"Weibull", .call = "weibull_lpdf($1 | $3, $2)",
+     .lower_tail = "log1m_exp(weibull_lccdf($1 | $3, $2))",
+     .upper_tail = "weibull_lccdf($1 | $3, $2)"},
     {"Pareto", .call = "pareto_lpdf($1 | $2, $3)"},
     {"Uniform", .call = "uniform_lpdf($1 | $2, $3)", .scores_outside = true},
     {"Beta", .call = "beta_lpdf($1 | $2, $3)"},
@@ -31,7 +39,9 @@ static const StanFamily FAMILIES[] = {
     {"BetaBinomial", .call = "beta_binomial_lpmf($1 | $2, $3, $4)"},
     {"Poisson", .call = "poisson_lpmf($1 | $2)"},
     {"NegativeBinomial", "probs", .call = "neg_binomial_lpmf($1 | $2, inv($3) - 1.0)",
-     .general_call = "successes_lpmf($1 | $2, $3)"},
+     .general_call = "successes_lpmf($1 | $2, %3 / (1.0 - %3))"},
+    {"NegativeBinomial", "logits", .call = "neg_binomial_lpmf($1 | $2, exp(-%3))",
+     .general_call = "successes_lpmf($1 | $2, exp($3))"},
     {"Categorical", "probs", .call = "categorical_lpmf($1 | $2)",
      .general_call = "log(%2[$1] / sum($2))"},
     {"OrderedLogistic", .call = "ordered_logistic_lpmf($1 | $2, $3)"},

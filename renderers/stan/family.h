@@ -9,9 +9,11 @@ typedef struct {
     // See code_fill. $1 is the point, and the parameters follow in the catalogue's order. Given
     // vectors, the call sums over them.
     const char *call;
-    // Some calls take less than the language allows: only positive scalars, and only vectors that
-    // sum to 1. This is what to write for one point when the arguments cannot be shown to be so.
+    // Some calls take less than the language allows: no scalar of zero, and only vectors that sum
+    // to 1. This is what to write for one point when the arguments cannot be shown to suit.
     const char *general_call;
+    // The logs of the two tails at one point inside a half-line, or NULL.
+    const char *lower_tail, *upper_tail;
     bool is_folded;      // it is twice the density of `call`, on the half-line
     bool scores_outside; // the call gives a finite number at some point outside the support
 } StanFamily;

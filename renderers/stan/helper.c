@@ -8,13 +8,13 @@ static const struct {
     const char *text;
 } HELPERS[] = {
     {"successes_lpmf",
-     "// Successes before r failures, where each trial succeeds with probability p. Unlike\n"
-     "// neg_binomial, it takes an r or a p of zero.\n"
-     "real successes_lpmf(int y, real r, real p) {\n"
-     "  if (r == 0 || p == 0) {\n"
-     "    return y == 0 ? r * log1m(p) : negative_infinity();\n"
+     "// Successes before r failures, given the odds of success. Unlike neg_binomial, it takes\n"
+     "// an r or odds of zero.\n"
+     "real successes_lpmf(int y, real r, real odds) {\n"
+     "  if (r == 0 || odds == 0) {\n"
+     "    return y == 0 ? -r * log1p(odds) : negative_infinity();\n"
      "  }\n"
-     "  return neg_binomial_lpmf(y | r, (1 - p) / p);\n"
+     "  return neg_binomial_lpmf(y | r, inv(odds));\n"
      "}\n"},
     {"truncate_to_int",
      "// Rounds toward zero. Unlike to_int, it takes a value that depends on parameters.\n"

@@ -15,6 +15,7 @@ enum {
 typedef struct {
     const StanFamily *row;
     const IrExpression *law, *point;
+    IrMeasure measure;
     bool is_general;  // the arguments may be more than the row's call takes
     bool has_classes; // which Stan counts from 1
     SupportEnds ends; // to guard
@@ -23,6 +24,9 @@ typedef struct {
 static bool arguments_suit_call(const Printer *printer, const IrExpression *law) {
     for (size_t i = 0; i < law->operands.count; i++) {
         const IrExpression *argument = law->operands.items[i];
+        if (law->family->parameters[i].constraint == CONSTRAINT_FINITE) {
+            continue;
+        }
         bool suits = argument->kind == IR_ARRAY
                          ? ir_is_simplex(&printer->ranges, argument)
                          : ir_range_is_above(ir_range(&printer->ranges, argument), 0, true);
@@ -34,11 +38,14 @@ static bool arguments_suit_call(const Printer *printer, const IrExpression *law)
 }
 
 static Call plan_call(Printer *printer, const IrExpression *measure, Outside outside) {
-    Call call = {.law = measure->operands.items[0], .point = measure->operands.items[1]};
+    Call call = {.law = measure->operands.items[0],
+                 .point = measure->operands.items[1],
+                 .measure = measure->measure};
     call.row = stan_family(call.law->family);
     call.is_general = call.row->general_call != NULL && !arguments_suit_call(printer, call.law);
     call.has_classes = call.law->family->support.kind == SUPPORT_CLASSES;
-    if (outside == OUTSIDE_MATTERS || (outside == OUTSIDE_REJECTS && call.row->scores_outside)) {
+    if (outside == OUTSIDE_MATTERS || call.measure != MEASURE_LOG_DENSITY ||
+        (outside == OUTSIDE_REJECTS && call.row->scores_outside)) {
         call.ends =
             support_unproven_ends(printer->arena, printer->model, &printer->ranges, measure);
     }
@@ -66,20 +73,23 @@ static bool is_shared(Term term, const IrExpression *expression) {
     return !term_failed(term) && rank == ir_array_indices(expression).count;
 }
 
-static Code times_log_two(Printer *printer, IrIndices over) {
-    Code code = code_atom("log(2.0)");
+static Code log_two_for_each(Printer *printer, IrIndices over) {
+    Code *factors = ARENA_ARRAY(printer->arena, Code, over.count);
     for (size_t i = 0; i < over.count; i++) {
-        code = code_infix(printer->arena, code, "*", BINDS_PRODUCT,
-                          stan_extent(printer, over.items[i]->axis));
+        factors[i] = stan_extent(printer, over.items[i]->axis);
     }
-    return code;
+    static const char *const PATTERNS[] = {"log(2.0)", "%1 * log(2.0)", "%1 * %2 * log(2.0)"};
+    return code_fill(printer->arena, PATTERNS[over.count], factors);
 }
 
 static Code fill_call(Printer *printer, const Call *call, const Code *arguments, IrIndices over) {
-    const char *pattern = call->is_general ? call->row->general_call : call->row->call;
+    const char *pattern = call->measure == MEASURE_LOG_CDF    ? call->row->lower_tail
+                          : call->measure == MEASURE_LOG_CCDF ? call->row->upper_tail
+                          : call->is_general                  ? call->row->general_call
+                                                              : call->row->call;
     Code code = code_fill(printer->arena, pattern, arguments);
     return call->row->is_folded
-               ? code_infix(printer->arena, code, "+", BINDS_SUM, times_log_two(printer, over))
+               ? code_infix(printer->arena, code, "+", BINDS_SUM, log_two_for_each(printer, over))
                : code;
 }
 
@@ -140,8 +150,9 @@ Term stan_density(Printer *printer, const IrExpression *measure, Outside outside
     if (call.has_classes) {
         arguments[0] = code_infix(arena, arguments[0], "+", BINDS_SUM, code_atom("1"));
     }
-    return term_of(CODE_FILL(arena, "$1 ? negative_infinity() : $2", test,
-                             fill_call(printer, &call, arguments, (IrIndices){0})));
+    bool is_certain = call.measure == MEASURE_LOG_CCDF;
+    return term_of(CODE_FILL(arena, is_certain ? "$1 ? 0.0 : $2" : "$1 ? negative_infinity() : $2",
+                             test, fill_call(printer, &call, arguments, (IrIndices){0})));
 }
 
 // The class codes of a point, counted from 1 in `transformed data`, as an array has no arithmetic.
@@ -178,7 +189,8 @@ Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *me
     // The copy is made at the end of `transformed data`, so only `model` is sure to see it.
     const IrVariable *codes = ir_whole_read(call.point, over);
     bool is_data = outside == OUTSIDE_REJECTS && codes != NULL && !codes->varies;
-    if (is_guarded(&call) || call.is_general || (call.has_classes && !is_data)) {
+    if (call.measure != MEASURE_LOG_DENSITY || is_guarded(&call) || call.is_general ||
+        (call.has_classes && !is_data)) {
         return TERM_FAILED;
     }
     Code arguments[MOST_ARGUMENTS];

@@ -49,7 +49,8 @@ Outputs stan_plan_outputs(Printer *printer) {
 static bool write_in_the_open(Printer *printer, const Slice *slice) {
     size_t variables_before = printer->storage.count;
     VECTOR_EACH (definition, &slice->definitions) {
-        if (!stan_storage(printer, (*definition)->variable)->is_output) {
+        const Storage *storage = stan_storage(printer, (*definition)->variable);
+        if (!storage->is_output && !storage->is_inlined) {
             return false;
         }
         stan_write_definition(printer, *definition, true);

@@ -19,6 +19,8 @@ typedef struct {
     const char *name;
     // How many of its last axes form a vector or a matrix. Those before them form an array.
     size_t dense_rank;
+    bool is_inlined; // its value is written into the one transform that reads it
+    size_t read_count;
     bool is_output; // it is returned or saved
 } Storage;
 
@@ -44,8 +46,9 @@ typedef struct {
     size_t bound_cost;         // the size of the functions written for bounds
 
     Writer *writer;
-    Span span;      // of what is being written, for refusals
-    bool only_data; // the block being written cannot read a parameter
+    Span span;        // of what is being written, for refusals
+    bool follows_doc; // the last thing introduced had a doc comment
+    bool only_data;   // the block being written cannot read a parameter
 } Printer;
 
 // The indices being swept, innermost first. NULL sweeps none, and lets printing write the lines
@@ -91,6 +94,8 @@ static inline const IrIndex *term_index(Term term) {
 // storage.c: names and types.
 
 void stan_plan_storage(Printer *printer);
+// Once the outputs are known.
+void stan_plan_inlining(Printer *printer);
 Storage *stan_storage(const Printer *printer, const IrVariable *variable);
 // The stem, or the stem and a number if that is taken.
 const char *stan_fresh_name(Printer *printer, const char *stem);
@@ -157,7 +162,7 @@ Term stan_hold(Printer *printer, const char *stem, const IrExpression *value);
 void stan_write_density(Printer *printer, const IrStatement *statement);
 // Writes any other statement. `declares` is false if its variable is declared already.
 void stan_write_definition(Printer *printer, const IrStatement *statement, bool declares);
-// Sets the place for refusals, and writes a doc comment apart from what came before it.
+// Sets the place for refusals, and writes any doc comment, with blank lines to show what it covers.
 void stan_introduce(Printer *printer, Span span, const char *doc);
 
 // bound.c: declarations with constraints.

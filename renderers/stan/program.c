@@ -119,6 +119,7 @@ void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     }
     stan_plan_storage(&printer);
     Outputs outputs = stan_plan_outputs(&printer);
+    stan_plan_inlining(&printer);
 
     printer.writer = &blocks[BLOCK_DATA];
     write_data(&printer);

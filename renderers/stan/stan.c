@@ -10,10 +10,9 @@ static bool has_primitive(Primitive primitive) {
            primitive_info(primitive)->form == FORM_REDUCTION;
 }
 
-// Tails always come from the catalogue. Many of Stan's are taken as log(1 - cdf), which is minus
-// infinity long before the truth is, and they fail at points outside the support.
 static bool has_family(const Family *family, IrMeasure measure) {
-    return measure == MEASURE_LOG_DENSITY && stan_family(family) != NULL;
+    const StanFamily *row = stan_family(family);
+    return row != NULL && (measure == MEASURE_LOG_DENSITY || row->lower_tail != NULL);
 }
 
 const Target STAN_TARGET = {

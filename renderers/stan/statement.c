@@ -2,7 +2,7 @@
 // for, and loops over the rest.
 #include "renderers/stan/printer.h"
 
-#include <string.h>
+#include "renderers/common/choice.h"
 
 enum { MOST_SWEEPS = 3 };
 
@@ -54,24 +54,21 @@ void stan_close_loops(Printer *printer, size_t count) {
 
 void stan_introduce(Printer *printer, Span span, const char *doc) {
     printer->span = span;
-    if (doc != NULL) {
+    if (doc != NULL || printer->follows_doc) {
         writer_blank(printer->writer);
-        writer_comment(printer->writer, doc);
     }
+    writer_comment(printer->writer, doc);
+    printer->follows_doc = doc != NULL;
 }
 
 void stan_declare(Printer *printer, const IrVariable *variable) {
     writer_line(printer->writer, "%s;", stan_declaration(printer, variable, SUPPORT_INTERVAL, ""));
 }
 
-static bool is_choice(const IrExpression *expression) {
-    return expression->kind == IR_APPLY && expression->primitive == PRIMITIVE_SELECT;
-}
-
 // A choice among three or more reads better as `if` statements than on one line.
 static bool is_chain(const IrExpression *value) {
-    return is_choice(value) &&
-           (is_choice(value->operands.items[1]) || is_choice(value->operands.items[2]));
+    return expression_is_choice(value) && (expression_is_choice(value->operands.items[1]) ||
+                                           expression_is_choice(value->operands.items[2]));
 }
 
 static void write_scalar(Printer *printer, const char *start, const IrExpression *value,
@@ -86,8 +83,8 @@ static void write_chain(Printer *printer, const char *start, const IrExpression 
         write_scalar(printer, start, value->operands.items[1], outside);
         writer_close(printer->writer, NULL);
         value = value->operands.items[2];
-        test =
-            is_choice(value) ? stan_term(printer, value->operands.items[0], &attempt) : TERM_FAILED;
+        test = expression_is_choice(value) ? stan_term(printer, value->operands.items[0], &attempt)
+                                           : TERM_FAILED;
     }
     writer_open(printer->writer, "} else {");
     write_scalar(printer, start, value, outside);
@@ -153,6 +150,7 @@ static bool try_assignment(Printer *printer, const Assignment *assignment, IrInd
 }
 
 void stan_assign(Printer *printer, Assignment assignment) {
+    assignment.value = choice_without_repeats(&printer->ranges, assignment.value);
     IrIndices indices = assignment.indices;
     Sweeps sweeps = sweeps_among(printer->arena, index_from_end(assignment.place, 2, indices),
                                  index_from_end(assignment.place, 1, indices));
@@ -181,6 +179,7 @@ Term stan_hold(Printer *printer, const char *stem, const IrExpression *value) {
 static void add_to_target(Printer *printer, IrIndices indices, const IrExpression *value,
                           Outside outside) {
     Arena *arena = printer->arena;
+    value = choice_without_repeats(&printer->ranges, value);
     while (value->kind == IR_REDUCE && value->primitive == PRIMITIVE_SUM) {
         indices = ir_indices_join(arena, indices, value->indices);
         value = value->operands.items[0];

@@ -46,18 +46,63 @@ static void hold_as_drawn(Printer *printer, const IrVariable *variable, SupportK
     }
 }
 
+static bool copies_rows(const Printer *printer, const IrStatement *statement) {
+    IrIndices indices = statement->indices;
+    const IrVariable *source = statement->kind == IR_DEFINE && indices.count > 1
+                                   ? ir_row_read(statement->value, indices.items[indices.count - 1])
+                                   : NULL;
+    return source != NULL && source->shape.rank > 1 &&
+           stan_storage(printer, source)->dense_rank == 1;
+}
+
 static void plan_block(Printer *printer, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         const IrVariable *variable = statement->variable;
         if (statement->kind == IR_SAMPLE) {
             hold_as_drawn(printer, variable, statement->support.kind,
                           variable->shape.rank - statement->indices.count);
+        } else if (copies_rows(printer, statement)) {
+            hold_as_rows(printer, variable);
         } else if (statement->kind == IR_TRANSFORM && statement->primitive == PRIMITIVE_CHOLESKY) {
             hold_as_usual(printer, variable);
         } else if (statement->kind == IR_FOLD) {
             plan_block(printer, &statement->body);
             hold_as_usual(printer, variable);
             hold_as_usual(printer, statement->next);
+        }
+    }
+}
+
+static bool count_read(const IrExpression *expression, void *printer) {
+    if (expression->kind == IR_READ) {
+        stan_storage(printer, expression->variable)->read_count++;
+    }
+    return true;
+}
+
+// Keeps `cumsum(concat([a], b))` one expression, as it is in the source.
+static void inline_operands(Printer *printer, const IrStatement *transform) {
+    for (size_t i = 0; i < transform->values.count; i++) {
+        const IrExpression *operand = transform->values.items[i];
+        const IrVariable *read = ir_whole_read(ir_array_body(operand), ir_array_indices(operand));
+        if (read == NULL || read->origin != ORIGIN_TEMPORARY || read->shape.rank != 1) {
+            continue;
+        }
+        const IrStatement *definition = slicer_definition(&printer->slicer, read);
+        Storage *storage = stan_storage(printer, read);
+        storage->is_inlined = definition != NULL && storage->read_count == 1 &&
+                              !storage->is_output && read->varies == transform->variable->varies &&
+                              (definition->kind == IR_STACK || definition->kind == IR_TRANSFORM);
+    }
+}
+
+void stan_plan_inlining(Printer *printer) {
+    VECTOR_EACH (statement, &printer->model->body) {
+        ir_walk_statement(statement, count_read, printer);
+    }
+    VECTOR_EACH (statement, &printer->model->body) {
+        if (statement->kind == IR_TRANSFORM && statement->indices.count == 0) {
+            inline_operands(printer, statement);
         }
     }
 }
