@@ -3,8 +3,12 @@
 #include "renderers/common/array.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "renderers/common/python.h"
+
+// Censoring and written-out densities nest their choices, which on one line cannot be read.
+enum { LONGEST_BRANCH = 48 };
 
 typedef struct {
     const char *symbol;
@@ -28,6 +32,7 @@ ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpelli
     return (ArrayPrinter){.arena = arena,
                           .model = model,
                           .spellings = spellings,
+                          .assignments = {.arena = arena},
                           .ranges = ir_ranges_find(arena, model),
                           .order = ARENA_ARRAY(arena, size_t, model->index_count)};
 }
@@ -40,6 +45,34 @@ void array_bind(ArrayPrinter *printer, IrIndices indices) {
     for (size_t i = 0; i < indices.count; i++) {
         printer->order[indices.items[i]->id] = ++printer->bound_count;
     }
+}
+
+// Each taken name has a count, so that numbering it again goes on from where it left off.
+static void take_names(ArrayPrinter *printer, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (names[i] != NULL) {
+            map_put(printer->arena, &printer->names, names[i],
+                    ARENA_MAKE(printer->arena, size_t, 1));
+        }
+    }
+}
+
+Code array_abbreviate(ArrayPrinter *printer, Code code, const char *role, size_t longest) {
+    if (printer->subject == NULL || strlen(code.text) <= longest) {
+        return code;
+    }
+    if (printer->names.count == 0) {
+        take_names(printer, printer->model->variable_names, printer->model->variable_count);
+        take_names(printer, printer->model->index_names, printer->model->index_count);
+    }
+    const char *stem = text_format(printer->arena, "%s_%s", printer->subject, role);
+    const char *name = stem;
+    for (size_t *uses = map_get(&printer->names, stem); map_get(&printer->names, name) != NULL;) {
+        name = text_format(printer->arena, "%s_%zu", stem, ++*uses);
+    }
+    take_names(printer, &name, 1);
+    buffer_format(&printer->assignments, "%s = %s\n", name, code.text);
+    return code_atom(name);
 }
 
 static Code print_constant(ArrayPrinter *printer, const IrExpression *constant) {
@@ -118,6 +151,10 @@ static ArrayCode apply(ArrayPrinter *printer, const IrExpression *application,
     size_t count = application->operands.count;
     IrIndices frame = array_frame(printer, operands, count);
     Code *aligned = align_all(printer, operands, count, frame);
+    if (application->primitive == PRIMITIVE_SELECT) {
+        aligned[1] = array_abbreviate(printer, aligned[1], "then", LONGEST_BRANCH);
+        aligned[2] = array_abbreviate(printer, aligned[2], "else", LONGEST_BRANCH);
+    }
     Operator infix = operator_of(printer, application);
     const char *pattern = printer->spellings->primitives[application->primitive];
     Code code = infix.symbol != NULL ? code_infix(printer->arena, aligned[0], infix.symbol,

@@ -7,6 +7,7 @@
 // A library gives its spellings in a table. The model must count from 0.
 #pragma once
 
+#include "base/map.h"
 #include "ir/expression.h"
 #include "ir/range.h"
 #include "renderers/common/code.h"
@@ -30,7 +31,7 @@ typedef struct {
     const char *scatter;   // values, keys, number of groups
     const char *subscript; // subscript, extent, name of the array: fails if it is out of range
     // Prints an IR_MEASURE, given its law's arguments and then its point, which broadcast together.
-    Code (*measure)(ArrayPrinter *printer, const IrExpression *measure, const Code *operands);
+    Code (*measure)(ArrayPrinter *printer, const IrExpression *measure, Code *operands);
 } ArraySpellings;
 
 struct ArrayPrinter {
@@ -41,6 +42,11 @@ struct ArrayPrinter {
     // By index id: outer indices come earlier. 0 marks the index of a loop, which is a scalar.
     size_t *order;
     size_t bound_count;
+    // While `subject` is set, long parts of an expression get names made from it. `assignments`
+    // gathers the lines that define them, which the caller must write first.
+    const char *subject;
+    Buffer assignments;
+    Map names; // all that are taken; filled when the first is needed
 };
 
 // An array, and the index that each of its dimensions stands for.
@@ -56,6 +62,9 @@ bool array_has_primitive(const ArraySpellings *spellings, Primitive primitive);
 void array_bind(ArrayPrinter *printer, IrIndices indices);
 // The array has a dimension for just the indices that the expression reads. Not for an IR_LAW.
 ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression);
+// The name `<subject>_<role>` for the code, if its text is longer than `longest`; otherwise the
+// code itself.
+Code array_abbreviate(ArrayPrinter *printer, Code code, const char *role, size_t longest);
 // What an IR_DEFINE, IR_STACK, IR_TRANSFORM or IR_SCATTER assigns to its variable. Its indices
 // must be bound.
 Code array_definition(ArrayPrinter *printer, const IrStatement *statement);

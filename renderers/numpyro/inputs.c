@@ -75,17 +75,29 @@ static void add_parameter(Renderer *renderer, Buffer *parameters, Buffer *rename
     }
 }
 
-// As upstream has it, observations come last and have a default.
-void numpyro_open_function(Renderer *renderer) {
-    const IrModel *model = renderer->model;
-    Buffer parameters = {.arena = renderer->arena};
-    Buffer renamed = {.arena = renderer->arena};
+// As upstream has it, observations come last, so that they can have a default.
+static const IrInput **inputs_in_order(const Renderer *renderer) {
+    const IrInput **inputs =
+        ARENA_ARRAY(renderer->arena, const IrInput *, renderer->model->inputs.count);
+    size_t count = 0;
     for (int observations = 0; observations <= 1; observations++) {
-        VECTOR_EACH (input, &model->inputs) {
+        VECTOR_EACH (input, &renderer->model->inputs) {
             if ((input->role == ROLE_OBSERVATION) == observations) {
-                add_parameter(renderer, &parameters, &renamed, input->variable, observations);
+                inputs[count++] = input;
             }
         }
+    }
+    return inputs;
+}
+
+void numpyro_open_function(Renderer *renderer) {
+    const IrModel *model = renderer->model;
+    const IrInput **inputs = inputs_in_order(renderer);
+    Buffer parameters = {.arena = renderer->arena};
+    Buffer renamed = {.arena = renderer->arena};
+    for (size_t i = 0; i < model->inputs.count; i++) {
+        add_parameter(renderer, &parameters, &renamed, inputs[i]->variable,
+                      inputs[i]->role == ROLE_OBSERVATION);
     }
     if (model->extents.count > 0) {
         add_item(&parameters, "*");
@@ -168,11 +180,11 @@ static void write_conversion(Renderer *renderer, const IrInput *input) {
     add_item(&arguments, shape);
     IrRange range = renderer->printer.ranges.by_variable[variable->id];
     if (input->support.lower != NULL) {
-        buffer_format(&arguments, ", %s=%s", range.low_open ? "above" : "min",
+        buffer_format(&arguments, ", %s=%s", range.low_open ? "above" : "at_least",
                       bound_code(renderer, input->support.lower).text);
     }
     if (input->support.upper != NULL) {
-        buffer_format(&arguments, ", %s=%s", range.high_open ? "below" : "max",
+        buffer_format(&arguments, ", %s=%s", range.high_open ? "below" : "at_most",
                       bound_code(renderer, input->support.upper).text);
     }
     writer_line(&renderer->writer, "%s = _input(%s)", name, buffer_text(&arguments));
@@ -197,7 +209,9 @@ void numpyro_write_inputs(Renderer *renderer) {
     VECTOR_EACH (extent, &renderer->model->extents) {
         write_extent(renderer, extent);
     }
-    VECTOR_EACH (input, &renderer->model->inputs) {
+    const IrInput **inputs = inputs_in_order(renderer);
+    for (size_t i = 0; i < renderer->model->inputs.count; i++) {
+        const IrInput *input = inputs[i];
         bool optional = renderer->drawn_by[input->variable->id] != NULL;
         if (optional) {
             writer_open(writer, "if %s is not None:", name_of(renderer, input->variable));

@@ -3,6 +3,8 @@
 #include "renderers/common/support.h"
 #include "renderers/numpyro/renderer.h"
 
+enum { LONGEST_REPEATED = 24 };
+
 // The patterns take the family's arguments in order, and then the size of its first event axis.
 typedef struct {
     const char *name;
@@ -189,14 +191,20 @@ Code numpyro_support_test(ArrayPrinter *printer, const IrExpression *measure,
     return CODE_FILL(printer->arena, "$1($2)", constraint, operands[law->operands.count]);
 }
 
-Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, const Code *operands) {
+Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, Code *operands) {
     const IrExpression *law = measure->operands.items[0];
     const IrExpression *point = measure->operands.items[1];
     QiecShape event = ir_indices_shape(printer->arena, ir_array_indices(point));
-    Code inside = numpyro_support_test(printer, measure, operands);
-    return CODE_FILL(
-        printer->arena, inside.text == NULL ? "$1.log_prob($2)" : "_log_prob($1, $2, $3)",
-        numpyro_law(printer, law, operands, event), operands[law->operands.count], inside);
+    Arena *arena = printer->arena;
+    Code native = numpyro_law(printer, law, operands, event);
+    Code *value = &operands[law->operands.count];
+    if (numpyro_support_test(printer, measure, operands).text == NULL) {
+        return CODE_FILL(arena, "$1.log_prob($2)", native, *value);
+    }
+    // The test repeats the point.
+    *value = array_abbreviate(printer, *value, "at", LONGEST_REPEATED);
+    return CODE_CALL(arena, "_log_prob", native, *value,
+                     numpyro_support_test(printer, measure, operands));
 }
 
 static const char *constraint_pattern(IrSupport support) {

@@ -36,16 +36,19 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
     if value is None:
         raise TypeError(f"{name} must be given")
     traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value))
-    given = jnp.asarray(value) if traced else np.asarray(value, float)
+    try:
+        given = jnp.asarray(value) if traced else np.asarray(value, float)
+    except ValueError as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers") from error
     if given.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
     array = given.astype(jnp.result_type(dtype))
     if dtype is not float:
         _require(array == given, f"{name} must fit the type {array.dtype}")
     for kind, bound in bounds.items():
-        holds = {"min": given >= bound, "max": given <= bound}
+        holds = {"at_least": given >= bound, "at_most": given <= bound}
         holds |= {"above": given > bound, "below": given < bound}
-        _require(holds[kind], f"{name} must keep to {kind}={bound}")
+        _require(holds[kind], f"{name} must be {kind.replace('_', ' ')} {bound}")
     return jnp.asarray(array)
 
 
@@ -106,6 +109,11 @@ def _log(x: Any) -> Any:
 def _xlogy(x: Any, y: Any) -> Any:
     """x * log(y), which is 0 when both are."""
     return x * _log(jnp.where((x == 0) & (y == 0), 1.0, y))
+
+
+def _log1mexp(x: Any) -> Any:
+    """log(1 - exp(x)). JAX's function of that name takes -x."""
+    return jax.nn.log1mexp(-x)
 
 
 def _log_choose(n: Any, k: Any) -> Any:

@@ -33,7 +33,7 @@ Code numpyro_law(ArrayPrinter *printer, const IrExpression *law, const Code *ope
 // These take the operands that ArraySpellings.measure does. The first tests that the point is in
 // the law's support; its text is NULL if that needs no test.
 Code numpyro_support_test(ArrayPrinter *printer, const IrExpression *measure, const Code *operands);
-Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, const Code *operands);
+Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, Code *operands);
 // A constraint object, given the bounds that the support has.
 Code numpyro_constraint(Arena *arena, IrSupport support, Code lower, Code upper);
 

@@ -49,7 +49,7 @@ static const char *const PRIMITIVES[PRIMITIVE_COUNT] = {
     [PRIMITIVE_CEIL] = "jnp.ceil($1)",
     [PRIMITIVE_TRUNC] = "jnp.trunc($1)",
     [PRIMITIVE_ROUND] = "jnp.round($1)",
-    [PRIMITIVE_LOG1MEXP] = "jax.nn.log1mexp(-%1)",
+    [PRIMITIVE_LOG1MEXP] = "_log1mexp($1)",
     [PRIMITIVE_LOG_NDTR] = "_log_ndtr($1)",
 
     [PRIMITIVE_SIGMOID] = "jax.nn.sigmoid($1)",

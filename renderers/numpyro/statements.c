@@ -34,7 +34,7 @@ static const char *plate_name(Renderer *renderer, const QiecAxis *axis, const ch
     const char *key = text_format(arena, "%s %s %zu", wanted, extent, from_end);
     const char *name = map_get(&renderer->plates, key);
     if (name == NULL) {
-        name = new_trace_name(renderer, wanted, "_plate");
+        name = new_trace_name(renderer, wanted, text_format(arena, "_dim%zu", from_end));
         map_put(arena, &renderer->plates, key, name);
     }
     return name;
@@ -195,15 +195,33 @@ static void write_fold(Renderer *renderer, const IrStatement *fold) {
                      true);
 }
 
-static IrIndices plates_of(const IrStatement *statement) {
-    bool is_drawn = statement->kind == IR_SAMPLE || statement->kind == IR_OBSERVE;
-    size_t rank = statement->kind == IR_SCORE ? statement->indices.count : 0;
-    return ir_indices_slice(statement->indices, 0, is_drawn ? statement->batch_rank : rank);
+// Prints a definition or a score, after the lines for any of its parts that are given names.
+static Code value_of(Renderer *renderer, const IrStatement *statement) {
+    ArrayPrinter *printer = &renderer->printer;
+    bool is_score = statement->kind == IR_SCORE;
+    printer->subject =
+        is_score ? text_copy(renderer->arena, statement->label, strcspn(statement->label, "@"))
+                 : name_of(renderer, statement->variable);
+    Code value = is_score ? aligned(renderer, statement->value, statement->indices)
+                          : array_definition(printer, statement);
+    printer->subject = NULL;
+    if (printer->assignments.size > 0) {
+        writer_line(&renderer->writer, "%s", buffer_text(&printer->assignments));
+        buffer_truncate(&printer->assignments, 0);
+    }
+    return value;
+}
+
+static void write_score(Renderer *renderer, const IrStatement *score) {
+    Code value = value_of(renderer, score);
+    enter_plates(renderer, score->indices);
+    writer_line(&renderer->writer, "numpyro.factor(%s, %s)", site_name(renderer, score),
+                value.text);
 }
 
 // `is_final` is false for the first state of a fold.
 static void write_statement(Renderer *renderer, const IrStatement *statement, bool is_final) {
-    enter_plates(renderer, plates_of(statement));
+    enter_plates(renderer, ir_indices_slice(statement->indices, 0, statement->batch_rank));
     writer_comment(&renderer->writer, statement->doc);
     array_bind(&renderer->printer, statement->indices);
     switch (statement->kind) {
@@ -211,8 +229,7 @@ static void write_statement(Renderer *renderer, const IrStatement *statement, bo
     case IR_STACK:
     case IR_TRANSFORM:
     case IR_SCATTER:
-        write_assignment(renderer, statement->variable,
-                         array_definition(&renderer->printer, statement), is_final);
+        write_assignment(renderer, statement->variable, value_of(renderer, statement), is_final);
         break;
     case IR_FOLD:
         write_fold(renderer, statement);
@@ -224,8 +241,7 @@ static void write_statement(Renderer *renderer, const IrStatement *statement, bo
         write_observation(renderer, statement);
         break;
     case IR_SCORE:
-        writer_line(&renderer->writer, "numpyro.factor(%s, %s)", site_name(renderer, statement),
-                    aligned(renderer, statement->value, statement->indices).text);
+        write_score(renderer, statement);
         break;
     }
 }
