@@ -121,9 +121,13 @@ static bool settle(Build *build, Arena *scratch, Unit *unit) {
 }
 
 bool unit_is_refused(const Unit *unit) {
-    Stage reached = unit->summary->reached;
-    return reached == STAGE_ENTRY ||
-           (reached == STAGE_QIEC && unit->module->settings->entry == NULL);
+    const Summary *summary = unit->summary;
+    bool refused = summary->reached >= STAGE_QIEC && summary->reached < STAGE_IR;
+    // These are mistakes in the module's settings, which `on-refusal` must not hide.
+    VECTOR_EACH (diagnostic, &summary->lowering.list) {
+        refused &= !text_among(diagnostic->code, "unknown-entry unknown-save");
+    }
+    return refused;
 }
 
 // Diagnostics show the bytes that were compiled, whatever has been saved since.
