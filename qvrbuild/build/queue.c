@@ -63,14 +63,15 @@ void queue_add(Queue *queue, Lane *lane, void *owner, Bytes job) {
 }
 
 // It holds no text but ours, so nothing needs escaping: sources travel in the lists, and even this
-// program's path comes through the environment.
+// program's path comes through the environment. Standard error must stay with Ninja, which takes
+// the closing of that pipe for the end of the command and would wait for one worker at a time.
 static Bytes manifest(const Queue *queue) {
     Buffer out = {.arena = queue->invocation->arena};
     buffer_format(&out,
                   "pool bounded\n"
                   "  depth = %zu\n"
                   "rule %s\n"
-                  "  command = exec \"$$QVRBUILD_WORKER\" worker %s $in $out >$in.log 2>&1\n"
+                  "  command = exec \"$$QVRBUILD_WORKER\" worker %s $in $out >$in.log\n"
                   "  description = $size\n"
                   "  pool = bounded\n",
                   queue->pool_depth, queue->kind, queue->kind);

@@ -116,6 +116,20 @@ def test_a_crashed_batch_is_retried_module_by_module(project, binary):
     assert totals(project.build()) == {"compiled": 1, "cached": 2, "written": 2}
 
 
+def test_workers_run_side_by_side(empty, binary):
+    # Of three batches, the first goes on only when the last has started.
+    for index in range(201):
+        empty.write(f"models/m{index}.qvr", model())
+    gate = 'touch "$0.$3"; [ "$3" != batch1 ] || until [ -e "$0.batch3" ]; do sleep 0.01; done'
+    worker = empty.script("worker", f'{gate}\nexec {shlex.quote(str(binary))} "$@"\n')
+    build = start(empty, binary, "-j2", "--no-check", invoked_as=worker)
+    try:
+        build.communicate(timeout=60)
+    finally:
+        (empty.folder / "worker.batch3").touch()
+    assert build.returncode == 0
+
+
 def test_a_source_saved_in_mid_build_is_built_next_time(project):
     source, edited = project.root / "models/a.qvr", project.write("edited", model(9.5))
     project.spy_on("QVRBUILD_NINJA", "ninja", shlex.join(["cp", str(edited), str(source)]))
