@@ -71,6 +71,9 @@ static void emit_sample(Emitter *emitter, const Step *step) {
 
 void emit_steps(Emitter *emitter, const Steps *steps) {
     VECTOR_EACH (step, steps) {
+        if (emitter->program->is_halted) {
+            return;
+        }
         switch ((*step)->kind) {
         case STEP_LET:
         case STEP_SCORE:

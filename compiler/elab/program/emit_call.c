@@ -30,6 +30,8 @@ void emit_argument(Emitter *emitter, const Step *step) {
     }
     const QiecValue *value = emit_typed(program, argument->value, argument->type,
                                         parameter_text(emitter->arena, argument->parameter));
+    // The sub-program's steps would read the misfit under the parameter's name.
+    program->is_halted = value == NULL && step->name == NULL;
     if (value == NULL ||
         (argument->nonnegative &&
          !is_natural(program, argument->value, value, argument->parameter)) ||

@@ -25,6 +25,7 @@ bool program_spend(Program *program, Span span, size_t size) {
     }
     *spent = LIMIT_INLINED_SIZE + 1;
     program->is_excused = true;
+    program->is_halted = true;
     return false;
 }
 
@@ -159,9 +160,6 @@ static const QiecComputation *elaborate_program(Declarations *declarations,
                        .span = symbol->syntax->program.name->span),
     };
     resolve_program(&program, symbol);
-    if (declarations->inlined_size > LIMIT_INLINED_SIZE && program.is_excused) {
-        return NULL;
-    }
     host_infer(&program);
     emit_steps(&(Emitter){&program, arena, diagnostics, program.builder,
                           .body = &program.computation->body},

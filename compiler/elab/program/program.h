@@ -19,6 +19,7 @@ typedef struct {
     Diagnostics *diagnostics;
     QiecBuilder *builder;
     size_t errors_before;
+    bool is_halted;  // every later step might fail because of an earlier error
     bool is_excused; // it uses something whose error was reported elsewhere
 
     Steps steps;

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     Summary summary;
     const QiecMarginalize *block; // whose latent `reads` speaks of
+    bool is_local; // to a value, so perhaps different at each position of a `factor` around it
 } Slot;
 
 typedef struct {
@@ -123,14 +124,15 @@ static void add_reads(Review *review, Summary *result, const Index *reads, const
 }
 
 static void remember(Review *review, const QiecVariable *variable, Summary summary) {
-    review->slots[variable->slot] = (Slot){summary, review->block};
+    review->slots[variable->slot] = (Slot){.summary = summary, .block = review->block};
 }
 
 static Summary summarise_variable(Review *review, const QiecVariable *variable) {
     const Slot *slot = &review->slots[variable->slot];
     Summary summary = {slot->summary.entry,
                        slot->block == review->block ? slot->summary.reads : NULL};
-    if (summary.entry == NULL && summary.reads == NULL && variable->type->element == ELEMENT_INT) {
+    if (summary.entry == NULL && summary.reads == NULL && !slot->is_local &&
+        variable->type->element == ELEMENT_INT) {
         summary.entry =
             index_make(review, variable, 0, review->positions, variable->type->shape.rank);
     }
@@ -225,6 +227,7 @@ static Summary summarise(Review *review, const QiecValue *value) {
         return summarise_factor(review, value);
     case VALUE_LET:
         remember(review, value->variable, summarise(review, value->operands.items[0]));
+        review->slots[value->variable->slot].is_local = true;
         return summarise(review, value->operands.items[1]);
     case VALUE_PRIMITIVE:
     case VALUE_LIST:
