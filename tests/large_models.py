@@ -7,11 +7,11 @@ object Row : FinSet {rows}
 object Value : Real 1
 
 program regression : Row -> Value
-    sample intercept <- Normal(0.0, 5.0)
-    sample slope <- Normal(0.0, 2.0)
-    sample noise <- HalfNormal(1.0)
+    sample intercept <- Normal(loc=0.0, scale=5.0)
+    sample slope <- Normal(loc=0.0, scale=2.0)
+    sample noise <- HalfNormal(scale=1.0)
     let mean = intercept + slope * x
-    observe y : Row <- Normal(mean, noise)
+    observe y : Row <- Normal(loc=mean, scale=noise)
     return slope
 
 export regression
@@ -24,18 +24,20 @@ def program(steps, result):
 
 
 def chained_draws(count):
-    steps = [f"sample x{i} <- Normal(x{i - 1}, 1.0)" for i in range(1, count)]
-    return program(["sample x0 <- Normal(0.0, 1.0)", *steps], f"x{count - 1}")
+    steps = [f"sample x{i} <- Normal(loc=x{i - 1}, scale=1.0)" for i in range(1, count)]
+    return program(["sample x0 <- Normal(loc=0.0, scale=1.0)", *steps], f"x{count - 1}")
 
 
 def chained_lets(count):
     steps = [f"let x{i} = 0.5 * x{i - 1} + 1.0" for i in range(1, count)]
-    return program(["sample x0 <- Normal(0.0, 1.0)", *steps], f"x{count - 1}")
+    return program(["sample x0 <- Normal(loc=0.0, scale=1.0)", *steps], f"x{count - 1}")
 
 
 def long_sum(count):
     total = " + ".join(f"{i}.5 * x" for i in range(count))
-    return program(["sample x <- Normal(0.0, 1.0)", f"sample y <- Normal({total}, 1.0)"], "y")
+    return program(
+        ["sample x <- Normal(loc=0.0, scale=1.0)", f"sample y <- Normal({total}, 1.0)"], "y"
+    )
 
 
 SMALL_MODEL = regression(100)

@@ -11,8 +11,8 @@ object Toss : FinSet 3
 object Chance : Real 1
 
 program coin : Toss -> Chance
-    sample bias <- Beta(2.0, 2.0)
-    observe heads : Toss <- Bernoulli(bias)
+    sample bias <- Beta(concentration1=2.0, concentration0=2.0)
+    observe heads : Toss <- Bernoulli(probs=bias)
     return bias
 """
 

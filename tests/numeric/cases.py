@@ -44,7 +44,7 @@ class Case:
 def load_cases():
     for path in sorted(SHARED.glob("cases/*/*.json")):
         fields = json.loads(path.read_text(encoding="utf-8"))
-        if "source" in fields:
+        if fields.keys() & {"points", "calls", "error"}:
             yield Case(f"{path.parent.name}/{path.stem}", fields)
 
 
