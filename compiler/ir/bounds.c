@@ -33,7 +33,8 @@ static bool reads_only_extents(const IrExpression *bound) {
     return only;
 }
 
-// The tighter of two bounds, where `choice` is MIN for upper ones and MAX for lower ones.
+// The tighter of two bounds, where `choice` is MIN for upper ones and MAX for lower ones. NULL if
+// that would take too long a chain of them.
 static const IrExpression *tighter(Arena *arena, Primitive choice, const IrExpression *known,
                                    const IrExpression *bound) {
     double known_number;
@@ -45,12 +46,15 @@ static const IrExpression *tighter(Arena *arena, Primitive choice, const IrExpre
         return (number < known_number) == (choice == PRIMITIVE_MIN) ? bound : known;
     }
     const IrExpression *rest = known;
-    while (rest->kind == IR_APPLY && rest->primitive == choice &&
-           !ir_equal(rest->operands.items[1], bound)) {
-        rest = rest->operands.items[0];
+    for (; rest->kind == IR_APPLY && rest->primitive == choice; rest = rest->operands.items[0]) {
+        if (ir_equal(rest->operands.items[1], bound)) {
+            return known;
+        }
     }
-    bool found = (rest->kind == IR_APPLY && rest->primitive == choice) || ir_equal(rest, bound);
-    return found ? known : ir_apply(arena, choice, IR_LIST(known, bound));
+    if (ir_equal(rest, bound)) {
+        return known;
+    }
+    return ir_is_small(known) ? ir_apply(arena, choice, IR_LIST(known, bound)) : NULL;
 }
 
 static bool tighten(Arena *arena, Primitive choice, const IrExpression **known,
@@ -61,8 +65,9 @@ static bool tighten(Arena *arena, Primitive choice, const IrExpression **known,
     if (!reads_only_extents(bound)) {
         return false;
     }
-    *known = tighter(arena, choice, *known, offset == 0 ? bound : ir_plus(arena, bound, -offset));
-    return true;
+    bound = tighter(arena, choice, *known, offset == 0 ? bound : ir_plus(arena, bound, -offset));
+    *known = bound != NULL ? bound : *known;
+    return bound != NULL;
 }
 
 bool ir_require_between(IrBuilder *builder, const IrExpression *value, const IrExpression *lower,
@@ -81,10 +86,9 @@ static const IrExpression *finite_bound(Arena *arena, double number, QiecElement
     return isinf(number) ? NULL : ir_convert(arena, ir_real(arena, number), element);
 }
 
-bool ir_require_interval(IrBuilder *builder, const IrExpression *value, IrInterval interval) {
-    return ir_require_between(builder, value,
-                              finite_bound(builder->arena, interval.low, value->element),
-                              finite_bound(builder->arena, interval.high, value->element));
+bool ir_require_interval(IrBuilder *builder, const IrExpression *value, double low, double high) {
+    return ir_require_between(builder, value, finite_bound(builder->arena, low, value->element),
+                              finite_bound(builder->arena, high, value->element));
 }
 
 bool ir_require_position(IrBuilder *builder, const IrExpression *value, const QiecAxis *axis) {
@@ -115,7 +119,7 @@ bool ir_require_support(IrBuilder *builder, const IrExpression *value, IrSupport
     case SUPPORT_BOOLEAN:
         return true;
     case SUPPORT_COMPOSITION:
-        ir_require_interval(builder, value, (IrInterval){0, INFINITY});
+        ir_require_interval(builder, value, 0, INFINITY);
         break;
     case SUPPORT_SIMPLEX:
     case SUPPORT_CORRELATION_FACTOR:

@@ -19,7 +19,7 @@ const IrExpression *ir_instantiate(IrBuilder *builder, const Formula *formula,
     Lowerer lowerer = {.builder = builder,
                        .in_formula = true,
                        .slots = ARENA_ARRAY(builder->arena, Binding, formula->slot_count)};
-    for (size_t i = 0; i < formula->parameter_count; i++) {
+    for (size_t i = 0; i < arguments.count; i++) {
         const QiecVariable *parameter = formula->parameters[i];
         const IrExpression *argument = arguments.items[i];
         size_t uses = count_uses(formula->body, parameter);
@@ -96,18 +96,22 @@ const IrExpression *ir_interior_point(Arena *arena, IrSupport support) {
                        ir_real(arena, 2));
 }
 
-IrInterval ir_constraint_interval(Constraint constraint) {
+IrRange ir_constraint_range(Constraint constraint) {
     switch (constraint) {
     case CONSTRAINT_POSITIVE:
+        return (IrRange){.low = 0, .high = INFINITY, .low_open = true};
     case CONSTRAINT_NONNEGATIVE:
     case CONSTRAINT_COUNT:
     case CONSTRAINT_WEIGHTS:
-        return (IrInterval){0, INFINITY};
+        return (IrRange){.low = 0, .high = INFINITY};
     case CONSTRAINT_PROBABILITY:
+        return (IrRange){.low = 0, .high = 1};
     case CONSTRAINT_OPEN_UNIT:
+        return (IrRange){.low = 0, .high = 1, .low_open = true, .high_open = true};
     case CONSTRAINT_BELOW_ONE:
+        return (IrRange){.low = 0, .high = 1, .high_open = true};
     case CONSTRAINT_ABOVE_ZERO:
-        return (IrInterval){0, 1};
+        return (IrRange){.low = 0, .high = 1, .low_open = true};
     case CONSTRAINT_FINITE:
     case CONSTRAINT_LOGITS:
     case CONSTRAINT_INCREASING:
@@ -115,5 +119,5 @@ IrInterval ir_constraint_interval(Constraint constraint) {
     case CONSTRAINT_LOWER_TRIANGULAR:
         break;
     }
-    return (IrInterval){-INFINITY, INFINITY};
+    return (IrRange){.low = -INFINITY, .high = INFINITY};
 }

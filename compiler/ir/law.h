@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "ir/range.h"
 #include "qiec/formula.h"
 
 // A formula's entry at the indices, which are bound already. An argument with axes is an IR_ARRAY.
@@ -18,9 +19,5 @@ IrSupport ir_law_support(IrBuilder *builder, const IrExpression *law, const IrEx
 // A point of a scalar support at which densities and tails are finite; NULL if every point is one.
 const IrExpression *ir_interior_point(Arena *arena, IrSupport support);
 
-// The closed interval that holds every entry of a parameter.
-typedef struct {
-    double low, high;
-} IrInterval;
-
-IrInterval ir_constraint_interval(Constraint constraint);
+// Where every entry of a parameter lies.
+IrRange ir_constraint_range(Constraint constraint);

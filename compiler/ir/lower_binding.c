@@ -1,5 +1,7 @@
 // Whole values, as names stand for them: views of variables, tuples and laws. Lists and row-wise
 // operations become statements here.
+#include <assert.h>
+
 #include "ir/lowering.h"
 
 IrName lower_name(const QiecVariable *variable) {
@@ -167,6 +169,7 @@ Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name) {
         return lower_rename(lowerer, lowerer->slots[value->variable->slot], name);
     case VALUE_PROJECT: {
         Binding whole = lower_binding(lowerer, value->operands.items[0], ir_temporary("tuple"));
+        assert(whole.parts != NULL);
         return lower_rename(lowerer, whole.parts[value->position], name);
     }
     case VALUE_LET:

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "ir/lowering.h"
+#include "ir/range.h"
 
 void lower_mark_simplex(Lowerer *lowerer, const IrVariable *variable) {
     while (lowerer->simplexes.count <= variable->id) {
@@ -17,17 +18,9 @@ static bool sums_to_one(const Lowerer *lowerer, const IrExpression *entry, const
     if (entry->kind == IR_CONSTANT && entry->element == ELEMENT_REAL) {
         return entry->constant.real * (double)index->axis->size == 1;
     }
-    if (entry->kind != IR_READ || entry->variable->id >= lowerer->simplexes.count ||
-        !lowerer->simplexes.items[entry->variable->id]) {
-        return false;
-    }
-    size_t last = entry->operands.count - 1;
-    bool along_row = ir_is_position(entry->operands.items[last], index) &&
-                     qiec_axis_same_extent(index->axis, entry->variable->shape.items[last]);
-    for (size_t i = 0; along_row && i < last; i++) {
-        along_row = !ir_reads_index(entry->operands.items[i], index);
-    }
-    return along_row;
+    const IrVariable *variable = ir_row_read(entry, index);
+    return variable != NULL && variable->id < lowerer->simplexes.count &&
+           lowerer->simplexes.items[variable->id];
 }
 
 static bool rows_sum_to_one(const IrStatement *stack) {

@@ -12,8 +12,8 @@ const IrExpression *lower_law(Lowerer *lowerer, const QiecDraw *draw, IrIndices 
         size_t plated = argument->type->shape.rank - strlen(parameter->axes);
         arguments[i] = lower_rest(lowerer, argument,
                                   ir_indices_slice(plate, plate.count - plated, plate.count));
-        ir_require_interval(lowerer->builder, arguments[i],
-                            ir_constraint_interval(parameter->constraint));
+        IrRange allowed = ir_constraint_range(parameter->constraint);
+        ir_require_interval(lowerer->builder, arguments[i], allowed.low, allowed.high);
     }
     return ir_law(lowerer->builder->arena, draw->family,
                   (IrExpressions){arguments, draw->arguments.count});

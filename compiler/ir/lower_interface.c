@@ -89,7 +89,7 @@ void lower_parameter(Lowerer *lowerer, const QiecParameter *parameter) {
     const QiecVariable *variable = parameter->variable;
     const IrExpression *view = lowerer->slots[variable->slot].view;
     if (parameter->nonnegative) {
-        ir_require_interval(lowerer->builder, view, (IrInterval){0, INFINITY});
+        ir_require_interval(lowerer->builder, view, 0, INFINITY);
     }
     if (variable->type->classes != NULL) {
         ir_require_position(lowerer->builder, view, lower_axis(lowerer, variable->type->classes));

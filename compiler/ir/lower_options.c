@@ -112,8 +112,7 @@ static const IrExpression *censored(const Row *row, const IrExpression *status,
                                     const IrExpression *censor_upper, const IrExpression *active) {
     static const int64_t LAST_TESTED_FIRST[] = {2, -1, 1, 0};
     Arena *arena = row->arena;
-    bool bounded =
-        ir_require_interval(row->builder, status, (IrInterval){-1, censor_upper != NULL ? 2 : 1});
+    bool bounded = ir_require_interval(row->builder, status, -1, censor_upper != NULL ? 2 : 1);
     const IrExpression *result = bounded ? NULL : ir_real(arena, NAN);
     for (size_t i = censor_upper != NULL ? 0 : 1; i < COUNT_OF(LAST_TESTED_FIRST); i++) {
         int64_t code = LAST_TESTED_FIRST[i];
@@ -155,7 +154,7 @@ static const IrExpression *weighted(const Row *row, const IrExpression *weight,
     if (ir_is_constant(weight, &number) && number >= 0 && isfinite(number)) {
         return number == 0 ? weight : IR_APPLY_TO(row->arena, MULTIPLY, weight, log_term);
     }
-    if (!ir_require_interval(row->builder, weight, (IrInterval){0, INFINITY})) {
+    if (!ir_require_interval(row->builder, weight, 0, INFINITY)) {
         weight = IR_APPLY_TO(row->arena, OBSERVATION_WEIGHT, weight);
     }
     return IR_APPLY_TO(row->arena, SCALE_WEIGHT, weight, log_term);

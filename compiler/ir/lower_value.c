@@ -106,7 +106,7 @@ static const IrExpression *entrywise(Lowerer *lowerer, const QiecValue *value, I
         return join_strings(lowerer, operands[0], operands[1]);
     }
     if (value->primitive == PRIMITIVE_OBSERVATION_STATUS) {
-        ir_require_interval(lowerer->builder, operands[0], (IrInterval){-1, 2});
+        ir_require_interval(lowerer->builder, operands[0], -1, 2);
     }
     return ir_apply(lowerer->builder->arena, value->primitive,
                     (IrExpressions){operands, value->operands.count});

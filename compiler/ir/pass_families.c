@@ -27,7 +27,8 @@ static const IrExpression *ordered(Expansion *expansion, const IrExpression *lef
     }
     IrRange below = range_of(expansion, left);
     IrRange above = range_of(expansion, right);
-    if (strictly ? below.high < above.low : below.high <= above.low) {
+    if (ir_range_is_above(above, below.high, strictly) ||
+        ir_range_is_below(below, above.low, strictly)) {
         return ir_boolean(arena, true);
     }
     if (left->kind == IR_CONSTANT) {
@@ -37,8 +38,15 @@ static const IrExpression *ordered(Expansion *expansion, const IrExpression *lef
     return ir_apply(arena, strictly ? PRIMITIVE_LESS : PRIMITIVE_LESS_EQUAL, IR_LIST(left, right));
 }
 
-// A formula that holds where the parameter is allowed, or NULL if that needs no test. An end of its
-// range is not tested alone: it has no mass, and there a density is not finite or has a limit.
+// Either formula may be NULL, for one that always holds.
+static const char *both(Arena *arena, const char *left, const char *right) {
+    if (left == NULL || right == NULL) {
+        return left != NULL ? left : right;
+    }
+    return text_format(arena, "%s && %s", left, right);
+}
+
+// A formula that holds where the parameter is allowed, or NULL if that needs no test.
 static const char *parameter_test(Expansion *expansion, const FamilyParameter *parameter,
                                   const IrExpression *argument) {
     Arena *arena = expansion->pass.builder->arena;
@@ -48,28 +56,26 @@ static const char *parameter_test(Expansion *expansion, const FamilyParameter *p
                            "min(factor j : %s in select(j == 0, 1, %s[j] - %s[max(j - 1, 0)])) > 0",
                            parameter->axes, name, name);
     }
-    IrInterval allowed = ir_constraint_interval(parameter->constraint);
+    IrRange allowed = ir_constraint_range(parameter->constraint);
     IrRange found = range_of(expansion, argument);
-    if (found.low >= allowed.low && found.high <= allowed.high) {
-        return NULL;
+    const char *test = NULL;
+    if (!ir_range_is_above(found, allowed.low, allowed.low_open)) {
+        test = text_format(arena, argument->kind == IR_ARRAY ? "min(%s) %s 0" : "%s %s 0", name,
+                           allowed.low_open ? ">" : ">=");
     }
-    if (isfinite(allowed.high)) {
-        return text_format(arena, "%s >= 0 && %s <= 1", name, name);
+    if (!ir_range_is_below(found, allowed.high, allowed.high_open)) {
+        test =
+            both(arena, test, text_format(arena, "%s %s 1", name, allowed.high_open ? "<" : "<="));
     }
-    return text_format(arena, argument->kind == IR_ARRAY ? "min(%s) %s 0" : "%s %s 0", name,
-                       parameter->constraint == CONSTRAINT_POSITIVE ? ">" : ">=");
+    return test;
 }
 
 // NULL if nothing needs a test.
 static const char *parameters_test(Expansion *expansion, const IrExpression *law) {
     const char *all = law->family->condition;
     for (size_t i = 0; i < law->operands.count; i++) {
-        const char *test =
-            parameter_test(expansion, &law->family->parameters[i], law->operands.items[i]);
-        if (test != NULL) {
-            all = all == NULL ? test
-                              : text_format(expansion->pass.builder->arena, "%s && %s", all, test);
-        }
+        all = both(expansion->pass.builder->arena, all,
+                   parameter_test(expansion, &law->family->parameters[i], law->operands.items[i]));
     }
     return all;
 }

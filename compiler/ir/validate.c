@@ -1,0 +1,383 @@
+// Derives again the scopes, elements and shapes of a model.
+#include "ir/validate.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "ir/expression.h"
+#include "qiec/typing.h"
+
+typedef struct {
+    Arena *arena;
+    const IrModel *model;
+    const IrVariable **declared; // by id
+    bool *visible;               // by variable id
+    bool *bound;                 // by index id
+    Map labels;
+    const char *place;
+    const char *problem;
+} Validator;
+
+static bool expect(Validator *validator, bool holds, const char *wanted) {
+    if (!holds && validator->problem == NULL) {
+        validator->problem = text_format(validator->arena, "at `%s`: %s", validator->place, wanted);
+    }
+    return holds;
+}
+
+static void set_bound(Validator *validator, IrIndices indices, bool bound) {
+    for (size_t i = 0; i < indices.count; i++) {
+        uint32_t id = indices.items[i]->id;
+        if (expect(validator, id < validator->model->index_count, "an index's id is in range")) {
+            expect(validator, validator->bound[id] != bound, "no index is bound inside itself");
+            validator->bound[id] = bound;
+        }
+    }
+}
+
+static bool is_visible(const Validator *validator, const IrVariable *variable) {
+    return variable != NULL && variable->id < validator->model->variable_count &&
+           validator->declared[variable->id] == variable && validator->visible[variable->id];
+}
+
+static bool has_shape(const Validator *validator, IrIndices indices, QiecShape shape) {
+    return qiec_shape_equal(ir_indices_shape(validator->arena, indices), shape);
+}
+
+static void check_scalar(Validator *validator, const IrExpression *expression);
+
+static void check_element(Validator *validator, const IrExpression *expression,
+                          QiecElement element) {
+    expect(validator, expression != NULL && expression->element == element,
+           "an expression has the wanted element");
+    if (expression != NULL) {
+        check_scalar(validator, expression);
+    }
+}
+
+static void check_array(Validator *validator, const IrExpression *array, size_t rank,
+                        QiecElement element) {
+    IrIndices indices = ir_array_indices(array);
+    expect(validator, indices.count == rank && array->element == element,
+           "an array has the wanted rank and element");
+    set_bound(validator, indices, true);
+    check_element(validator, ir_array_body(array), element);
+    set_bound(validator, indices, false);
+}
+
+static void check_read(Validator *validator, const IrExpression *read) {
+    const IrVariable *variable = read->variable;
+    if (!expect(validator, is_visible(validator, variable), "what is read is defined") ||
+        !expect(validator, read->operands.count == variable->shape.rank,
+                "a read has a subscript for each axis")) {
+        return;
+    }
+    expect(validator, read->element == variable->element, "a read has its variable's element");
+    for (size_t i = 0; i < read->operands.count; i++) {
+        const IrExpression *subscript = read->operands.items[i];
+        check_element(validator, subscript, ELEMENT_INT);
+        if (subscript->kind == IR_INDEX && !read->unproven) {
+            const QiecAxis *own = subscript->index->axis;
+            const QiecAxis *axis = variable->shape.items[i];
+            expect(validator,
+                   qiec_axis_same_extent(own, axis) || own->size == 1 ||
+                       (own->size > 0 && own->size < axis->size),
+                   "an index fits the axis that it subscripts");
+        }
+    }
+}
+
+// A LogWeight has become a Real, and `shared` is what N and E stand for.
+static QiecElement element_of_letter(char letter, QiecElement shared) {
+    return letter == 'B'                    ? ELEMENT_BOOL
+           : letter == 'I'                  ? ELEMENT_INT
+           : letter == 'N' || letter == 'E' ? shared
+                                            : ELEMENT_REAL;
+}
+
+static void check_application(Validator *validator, const IrExpression *expression) {
+    const PrimitiveInfo *info = primitive_info(expression->primitive);
+    size_t count = expression->operands.count;
+    bool reduces = expression->kind == IR_REDUCE;
+    bool fits =
+        reduces ? info->form == FORM_REDUCTION : primitive_is_entrywise(expression->primitive);
+    if (!expect(validator, fits && count == primitive_arity(expression->primitive),
+                "a primitive has its form and arity")) {
+        return;
+    }
+    QiecElement shared = expression->operands.items[count - 1]->element;
+    expect(validator, shared != ELEMENT_BOOL || strchr(info->signature, 'N') == NULL,
+           "arithmetic is on numbers");
+    set_bound(validator, expression->indices, true);
+    for (size_t i = 0; i < count; i++) {
+        check_element(validator, expression->operands.items[i],
+                      element_of_letter(info->signature[i], shared));
+    }
+    set_bound(validator, expression->indices, false);
+    expect(validator, expression->element == element_of_letter(info->signature[count + 1], shared),
+           "a primitive gives the element of its signature");
+}
+
+static bool check_law(Validator *validator, const IrExpression *law) {
+    if (!expect(validator, law != NULL && law->kind == IR_LAW, "a law is present") ||
+        !expect(validator, law->operands.count == family_parameter_count(law->family),
+                "a law has an operand for each parameter")) {
+        return false;
+    }
+    for (size_t i = 0; i < law->operands.count; i++) {
+        const FamilyParameter *parameter = &law->family->parameters[i];
+        check_array(validator, law->operands.items[i], strlen(parameter->axes),
+                    qiec_parameter_element(parameter));
+    }
+    return expect(validator, law->element == family_element(law->family),
+                  "a law has the element of its draws");
+}
+
+static void check_point(Validator *validator, const IrExpression *law, IrMeasure measure,
+                        const IrExpression *point) {
+    if (check_law(validator, law)) {
+        bool is_density = measure == MEASURE_LOG_DENSITY;
+        check_array(validator, point, is_density ? strlen(law->family->event) : 0,
+                    is_density ? law->element : ELEMENT_REAL);
+    }
+}
+
+static void check_scalar(Validator *validator, const IrExpression *expression) {
+    expect(validator, expression->element >= ELEMENT_BOOL && expression->element <= ELEMENT_REAL,
+           "an expression is a Bool, an Int or a Real");
+    expect(validator, expression->indices.count == (expression->kind == IR_REDUCE),
+           "a reduction binds one index, and any other scalar none");
+    switch (expression->kind) {
+    case IR_CONSTANT:
+        break;
+    case IR_INDEX:
+        expect(validator,
+               expression->index->id < validator->model->index_count &&
+                   validator->bound[expression->index->id],
+               "an index is bound where it is read");
+        break;
+    case IR_READ:
+        check_read(validator, expression);
+        break;
+    case IR_APPLY:
+    case IR_REDUCE:
+        check_application(validator, expression);
+        break;
+    case IR_MEASURE:
+        if (expect(validator, expression->operands.count == 2, "a measure has a law and a point")) {
+            check_point(validator, expression->operands.items[0], expression->measure,
+                        expression->operands.items[1]);
+        }
+        break;
+    case IR_ARRAY:
+    case IR_LAW:
+        expect(validator, false, "no array or law stands for a scalar");
+        break;
+    }
+}
+
+static void declare(Validator *validator, const IrVariable *variable) {
+    uint32_t id = variable->id;
+    if (expect(validator, id < validator->model->variable_count && validator->declared[id] == NULL,
+               "a variable has an id of its own, and is defined once")) {
+        validator->declared[id] = variable;
+        validator->visible[id] = true;
+    }
+}
+
+static void check_support(Validator *validator, IrSupport support, QiecElement element) {
+    expect(validator, support.kind != SUPPORT_CLASSES, "classes come as a count");
+    if (support.lower != NULL) {
+        check_element(validator, support.lower, element);
+    }
+    if (support.upper != NULL) {
+        check_element(validator, support.upper, element);
+    }
+}
+
+// Whether the indices cover the variable's axes, but for `gap` of them at `position`.
+static bool covers(const Validator *validator, const IrStatement *statement, size_t position,
+                   size_t gap) {
+    QiecShape shape = statement->variable->shape;
+    return shape.rank == statement->indices.count + gap && position <= statement->indices.count &&
+           has_shape(validator, statement->indices,
+                     qiec_shape_join(validator->arena, qiec_shape_slice(shape, 0, position),
+                                     qiec_shape_slice(shape, position + gap, shape.rank)));
+}
+
+static void check_stack(Validator *validator, const IrStatement *stack) {
+    QiecShape shape = stack->variable->shape;
+    size_t listed = shape.rank > stack->indices.count ? shape.rank - stack->indices.count : 0;
+    if (!expect(validator, listed > 0 && covers(validator, stack, stack->position, listed),
+                "a stack's indices cover the axes that it does not list")) {
+        return;
+    }
+    size_t count = 1;
+    for (size_t i = 0; i < listed; i++) {
+        count *= (size_t)shape.items[stack->position + i]->size;
+    }
+    expect(validator, count == stack->values.count, "a stack has a value for each listed position");
+    for (size_t i = 0; i < stack->values.count; i++) {
+        check_element(validator, stack->values.items[i], stack->variable->element);
+    }
+}
+
+static void check_transform(Validator *validator, const IrStatement *transform) {
+    Primitive primitive = transform->primitive;
+    size_t rank = primitive == PRIMITIVE_CHOLESKY ? 2 : 1;
+    expect(validator, covers(validator, transform, transform->indices.count, rank),
+           "a transform's indices cover its leading axes");
+    for (size_t i = 0; i < transform->values.count; i++) {
+        bool is_epsilon = i > 0 && primitive_info(primitive)->form == FORM_ROWWISE;
+        bool is_matrix = i == 0 && primitive == PRIMITIVE_SOLVE_LOWER;
+        check_array(validator, transform->values.items[i], is_epsilon ? 0 : rank + is_matrix,
+                    transform->variable->element);
+    }
+}
+
+static void check_scatter(Validator *validator, const IrStatement *scatter) {
+    IrIndices indices = scatter->indices;
+    QiecShape shape = scatter->variable->shape;
+    IrIndices rest = ir_indices_slice(indices, 1, indices.count);
+    expect(validator,
+           shape.rank > 0 && has_shape(validator, rest, qiec_shape_slice(shape, 1, shape.rank)),
+           "a scatter's later indices cover its later axes");
+    check_element(validator, scatter->value, scatter->variable->element);
+    set_bound(validator, rest, false);
+    check_element(validator, scatter->key, ELEMENT_INT);
+    set_bound(validator, rest, true);
+}
+
+static void check_block(Validator *validator, const IrBlock *block);
+
+static void check_fold(Validator *validator, const IrStatement *fold, const IrStatement *before) {
+    const IrVariable *state = fold->variable;
+    expect(validator, before != NULL && before->variable == state && fold->indices.count == 1,
+           "a fold has one index, and follows the definition of its state");
+    check_block(validator, &fold->body);
+    bool defines_next = false;
+    VECTOR_EACH (inner, &fold->body) {
+        if (expect(validator, inner->label == NULL, "a fold's body only defines variables")) {
+            defines_next = defines_next || inner->variable == fold->next;
+            validator->visible[inner->variable->id] = false;
+        }
+    }
+    expect(validator,
+           defines_next && fold->next->element == state->element &&
+               qiec_shape_equal(fold->next->shape, state->shape) &&
+               (state->varies || !fold->next->varies),
+           "a fold's body defines a next state like the first");
+}
+
+static void check_sample(Validator *validator, const IrStatement *sample) {
+    const IrVariable *latent = sample->variable;
+    size_t event = latent->shape.rank - sample->indices.count;
+    expect(validator, latent->origin == ORIGIN_LATENT && latent->varies && sample->address != NULL,
+           "a sample defines a latent, and has an address");
+    if (sample->law != NULL && check_law(validator, sample->law)) {
+        event = strlen(sample->law->family->event);
+        expect(validator, sample->law->element == latent->element,
+               "a latent has its law's element");
+    }
+    expect(validator, covers(validator, sample, sample->indices.count, event),
+           "a sample's indices cover its plate");
+    check_support(validator, sample->support, latent->element);
+}
+
+static void check_meaning(Validator *validator, const IrStatement *statement,
+                          const IrStatement *before) {
+    switch (statement->kind) {
+    case IR_DEFINE:
+        expect(validator, covers(validator, statement, 0, 0), "a definition covers its variable");
+        check_element(validator, statement->value, statement->variable->element);
+        break;
+    case IR_STACK:
+        check_stack(validator, statement);
+        break;
+    case IR_TRANSFORM:
+        check_transform(validator, statement);
+        break;
+    case IR_SCATTER:
+        check_scatter(validator, statement);
+        break;
+    case IR_FOLD:
+        check_fold(validator, statement, before);
+        break;
+    case IR_SAMPLE:
+        check_sample(validator, statement);
+        break;
+    case IR_OBSERVE:
+        check_point(validator, statement->law, MEASURE_LOG_DENSITY, statement->value);
+        break;
+    case IR_SCORE:
+        check_element(validator, statement->value, ELEMENT_REAL);
+        break;
+    }
+}
+
+static bool note_varying(const IrExpression *expression, void *varies) {
+    *(bool *)varies = *(bool *)varies || ir_varies(expression);
+    return false;
+}
+
+static void check_statement(Validator *validator, const IrStatement *statement,
+                            const IrStatement *before) {
+    const char *label = statement->label;
+    bool adds = statement->kind == IR_OBSERVE || statement->kind == IR_SCORE;
+    if (!expect(validator,
+                (label != NULL) == (adds || statement->kind == IR_SAMPLE) &&
+                    (statement->variable == NULL) == adds,
+                "a statement has the label and the variable of its kind")) {
+        return;
+    }
+    validator->place = label != NULL ? label : statement->variable->name;
+    if (label != NULL) {
+        expect(validator, map_get(&validator->labels, label) == NULL, "labels are distinct");
+        map_put(validator->arena, &validator->labels, label, statement);
+    }
+    expect(validator, statement->batch_rank <= statement->indices.count, "the batch is indexed");
+    set_bound(validator, statement->indices, true);
+    check_meaning(validator, statement, before);
+    set_bound(validator, statement->indices, false);
+    if (!adds && statement->kind != IR_FOLD) {
+        bool varies = false;
+        ir_walk_statement(statement, note_varying, &varies);
+        expect(validator, statement->variable->varies || !varies, "what reads a latent varies");
+        declare(validator, statement->variable);
+    }
+}
+
+static void check_block(Validator *validator, const IrBlock *block) {
+    for (size_t i = 0; validator->problem == NULL && i < block->count; i++) {
+        check_statement(validator, &block->items[i], i > 0 ? &block->items[i - 1] : NULL);
+    }
+}
+
+const char *ir_validate(Arena *arena, const IrModel *model) {
+    Validator validator = {.arena = arena,
+                           .model = model,
+                           .declared =
+                               ARENA_ARRAY(arena, const IrVariable *, model->variable_count),
+                           .visible = ARENA_ARRAY(arena, bool, model->variable_count),
+                           .bound = ARENA_ARRAY(arena, bool, model->index_count),
+                           .place = model->name};
+    VECTOR_EACH (extent, &model->extents) {
+        declare(&validator, extent->variable);
+    }
+    // Before any input is declared, so that its bounds can read only extents.
+    VECTOR_EACH (input, &model->inputs) {
+        check_support(&validator, input->support, input->variable->element);
+    }
+    VECTOR_EACH (input, &model->inputs) {
+        declare(&validator, input->variable);
+    }
+    check_block(&validator, &model->body);
+    validator.place = "return";
+    VECTOR_EACH (result, &model->results) {
+        expect(&validator, is_visible(&validator, result->variable), "a result is defined");
+    }
+    VECTOR_EACH (saved, &model->saved) {
+        expect(&validator, is_visible(&validator, *saved), "a saved let is defined");
+    }
+    return validator.problem;
+}
