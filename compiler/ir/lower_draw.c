@@ -54,7 +54,6 @@ void lower_observe(Lowerer *lowerer, const QiecTerm *term) {
     IrBuilder *builder = lowerer->builder;
     const QiecObserve *observe = term->observe;
     const QiecDraw *draw = &observe->draw;
-    IrName name = {.text = observe->label, .doc = NULL};
     IrIndices plate = lower_rows(lowerer, draw->plate, observe->via);
     ir_bind(builder, plate);
     const IrExpression *law = lower_law(lowerer, draw, plate);
@@ -72,14 +71,13 @@ void lower_observe(Lowerer *lowerer, const QiecTerm *term) {
     }
     ir_unbind(builder, plate);
     if (log_term != NULL) {
-        lower_add(lowerer, name, plate, observe->via, log_term);
+        lower_add(lowerer, (IrName){.text = observe->label}, plate, observe->via, log_term);
         return;
     }
     ir_emit(builder, (IrStatement){.kind = IR_OBSERVE,
-                                   .doc = name.doc,
                                    .indices = plate,
                                    .value = point,
-                                   .label = name.text,
+                                   .label = observe->label,
                                    .batch_rank = draw->batch_rank,
                                    .law = law});
 }

@@ -1,0 +1,25 @@
+// A plain interpreter of the IR, as the judge of what lowering and the passes mean. It takes both
+// arms of every choice, as an array target does. Scalar functions and native families are the
+// reference machine's; all structure is its own.
+#pragma once
+
+#include "ir/ir.h"
+#include "machine/machine.h"
+
+typedef enum {
+    OUTCOME_SCORED,
+    OUTCOME_DATA_REFUSED,   // an input is outside its declared bounds
+    OUTCOME_GUARD_FAILED,   // an unproven subscript is out of range
+    OUTCOME_LATENT_OUTSIDE, // of its declared support
+} IrOutcome;
+
+typedef struct {
+    IrOutcome outcome;
+    double log_joint;
+    size_t infinite_measures; // each would spoil a gradient, even in an arm that is not chosen
+    VECTOR(double) results;   // the entries of each in turn
+} IrEvaluation;
+
+// Fails the test if a subscript that is not marked unproven, or a key, is out of range.
+IrEvaluation test_ir_evaluate(Arena *arena, const IrModel *model, const Inputs *inputs,
+                              const RunSite *sites, size_t site_count);
