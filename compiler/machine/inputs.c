@@ -231,7 +231,7 @@ static const char *read_parameter(const Binder *binder, const QiecParameter *par
     }
     QiecType row_type = *type;
     row_type.shape = qiec_shape_slice(type->shape, 1, type->shape.rank);
-    Tensor row;
+    Tensor row = {0};
     const char *problem = read_value(binder, name, &row_type, json, &row);
     *value = tensor_make(binder->arena, type->element,
                          environment_shape(&binder->environment, binder->arena, type->shape));

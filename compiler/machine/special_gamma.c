@@ -160,16 +160,17 @@ static double beta_kernel(double a, double b, double x) {
            stirling_rest(b);
 }
 
-// The log of I(a, b, x) over its kernel, for x below the mean or near it.
-static double log_beta_fraction(double a, double b, double x) {
-    Fraction fraction = fraction_start(1);
-    for (int m = 0; m < MOST_TERMS; m++) {
-        double base = a + 2. * m;
-        bool odd = fraction_extend(&fraction, -(a + m) / base * (a + b + m) / (base + 1) * x, 1);
-        bool even =
-            fraction_extend(&fraction, (m + 1) / (base + 1) * (b - m - 1) / (base + 2) * x, 1);
-        if (odd && even) {
-            return log(fraction.value / a);
+// The log of I(a, b, x) over its kernel, for x below the mean or near it. This is DiDonato and
+// Morris's form of the fraction, in which an x close to 1 enters through y = 1 - x.
+static double log_beta_fraction(double a, double b, double x, double y) {
+    double gap = a * y - b * x + 1;
+    Fraction fraction = fraction_start(a * gap / (a + 1));
+    for (int m = 1; m < MOST_TERMS; m++) {
+        double base = a + (2. * m - 1);
+        double step = m * (b - m) * x / base;
+        if (fraction_extend(&fraction, step * (a + (m - 1)) / base * (a + b + (m - 1)) * x,
+                            m + step + (a + m) * (gap + m * (1 + y)) / (base + 2))) {
+            return log(fraction.value);
         }
     }
     return NAN;
@@ -188,7 +189,7 @@ double special_log_beta_inc(double a, double b, double x) {
     }
     double kernel = beta_kernel(a, b, x);
     if (x < (a + 1) / (a + b + 2)) {
-        return kernel + log_beta_fraction(a, b, x);
+        return kernel + log_beta_fraction(a, b, x, 1 - x);
     }
-    return special_log1mexp(kernel + log_beta_fraction(b, a, 1 - x));
+    return special_log1mexp(kernel + log_beta_fraction(b, a, 1 - x, x));
 }

@@ -20,6 +20,7 @@ typedef struct {
     const char *next;
     VECTOR(const QiecVariable *) scope; // the parameters come first
     const Family *family;               // NULL in the definition of a primitive
+    const QiecType *const *types;       // of its parameters, and then of `x`
     bool in_subscript;
     Recipe *recipe;
 } Parser;
@@ -106,7 +107,7 @@ static const QiecAxis *lettered_axis(const Parser *parser, char letter) {
         const char *axes = i < count ? parser->family->parameters[i].axes : parser->family->event;
         const char *found = strchr(axes, letter);
         if (found != NULL) {
-            return parser->scope.items[i]->type->shape.items[found - axes];
+            return parser->types[i]->shape.items[found - axes];
         }
     }
     return NULL;
@@ -115,7 +116,9 @@ static const QiecAxis *lettered_axis(const Parser *parser, char letter) {
 // 'factor' name ':' letter 'in' value
 static const QiecValue *parse_factor(Parser *parser) {
     const char *name = take_name(parser);
-    const QiecAxis *axis = accept(parser, ":") ? lettered_axis(parser, *take_name(parser)) : NULL;
+    const QiecAxis *axis = parser->family != NULL && accept(parser, ":")
+                               ? lettered_axis(parser, *take_name(parser))
+                               : NULL;
     if (axis == NULL || !accept(parser, "in")) {
         return NULL;
     }
@@ -234,8 +237,8 @@ static const QiecType *noise_type(const Parser *parser, Noise noise, QiecValues 
     if (noise == NOISE_CATEGORICAL) {
         return qiec_scalar_type(ELEMENT_INT);
     }
-    if (noise == NOISE_CORRELATION_FACTOR) {
-        return parser->scope.items[family_parameter_count(parser->family)]->type;
+    if (noise == NOISE_CORRELATION_FACTOR && parser->family != NULL) {
+        return parser->types[family_parameter_count(parser->family)];
     }
     return operands.count > 0 ? operands.items[operands.count - 1]->type
                               : qiec_scalar_type(ELEMENT_REAL);
@@ -306,6 +309,7 @@ static void parser_open_family(Parser *parser, Arena *arena, const Family *famil
                                const QiecType *const *types) {
     parser_open(parser, arena, text);
     parser->family = family;
+    parser->types = types;
     size_t count = family_parameter_count(family);
     for (size_t i = 0; i <= count; i++) {
         declare(parser, i < count ? family->parameters[i].name : "x", types[i]);

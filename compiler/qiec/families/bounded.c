@@ -58,7 +58,7 @@ const Family BOUNDED_FAMILIES[] = {
         .log_density = "(concentration1 - 1) * log(x) + (concentration0 - 1) * log1p(-x)"
                        "- log_beta(concentration1, concentration0)",
         .log_cdf = "log_beta_inc(concentration1, concentration0, x)",
-        .log_ccdf = "log_beta_inc(concentration0, concentration1, 1 - x)",
+        .log_ccdf = LOG_BETA_TAIL("concentration0", "concentration1", "1 - x", "x") "tail",
         .draw = "g ~ log_gamma(concentration1); h ~ log_gamma(concentration0); sigmoid(g - h)",
     },
     {

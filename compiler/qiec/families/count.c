@@ -5,19 +5,21 @@
 #define COUNTS_UP_TO_TOTAL                                                                         \
     .event = "", .support = {.kind = SUPPORT_COUNT, .lower = "0", .upper = "total_count"}
 
+#define FAILURES "failures = max(total_count - x, 1);"
+
 // The next three take the chance of success and of failure, or the log of the latter.
 #define BINOMIAL(success, failure)                                                                 \
     .name = "Binomial", COUNTS_UP_TO_TOTAL,                                                        \
-    .log_cdf = "select(x < total_count,"                                                           \
-               "       log_beta_inc(max(total_count - x, 1), x + 1, " failure "), 0)",             \
-    .log_ccdf = "select(x < total_count,"                                                          \
-                "       log_beta_inc(x + 1, max(total_count - x, 1), " success "), -inf)",         \
+    .log_cdf = FAILURES LOG_BETA_TAIL("failures", "x + 1", failure,                                \
+                                      success) "select(x < total_count, tail, 0)",                 \
+    .log_ccdf = FAILURES LOG_BETA_TAIL("x + 1", "failures", success,                               \
+                                       failure) "select(x < total_count, tail, -inf)",             \
     .draw = "k ~ binomial(total_count, " success "); k"
 
 #define NEGATIVE_BINOMIAL(success, failure)                                                        \
     .name = "NegativeBinomial", COUNTS,                                                            \
-    .log_cdf = "log_beta_inc(total_count, x + 1, " failure ")",                                    \
-    .log_ccdf = "log_beta_inc(x + 1, total_count, " success ")",                                   \
+    .log_cdf = LOG_BETA_TAIL("total_count", "x + 1", failure, success) "tail",                     \
+    .log_ccdf = LOG_BETA_TAIL("x + 1", "total_count", success, failure) "tail",                    \
     .draw = "g ~ log_gamma(total_count); k ~ poisson(exp(g) * " success " / " failure "); k"
 
 #define GEOMETRIC(log_failure)                                                                     \

@@ -19,7 +19,7 @@ const Family REAL_FAMILIES[] = {
         .name = "Cauchy",
         .parameters = {LOCATION_SCALE},
         .event = "",
-        .log_density = STANDARD "-log(pi * scale) - log1p(square(z))",
+        .log_density = STANDARD LOG1P_SQUARE("z") "-log(pi * scale) - excess",
         .log_cdf = STANDARD CAUCHY_BEYOND "select(z < 0, log(beyond / 2), log1p(-beyond / 2))",
         .log_ccdf = STANDARD CAUCHY_BEYOND "select(z > 0, log(beyond / 2), log1p(-beyond / 2))",
         .draw = "u ~ uniform(); loc + scale * tan(pi * (u - 0.5))",
@@ -55,7 +55,7 @@ const Family REAL_FAMILIES[] = {
         .name = "StudentT",
         .parameters = {SCALAR("df", POSITIVE), LOCATION_SCALE},
         .event = "",
-        .log_density = STANDARD STUDENT_DENSITY,
+        .log_density = STANDARD STUDENT_DENSITY "density",
         .log_cdf = STANDARD STUDENT_BEYOND "tail = beyond - log(2);"
                                            "select(z < 0, tail, log1mexp(tail))",
         .log_ccdf = STANDARD STUDENT_BEYOND "tail = beyond - log(2);"
