@@ -66,6 +66,12 @@ static bool starts_afresh(const Parser *parser, Cursor line) {
            (is_step_keyword(parser, first) || is_declaration_keyword(parser, first));
 }
 
+// Whether a line can only be the rest of what began at `start`.
+static bool goes_on(const Parser *parser, Cursor start, Cursor line) {
+    return token_is_among(parser, line.token, ") ] }") ||
+           (token_is(parser, line.token, "else") && line.line.width >= start.line.width);
+}
+
 // Moves from a failure to the first line that is no part of what began at `start`, and is no
 // wider than `width`. It scans from `start` to learn which brackets are open.
 static void skip_to_line(Parser *parser, Cursor start, uint32_t width) {
@@ -79,7 +85,7 @@ static void skip_to_line(Parser *parser, Cursor start, uint32_t width) {
         }
         lexer_advance(&parser->lexer, &at);
         if (at.token.span.start != at.line.start || at.line.start < parser->failure.line.start ||
-            at.line.width > width || token_is_among(parser, at.token, ") ] } else")) {
+            at.line.width > width || goes_on(parser, start, at)) {
             continue;
         }
         if (open == 0 || at.line.width < start.line.width || starts_afresh(parser, at)) {

@@ -23,10 +23,10 @@ static Syntax *parse_bound(Parser *parser) {
     return parse_pair(parser, parse_name(parser), "=", parse_name_or_number);
 }
 
-// `in` ends the object of a `factor` binder.
 static bool at_size(const Parser *parser) {
     return parser_at_kind(parser, TOKEN_INTEGER) || parser_at_kind(parser, TOKEN_FLOAT) ||
-           (parser_at_kind(parser, TOKEN_NAME) && !parser_at(parser, "in"));
+           (parser_at_kind(parser, TOKEN_NAME) &&
+            !(parser->in_factor_binder && parser_at(parser, "in")));
 }
 
 // obj_space = space (INT | FLOAT | NAME)+ wrap<'{', bound, '}'>?

@@ -102,10 +102,11 @@ static Syntax *parse_declaration(Parser *parser) {
     return node;
 }
 
-// Steps that have lost their program were reported with it, or with the first of them.
-static void skip_stray_steps(Parser *parser) {
+// Steps that have lost their program were reported with it, or with the first of them. Away from
+// a program, a `let` at the margin is rather an older release's `define`.
+static void skip_stray_steps(Parser *parser, bool follows_program) {
     while (is_step_keyword(parser, parser->at.token) &&
-           (parser->at.line.width > 0 || !parser_at(parser, "let"))) {
+           (follows_program || parser->at.line.width > 0 || !parser_at(parser, "let"))) {
         Cursor start = parser->at;
         parser_abandon(parser);
         skip_statement(parser, start);
@@ -120,11 +121,12 @@ static Syntax *parse_file(Parser *parser) {
         if (parser_at_kind(parser, TOKEN_END)) {
             break;
         }
+        bool is_program = parser_at(parser, "program");
         Syntax *declaration = parse_recovering(parser, parse_declaration);
         declaration->doc = doc;
         list_add(parser, declaration);
         if (declaration->kind == SYNTAX_ERROR) {
-            skip_stray_steps(parser);
+            skip_stray_steps(parser, is_program);
         }
     }
     Syntax *list = list_close(parser, declarations);

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t indent;       // the width of the innermost block or hanging list
     size_t nesting;
     Place place;
+    bool in_factor_binder;    // where `in` ends an object
     VECTOR(Syntax *) pending; // the items of all the lists that are still open
 
     bool has_failed;

@@ -38,7 +38,9 @@ static Syntax *parse_factor(Parser *parser) {
     parser_enter(parser);
     Syntax *node = node_open(parser, SYNTAX_FACTOR);
     parser_advance(parser);
+    parser->in_factor_binder = true;
     node->factor.binders = parse_separated(parser, parse_factor_binder);
+    parser->in_factor_binder = false;
     parser_expect(parser, "in");
     node->factor.cases = parse_optional_list(parser, "{", parse_factor_case, LIST_WRAP);
     if (node->factor.cases == NULL) {
