@@ -13,7 +13,7 @@
 // A new layout takes a new name, so that builds of different ages can share a folder.
 #define STORE_NAME "store-1.sqlite"
 
-enum { BUSY_MILLISECONDS = 2000 };
+enum { BUSY_MILLISECONDS = 2000, SMALL_RECORD_BYTES = 400 };
 
 // A rollback journal works in a read-only folder and on a network drive; a write-ahead log does
 // not.
@@ -161,19 +161,29 @@ size_t cache_pending_size(const Cache *cache) {
     return cache->pending.size;
 }
 
+static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool small) {
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < pending->rows.count && code == SQLITE_OK; i++) {
+        const Row *row = pending->rows.items[i];
+        if ((row->record.size <= SMALL_RECORD_BYTES) == small) {
+            sqlite3_bind_blob(insert, 1, &row->key, sizeof row->key, SQLITE_STATIC);
+            sqlite3_bind_int64(insert, 2, checksum(row->key, row->record));
+            sqlite3_bind_blob64(insert, 3, row->record.data, row->record.size, SQLITE_STATIC);
+            sqlite3_step(insert);
+            code = sqlite3_reset(insert);
+        }
+    }
+    return code;
+}
+
+// Small records are read far more often than large ones, so they go in together, on few pages.
 static int store_pending(Cache *cache) {
     sqlite3_stmt *insert = NULL;
     int code = execute(cache, "BEGIN IMMEDIATE");
     code =
         code != SQLITE_OK ? code : sqlite3_prepare_v2(cache->database, INSERT, -1, &insert, NULL);
-    for (size_t i = 0; i < cache->pending.rows.count && code == SQLITE_OK; i++) {
-        const Row *row = cache->pending.rows.items[i];
-        sqlite3_bind_blob(insert, 1, &row->key, sizeof row->key, SQLITE_STATIC);
-        sqlite3_bind_int64(insert, 2, checksum(row->key, row->record));
-        sqlite3_bind_blob64(insert, 3, row->record.data, row->record.size, SQLITE_STATIC);
-        sqlite3_step(insert);
-        code = sqlite3_reset(insert);
-    }
+    code = code != SQLITE_OK ? code : insert_rows(&cache->pending, insert, true);
+    code = code != SQLITE_OK ? code : insert_rows(&cache->pending, insert, false);
     sqlite3_finalize(insert);
     return code != SQLITE_OK ? code : execute(cache, "COMMIT");
 }

@@ -212,24 +212,28 @@ void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes
     }
 }
 
+static void remove_listed(OutputFolder *folder, OutputFile *file, const char *path) {
+    int error = file_remove(folder->arena, path);
+    if (error != 0 && error != ENOENT && error != ENOTDIR && !folder_exists(path)) {
+        note_error(folder, file, "remove", error);
+        return;
+    }
+    file->change = error == 0 ? CHANGE_REMOVED : CHANGE_NONE;
+    file->listed = false;
+    const char *parent = path_folder(folder->arena, file->name);
+    while (parent[0] != '\0' && rmdir(own_path(folder, parent)) == 0) {
+        parent = path_folder(folder->arena, parent);
+    }
+}
+
 void outputs_remove(OutputFolder *folder, OutputFile *file) {
-    Arena *arena = folder->arena;
-    const char *path = outputs_path(arena, folder, file);
-    struct stat status;
-    if (!file->listed || crosses_link(folder, arena, file->name) || lstat(path, &status) != 0 ||
-        S_ISDIR(status.st_mode)) {
+    const char *path = outputs_path(folder->arena, folder, file);
+    if (!file->listed || crosses_link(folder, folder->arena, file->name)) {
         file->listed = false;
-    } else if (folder->dry_run) {
+    } else if (!folder->dry_run) {
+        remove_listed(folder, file, path);
+    } else if (file_exists(path)) {
         note_fault(file, "output-stale", "nothing produces this output now; run `qvrbuild all`");
-    } else if (unlink(path) != 0) {
-        note_error(folder, file, "remove", errno);
-    } else {
-        file->change = CHANGE_REMOVED;
-        file->listed = false;
-        const char *parent = path_folder(arena, file->name);
-        while (parent[0] != '\0' && rmdir(own_path(folder, parent)) == 0) {
-            parent = path_folder(arena, parent);
-        }
     }
 }
 

@@ -66,14 +66,23 @@ int file_write(const char *path, Bytes contents) {
     return write_opened_with(path, O_TRUNC, contents);
 }
 
+// The name is fixed, so that what a killed write left can be found and cleared.
+static const char *neighbour_of(Arena *arena, const char *path) {
+    const char *name = path_name(path);
+    return text_format(arena, "%.*s.%s.qvr-new", (int)(name - path), path, name);
+}
+
+int file_remove(Arena *arena, const char *path) {
+    unlink(neighbour_of(arena, path));
+    return unlink(path) == 0 ? 0 : errno;
+}
+
 int file_replace(Arena *arena, const char *path, Bytes contents) {
-    // The neighbour's name is fixed, so that the next write clears what a killed one left.
-    const char *folder = path_folder(arena, path);
-    const char *neighbour = path_join(arena, folder, text_format(arena, ".%s~", path_name(path)));
+    const char *neighbour = neighbour_of(arena, path);
     int error = write_opened_with(neighbour, O_EXCL, contents);
     if (error == ENOENT || error == EEXIST) {
         unlink(neighbour);
-        error = folder_make(arena, folder);
+        error = folder_make(arena, path_folder(arena, path));
         error = error != 0 ? error : write_opened_with(neighbour, O_EXCL, contents);
     }
     if (error == 0 && rename(neighbour, path) != 0) {

@@ -12,6 +12,8 @@ int file_write(const char *path, Bytes contents);
 // Writes through a neighbour that is then renamed, so a reader sees the old file or the new one.
 // Makes the folders that are missing.
 int file_replace(Arena *arena, const char *path, Bytes contents);
+// Also removes what an interrupted file_replace left.
+int file_remove(Arena *arena, const char *path);
 
 // These follow links.
 bool file_exists(const char *path);

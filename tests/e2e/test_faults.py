@@ -172,6 +172,15 @@ def test_a_killed_build_is_made_good_by_the_next(empty, binary):
         assert empty.files() == wanted
 
 
+def test_what_a_killed_write_left_is_cleared(built):
+    for name in ["a", "b"]:
+        output = built.out / f"stan/models/{name}.stan"
+        output.rename(output.with_name(f".{name}.stan.qvr-new"))
+    (built.root / "models/b.qvr").unlink()
+    built.build()
+    assert [name for name in built.files() if name.startswith("stan/")] == ["stan/models/a.stan"]
+
+
 def test_without_ninja_the_outputs_stay(built):
     wanted = built.files()
     built.env["QVRBUILD_NINJA"] = "absent"
