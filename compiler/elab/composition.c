@@ -37,7 +37,7 @@ void declare_composition(Declarations *declarations, const Syntax *syntax) {
         }
         return;
     }
-    diagnose_error(declarations->diagnostics, name->span, "composition-unknown",
+    diagnose_error(declarations->diagnostics, name->span, "unknown-composition",
                    "there is no built-in composition rule `%s`%s", name->text,
                    suggestion_hint(declarations->arena, &suggestion));
 }

@@ -58,7 +58,7 @@ static const QiecComputation *exported_entry(Declarations *declarations, const S
         Suggestion suggestion = {.typed = value->text};
         suggestion_offer_last(&suggestion, declarations->program_names.items,
                               declarations->program_names.count);
-        diagnose_error(declarations->diagnostics, value->span, "export-undefined",
+        diagnose_error(declarations->diagnostics, value->span, "unknown-export",
                        "there is no program or morphism `%s` to export%s", value->text,
                        suggestion_hint(declarations->arena, &suggestion));
     }

@@ -45,7 +45,7 @@ static const Object *read_name(const Reader *reader, const Syntax *name) {
         Suggestion suggestion = {.typed = name->text};
         suggestion_offer_last(&suggestion, declarations->object_names.items,
                               declarations->object_names.count);
-        diagnose_error(declarations->diagnostics, name->span, "object-undeclared",
+        diagnose_error(declarations->diagnostics, name->span, "unknown-object",
                        "no object `%s` is declared before this%s", name->text,
                        suggestion_hint(declarations->arena, &suggestion));
     }
@@ -84,7 +84,7 @@ static const Object *read_enumeration(const Reader *reader, const Syntax *syntax
     Map members = {0};
     SYNTAX_EACH (member, syntax) {
         if (map_get(&members, member->text) != NULL) {
-            diagnose_error(declarations->diagnostics, member->span, "declaration-repeated",
+            diagnose_error(declarations->diagnostics, member->span, "repeated-declaration",
                            "the member `%s` is listed twice", member->text);
             return NULL;
         }
@@ -226,7 +226,7 @@ void declare_objects(Declarations *declarations, const Syntax *syntax) {
     Arena *arena = declarations->arena;
     SYNTAX_EACH (name, syntax->object.names) {
         if (map_get(&declarations->objects, name->text) != NULL) {
-            diagnose_error(declarations->diagnostics, name->span, "declaration-repeated",
+            diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
                            "the object `%s` is already declared", name->text);
             continue;
         }

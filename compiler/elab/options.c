@@ -24,7 +24,7 @@ bool options_check(Declarations *declarations, const Syntax *options, const char
         if (!text_among(key->text, keys)) {
             Suggestion suggestion = {.typed = key->text};
             suggestion_offer_words(declarations->arena, &suggestion, keys);
-            diagnose_error(diagnostics, key->span, "option-unknown", "`%s` has no option `%s`%s",
+            diagnose_error(diagnostics, key->span, "unknown-option", "`%s` has no option `%s`%s",
                            owner, key->text,
                            suggestion.best != NULL
                                ? suggestion_hint(declarations->arena, &suggestion)
@@ -32,7 +32,7 @@ bool options_check(Declarations *declarations, const Syntax *options, const char
             return false;
         }
         if (find_pair(options, key->text) != option) {
-            diagnose_error(diagnostics, key->span, "option-repeated",
+            diagnose_error(diagnostics, key->span, "repeated-option",
                            "the option `%s` is given twice", key->text);
             return false;
         }

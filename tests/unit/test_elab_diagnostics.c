@@ -61,21 +61,21 @@ static void expect_marks(Arena *arena, const char *const *sources, size_t count)
 // clang-format off
 static void declarations(void **state) {
     EXPECT_MARKS(
-        "object Row : FinSet 2 # declaration-repeated\n",
+        "object Row : FinSet 2 # repeated-declaration\n",
         "object A : FinSet 0 # object-size\nobject B : A * Row\n",
         "object A : Real 2.5 # object-size\n",
-        "object A : Rwo * Kind # object-undeclared\n",
-        "object A : {a, b, a} # declaration-repeated\n",
+        "object A : Rwo * Kind # unknown-object\n",
+        "object A : {a, b, a} # repeated-declaration\n",
         "object A : Real 1 {low=1.0, high=-1.0} # object-bounds\n",
-        "object A : Real 1 {lwo=1.0} # option-unknown\n",
+        "object A : Real 1 {lwo=1.0} # unknown-option\n",
         "object A : FinSet 9000000000000000000 * Row # object-size\n",
         "object A : Open * Open * Open * Open\nobject B : A * A * A * A\n"
         "object C : B * B * B * B\nobject D : C * Open # product-limit\n",
         "composition LOG_PROB [level=algebra]\ncomposition material_impl\n",
-        "composition logprob # composition-unknown\n",
+        "composition logprob # unknown-composition\n",
         "composition probability [level=magmoid] # composition-level\n",
-        STEPS("") "export q # export-undefined\n",
-        STEPS("") "program p : Row -> Row # declaration-repeated\n  let a = 1\n  return a\n");
+        STEPS("") "export q # unknown-export\n",
+        STEPS("") "program p : Row -> Row # repeated-declaration\n  let a = 1\n  return a\n");
 }
 
 static void what_is_not_supported_says_so_once(void **state) {
@@ -92,12 +92,12 @@ static void what_is_not_supported_says_so_once(void **state) {
 static void headers(void **state) {
     EXPECT_MARKS(
         "program p(a) : Row * Out -> Row # domain-parameter-count\n  return a\n",
-        "program p(a : Real, a : Int) : Row -> Row # name-repeated\n  return a\n",
-        "program p[Row : FinSet](a : Real) : Row -> Row # name-repeated\n  return a\n",
-        "program p(a : Reel) : Row -> Row # type-unknown\n  return a\n",
+        "program p(a : Real, a : Int) : Row -> Row # repeated-name\n  return a\n",
+        "program p[Row : FinSet](a : Real) : Row -> Row # repeated-name\n  return a\n",
+        "program p(a : Reel) : Row -> Row # unknown-type\n  return a\n",
         "program p(a : Tensor[Real]([0])) : Row -> Row # object-size\n  return a\n",
         "program p(a) : Row + Kind -> Row # object-without-extent\n  return a\n",
-        "program p(a : Real) : Row -> Val # codomain-undeclared\n  return a\n",
+        "program p(a : Real) : Row -> Val # unknown-codomain\n  return a\n",
         "program p[n : Nat] : Row -> Row\n  let a = n + 1 # static-as-value\n  return a\n",
         "program p : Row -> Row [effects=[Score]] # effects-not-covered\n"
         "  sample a <- Normal(loc=0, scale=1)\n  return a\n",
@@ -108,14 +108,14 @@ static void headers(void **state) {
 
 static void names(void **state) {
     EXPECT_MARKS(
-        STEPS("  let s = 1.0 # name-repeated\n"),
+        STEPS("  let s = 1.0 # repeated-name\n"),
         STEPS("  let a = b\n  let b = 1.0 # name-bound-after-read\n"),
         STEPS("  observe s <- Normal(loc=0, scale=1) # observe-bound-name\n"),
         STEPS("  observe y <- Poisson(rate=s)\n  observe y <- Poisson(rate=s) # observe-bound-name\n"),
-        PROGRAM "  return nu # return-unbound\n",
-        PROGRAM "  return (a: mu, a: s) # name-repeated\n",
+        PROGRAM "  return nu # unbound-return\n",
+        PROGRAM "  return (a: mu, a: s) # repeated-name\n",
         STEPS("  let f = x -> x + c # lambda-host-data\n  let a = f(s)\n"),
-        STEPS("  let f = x -> f(x) # function-unknown\n"),
+        STEPS("  let f = x -> f(x) # unknown-function\n"),
         STEPS("  let f = x -> x\n  let g = f # lambda-as-value\n"),
         STEPS("  let a = [x -> x] # lambda-as-value\n"),
         STEPS("  let a = Open # static-as-value\n"));
@@ -155,7 +155,7 @@ static void values(void **state) {
         STEPS("  let a = factor k : FinSet 1000000000 in {7 -> s} # case-table\n"),
         STEPS("  let a = clamp(s) # builtin-host-only\n"),
         STEPS("  let a = filter(mu, x -> x > 0.0) # builtin-dynamic-shape\n"),
-        STEPS("  let a = xlogy(s, s) # function-unknown\n"),
+        STEPS("  let a = xlogy(s, s) # unknown-function\n"),
         HELPER STEPS("  let a = h(s) # call-in-value\n"),
         STEPS("  score a = mu # score-type\n"),
         STEPS("  score a = log_prob(Normal(0, 1), s) # score-type\n"));
@@ -163,8 +163,8 @@ static void values(void **state) {
 
 static void draws(void **state) {
     EXPECT_MARKS(
-        STEPS("  observe y <- Nromal(loc=0, scale=1) # family-unknown\n"),
-        STEPS("  sample a <- p # program-recursive\n"),
+        STEPS("  observe y <- Nromal(loc=0, scale=1) # unknown-family\n"),
+        STEPS("  sample a <- p # recursive-program\n"),
         STEPS("  observe y <- Normal(0, 1) # argument-positional\n"),
         STEPS("  observe y <- Normal(loc=0) # argument-keywords\n"),
         STEPS("  observe y <- Normal(loc=0, loc=1) # argument-keywords\n"),
@@ -179,9 +179,9 @@ static void draws(void **state) {
         STEPS("  observe y <- Dirichlet(concentration=mu) [over=Row] # argument-extent\n"),
         STEPS("  observe y <- LKJCholesky(concentration=s) # event-axes\n"),
         STEPS("  observe y <- LKJCholesky(concentration=s) [over=[Row, Kind]] # event-axes\n"),
-        STEPS("  observe y : Row <- Normal(loc=0, scale=1) [iid_over=Kind] # annotation-unused\n"),
-        STEPS("  observe y : Row <- Normal(loc=0, scale=1) [weight=s] # option-unknown\n"),
-        STEPS("  observe y <- Normal(loc=0, scale=1) [over=Row, over=Row] # option-repeated\n"),
+        STEPS("  observe y : Row <- Normal(loc=0, scale=1) [iid_over=Kind] # unused-annotation\n"),
+        STEPS("  observe y : Row <- Normal(loc=0, scale=1) [weight=s] # unknown-option\n"),
+        STEPS("  observe y <- Normal(loc=0, scale=1) [over=Row, over=Row] # repeated-option\n"),
         STEPS("  observe y <- Normal(loc=0, scale=1) [over=3] # option-value\n"),
         STEPS("  observe y <- Normal(loc=0, scale=1) [weights] # option-value\n"),
         STEPS("  observe y : Row <- Normal(loc=0, scale=1) [weights=mu] # type-mismatch\n"),
@@ -221,7 +221,7 @@ static void blocks(void **state) {
         STEPS(BLOCK(" [reduction=max] # option-value") "    let a = z\n"),
         STEPS("  marginalize z : Site <- Categorical(logits=mu) # class-count\n    let a = z\n"),
         STEPS(BLOCK("") "    let a = z\n  let b = a # name-out-of-scope\n"),
-        STEPS(BLOCK("") "    let a = z\n" BLOCK(" # name-repeated") "    let a = 1\n"),
+        STEPS(BLOCK("") "    let a = z\n" BLOCK(" # repeated-name") "    let a = 1\n"),
         STEPS(BLOCK("") "    sample a <- Normal(loc=mu[z], scale=1) # draw-reads-block\n"),
         HELPER STEPS(BLOCK("") "    let a <- h[Row](s) # call-in-block\n"),
         STEPS("  observe y : Row <- Poisson(rate=s) [via=g] # via-without-group\n"),
@@ -262,10 +262,10 @@ static void sub_programs_and_calls(void **state) {
         HELPER STEPS("  sample a <- h[Row](k=s) # argument-form\n"),
         HELPER STEPS("  sample a : Row <- h[Row](s) # subprogram-axes\n"),
         HELPER STEPS("  sample (a, b) <- h[Row](s) # pattern-arity\n"),
-        HELPER STEPS("  sample s <- h[Row](1.0) # name-repeated\n"),
+        HELPER STEPS("  sample s <- h[Row](1.0) # repeated-name\n"),
         HELPER STEPS("  let a <- h[Row](s, s) # argument-count\n"),
         HELPER STEPS("  let a <- h[Row](mu) # type-mismatch\n"),
-        HELPER STEPS("  let k = s\n  let a <- h[Row]() # name-repeated\n"),
+        HELPER STEPS("  let k = s\n  let a <- h[Row]() # repeated-name\n"),
         HELPER STEPS("  let a <- traverse(s, x -> h(x)) # tensor-wanted\n"),
         STEPS("  let a <- Normal(0.0, s) # call-target\n"),
         STEPS("") "program t[f : Mor[Kind, Row]] : Row -> Row\n  sample a <- f\n  return a\n"
@@ -274,7 +274,7 @@ static void sub_programs_and_calls(void **state) {
 
 static void warnings(void **state) {
     EXPECT_MARKS(
-        STEPS("  sample lost <- Normal(loc=0, scale=1) # site-unused\n"),
+        STEPS("  sample lost <- Normal(loc=0, scale=1) # unused-site\n"),
         STEPS("  let sigma = s\n  observe y <- Normal(loc=sigma, scale=sigam) # name-near-miss\n"),
         STEPS("  let x_obs = s\n  let beta1 = x_obs\n  let a = beta1 + y_obs + beta2\n"),
         STEPS("  let a = 1.0 / Kind # object-read-as-data\n"),

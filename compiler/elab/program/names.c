@@ -35,7 +35,7 @@ static Name *make_name(Resolver *resolver, Frame *frame, const char *text, Span 
     name->text = resolve_renamed(resolver, frame, text);
     const Name *namesake = map_get(&resolver->renamed, name->text);
     if (namesake != NULL && !namesake->has_ended) {
-        diagnose_error(resolver->diagnostics, span, "name-repeated",
+        diagnose_error(resolver->diagnostics, span, "repeated-name",
                        "inlining gives two bindings the name `%s`; rename one of them", name->text);
     }
     map_put(resolver->arena, &resolver->renamed, name->text, name);
@@ -109,7 +109,7 @@ bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
                        "step up",
                        syntax->text);
     } else {
-        diagnose_error(resolver->diagnostics, syntax->span, "name-repeated",
+        diagnose_error(resolver->diagnostics, syntax->span, "repeated-name",
                        "`%s` is already bound in this program%s", syntax->text,
                        !is_static && earlier->kind == NAME_HEADER ? ", as an input" : "");
     }

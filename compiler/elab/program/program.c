@@ -63,7 +63,7 @@ static void resolve_results(Resolver *resolver, const Syntax *syntax) {
         const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[i] : result;
         const char *label = item->kind == SYNTAX_PAIR ? item->pair.name->text : NULL;
         if (label != NULL && map_get(&labels, label) != NULL) {
-            diagnose_error(program->diagnostics, item->span, "name-repeated",
+            diagnose_error(program->diagnostics, item->span, "repeated-name",
                            "the label `%s` is given twice", label);
         } else if (label != NULL) {
             map_put(program->arena, &labels, label, item);
@@ -188,7 +188,7 @@ void declare_program(Declarations *declarations, const Syntax *syntax) {
     Arena *arena = declarations->arena;
     const Syntax *name = syntax->program.name;
     if (map_get(&declarations->programs, name->text) != NULL) {
-        diagnose_error(declarations->diagnostics, name->span, "declaration-repeated",
+        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
                        "the program `%s` is already declared", name->text);
         return;
     }

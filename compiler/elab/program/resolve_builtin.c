@@ -79,7 +79,7 @@ static void report_unknown(Resolver *resolver, const Syntax *name) {
     for (size_t i = 0; family_at(i) != NULL; i++) {
         suggestion_offer(&suggestion, family_at(i)->name);
     }
-    diagnose_error(resolver->diagnostics, name->span, "function-unknown",
+    diagnose_error(resolver->diagnostics, name->span, "unknown-function",
                    "there is no builtin, family or lambda `%s`%s", name->text,
                    suggestion_hint(resolver->arena, &suggestion));
 }
@@ -92,7 +92,8 @@ static void refuse_call(Resolver *resolver, const Syntax *name) {
         diagnose_error(resolver->diagnostics, name->span, "builtin-dynamic-shape",
                        "the length that `filter` gives is not known before a run; keep every "
                        "entry and mask with `select`");
-    } else if (family_is_pending(text) || text_equal(text, "parse")) {
+    } else if (family_is_pending(text) || text_equal(text, "parse") ||
+               text_starts_with(text, "parse_")) {
         diagnose_error(resolver->diagnostics, name->span, "not-supported-yet",
                        "`%s` is not supported yet", text);
     } else if (text_equal(text, "traverse") || resolve_find_program(resolver, text) != NULL) {

@@ -9,7 +9,7 @@ static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) 
         diagnose_error(resolver->diagnostics, name->span, "call-target",
                        "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
     } else if (callee == NULL && text_equal(name->text, resolver->frame->symbol->name)) {
-        diagnose_error(resolver->diagnostics, name->span, "program-recursive",
+        diagnose_error(resolver->diagnostics, name->span, "recursive-program",
                        "`%s` cannot call itself", name->text);
     } else if (callee == NULL && !resolve_excuse(resolver, name->text)) {
         diagnose_error(resolver->diagnostics, name->span, "call-target",
@@ -62,7 +62,7 @@ static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall
         Name *name = resolve_read(resolver, text, callee->span);
         passed = name != NULL && name_is_input(name);
         if (name != NULL && !passed && !name->has_failed) {
-            diagnose_error(resolver->diagnostics, callee->span, "name-repeated",
+            diagnose_error(resolver->diagnostics, callee->span, "repeated-name",
                            "`%s` needs the input `%s`, but a step here binds that name; pass it "
                            "as an argument",
                            callee->text, text);

@@ -59,7 +59,7 @@ static void report_unknown_family(Resolver *resolver, const Syntax *callee) {
         return;
     }
     if (text_equal(callee->text, resolver->frame->symbol->name)) {
-        diagnose_error(resolver->diagnostics, callee->span, "program-recursive",
+        diagnose_error(resolver->diagnostics, callee->span, "recursive-program",
                        "`%s` cannot draw from itself", callee->text);
         return;
     }
@@ -69,7 +69,7 @@ static void report_unknown_family(Resolver *resolver, const Syntax *callee) {
     for (size_t i = 0; family_at(i) != NULL; i++) {
         suggestion_offer(&suggestion, family_at(i)->name);
     }
-    diagnose_error(resolver->diagnostics, callee->span, "family-unknown",
+    diagnose_error(resolver->diagnostics, callee->span, "unknown-family",
                    "`%s` is not a family, nor a morphism or program declared before this%s",
                    callee->text, suggestion_hint(resolver->arena, &suggestion));
 }
@@ -206,7 +206,7 @@ bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
     }
     if (annotation != NULL && !names_axis(over, annotation) && !names_axis(batch, annotation)) {
         if (batch.rank > 0) {
-            diagnose_error(resolver->diagnostics, step->draw.annotation->span, "annotation-unused",
+            diagnose_error(resolver->diagnostics, step->draw.annotation->span, "unused-annotation",
                            "the annotation %s is in neither `iid_over` nor `over`; add it to one, "
                            "or remove it",
                            qiec_axis_text(resolver->arena, annotation));

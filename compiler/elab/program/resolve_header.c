@@ -9,7 +9,7 @@ static void resolve_static_parameter(Resolver *resolver, const Syntax *parameter
     const Syntax *sort = parameter->pair.value;
     if (map_get(&resolver->frame->statics, name->text) != NULL ||
         map_get(&resolver->program->declarations->objects, name->text) != NULL) {
-        diagnose_error(resolver->diagnostics, name->span, "name-repeated",
+        diagnose_error(resolver->diagnostics, name->span, "repeated-name",
                        "`%s` already names an object or a static parameter", name->text);
         return;
     }
@@ -33,7 +33,7 @@ void resolve_codomain(Resolver *resolver) {
     if (codomain->kind == SYNTAX_NAME && map_get(&frame->statics, codomain->text) == NULL &&
         map_get(&declarations->objects, codomain->text) == NULL &&
         !resolve_excuse(resolver, codomain->text)) {
-        diagnose_warning(resolver->diagnostics, codomain->span, "codomain-undeclared",
+        diagnose_warning(resolver->diagnostics, codomain->span, "unknown-codomain",
                          "no object `%s` is declared before this", codomain->text);
         return;
     }

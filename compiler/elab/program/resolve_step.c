@@ -220,7 +220,7 @@ Name *resolve_result(Resolver *resolver, const Syntax *name) {
         return resolve_read(resolver, name->text, name->span);
     }
     if (!resolver->has_lost_binding && !resolver->program->is_excused) {
-        diagnose_error(resolver->diagnostics, name->span, "return-unbound",
+        diagnose_error(resolver->diagnostics, name->span, "unbound-return",
                        "`%s` is returned but never bound%s", name->text,
                        resolve_name_hint(resolver, name->text));
     }

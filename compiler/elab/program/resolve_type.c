@@ -15,7 +15,7 @@ static const QiecType *refuse_type(Resolver *resolver, const Syntax *syntax) {
     } else if (!resolve_excuse(resolver, name->text)) {
         Suggestion suggestion = {.typed = name->text};
         suggestion_offer_words(resolver->arena, &suggestion, "Real Int Nat Bool Tensor");
-        diagnose_error(resolver->diagnostics, syntax->span, "type-unknown",
+        diagnose_error(resolver->diagnostics, syntax->span, "unknown-type",
                        "a parameter is `Real`, `Int`, `Nat`, `Bool`, or a tensor such as "
                        "`Tensor[Real]([Row])`%s",
                        suggestion.distance > 0 ? suggestion_hint(resolver->arena, &suggestion)

@@ -63,7 +63,7 @@ void review_names(Program *program) {
     // A renamed site is reported in the program that it comes from.
     VECTOR_EACH (name, &program->bound_names) {
         if ((*name)->kind == NAME_SITE && !(*name)->is_read && strchr((*name)->text, '$') == NULL) {
-            diagnose_warning(program->diagnostics, (*name)->span, "site-unused",
+            diagnose_warning(program->diagnostics, (*name)->span, "unused-site",
                              "`%s` is drawn but neither read nor returned, so its posterior is "
                              "its prior",
                              (*name)->text);
