@@ -99,10 +99,9 @@ static void headers(void **state) {
         "program p(a) : Row + Kind -> Row # object-without-extent\n  return a\n",
         "program p(a : Real) : Row -> Val # unknown-codomain\n  return a\n",
         "program p[n : Nat] : Row -> Row\n  let a = n + 1 # static-as-value\n  return a\n",
-        "program p : Row -> Row [effects=[Score]] # effects-not-covered\n"
-        "  sample a <- Normal(loc=0, scale=1)\n  return a\n",
+        "program p : Row -> Row [effects=[Score]] # effects-not-covered\n  sample a <- Poisson(rate=1)\n  return a\n",
         "program p : Row -> Row [effects=[Pure]]\n  score a = 1.0\n  return a\n",
-        STEPS("") "program q(nu) : Row -> Row [posterior_of=p] # posterior-of\n  return nu\n",
+        "program p(a : Real) : Row -> Row\n  return a\nprogram q(a) : Row -> Row [posterior_of=p] # posterior-of\n  return a\n",
         "program q(nu) : Row -> Row [posterior_of=q] # posterior-of\n  return nu\n");
 }
 
