@@ -120,10 +120,10 @@ static bool can_afford(Printer *printer, const Slice *slice) {
     size_t limit = bound_budget(printer);
     printer->bound_cost += slice->definitions.count;
     if (printer->bound_cost > limit) {
-        diagnose_error(printer->diagnostics, printer->span, "bounds-too-entangled",
-                       "Stan computes each bound of a parameter apart, and too many here repeat "
-                       "one long chain of lets; sample from Uniform(low=0.0, high=1.0) and scale "
-                       "the draw in a let");
+        stan_refuse(printer, "sample:dependent-bounds",
+                    "Stan computes each bound of a parameter apart, and too many here repeat "
+                    "one long chain of lets; sample from Uniform(low=0.0, high=1.0) and scale "
+                    "the draw in a let");
     }
     return printer->bound_cost <= limit;
 }

@@ -110,10 +110,10 @@ static Term constant_term(Printer *printer, const IrExpression *constant) {
     int64_t number =
         constant->element == ELEMENT_BOOL ? constant->constant.boolean : constant->constant.integer;
     if (number > INT32_MAX || number < -INT32_MAX) {
-        diagnose_error(printer->diagnostics, printer->span, "integer-too-large",
-                       "Stan's integers stop at %d, but this needs %" PRId64
-                       "; write it as a Real, with a decimal point",
-                       INT32_MAX, number);
+        stan_refuse(printer, "integer-range",
+                    "Stan's integers stop at %d, but this needs %" PRId64
+                    "; write it as a Real, with a decimal point",
+                    INT32_MAX, number);
     }
     return (Term){.code = code_integer(arena, number), .is_int = true};
 }

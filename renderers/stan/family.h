@@ -12,6 +12,9 @@ typedef struct {
     // Some calls take less than the language allows: no scalar of zero, and only vectors that sum
     // to 1. This is what to write for one point when the arguments cannot be shown to suit.
     const char *general_call;
+    // Where the last parameter is at an end of its range, the call may have the right value and an
+    // infinite gradient, which a mixture turns into NaN. This tests for that, and gives the value.
+    const char *edge_test, *edge_value;
     // The logs of the two tails at one point inside a half-line, or NULL.
     const char *lower_tail, *upper_tail;
     bool is_folded;      // it is twice the density of `call`, on the half-line

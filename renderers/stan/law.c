@@ -17,6 +17,7 @@ typedef struct {
     const IrExpression *law, *point;
     IrMeasure measure;
     bool is_general;  // the arguments may be more than the row's call takes
+    bool has_edge;    // the row's edge is to be tested for
     bool has_classes; // which Stan counts from 1
     SupportEnds ends; // to guard
 } Call;
@@ -37,12 +38,23 @@ static bool arguments_suit_call(const Printer *printer, const IrExpression *law)
     return true;
 }
 
+static bool may_reach_edge(const Printer *printer, const IrExpression *law) {
+    size_t last = law->operands.count - 1;
+    IrRange range = ir_range(&printer->ranges, law->operands.items[last]);
+    bool has_top = law->family->parameters[last].constraint == CONSTRAINT_PROBABILITY;
+    bool is_inside =
+        ir_range_is_above(range, 0, true) && (!has_top || ir_range_is_below(range, 1, true));
+    return !is_inside && ir_varies(law->operands.items[last]);
+}
+
 static Call plan_call(Printer *printer, const IrExpression *measure, Outside outside) {
     Call call = {.law = measure->operands.items[0],
                  .point = measure->operands.items[1],
                  .measure = measure->measure};
     call.row = stan_family(call.law->family);
     call.is_general = call.row->general_call != NULL && !arguments_suit_call(printer, call.law);
+    call.has_edge = outside == OUTSIDE_MATTERS && call.row->edge_test != NULL &&
+                    may_reach_edge(printer, call.law);
     call.has_classes = call.law->family->support.kind == SUPPORT_CLASSES;
     if (outside == OUTSIDE_MATTERS || call.measure != MEASURE_LOG_DENSITY ||
         (outside == OUTSIDE_REJECTS && call.row->scores_outside)) {
@@ -54,6 +66,12 @@ static Call plan_call(Printer *printer, const IrExpression *measure, Outside out
 
 static bool is_guarded(const Call *call) {
     return call->ends.lower.bound != NULL || call->ends.upper.bound != NULL;
+}
+
+// Whether it is more than a plain call, and so takes one point and may repeat its arguments.
+static bool is_compound(const Call *call) {
+    return is_guarded(call) || call->is_general || call->has_edge ||
+           call->measure != MEASURE_LOG_DENSITY;
 }
 
 // Text that is short enough to write twice, so that nested calls cannot multiply its size.
@@ -88,6 +106,11 @@ static Code fill_call(Printer *printer, const Call *call, const Code *arguments,
                           : call->is_general                  ? call->row->general_call
                                                               : call->row->call;
     Code code = code_fill(printer->arena, pattern, arguments);
+    if (call->has_edge) {
+        return CODE_FILL(printer->arena, "$1 ? $2 : $3",
+                         code_fill(printer->arena, call->row->edge_test, arguments),
+                         code_atom(call->row->edge_value), code);
+    }
     return call->row->is_folded
                ? code_infix(printer->arena, code, "+", BINDS_SUM, log_two_for_each(printer, over))
                : code;
@@ -127,7 +150,7 @@ Term stan_density(Printer *printer, const IrExpression *measure, Outside outside
     Arena *arena = printer->arena;
     Call call = plan_call(printer, measure, outside);
     IrExpressions parameters = call.law->operands;
-    if (call.has_classes && parameters.count == 1 && !call.is_general && !is_guarded(&call)) {
+    if (call.has_classes && parameters.count == 1 && !is_compound(&call)) {
         return stan_term(printer, log_entry(arena, &call), sweep);
     }
     Code arguments[MOST_ARGUMENTS];
@@ -136,8 +159,8 @@ Term stan_density(Printer *printer, const IrExpression *measure, Outside outside
         if (i == 0 && call.has_classes && !is_guarded(&call)) {
             argument = ir_plus(arena, argument, 1);
         }
-        Term term = is_guarded(&call) || call.is_general ? repeatable(printer, argument, sweep)
-                                                         : stan_whole(printer, argument, sweep);
+        Term term = is_compound(&call) ? repeatable(printer, argument, sweep)
+                                       : stan_whole(printer, argument, sweep);
         if (!is_shared(term, argument)) {
             return TERM_FAILED;
         }
@@ -189,8 +212,7 @@ Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *me
     // The copy is made at the end of `transformed data`, so only `model` is sure to see it.
     const IrVariable *codes = ir_whole_read(call.point, over);
     bool is_data = outside == OUTSIDE_REJECTS && codes != NULL && !codes->varies;
-    if (call.measure != MEASURE_LOG_DENSITY || is_guarded(&call) || call.is_general ||
-        (call.has_classes && !is_data)) {
+    if (is_compound(&call) || (call.has_classes && !is_data)) {
         return TERM_FAILED;
     }
     Code arguments[MOST_ARGUMENTS];

@@ -9,10 +9,8 @@ static bool is_computed(const IrVariable *variable) {
 
 static void add_output(Printer *printer, Outputs *outputs, const IrVariable *source,
                        const char *name) {
-    Storage *storage = stan_storage(printer, source);
-    Output output = {source, name, .is_copy = !is_computed(source) || storage->is_output};
-    storage->is_output = true;
-    VECTOR_PUSH(printer->arena, outputs, output);
+    stan_storage(printer, source)->is_output = true;
+    VECTOR_PUSH(printer->arena, outputs, (Output){source, name, .is_copy = !is_computed(source)});
 }
 
 static const char *suffixed(Printer *printer, const char *name, const char *suffix) {
@@ -33,13 +31,11 @@ Outputs stan_plan_outputs(Printer *printer) {
                 variable->varies ? storage->name : suffixed(printer, storage->name, "data");
         }
     }
-    bool *is_returned = ARENA_ARRAY(printer->arena, bool, model->variable_count);
     VECTOR_EACH (result, &model->results) {
-        uint32_t id = result->variable->id;
-        if (!is_returned[id]) {
-            is_returned[id] = true;
+        const Storage *storage = stan_storage(printer, result->variable);
+        if (!storage->is_output) {
             add_output(printer, &outputs, result->variable,
-                       suffixed(printer, model->variable_names[id], "value"));
+                       suffixed(printer, storage->name, "value"));
         }
     }
     return outputs;

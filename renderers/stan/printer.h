@@ -192,4 +192,6 @@ bool stan_is_helper(const char *name);
 // Writes the helper functions that some line of the texts calls.
 void stan_write_helpers(Writer *writer, const char *const *texts, size_t count);
 bool stan_is_reserved(const char *name);
+// Refuses what is being written, as `qiec:capability:<feature>:<entry>`.
+void stan_refuse(Printer *printer, const char *feature, const char *format, ...) PRINTF_LIKE(3, 4);
 void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics);

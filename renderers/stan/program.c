@@ -19,6 +19,16 @@ static const char *const HEADINGS[BLOCK_COUNT] = {
     "functions", "data", "transformed data", "parameters", "model", "generated quantities",
 };
 
+void stan_refuse(Printer *printer, const char *feature, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_format_list(printer->arena, format, arguments);
+    va_end(arguments);
+    const char *code =
+        text_format(printer->arena, "qiec:capability:%s:%s", feature, printer->model->name);
+    diagnose_error(printer->diagnostics, printer->span, code, "%s", message);
+}
+
 static Writer block_writer(Arena *arena) {
     return (Writer){
         .out = ARENA_MAKE(arena, Buffer, .arena = arena), .indent = 2, .comment = "//", .depth = 1};

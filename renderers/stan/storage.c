@@ -181,10 +181,10 @@ const IrExpression *stan_rest_of(Printer *printer, const IrVariable *variable, I
 
 Code stan_extent(Printer *printer, const QiecAxis *axis) {
     if (axis->size > INT32_MAX) {
-        diagnose_error(printer->diagnostics, printer->span, "axis-too-large",
-                       "Stan's sizes stop at %d, but this has an axis of %" PRId64
-                       "; use a smaller object, or another target",
-                       INT32_MAX, axis->size);
+        stan_refuse(printer, "axis-size",
+                    "Stan's sizes stop at %d, but this has an axis of %" PRId64
+                    "; use a smaller object, or another target",
+                    INT32_MAX, axis->size);
     }
     if (axis->size > 0) {
         return code_integer(printer->arena, axis->size);
