@@ -1,0 +1,13 @@
+"""Builds a Stan output as its user would, with CmdStanPy."""
+
+import pytest
+
+
+def compile_stan(cmdstan, path):
+    cmdstanpy = pytest.importorskip("cmdstanpy")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CMDSTAN", str(cmdstan))
+        # conda's CmdStan links only with the compiler that is installed beside it.
+        for compiler in cmdstan.parent.glob("*-conda-*-c++"):
+            patch.setenv("CXX", str(compiler))
+        return cmdstanpy.CmdStanModel(stan_file=path, cpp_options={"O": "1"})
