@@ -1,62 +1,9 @@
 // The model's signature, and the lines that turn each argument into a checked array. The checks
 // matter to the density: later code drops the guards that an input's bounds make needless.
-#include "renderers/common/support.h"
 #include "renderers/numpyro/renderer.h"
 
 static const char *name_of(const Renderer *renderer, const IrVariable *variable) {
     return renderer->model->variable_names[variable->id];
-}
-
-const IrVariable *numpyro_observed_input(Arena *arena, const IrStatement *statement) {
-    if (statement->kind != IR_OBSERVE) {
-        return NULL;
-    }
-    IrIndices indices =
-        ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
-    const IrVariable *variable = ir_whole_read(ir_array_body(statement->value), indices);
-    return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
-}
-
-static bool is_open_at(SupportEnd end, double bound) {
-    double number;
-    return end.bound != NULL && end.open && ir_is_constant(end.bound, &number) && number == bound;
-}
-
-// An input's bounds are closed, but data on an open end of its law's support is impossible too.
-static void open_ends(Renderer *renderer, const IrStatement *site, const IrVariable *input) {
-    IrRanges *ranges = &renderer->printer.ranges;
-    SupportEnds ends = support_unproven_ends(
-        renderer->arena, renderer->model, ranges,
-        ir_measure(renderer->arena, MEASURE_LOG_DENSITY, site->law, site->value));
-    IrRange *range = &ranges->by_variable[input->id];
-    range->low_open |= is_open_at(ends.lower, range->low);
-    range->high_open |= is_open_at(ends.upper, range->high);
-}
-
-static bool note_read(const IrExpression *expression, void *is_read) {
-    if (expression->kind == IR_READ) {
-        ((bool *)is_read)[expression->variable->id] = true;
-    }
-    return true;
-}
-
-// An observation may be left out if its first use is to be observed whole at a site.
-void numpyro_study_observations(Renderer *renderer) {
-    bool *is_read = renderer->is_read_later;
-    VECTOR_EACH (statement, &renderer->model->body) {
-        const IrVariable *input = numpyro_observed_input(renderer->arena, statement);
-        if (input == NULL) {
-            ir_walk_statement(statement, note_read, is_read);
-            continue;
-        }
-        open_ends(renderer, statement, input);
-        ir_walk(statement->law, note_read, is_read);
-        if (is_read[input->id] || renderer->drawn_by[input->id] != NULL) {
-            is_read[input->id] = true;
-        } else {
-            renderer->drawn_by[input->id] = statement;
-        }
-    }
 }
 
 static void add_item(Buffer *list, const char *item) {

@@ -37,11 +37,13 @@ Code numpyro_measure(ArrayPrinter *printer, const IrExpression *measure, Code *o
 // A constraint object, given the bounds that the support has.
 Code numpyro_constraint(Arena *arena, IrSupport support, Code lower, Code upper);
 
-// inputs.c
+// observations.c
 // The input that an IR_OBSERVE sees whole and in its own order, or NULL.
 const IrVariable *numpyro_observed_input(Arena *arena, const IrStatement *statement);
 // Fills in `drawn_by` and `is_read_later`, and narrows the ranges of observations.
 void numpyro_study_observations(Renderer *renderer);
+
+// inputs.c
 void numpyro_open_function(Renderer *renderer);
 void numpyro_write_inputs(Renderer *renderer);
 

@@ -1,0 +1,95 @@
+// Decides which observations may be left out, so that the model draws them.
+#include <math.h>
+
+#include "renderers/common/support.h"
+#include "renderers/numpyro/renderer.h"
+
+const IrVariable *numpyro_observed_input(Arena *arena, const IrStatement *statement) {
+    if (statement->kind != IR_OBSERVE) {
+        return NULL;
+    }
+    IrIndices indices =
+        ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
+    const IrVariable *variable = ir_whole_read(ir_array_body(statement->value), indices);
+    return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
+}
+
+static SupportEnds unproven_ends(Renderer *renderer, const IrStatement *site,
+                                 const IrExpression *point) {
+    return support_unproven_ends(
+        renderer->arena, renderer->model, &renderer->printer.ranges,
+        ir_measure(renderer->arena, MEASURE_LOG_DENSITY, site->law, point));
+}
+
+static bool is_open_at(SupportEnd end, double bound) {
+    double number;
+    return end.bound != NULL && end.open && ir_is_constant(end.bound, &number) && number == bound;
+}
+
+// An input's bounds are closed, but data on an open end of its law's support is impossible too.
+static void open_ends(Renderer *renderer, const IrStatement *site, const IrVariable *input) {
+    SupportEnds ends = unproven_ends(renderer, site, site->value);
+    IrRange *range = &renderer->printer.ranges.by_variable[input->id];
+    range->low_open |= is_open_at(ends.lower, range->low);
+    range->high_open |= is_open_at(ends.upper, range->high);
+}
+
+static bool note_read(const IrExpression *expression, void *is_read) {
+    if (expression->kind == IR_READ) {
+        ((bool *)is_read)[expression->variable->id] = true;
+    }
+    return true;
+}
+
+// By variable id: whether a score reads it, or reads something defined from it.
+static const bool *find_scored(Arena *arena, const IrModel *model) {
+    bool *is_scored = ARENA_ARRAY(arena, bool, model->variable_count);
+    for (size_t i = model->body.count; i-- > 0;) {
+        const IrStatement *statement = &model->body.items[i];
+        bool defines = statement->variable != NULL && statement->kind != IR_SAMPLE;
+        if (statement->kind == IR_SCORE || (defines && is_scored[statement->variable->id])) {
+            ir_walk_statement(statement, note_read, is_scored);
+        }
+    }
+    return is_scored;
+}
+
+static bool draws_keep_bounds(Renderer *renderer, const IrStatement *site, IrSupport bounds) {
+    // Nothing is proven of a NaN, so these are all the ends that the support has.
+    SupportEnds ends = unproven_ends(renderer, site, ir_real(renderer->arena, NAN));
+    return (bounds.lower == NULL || ir_equal(bounds.lower, ends.lower.bound)) &&
+           (bounds.upper == NULL || ir_equal(bounds.upper, ends.upper.bound));
+}
+
+// A draw would not follow a score of the value, nor keep to bounds that later code relies on.
+static void withdraw_unsafe_draws(Renderer *renderer) {
+    const bool *is_scored = find_scored(renderer->arena, renderer->model);
+    VECTOR_EACH (input, &renderer->model->inputs) {
+        uint32_t id = input->variable->id;
+        const IrStatement *site = renderer->drawn_by[id];
+        if (site != NULL && renderer->is_read_later[id] &&
+            (is_scored[id] || !draws_keep_bounds(renderer, site, input->support))) {
+            renderer->drawn_by[id] = NULL;
+        }
+    }
+}
+
+// The first use must be to be observed whole at a site.
+void numpyro_study_observations(Renderer *renderer) {
+    bool *is_read = renderer->is_read_later;
+    VECTOR_EACH (statement, &renderer->model->body) {
+        const IrVariable *input = numpyro_observed_input(renderer->arena, statement);
+        if (input == NULL) {
+            ir_walk_statement(statement, note_read, is_read);
+            continue;
+        }
+        open_ends(renderer, statement, input);
+        ir_walk(statement->law, note_read, is_read);
+        if (is_read[input->id] || renderer->drawn_by[input->id] != NULL) {
+            is_read[input->id] = true;
+        } else {
+            renderer->drawn_by[input->id] = statement;
+        }
+    }
+    withdraw_unsafe_draws(renderer);
+}
