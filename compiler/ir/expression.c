@@ -1,7 +1,6 @@
 // Constructors for every kind of expression but IR_APPLY, lists of indices, and substitution.
 #include "ir/expression.h"
 
-#include <assert.h>
 #include <string.h>
 
 static const IrExpression *constant(Arena *arena, QiecElement element, QiecLiteral literal) {
@@ -88,6 +87,12 @@ const IrExpression *ir_with_operands(Arena *arena, const IrExpression *expressio
     return copy;
 }
 
+void ir_map_extents(Arena *arena, IrModel *model) {
+    VECTOR_EACH (extent, &model->extents) {
+        map_put(arena, &model->extents_by_name, extent->variable->name, extent);
+    }
+}
+
 const IrExpression *ir_extent(Arena *arena, const IrModel *model, const QiecAxis *axis) {
     if (axis->size > 0) {
         return ir_integer(arena, axis->size);
@@ -100,13 +105,8 @@ const IrExpression *ir_extent(Arena *arena, const IrModel *model, const QiecAxis
         }
         return product;
     }
-    VECTOR_EACH (extent, &model->extents) {
-        if (text_equal(extent->variable->name, axis->binder)) {
-            return ir_read(arena, extent->variable, (IrExpressions){0});
-        }
-    }
-    assert(!"every open axis has an extent");
-    return NULL;
+    const IrExtent *extent = map_get(&model->extents_by_name, axis->binder);
+    return ir_read(arena, extent->variable, (IrExpressions){0});
 }
 
 IrIndices ir_indices_of(Arena *arena, const IrIndex *index) {

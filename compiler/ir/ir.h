@@ -9,6 +9,7 @@
 // Expressions and variables are immutable once lowering has returned, and may be shared.
 #pragma once
 
+#include "base/map.h"
 #include "qiec/module.h"
 
 typedef struct {
@@ -168,6 +169,7 @@ typedef struct {
     const char *doc;
     Span span;
     VECTOR(IrExtent) extents;
+    Map extents_by_name; // set by ir_map_extents
     // In the order that generated models take them: domain, header parameters, index maps,
     // observations, other data.
     VECTOR(IrInput) inputs;
@@ -182,5 +184,7 @@ typedef struct {
     const char **index_names;    // by id: distinct from those and from any index bound around it
 } IrModel;
 
+// Called once all extents are listed.
+void ir_map_extents(Arena *arena, IrModel *model);
 // The extent of an axis, as an Int expression.
 const IrExpression *ir_extent(Arena *arena, const IrModel *model, const QiecAxis *axis);

@@ -64,18 +64,14 @@ static void add_extent(Lowerer *lowerer, const QiecExtent *source) {
 }
 
 // An input that may come without its first axis is asked for that axis only if no other has it.
-static void find_extent_sources(Arena *arena, IrModel *model) {
-    Map extents = {0};
-    VECTOR_EACH (extent, &model->extents) {
-        map_put(arena, &extents, extent->variable->name, extent);
-    }
+static void find_extent_sources(IrModel *model) {
     for (int round = 0; round < 2; round++) {
         VECTOR_EACH (input, &model->inputs) {
             QiecShape shape = input->variable->shape;
             for (size_t i = round == 0 && input->shareable ? 1 : 0; i < shape.rank; i++) {
                 const QiecAxis *axis = shape.items[i];
                 bool open = axis->size == 0 && axis->factors.rank == 0;
-                IrExtent *extent = open ? map_get(&extents, axis->binder) : NULL;
+                IrExtent *extent = open ? map_get(&model->extents_by_name, axis->binder) : NULL;
                 if (extent != NULL && extent->input == NULL) {
                     extent->input = input->variable;
                     extent->position = i;
@@ -112,7 +108,8 @@ bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry) {
     VECTOR_EACH (extent, &entry->extents) {
         add_extent(lowerer, extent);
     }
-    find_extent_sources(builder->arena, builder->model);
+    ir_map_extents(builder->arena, builder->model);
+    find_extent_sources(builder->model);
     VECTOR_EACH (parameter, &entry->parameters) {
         lower_parameter(lowerer, parameter);
     }

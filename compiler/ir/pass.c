@@ -64,6 +64,10 @@ static void rewrite_block(IrPass *pass, IrBlock block) {
 void ir_pass_run(IrPass *pass) {
     IrBuilder *builder = pass->builder;
     IrBlock old = builder->model->body;
+    if (builder->spare.capacity < old.count) {
+        size_t wanted = old.count + old.count / 4 + 4; // with room for a few temporaries
+        builder->spare = (IrBlock){ARENA_ARRAY(builder->arena, IrStatement, wanted), 0, wanted};
+    }
     builder->model->body = builder->spare;
     builder->model->body.count = 0;
     builder->block = &builder->model->body;

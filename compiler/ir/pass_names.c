@@ -17,6 +17,7 @@ typedef struct {
     const IrProfile *profile;
     IrModel *model;
     Map taken; // from the name of a variable to the last number that was tried after it
+    Map index_verdicts;
     IrScope scope;
     const IrIndex **indices;          // by id, those that are bound anywhere
     Neighbours *neighbours;           // by id: the indices bound around or inside it
@@ -51,6 +52,16 @@ static const char *plain_spelling(Arena *arena, const char *name) {
 
 static bool is_free(const Naming *naming, const char *name) {
     return map_get(&naming->taken, name) == NULL && !naming->profile->is_reserved(name);
+}
+
+// Most indices want one of a few letters, and a target's list of reserved words is long.
+static bool is_free_for_index(Naming *naming, const char *name) {
+    const bool *known = map_get(&naming->index_verdicts, name);
+    if (known == NULL) {
+        known = ARENA_MAKE(naming->arena, bool, is_free(naming, name));
+        map_put(naming->arena, &naming->index_verdicts, name, known);
+    }
+    return *known;
 }
 
 // A target may reserve whole words, beginnings or endings.
@@ -208,7 +219,7 @@ static const char *preferred_name(Arena *arena, const IrIndex *index) {
 
 static void name_index(Naming *naming, const IrIndex *index) {
     const char *name = preferred_name(naming->arena, index);
-    name = name != NULL && is_free(naming, name) ? name : NULL;
+    name = name != NULL && is_free_for_index(naming, name) ? name : NULL;
     for (size_t i = 0; name == NULL || is_neighbours_name(naming, index, name); i++) {
         name = spare_name(naming, i);
     }

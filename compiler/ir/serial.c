@@ -213,5 +213,9 @@ Bytes ir_encode(Arena *arena, const IrModel *model, bool with_positions) {
 }
 
 const IrModel *ir_decode(Arena *arena, Bytes record) {
-    return archive_decode(arena, &MODEL, record);
+    IrModel *model = (IrModel *)archive_decode(arena, &MODEL, record);
+    if (model != NULL) {
+        ir_map_extents(arena, model);
+    }
+    return model;
 }

@@ -274,6 +274,7 @@ static void a_model_grows_as_its_source_does(void **state) {
          5000},
         {"    let f = v -> silu(v * v)\n    let y0 = x0\n", "    score y# = f(f(f(y^)))\n", "",
          1000},
+        {"", "    score s# = sum(t#[g])\n", "", 1000},
         {"    let g0 = g\n", "    let g# = g^[g^]\n    score s# = real(sum(g#))\n", "", 1000},
     };
     Arena *arena = test_arena(state);
