@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import random
+import resource
 import shlex
 import shutil
 import signal
@@ -70,6 +71,24 @@ def test_a_build_needs_no_cache(built):
     built.env["QVRBUILD_CACHE_DIR"] = built.root / "project.yaml/cannot be"
     assert "note: the cache" in built.run("all", "--deny-warnings").stderr
     assert built.files() == wanted
+
+
+def test_a_full_cache_is_done_without(built, binary):
+    for index in range(10):
+        built.write(f"models/m{index}.qvr", model(index + 10.5))
+    built.build("--no-check")
+    size = built.store.stat().st_size
+    for index in range(5):
+        built.write(f"models/m{index}.qvr", model(index + 30.5))
+
+    def forbid_growth():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    build = start(built, binary, "--no-check", preexec_fn=forbid_growth)
+    assert "note: the cache" in build.communicate()[1]
+    assert build.returncode == 0
+    assert totals(built.build("--no-check")) == {"compiled": 5, "cached": 7}
 
 
 def test_a_locked_cache_is_done_without(built):
