@@ -19,7 +19,7 @@ const Family POSITIVE_FAMILIES[] = {
         .name = "HalfCauchy",
         .parameters = {SCALAR("scale", POSITIVE)},
         FROM_ZERO,
-        .log_density = STANDARD LOG1P_SQUARE("z") "log(2 / pi) - log(scale) - excess",
+        .log_density = "t = x / scale;" LOG1P_SQUARE "log(2 / pi) - log(scale) - excess",
         .log_cdf = "log(2 / pi * atan(x / scale))",
         .log_ccdf = STANDARD CAUCHY_BEYOND "log(beyond)",
         .draw = "u ~ uniform(); scale * tan(pi / 2 * u)",

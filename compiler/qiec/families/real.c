@@ -19,7 +19,7 @@ const Family REAL_FAMILIES[] = {
         .name = "Cauchy",
         .parameters = {LOCATION_SCALE},
         .event = "",
-        .log_density = STANDARD LOG1P_SQUARE("z") "-log(pi * scale) - excess",
+        .log_density = "t = (x - loc) / scale;" LOG1P_SQUARE "-log(pi * scale) - excess",
         .log_cdf = STANDARD CAUCHY_BEYOND "select(z < 0, log(beyond / 2), log1p(-beyond / 2))",
         .log_ccdf = STANDARD CAUCHY_BEYOND "select(z > 0, log(beyond / 2), log1p(-beyond / 2))",
         .draw = "u ~ uniform(); loc + scale * tan(pi * (u - 0.5))",

@@ -15,21 +15,21 @@ extern const Family REAL_FAMILIES[], POSITIVE_FAMILIES[], BOUNDED_FAMILIES[], CO
 #define LOG_ROOT_TWO_PI "0.9189385332046728"
 #define NORMAL_DENSITY(z, scale) "-0.5 * square(" z ") - log(" scale ") - " LOG_ROOT_TWO_PI
 
-// Binds `excess` to log(1 + t^2), without squaring a large t.
-#define LOG1P_SQUARE(t)                                                                            \
-    "size = max(abs(" t "), 1); excess = 2 * log(size) + log1p(square(" t " / size / size));"
+// Reads `t`, and binds `excess` to log(1 + t^2) without squaring a large t.
+#define LOG1P_SQUARE                                                                               \
+    "large = abs(t) > 1; size = select(large, abs(t), 1);"                                         \
+    "excess = 2 * log(size) + log1p(square(select(large, 1 / size, t)));"
 
 // Binds `tail` to log I(a, b, x), where y is 1 - x. Close to 1, x has lost digits that y still has.
 #define LOG_BETA_TAIL(a, b, x, y)                                                                  \
-    "other = log_beta_inc(" b ", " a ", " y ");"                                                   \
-    "tail = select(" y " < 0.001 && other < -1e-6, log1mexp(min(other, -1e-6)), log_beta_inc(" a   \
-    ", " b ", " x "));"
+    "direct = log_beta_inc(" a ", " b ", " x "); other = log_beta_inc(" b ", " a ", " y ");"       \
+    "tail = select(" y " < 0.001 && other < -1e-6, log1mexp(min(other, -1e-6)), direct);"
 
 // These read `df` and `z`. The first binds `density`, and the second binds `beyond` to
 // log P(|T| > |z|), from whichever side of the incomplete beta function keeps its digits.
 #define STUDENT_DENSITY                                                                            \
-    "t = z / sqrt(df);" LOG1P_SQUARE("t") "density = -log_beta(df / 2, 0.5) - 0.5 * log(df) - "    \
-                                          "log(scale) - (df + 1) / 2 * excess;"
+    "t = z / sqrt(df);" LOG1P_SQUARE                                                               \
+    "density = -log_beta(df / 2, 0.5) - 0.5 * log(df) - log(scale) - (df + 1) / 2 * excess;"
 #define STUDENT_BEYOND                                                                             \
     "near = min(square(z), 1); far = max(square(z), 1);"                                           \
     "beyond = select(square(z) < 1, log1mexp(log_beta_inc(0.5, df / 2, near / (df + near))),"      \
