@@ -13,6 +13,7 @@ enum { MOST_OPERANDS = 3 };
 typedef struct {
     Evaluator *evaluator;
     Primitive primitive;
+    const RealFunction *function;
     QiecElement element; // of the last operand
     size_t count;
     Entry operands[MOST_OPERANDS];
@@ -25,7 +26,8 @@ typedef const char *Rule(Operation *operation);
 static const char DIVIDES_BY_ZERO[] = "divides by zero";
 static const char OVERFLOWS[] = "overflows a 64-bit Int";
 
-static const char *judge_real(const Operation *operation, const RealFunction *function) {
+static const char *judge_real(const Operation *operation) {
+    const RealFunction *function = operation->function;
     Primitive primitive = operation->primitive;
     bool divides = primitive == PRIMITIVE_DIVIDE || primitive == PRIMITIVE_RECIPROCAL ||
                    primitive == PRIMITIVE_RSQRT;
@@ -47,13 +49,14 @@ static const char *judge_real(const Operation *operation, const RealFunction *fu
 }
 
 static const char *apply_real_function(Operation *operation) {
-    const RealFunction *function = real_function(operation->primitive);
+    const RealFunction *function = operation->function;
     const Entry *x = operation->operands;
     operation->result.real = function->unary != NULL ? function->unary(x[0].real)
                              : function->binary != NULL
                                  ? function->binary(x[0].real, x[1].real)
                                  : function->ternary(x[0].real, x[1].real, x[2].real);
-    return operation->evaluator->lenient ? NULL : judge_real(operation, function);
+    bool sound = isfinite(operation->result.real) || operation->evaluator->lenient;
+    return sound ? NULL : judge_real(operation);
 }
 
 static const char *add_or_multiply(Operation *operation) {
@@ -161,7 +164,7 @@ static const char *choose(Operation *operation) {
     return NULL;
 }
 
-static Rule *rule_for(Primitive primitive, QiecElement element) {
+static Rule *rule_for(const Operation *operation) {
     static Rule *const RULES[PRIMITIVE_COUNT] = {
         [PRIMITIVE_ADD] = add_or_multiply,
         [PRIMITIVE_SUBTRACT] = add_or_multiply,
@@ -189,10 +192,11 @@ static Rule *rule_for(Primitive primitive, QiecElement element) {
         [PRIMITIVE_SELECT] = choose,
         [PRIMITIVE_OBSERVATION_STATUS] = keep_status,
     };
-    const RealFunction *function = real_function(primitive);
+    const RealFunction *function = operation->function;
     bool has_function =
         function->unary != NULL || function->binary != NULL || function->ternary != NULL;
-    return has_function && element_is_real(element) ? apply_real_function : RULES[primitive];
+    return has_function && element_is_real(operation->element) ? apply_real_function
+                                                               : RULES[operation->primitive];
 }
 
 static bool report_failure(Operation *operation, const QiecValue *value, const char *problem,
@@ -215,9 +219,10 @@ bool apply_entrywise(Evaluator *evaluator, const QiecValue *value, const Tensor 
                      Tensor result) {
     Operation operation = {.evaluator = evaluator,
                            .primitive = value->primitive,
+                           .function = real_function(value->primitive),
                            .element = operands[value->operands.count - 1].element,
                            .count = value->operands.count};
-    Rule *rule = rule_for(operation.primitive, operation.element);
+    Rule *rule = rule_for(&operation);
     for (size_t position = 0; position < result.count; position++) {
         for (size_t i = 0; i < operation.count; i++) {
             operation.operands[i] = tensor_entry(operands[i], position);

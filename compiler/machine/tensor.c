@@ -36,14 +36,11 @@ const char *extents_position_text(Arena *arena, Extents shape, size_t position) 
     return buffer_text(&out);
 }
 
-bool element_is_real(QiecElement element) {
-    return element == ELEMENT_REAL || element == ELEMENT_LOG_WEIGHT;
-}
-
 Tensor tensor_make(Arena *arena, QiecElement element, Extents shape) {
     size_t count = extents_count(shape);
     return (Tensor){.element = element,
-                    .shape = extents_join(arena, shape, (Extents){0}),
+                    .shape =
+                        shape.rank > 0 ? extents_join(arena, shape, (Extents){0}) : (Extents){0},
                     .count = count,
                     .entries = ARENA_ARRAY(arena, Entry, count)};
 }
@@ -77,15 +74,6 @@ Tensor tensor_block(Tensor tensor, size_t rank, size_t position) {
     tensor.count = extents_count(tensor.shape);
     tensor.entries += position * tensor.count;
     return tensor;
-}
-
-double tensor_number(Tensor tensor, size_t position) {
-    Entry entry = tensor_entry(tensor, position);
-    return element_is_real(tensor.element) ? entry.real : (double)entry.integer;
-}
-
-Entry tensor_entry(Tensor tensor, size_t position) {
-    return tensor.entries[tensor.shape.rank == 0 ? 0 : position];
 }
 
 void tensor_put(Tensor tensor, size_t position, Tensor block) {

@@ -38,8 +38,6 @@ Extents extents_join(Arena *arena, Extents leading, Extents trailing);
 // `[2][0]` for a row-major position; "" at rank 0.
 const char *extents_position_text(Arena *arena, Extents shape, size_t position);
 
-bool element_is_real(QiecElement element);
-
 // Filled with zeros. The caller has checked its size against the limit.
 Tensor tensor_make(Arena *arena, QiecElement element, Extents shape);
 Tensor tensor_of_real(Arena *arena, double number);
@@ -48,13 +46,24 @@ Tensor tensor_of_integer(Arena *arena, int64_t number);
 Tensor tensor_copy(Arena *arena, Tensor tensor);
 // A view of the last `rank` axes, at a row-major position among the others.
 Tensor tensor_block(Tensor tensor, size_t rank, size_t position);
-// An entry of a Bool, Int, Real or LogWeight tensor, as a double.
-double tensor_number(Tensor tensor, size_t position);
-// The entry at that position, or the only one of a scalar.
-Entry tensor_entry(Tensor tensor, size_t position);
 // Copies all of `block` to that position among the blocks of its size.
 void tensor_put(Tensor tensor, size_t position, Tensor block);
 // The entries as doubles, in a new array.
 double *tensor_numbers(Arena *arena, Tensor tensor);
 // Puts each row of the last axis of a Real tensor in ascending order, with NaN last.
 void tensor_sort_rows(Tensor tensor);
+
+static inline bool element_is_real(QiecElement element) {
+    return element == ELEMENT_REAL || element == ELEMENT_LOG_WEIGHT;
+}
+
+// The entry at that position, or the only one of a scalar.
+static inline Entry tensor_entry(Tensor tensor, size_t position) {
+    return tensor.entries[tensor.shape.rank == 0 ? 0 : position];
+}
+
+// The same for a Bool, Int, Real or LogWeight tensor, as a double.
+static inline double tensor_number(Tensor tensor, size_t position) {
+    Entry entry = tensor_entry(tensor, position);
+    return element_is_real(tensor.element) ? entry.real : (double)entry.integer;
+}
