@@ -77,7 +77,7 @@ ELEMENTWISE = {
     "digamma": (mp.digamma, [*HUGE, -0.25, -3.2, -1e-9, -1000.1]),
     "floor": (mp.floor, signed(HUGE)),
     "ceil": (mp.ceil, signed(HUGE)),
-    "trunc": (lambda x: int(x), signed(HUGE)),
+    "trunc": (int, signed(HUGE)),
     "round": (lambda x: round(float(x)), signed(HUGE)),
     "log1mexp": (log1mexp, [-value for value in POSITIVE]),
     "log_ndtr": (log_ndtr, [*signed([*POSITIVE, 29.9, 30.1, 37.0]), -1e4, -3e9]),

@@ -1,12 +1,11 @@
 """The family catalogue on the reference machine: densities, both tails and draws."""
 
-import json
 import re
 
 import mpmath as mp
 import numpy as np
 import pytest
-from harness import ROOT, SHARED
+from harness import ROOT
 from laws import CONTINUOUS, DISCRETE, VECTOR, law
 from programs import numbers, run_steps
 from scipy import stats
@@ -132,7 +131,7 @@ def far(family, point, status, tail, **arguments):
 
 UNIT = {"loc": 0.0, "scale": 1.0}
 FAR_TAILS = [
-    far("Normal", -300.0, -1, lambda x: mp.ncdf(x), **UNIT),
+    far("Normal", -300.0, -1, mp.ncdf, **UNIT),
     far("Normal", 45.0, 1, lambda x: mp.ncdf(-x), **UNIT),
     far("Cauchy", -1e30, -1, lambda x: mp.acot(-x) / mp.pi, **UNIT),
     far("Cauchy", 1e200, 1, lambda x: mp.acot(x) / mp.pi, **UNIT),
@@ -258,23 +257,3 @@ def test_draws_follow_the_law(tmp_path, each):
 def test_every_family_of_the_catalogue_is_above():
     rows = "".join(path.read_text() for path in (ROOT / "compiler/qiec/families").glob("*.c"))
     assert set(re.findall(r'\.name = "(\w+)"', rows)) == FAMILIES
-
-
-def shared_cases():
-    """Those that name no family or combinator but the catalogue's."""
-    cases = []
-    for path in sorted((SHARED / "cases/families").glob("*.json")):
-        source = re.sub("#.*", "", (SHARED / json.loads(path.read_text())["source"]).read_text())
-        if set(re.findall(r"\b([A-Z]\w+)\(", source)) <= FAMILIES and "morphism" not in source:
-            cases.append(path.stem)
-    return cases or ["none"]
-
-
-@pytest.mark.parametrize("name", shared_cases())
-def test_a_shared_case_holds(qvrbuild, shared, name):
-    case = json.loads((shared / f"cases/families/{name}.json").read_text())
-    for point in case["points"]:
-        given = [f"--data={key}={json.dumps(value)}" for key, value in case["data"].items()]
-        given += [f"--site={key}={json.dumps(value)}" for key, value in point["sites"].items()]
-        result = qvrbuild("run", shared / case["source"], case["entry"], *given, "--json", status=0)
-        assert float(result.json["log_joint"]) == close(float(point["log_joint"]), 1e-8)

@@ -286,6 +286,19 @@ static void infinities_and_given_nans_are_values(void **state) {
         "the log joint has no value");
 }
 
+static void a_draw_past_the_range_of_doubles_stays_in_its_support(void **state) {
+    Arena *arena = test_arena(state);
+    const char *source =
+        PROGRAM("    sample a : R <- Gamma(concentration=1e-9, rate=1.0)\n"
+                "    sample b : R <- InverseGamma(concentration=1e-9, rate=1.0)\n"
+                "    sample c : R <- Beta(concentration1=1e-9, concentration0=1e-9)\n"
+                "    sample d : R <- Dirichlet(concentration=1e-9)\n"
+                "    return a\n");
+    assert_true(isfinite(test_log_joint(arena, source, "{}", "{}")));
+    source = PROGRAM("    sample n <- Poisson(rate=1e300)\n    return n\n");
+    assert_contains(test_failure(arena, source, "{}", "{}"), "a count must be at most 2^53");
+}
+
 static void a_huge_value_is_refused_before_it_is_made(void **state) {
     Arena *arena = test_arena(state);
     static const char *const STEPS[] = {
@@ -324,6 +337,7 @@ int main(void) {
         ARENA_TEST(the_trace_follows_calls_and_requests),
         ARENA_TEST(a_failed_primitive_says_what_it_was_given),
         ARENA_TEST(infinities_and_given_nans_are_values),
+        ARENA_TEST(a_draw_past_the_range_of_doubles_stays_in_its_support),
         ARENA_TEST(a_huge_value_is_refused_before_it_is_made),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,11 @@
 // Made-up data is valid, follows the model, and comes with points that differ.
+#include <glob.h>
 #include <math.h>
 
+#include "base/limits.h"
 #include "machine/json.h"
 #include "machine/simulate.h"
+#include "qvrbuild/system/file.h"
 #include "tests/support/compile.h"
 #include "tests/support/test.h"
 
@@ -99,6 +102,18 @@ static void awkward_models_get_valid_data_and_moderate_points(void **state) {
     }
 }
 
+static void so_do_the_examples(void **state) {
+    Arena *arena = test_arena(state);
+    glob_t found;
+    assert_int_equal(glob("examples/*.qvr", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        Bytes source;
+        assert_int_equal(file_read(arena, found.gl_pathv[i], LIMIT_SOURCE_BYTES, &source), 0);
+        assert_points_are_valid(arena, source.data, i);
+    }
+    globfree(&found);
+}
+
 static const char *data_text(Arena *arena, uint64_t seed) {
     json_t *data = inputs_to_json(arena, simulate(arena, AWKWARD[0], seed));
     const char *text = json_text(arena, data);
@@ -160,6 +175,7 @@ static void a_hopeless_model_is_reported_with_its_cause(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(awkward_models_get_valid_data_and_moderate_points),
+        ARENA_TEST(so_do_the_examples),
         ARENA_TEST(the_seed_decides_the_data),
         ARENA_TEST(open_axes_differ_and_every_group_has_rows),
         ARENA_TEST(observations_follow_the_class_drawn_for_their_group),
