@@ -18,7 +18,6 @@ typedef struct {
 #define SCALAR(pattern) {pattern, .takes_vectors = false}
 #define VECTORISED(pattern) {pattern, .takes_vectors = true}
 
-// `round` is missing because Stan's takes ties away from zero.
 static const Operation OPERATIONS[PRIMITIVE_COUNT] = {
     [PRIMITIVE_ADD]           = ARITHMETIC("+", SUM),
     [PRIMITIVE_SUBTRACT]      = ARITHMETIC("-", SUM),
@@ -75,6 +74,7 @@ static const Operation OPERATIONS[PRIMITIVE_COUNT] = {
     [PRIMITIVE_FLOOR]         = VECTORISED("floor($1)"),
     [PRIMITIVE_CEIL]          = VECTORISED("ceil($1)"),
     [PRIMITIVE_TRUNC]         = VECTORISED("trunc($1)"),
+    [PRIMITIVE_ROUND]         = SCALAR("round_to_even($1)"),
     [PRIMITIVE_LOG1MEXP]      = VECTORISED("log1m_exp($1)"),
     [PRIMITIVE_LOG_NDTR]      = SCALAR("std_normal_lcdf($1)"), // it would sum a vector
     [PRIMITIVE_SIGMOID]       = VECTORISED("inv_logit($1)"),

@@ -7,6 +7,10 @@ static const struct {
     const char *name;
     const char *text;
 } HELPERS[] = {
+    {"round_to_even", "// Unlike round, it takes a tie to the even neighbour.\n"
+                      "real round_to_even(real x) {\n"
+                      "  return abs(x - trunc(x)) == 0.5 ? 2 * round(x / 2) : round(x);\n"
+                      "}\n"},
     {"successes_lpmf",
      "// Successes before r failures, given the odds of success. Unlike neg_binomial, it takes\n"
      "// an r or odds of zero.\n"

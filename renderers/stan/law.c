@@ -205,6 +205,11 @@ static Term argument_for_all(Printer *printer, const IrExpression *argument, IrI
     return term;
 }
 
+// Laws over vectors take arrays of their vectors; all others take containers of their scalars.
+static bool may_vary(const Call *call, const IrExpression *argument) {
+    return (argument->kind == IR_ARRAY) == (call->point->kind == IR_ARRAY);
+}
+
 Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *measure,
                         Outside outside) {
     Call call = plan_call(printer, measure, outside);
@@ -221,17 +226,14 @@ Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *me
         const IrExpression *argument = i == 0 ? call.point : parameters.items[i - 1];
         Term term = argument_for_all(printer, argument, over);
         bool varies = !is_shared(term, argument);
-        // Of the laws over classes, one takes no array of vectors, and none takes one class.
-        bool misfits =
-            call.has_classes && (i == 0 ? !varies : varies && argument->kind == IR_ARRAY);
-        if (term_failed(term) || misfits) {
+        if (term_failed(term) || (varies && !may_vary(&call, argument))) {
             return TERM_FAILED;
         }
         covers |= varies;
-        // A class with a predictor needs one for each point, in a vector.
-        bool needs_vector = call.has_classes && i > 0 && argument->kind != IR_ARRAY;
+        // Stan wants a predictor for each class that is seen, even if they are all one.
+        bool is_predictor = call.has_classes && i > 0 && argument->kind != IR_ARRAY;
         arguments[i] =
-            needs_vector ? stan_orient(printer, term, over.items[0], NULL).code : term.code;
+            is_predictor ? stan_orient(printer, term, over.items[0], NULL).code : term.code;
     }
     if (call.has_classes) {
         arguments[0] = classes_from_one(printer, call.point, over);
