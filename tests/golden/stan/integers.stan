@@ -1,5 +1,10 @@
 // The program `integers`, compiled from QVR by qvrbuild.
 functions {
+  // Unlike round, it takes a tie to the even neighbour.
+  real round_to_even(real x) {
+    return abs(x - trunc(x)) == 0.5 ? 2 * round(x / 2) : round(x);
+  }
+
   // Rounds toward zero. Unlike to_int, it takes a value that depends on parameters.
   int truncate_to_int(real x) {
     if (!(abs(x) < 2147483648.0)) {
@@ -32,10 +37,7 @@ parameters {
 model {
   target += normal_lpdf(a | 0.0, 1.0);
   int cells = truncate_to_int(cut) + truncate_to_int(a);
-  real nearest_below = floor(a);
-  real nearest_rest = a - nearest_below;
-  int nearest_odd = nearest_below != 2.0 * floor(nearest_below / 2.0);
-  real nearest = nearest_below + (nearest_rest > 0.5 || nearest_rest == 0.5 && nearest_odd);
+  real nearest = round_to_even(a);
   target += (1.0 * quotient + cells) * ratio - area * -(a - nearest);
 }
 generated quantities {
