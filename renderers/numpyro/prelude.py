@@ -180,16 +180,13 @@ def _log_gamma_tails(a: Any, x: Any) -> Any:
     at_edge = jnp.where(x > 0, 0.0, -jnp.inf), jnp.where(x > 0, -jnp.inf, 0.0)
     a, x = jnp.broadcast_arrays(a, jnp.where(inside, x, a))
     is_low = x < a + 1
-    # Each fraction converges on its own side, and is given a harmless point on the other.
-    low, high = jnp.where(is_low, x, a / 2), jnp.where(is_low, 2 * a + 2, x)
 
-    def low_term(n: Any) -> Any:
-        return jnp.where(n % 2 == 0, n / 2, -(a + n // 2)) * low, a + n
+    # Each tail has its own fraction, which converges on its side of a + 1.
+    def term(n: Any) -> Any:
+        low = jnp.where(n % 2 == 0, n / 2, -(a + n // 2)) * x
+        return jnp.where(is_low, low, n * (a - n)), jnp.where(is_low, a + n, x + 2 * n + 1 - a)
 
-    def high_term(n: Any) -> Any:
-        return n * (a - n), high + 2 * n + 1 - a
-
-    fraction = jnp.where(is_low, _log_fraction(a, low_term), _log_fraction(high + 1 - a, high_term))
+    fraction = _log_fraction(term(0.0)[1], term)
     tail = a * jnp.log(x) - x - special.gammaln(a) - fraction
     rest = jax.nn.log1mexp(-tail)
     return (
