@@ -48,6 +48,8 @@ bool ir_is_position(const IrExpression *expression, const IrIndex *index);
 const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *offset);
 // The variable, if the expression reads one at exactly these indices in order; else NULL.
 const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indices);
+// Likewise, if it reads one whole row of the last axis as the index runs.
+const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
 // Whether it reads a variable that varies.

@@ -78,6 +78,7 @@ const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions
     IrBuilder builder = {
         .arena = arena, .diagnostics = diagnostics, .model = model, .block = &model->body};
     Lowerer lowerer = {.builder = &builder,
+                       .ranges = {.arena = arena},
                        .slots = ARENA_ARRAY(arena, Binding, entry->slot_count)};
     if (!lower_fits_budget(arena, entry, diagnostics) || !lower_inputs(&lowerer, entry)) {
         return NULL;

@@ -10,11 +10,6 @@ IrName lower_name(const QiecVariable *variable) {
     return hidden ? ir_temporary("value") : (IrName){variable->name, variable->doc, ORIGIN_LET};
 }
 
-static void notice_last_statement(Lowerer *lowerer) {
-    const IrBlock *block = lowerer->builder->block;
-    lower_notice_simplex(lowerer, &block->items[block->count - 1]);
-}
-
 const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrName name) {
     IrBuilder *builder = lowerer->builder;
     if (name.origin == ORIGIN_TEMPORARY) {
@@ -30,7 +25,6 @@ const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrNa
         ir_unbind(builder, own);
     }
     const IrVariable *variable = ir_define(builder, name, indices, ir_array_body(array));
-    notice_last_statement(lowerer);
     return ir_array(builder->arena, own, ir_read_at(builder->arena, variable, indices));
 }
 
@@ -96,7 +90,6 @@ static const IrExpression *list(Lowerer *lowerer, const QiecValue *value, IrName
     IrIndices leading = ir_free_indices(builder, values);
     const IrVariable *variable = lower_stack(
         builder, name, leading, qiec_shape_slice(value->type->shape, 0, depth), trailing, values);
-    notice_last_statement(lowerer);
     return ir_view(builder, variable, leading);
 }
 
@@ -129,7 +122,6 @@ static const IrExpression *transform(Lowerer *lowerer, const QiecValue *value, I
                                    .indices = ir_indices_join(arena, leading, rows),
                                    .values = values,
                                    .primitive = value->primitive});
-    notice_last_statement(lowerer);
     return ir_view(builder, variable, leading);
 }
 

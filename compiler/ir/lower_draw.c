@@ -39,9 +39,6 @@ void lower_sample(Lowerer *lowerer, const QiecTerm *term) {
                                    .support = support,
                                    .batch_rank = draw->batch_rank,
                                    .law = law});
-    if (support.kind == SUPPORT_SIMPLEX) {
-        lower_mark_simplex(lowerer, variable);
-    }
     lowerer->slots[source->slot].view = ir_view(builder, variable, (IrIndices){0});
 }
 

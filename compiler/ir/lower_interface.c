@@ -116,18 +116,19 @@ bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry) {
     return true;
 }
 
-// The variable that holds exactly what a view shows.
+// A variable of that name that holds exactly what a view shows.
 static const IrVariable *variable_of(IrBuilder *builder, const IrExpression *view,
                                      const char *name) {
     const IrVariable *variable = ir_whole_read(ir_array_body(view), ir_array_indices(view));
-    if (variable != NULL && variable->origin != ORIGIN_TEMPORARY) {
+    if (variable != NULL && variable->origin != ORIGIN_TEMPORARY &&
+        text_equal(variable->name, name)) {
         return variable;
     }
     return ir_define(builder, (IrName){.text = name, .origin = ORIGIN_LET}, ir_array_indices(view),
                      ir_array_body(view));
 }
 
-// A tuple's parts become results of their own, `t_0` and `t_1` if they have no names.
+// A tuple's parts become results of their own, `t_0` and `t_1`.
 static void add_result(IrBuilder *builder, const char *label, const char *name, Binding binding,
                        const QiecType *type) {
     Arena *arena = builder->arena;

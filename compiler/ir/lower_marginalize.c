@@ -6,7 +6,6 @@
 // The body is lowered once, with every entry of the latent standing for the index k.
 #include "ir/bounds.h"
 #include "ir/lowering.h"
-#include "ir/range.h"
 
 enum { MOST_CHAINED_TERMS = 16 };
 
@@ -30,12 +29,14 @@ static const IrExpression *sum_over(Arena *arena, IrIndices indices, const IrExp
     return term;
 }
 
-// A scatter checks no key. One that no input's bounds cover is read from a table of the axis's
-// positions, where range analysis either proves it or has it guarded.
-static const IrExpression *checked_position(IrBuilder *builder, const IrExpression *position,
+// A scatter checks no key. One that may be out of range is read from a table of the axis's
+// positions, and so is guarded as any other subscript.
+static const IrExpression *checked_position(Lowerer *lowerer, const IrExpression *position,
                                             const QiecAxis *axis) {
+    IrBuilder *builder = lowerer->builder;
+    ir_ranges_update(&lowerer->ranges, builder->model);
     if (ir_require_position(builder, position, axis) ||
-        ir_range_fits(ir_range(&(IrRanges){.arena = builder->arena}, position), axis)) {
+        ir_range_fits(ir_range(&lowerer->ranges, position), axis)) {
         return position;
     }
     const IrIndex *index = ir_new_index(builder, axis, NULL);
@@ -53,7 +54,7 @@ static const IrExpression *group_key(Lowerer *lowerer, QiecValues maps, IrIndice
     for (size_t i = 0; i < maps.count; i++) {
         const QiecAxis *axis = maps.count == 1 ? group : group->factors.items[i];
         const IrExpression *position =
-            checked_position(builder, lower_entry(lowerer, maps.items[i], row), axis);
+            checked_position(lowerer, lower_entry(lowerer, maps.items[i], row), axis);
         key = key == NULL ? position
                           : IR_APPLY_TO(arena, ADD,
                                         IR_APPLY_TO(arena, MULTIPLY, key,
@@ -61,6 +62,20 @@ static const IrExpression *group_key(Lowerer *lowerer, QiecValues maps, IrIndice
                                         position);
     }
     return key;
+}
+
+// Where the groups change with an outer block's class, no one key can send a row to its group, so
+// each group looks through all rows.
+static const IrExpression *sum_of_members(Lowerer *lowerer, IrIndices row, const IrExpression *key,
+                                          const IrExpression *term) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
+    ir_bind(builder, row);
+    term = ir_reusable(builder, "by_row", term);
+    ir_unbind(builder, row);
+    const IrExpression *is_member =
+        IR_APPLY_TO(arena, EQUAL, key, ir_position(arena, lowerer->marginal->group));
+    return sum_over(arena, row, IR_APPLY_TO(arena, SELECT, is_member, term, ir_real(arena, 0)));
 }
 
 // The sum of a term over the rows of the block's group.
@@ -74,10 +89,7 @@ static const IrExpression *scatter(Lowerer *lowerer, IrIndices row, QiecValues m
     const IrExpression *key = group_key(lowerer, maps, row);
     ir_unbind(builder, row);
     if (ir_free_indices(builder, IR_LIST(key)).count > 0) {
-        ir_refuse(builder, "marginalize:dependent-groups",
-                  "the groups of `%s` must not depend on a class that is summed out; compute "
-                  "the `via` map before the block",
-                  builder->subject);
+        return sum_of_members(lowerer, row, key, term);
     }
     const IrVariable *variable =
         ir_declare(builder, ir_temporary("by_group"), ELEMENT_REAL, ir_indices_shape(arena, at),

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "ir/builder.h"
 #include "ir/lower.h"
+#include "ir/range.h"
 
 // What a name stands for. A Unit has neither field.
 typedef struct Binding {
@@ -26,9 +27,9 @@ typedef struct {
     Binding *slots;       // of the computation or formula at hand
     const QiecCall *call; // that reached it, with the entry's own axes; NULL in the entry
     Marginal *marginal;
-    bool in_formula;        // whose subscripts say nothing about the data
-    IrScope binders;        // the indices that names stand for: a factor's, or classes
-    VECTOR(bool) simplexes; // by variable: whether its last axis is known to sum to 1
+    bool in_formula; // whose subscripts say nothing about the data
+    IrScope binders; // the indices that names stand for: a factor's, or classes
+    IrRanges ranges; // brought up to date only when they are asked
     // No target computes with strings, so each distinct one becomes its position here.
     VECTOR(const char *) strings;
     Map string_codes;
@@ -99,9 +100,6 @@ void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps
                const IrExpression *term);
 
 // lower_classes.c
-void lower_mark_simplex(Lowerer *lowerer, const IrVariable *variable);
-// Marks the statement's variable, if it evidently is one.
-void lower_notice_simplex(Lowerer *lowerer, const IrStatement *statement);
 // The log density of a law at a point that is known to be in its support.
 const IrExpression *lower_density_within(Lowerer *lowerer, const IrExpression *law,
                                          const IrExpression *point);

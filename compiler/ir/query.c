@@ -48,6 +48,19 @@ const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indice
     return expression->variable;
 }
 
+const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index) {
+    if (entry->kind != IR_READ || entry->operands.count == 0) {
+        return NULL;
+    }
+    size_t last = entry->operands.count - 1;
+    bool along_row = ir_is_position(entry->operands.items[last], index) &&
+                     qiec_axis_same_extent(index->axis, entry->variable->shape.items[last]);
+    for (size_t i = 0; along_row && i < last; i++) {
+        along_row = !ir_reads_index(entry->operands.items[i], index);
+    }
+    return along_row ? entry->variable : NULL;
+}
+
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index) {
     bool found = ir_is_position(expression, index);
     for (size_t i = 0; !found && i < expression->operands.count; i++) {

@@ -225,36 +225,6 @@ IrRange ir_range(const IrRanges *ranges, const IrExpression *expression) {
     return ANYTHING;
 }
 
-const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index) {
-    if (entry->kind != IR_READ || entry->operands.count == 0) {
-        return NULL;
-    }
-    size_t last = entry->operands.count - 1;
-    bool along_row = ir_is_position(entry->operands.items[last], index) &&
-                     qiec_axis_same_extent(index->axis, entry->variable->shape.items[last]);
-    for (size_t i = 0; along_row && i < last; i++) {
-        along_row = !ir_reads_index(entry->operands.items[i], index);
-    }
-    return along_row ? entry->variable : NULL;
-}
-
-static bool is_simplex_row(const IrRanges *ranges, const IrExpression *entry, IrIndices indices) {
-    const IrVariable *variable =
-        indices.count == 0 ? NULL : ir_row_read(entry, indices.items[indices.count - 1]);
-    return variable != NULL && variable->id < ranges->count && ranges->is_simplex[variable->id];
-}
-
-bool ir_is_simplex(const IrRanges *ranges, const IrExpression *array) {
-    return is_simplex_row(ranges, ir_array_body(array), ir_array_indices(array));
-}
-
-static bool gives_simplex(const IrRanges *ranges, const IrStatement *statement) {
-    return (statement->kind == IR_SAMPLE && statement->support.kind == SUPPORT_SIMPLEX) ||
-           (statement->kind == IR_TRANSFORM && statement->primitive == PRIMITIVE_SOFTMAX) ||
-           (statement->kind == IR_DEFINE &&
-            is_simplex_row(ranges, statement->value, statement->indices));
-}
-
 // A continuous latent is `open`: it lands on a bound with probability 0.
 static IrRange support_range(const IrRanges *ranges, IrSupport support, bool open) {
     if (support.kind == SUPPORT_SIMPLEX) {
@@ -300,23 +270,45 @@ static IrRange statement_range(const IrRanges *ranges, const IrStatement *statem
     return ANYTHING;
 }
 
-static void learn_block(IrRanges *ranges, const IrBlock *block) {
-    VECTOR_EACH (statement, block) {
-        if (statement->variable != NULL) {
-            ranges->by_variable[statement->variable->id] = statement_range(ranges, statement);
-            ranges->is_simplex[statement->variable->id] = gives_simplex(ranges, statement);
-        }
-        learn_block(ranges, &statement->body);
+static void learn(IrRanges *ranges, const IrStatement *statement) {
+    if (statement->variable != NULL) {
+        ranges->by_variable[statement->variable->id] = statement_range(ranges, statement);
+        ranges->is_simplex[statement->variable->id] = ir_gives_simplex(ranges, statement);
+    }
+    VECTOR_EACH (inner, &statement->body) {
+        learn(ranges, inner);
+    }
+}
+
+static void make_room(IrRanges *ranges, size_t count) {
+    if (count <= ranges->capacity) {
+        return;
+    }
+    IrRanges old = *ranges;
+    ranges->capacity = count + old.capacity;
+    ranges->by_variable = ARENA_ARRAY(old.arena, IrRange, ranges->capacity);
+    ranges->is_simplex = ARENA_ARRAY(old.arena, bool, ranges->capacity);
+    for (size_t id = 0; id < old.count; id++) {
+        ranges->by_variable[id] = old.by_variable[id];
+        ranges->is_simplex[id] = old.is_simplex[id];
+    }
+}
+
+void ir_ranges_update(IrRanges *ranges, const IrModel *model) {
+    bool is_first = ranges->count == 0;
+    make_room(ranges, model->variable_count);
+    ranges->count = model->variable_count;
+    for (size_t i = 0; is_first && i < model->inputs.count; i++) {
+        const IrInput *input = &model->inputs.items[i];
+        ranges->by_variable[input->variable->id] = support_range(ranges, input->support, false);
+    }
+    while (ranges->statement_count < model->body.count) {
+        learn(ranges, &model->body.items[ranges->statement_count++]);
     }
 }
 
 IrRanges ir_ranges_find(Arena *arena, const IrModel *model) {
-    IrRanges ranges = {arena, ARENA_ARRAY(arena, IrRange, model->variable_count),
-                       ARENA_ARRAY(arena, bool, model->variable_count), model->variable_count,
-                       model->index_base};
-    VECTOR_EACH (input, &model->inputs) {
-        ranges.by_variable[input->variable->id] = support_range(&ranges, input->support, false);
-    }
-    learn_block(&ranges, &model->body);
+    IrRanges ranges = {.arena = arena, .index_base = model->index_base};
+    ir_ranges_update(&ranges, model);
     return ranges;
 }

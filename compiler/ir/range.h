@@ -18,12 +18,15 @@ typedef struct {
 typedef struct {
     Arena *arena;
     IrRange *by_variable;
-    bool *is_simplex; // by variable: each row along its last axis is positive and sums to 1
-    size_t count;
+    bool *is_simplex;       // by variable: each row along its last axis is positive and sums to 1
+    size_t count, capacity; // of variables
+    size_t statement_count; // those of the model's body that it has learned from
     int index_base;
 } IrRanges;
 
 IrRanges ir_ranges_find(Arena *arena, const IrModel *model);
+// Learns from the statements that the model's body has gained since the last call.
+void ir_ranges_update(IrRanges *ranges, const IrModel *model);
 IrRange ir_range(const IrRanges *ranges, const IrExpression *expression);
 // Whether every value is a position on the axis, counted from 0.
 bool ir_range_fits(IrRange range, const QiecAxis *axis);
@@ -31,7 +34,7 @@ bool ir_range_fits(IrRange range, const QiecAxis *axis);
 bool ir_range_is_above(IrRange range, double bound, bool strictly);
 bool ir_range_is_below(IrRange range, double bound, bool strictly);
 
-// The variable, if the expression reads one whole row of its last axis as the index runs; or NULL.
-const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
 // Whether the expression is an IR_ARRAY of one row of a simplex.
 bool ir_is_simplex(const IrRanges *ranges, const IrExpression *array);
+// Whether every row of what the statement defines is one.
+bool ir_gives_simplex(const IrRanges *ranges, const IrStatement *statement);

@@ -135,7 +135,7 @@ static void a_site_that_is_reached_twice_is_numbered(void **state) {
         }
     }
     assert_int_equal(count, COUNT_OF(wanted));
-    assert_contains(test_ir_text(arena, model), "    return last_0: s@1\n");
+    assert_contains(test_ir_text(arena, model), "    return last_0: second_0\n");
     test_ir_agrees(arena, CALLS, NULL);
 }
 

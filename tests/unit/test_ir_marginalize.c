@@ -153,6 +153,11 @@ static void richer_blocks_agree_with_the_machine(void **state) {
         "    marginalize z <- Categorical(logits=mu) [over=Open]\n"
         "        observe y : Row <- Normal(loc=mu[z], scale=1.0)"
         " [via=g, weights=2.5, trunc_lower=-9.0]\n",
+        // A map that depends on an outer class.
+        "    marginalize x <- Categorical(logits=mu)\n"
+        "        let g = factor n : Row in (n * x) % 3\n"
+        "        marginalize z <- Categorical(logits=mu) [over=Group]\n"
+        "            observe y : Row <- Normal(loc=mu[z], scale=1.0) [via=g]\n",
         // A map that is computed.
         "    let g = factor n : Row in n % 3\n"
         "    marginalize z <- Categorical(logits=mu) [over=Group]\n"
@@ -176,6 +181,17 @@ static void a_row_outside_every_group_is_not_dropped(void **state) {
                      OUTCOME_SCORED);
     assert_int_equal(test_ir_outcome(arena, source, "{'h': [0, 1], 'y': [0, 1]}").outcome,
                      OUTCOME_GUARD_FAILED);
+}
+
+static void a_weight_that_may_be_zero_is_kept_from_the_logarithm(void **state) {
+    Arena *arena = test_arena(state);
+    const char *block = "    let w = relu(mu)\n"
+                        "    marginalize z <- Categorical(probs=w)\n"
+                        "        observe y <- Normal(loc=mu[z], scale=1.0)\n";
+    assert_close(block_total(arena, block, "{'y': 0.5}"), normal(0.5, MU[1]), 1e-12);
+    const IrModel *model = test_ir_lower(arena, text_format(arena, HEADER "%s" FOOTER, block));
+    assert_contains(test_ir_text(arena, test_ir_prepare(arena, model, &RICH_PROFILE)),
+                    "select(w[z] == 0.0, -inf, log(select(w[z] == 0.0, 1.0, w[z])))");
 }
 
 static void a_mixture_reads_as_it_would_be_written(void **state) {
@@ -202,6 +218,7 @@ int main(void) {
         ARENA_TEST(an_inner_block_is_summed_within_each_outer_class),
         ARENA_TEST(richer_blocks_agree_with_the_machine),
         ARENA_TEST(a_row_outside_every_group_is_not_dropped),
+        ARENA_TEST(a_weight_that_may_be_zero_is_kept_from_the_logarithm),
         ARENA_TEST(a_mixture_reads_as_it_would_be_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
