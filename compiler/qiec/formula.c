@@ -233,15 +233,15 @@ static const QiecValue *parse_value(Parser *parser) {
     return parse_binary(parser, 1);
 }
 
-static const QiecType *noise_type(const Parser *parser, Noise noise, QiecValues operands) {
+static const QiecType *noise_type(const Parser *parser, Noise noise, ValueList operands) {
     if (noise == NOISE_CATEGORICAL) {
         return qiec_scalar_type(ELEMENT_INT);
     }
     if (noise == NOISE_CORRELATION_FACTOR && parser->family != NULL) {
         return parser->types[family_parameter_count(parser->family)];
     }
-    return operands.count > 0 ? operands.items[operands.count - 1]->type
-                              : qiec_scalar_type(ELEMENT_REAL);
+    return operands.items != NULL ? operands.items[operands.count - 1]->type
+                                  : qiec_scalar_type(ELEMENT_REAL);
 }
 
 // noise '(' values ')'; gives the type of what it draws.
@@ -271,7 +271,7 @@ static const QiecType *parse_noise(Parser *parser, RecipeStep *step) {
     for (size_t i = 0; i < COUNT_OF(NOISES); i++) {
         if (text_equal(NOISES[i].name, name) && NOISES[i].arity == operands.count) {
             *step = (RecipeStep){.is_random = true, .noise = i, .operands = values_of(operands)};
-            return noise_type(parser, step->noise, step->operands);
+            return noise_type(parser, step->noise, operands);
         }
     }
     return NULL;
