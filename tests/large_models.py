@@ -35,9 +35,8 @@ def chained_lets(count):
 
 def long_sum(count):
     total = " + ".join(f"{i}.5 * x" for i in range(count))
-    return program(
-        ["sample x <- Normal(loc=0.0, scale=1.0)", f"sample y <- Normal({total}, 1.0)"], "y"
-    )
+    steps = ["sample x <- Normal(loc=0.0, scale=1.0)", f"let total = {total}"]
+    return program([*steps, "sample y <- Normal(loc=total, scale=1.0)"], "y")
 
 
 SMALL_MODEL = regression(100)
