@@ -27,6 +27,7 @@ typedef struct Probe {
     const char *interpreter; // an absolute path, or NULL if the runtime reads the script itself
     const char *script;
     size_t jobs_per_start;
+    size_t job_bytes; // an output counts as one more job for each time it is this long
     // Whether every open extent is an input. Otherwise the output reads those that it can from
     // the shapes of its arrays.
     bool takes_every_extent;

@@ -137,6 +137,7 @@ void job_write(Arena *lasting, Arena *arena, Trial *trial, Rendering rendering,
                Reference reference) {
     Job job = {.lasting = lasting, .arena = arena, .trial = trial, .model = rendering.model};
     write_file(&job, text_format(arena, "model.%s", trial->target->extension), rendering.text);
+    trial->load = 1 + rendering.text.size / trial->target->probe->job_bytes;
     write_data(&job, reference.inputs);
     write_points(&job, reference);
 }

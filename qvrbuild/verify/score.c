@@ -67,10 +67,19 @@ static const char *pass_value(Plan *plan, const char *value) {
     return text_format(arena, "\"$$QVRBUILD_%zu\"", number);
 }
 
-// Batches are as few as the probe allows, and of even size.
-static size_t batch_of(const Probe *probe, size_t position, size_t count) {
-    size_t batches = (count + probe->jobs_per_start - 1) / probe->jobs_per_start;
-    return position * batches / count;
+// Batches are as few as the probe allows, and of about the same load.
+static void assign_batches(const Probe *probe, Pending pending) {
+    size_t total = 0;
+    VECTOR_EACH (trial, &pending) {
+        total += (*trial)->load;
+    }
+    size_t batches = 1 + (total - 1) / probe->jobs_per_start;
+    size_t load_each = 1 + (total - 1) / batches;
+    size_t before = 0;
+    VECTOR_EACH (trial, &pending) {
+        (*trial)->batch = before / load_each;
+        before += (*trial)->load;
+    }
 }
 
 static void plan_batches(Plan *plan, const Target *target, Pending pending, const char *runtime) {
@@ -82,8 +91,8 @@ static void plan_batches(Plan *plan, const Target *target, Pending pending, cons
                   "\nrule %s\n  command = exec >$out 2>&1 && cd %s && %s probe %s %s $jobs",
                   target->name, target->name, interpreter, runtime_word, kept);
     for (size_t i = 0; i < pending.count; i++) {
-        size_t batch = batch_of(probe, i, pending.count);
-        if (i == 0 || batch != batch_of(probe, i - 1, pending.count)) {
+        size_t batch = pending.items[i]->batch;
+        if (i == 0 || batch != pending.items[i - 1]->batch) {
             buffer_format(&plan->manifest, "\nbuild %s/batch-%zu: %s\n  jobs =", target->name,
                           batch, target->name);
         }
@@ -114,6 +123,7 @@ static void plan_target(Plan *plan, const Target *target, const char *ninja) {
         return;
     }
     write_scratch(verification, path_join(arena, target->name, "probe"), target->probe->script);
+    assign_batches(target->probe, pending);
     plan_batches(plan, target, pending, runtime);
 }
 
@@ -161,9 +171,8 @@ static void judge_target(Verification *verification, const Target *target,
                          .densities = read_answer(arena, trial->job, "densities", ""),
                          .log = read_answer(arena, trial->job, "log", NULL)};
         if (scores.log == NULL) {
-            size_t batch = batch_of(target->probe, i, pending.count);
-            scores.log =
-                read_answer(arena, folder, text_format(arena, "batch-%zu", batch), ninja_words);
+            scores.log = read_answer(arena, folder, text_format(arena, "batch-%zu", trial->batch),
+                                     ninja_words);
         }
         trial_judge(arena, trial, scores);
     }

@@ -19,6 +19,8 @@ typedef struct {
     TrialStatus status;
     const char *reason; // for any status but a pass
     const char *job;    // its folder
+    size_t load;        // how many jobs it counts as
+    size_t batch;       // among its target's
 
     VECTOR(const char *) sites; // the latents that we supply, as the runtime should call them
     Densities reference;        // one for each point

@@ -46,9 +46,9 @@ compile="$(expand '$(COMPILE.cpp)') -O0 -g0 -w"
 link=$(expand '$(LINK.cpp) "$$work/models.o" $(CMDSTAN_MAIN_O) $(LDLIBS) $(SUNDIALS_TARGETS) $(MPI_TARGETS) $(TBB_TARGETS)')
 toolchain="$cmdstan $("$stanc" --version) $compile $link"
 
-# Of the toolchain and the file.
+# A hash of the toolchain and the files.
 key_of() {
-    printf '%s\n' "$toolchain" | cat - "$1" | sha256sum | cut -c 1-32
+    printf '%s\n' "$toolchain" | cat - "$@" | sha256sum | cut -c 1-32
 }
 
 # stanc is told a fixed file name, since the executable's messages outlive the job's folder.
@@ -57,11 +57,23 @@ translate() {
         "$1/model.stan" 2>"$work/$2.log"
 }
 
+# stanc's class compiles the model's body 18 times: with and without a gradient, a Jacobian and so on.
+# The log_prob method calls one of these, so the others are made to throw instead.
+keep_one_variant() {
+    wanted='propto__ \&\& !jacobian__ \&\&'
+    wanted="$wanted std::is_same_v<decltype(params_r), std::vector<stan::math::var>\&>"
+    otherwise='throw std::logic_error("not compiled");'
+    sed -e '/^using stan_model = /d' \
+        -e "s/^    return log_prob_impl<.*;/if constexpr ($wanted) & else $otherwise/" \
+        -e "s/^    write_array_impl(/$otherwise if constexpr (false) &/" "$1"
+}
+
 # USING_R leaves out the two entry points that each model would define for CmdStan.
 write_unit() {
     printf '%s\n' '#include <fstream>' '#include <iomanip>' '#define USING_R'
     for key; do
-        grep -v '^using stan_model = ' "$work/$key.hpp"
+        keep_one_variant "$work/$key.hpp"
+        echo # stanc leaves its last line open
     done
     cat <<END
 stan::model::model_base& new_model(stan::io::var_context& data, unsigned int seed,
@@ -73,8 +85,9 @@ $(for key; do
     done)
   // The log_prob method refuses a model that has no parameters.
   if (model->num_params_r() == 0) {
-    Eigen::Matrix<stan::math::var, -1, 1> none;
-    const double density = model->log_prob_propto(none, messages).val();
+    std::vector<stan::math::var> reals;
+    std::vector<int> integers;
+    const double density = model->log_prob_propto(reals, integers, messages).val();
     std::ofstream(std::getenv("QVRBUILD_SCORED")) << "lp__\n" << std::setprecision(18) << density;
     std::exit(0);
   }
@@ -97,7 +110,7 @@ in_cmdstan() {
 prepare_header() {
     folder=${QVRBUILD_STAN_HEADERS:-$work}
     mkdir -p "$folder"
-    header="$(cd "$folder" && pwd)/$(key_of /dev/null).hpp"
+    header="$(cd "$folder" && pwd)/$(key_of).hpp"
     [ -e "$header" ] || echo '#include <stan/model/model_header.hpp>' >"$header"
     if [ "$folder" != "$work" ] && [ ! -e "$header.gch" ]; then
         ! in_cmdstan "$compile"' -x c++-header -o "$header.$$" "$header"' ||
@@ -142,7 +155,7 @@ score() {
 
 new=
 for job; do
-    key=$(key_of "$job/model.stan")
+    key=$(key_of "$0" "$job/model.stan")
     if [ ! -e "$kept/$key" ] && [ ! -e "$work/$key.log" ] && translate "$job" "$key"; then
         new="$new $key"
     fi
@@ -155,7 +168,7 @@ if [ -n "$new" ]; then
 fi
 
 for job; do
-    key=$(key_of "$job/model.stan")
+    key=$(key_of "$0" "$job/model.stan")
     if [ -e "$kept/$key" ]; then
         score "$job" "$key" 2>"$job/log" || true
     else

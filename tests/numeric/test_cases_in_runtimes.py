@@ -13,6 +13,9 @@ from cases import CASES, close_to, each_case, errors_in
 
 TARGETS = ("stan", "numpyro")
 
+# Where a runtime's own density is at fault. Each is expected to fail, and reported so.
+RUNTIME_FAULTS = {"families/tails_half_cauchy": "its Cauchy density squares a ratio of 1e203"}
+
 
 def possible_points(case):
     """A sampler never leaves a latent's support, so no output need score a point outside it."""
@@ -84,7 +87,9 @@ def test_promised_case_matches(results, case, target):
 @pytest.mark.full
 @pytest.mark.parametrize("target", TARGETS)
 @each_case(lambda case: not case.promised and is_scored(case))
-def test_other_case_matches_if_it_compiles(results, chosen, case, target):
+def test_other_case_matches_if_it_compiles(request, results, chosen, case, target):
     if case not in chosen:
         pytest.skip("not supported yet")
+    if case.name in RUNTIME_FAULTS:
+        request.applymarker(pytest.mark.xfail(reason=RUNTIME_FAULTS[case.name], strict=True))
     assert_matches(results[case.name, target], case)
