@@ -56,6 +56,12 @@ static const char *const AWKWARD[] = {
             "    marginalize z : K <- Categorical(probs=share) [over=Group]\n"
             "        let rate = real(z)\n"
             "        observe y : Row <- Poisson(rate=rate) [via=g]\n"),
+    // What the later uses would like conflicts with what the subscript needs.
+    OBJECTS "program p(i : Tensor[Int]([Many]), t : Tensor[Real]([2])) : Row -> Row\n"
+            "    sample mu <- Normal(loc=0.0, scale=1.0)\n"
+            "    let m = t[i] + real((i - 5) % 2) * mu\n"
+            "    let s = real(i) - 3.0 + exp(mu) + 3.0\n"
+            "    observe y : Many <- Normal(loc=m, scale=s)\n    return mu\n",
     OBJECTS "program noisy(s : Real, y : Tensor[Real]([Row])) : Row -> Row\n"
             "    sample mu <- Normal(loc=0.0, scale=1.0)\n"
             "    observe y : Row <- LogNormal(loc=mu, scale=s)\n    return mu\n"
