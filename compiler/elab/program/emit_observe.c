@@ -93,14 +93,19 @@ static bool options_suit_draw(Emitter *emitter, const WrittenObserve *written,
                        "observe-option", "`cens_upper` needs `cens`, to say which rows it is for");
         return false;
     }
+    bool is_ordered_scalar = draw->batch_rank == draw->plate.rank && draw->event.rank == 0 &&
+                             qiec_element_is_number(family_element(draw->family));
     for (size_t i = 0; i < OPTION_WEIGHTS; i++) {
-        bool is_scalar = draw->batch_rank == draw->plate.rank && draw->event.rank == 0;
-        if (written->options[i] != NULL && (!is_scalar || draw->family->log_cdf == NULL)) {
-            diagnose_error(emitter->diagnostics, written->options[i]->span, "observe-option",
-                           "`%s` needs a family with a distribution function and no event axis, "
-                           "and this %s has %s",
-                           OBSERVE_OPTION_NAMES[i], draw->family->name,
-                           is_scalar ? "no such function" : "an event axis");
+        const Expression *option = written->options[i];
+        if (option != NULL && !is_ordered_scalar) {
+            diagnose_error(emitter->diagnostics, option->span, "observe-option",
+                           "`%s` needs a draw of one number for each row, with no event axis",
+                           OBSERVE_OPTION_NAMES[i]);
+            return false;
+        }
+        if (option != NULL && draw->family->log_cdf == NULL) {
+            diagnose_error(emitter->diagnostics, option->span, "not-supported-yet",
+                           "censoring or truncating a %s is not supported yet", draw->family->name);
             return false;
         }
     }
