@@ -208,7 +208,7 @@ void check_keys_differ(Parser *parser, const Syntax *list) {
         }
         const char *key = item->pair.name->text;
         if (map_get(&seen, key) != NULL) {
-            parser_report(parser, item->span, "option-repeated", "`%s` may be given only once",
+            parser_report(parser, item->span, "repeated-option", "`%s` may be given only once",
                           key);
         }
         map_put(parser->arena, &seen, key, item);
