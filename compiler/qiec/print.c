@@ -284,7 +284,7 @@ static void print_term(Printer *printer, const QiecTerm *term) {
 
 static void print_body(Printer *printer, const QiecBody *body, size_t indent) {
     VECTOR_EACH (term, body) {
-        print_doc(printer, term->variable != NULL ? term->variable->doc : NULL, indent);
+        print_doc(printer, term->kind != TERM_OBSERVE ? term->variable->doc : NULL, indent);
         buffer_add_repeated(printer->out, ' ', indent);
         print_term(printer, term);
         add(printer, "\n");

@@ -71,6 +71,17 @@ static size_t check_character(Bytes source, size_t at, Diagnostics *diagnostics)
     return size;
 }
 
+enum { RUN_SIZE = 16 };
+
+// Nearly all source is ASCII. With no branch in the loop, the compiler tests a run at once.
+static bool is_plain_run(const char *run) {
+    unsigned char unusual = 0;
+    for (size_t i = 0; i < RUN_SIZE; i++) {
+        unusual |= ((signed char)run[i] <= 0) | (run[i] == '\r');
+    }
+    return unusual == 0;
+}
+
 bool encoding_check(Bytes source, Diagnostics *diagnostics) {
     const char *wide = wide_encoding(source);
     if (wide != NULL) {
@@ -79,8 +90,9 @@ bool encoding_check(Bytes source, Diagnostics *diagnostics) {
         return false;
     }
     for (size_t at = 0; at < source.size;) {
-        unsigned char byte = (unsigned char)source.data[at];
-        size_t size = byte > '\r' && byte < 0x80 ? 1 : check_character(source, at, diagnostics);
+        size_t size = at + RUN_SIZE <= source.size && is_plain_run(source.data + at)
+                          ? RUN_SIZE
+                          : check_character(source, at, diagnostics);
         if (size == 0) {
             return false;
         }

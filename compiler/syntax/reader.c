@@ -10,9 +10,9 @@
 bool token_is_among(const Parser *parser, Token token, const char *words) {
     const char *text = parser->lexer.source.data + token.span.start;
     size_t size = token.span.end - token.span.start;
-    for (const char *word = words; size > 0 && *word != '\0'; word++) {
-        if (*word == *text && (word == words || word[-1] == ' ') &&
-            strncmp(word, text, size) == 0 && (word[size] == ' ' || word[size] == '\0')) {
+    for (const char *word = words; size > 0 && (word = strchr(word, *text)) != NULL; word++) {
+        if ((word == words || word[-1] == ' ') && strncmp(word, text, size) == 0 &&
+            (word[size] == ' ' || word[size] == '\0')) {
             return true;
         }
     }

@@ -155,6 +155,8 @@ static void other_encodings_are_named(void **state) {
         {LITERAL("# \xF4\x90\x80\x80"), "0xF4"},
         {LITERAL("# \xE2\x8A"), "0xE2"},
         {LITERAL("object A\0 : B"), "1:9 source-encoding: expected UTF-8 text, found a NUL byte"},
+        {LITERAL("# a longer line of text, \xE9 and more after it"), "1:26 source-encoding"},
+        {LITERAL("# a longer line of text, \0 and more after it"), "1:26 source-encoding"},
         {LITERAL("# note\robject A : B\r"), "1:7 line-ending"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
