@@ -92,12 +92,12 @@ static bool is_shared(Term term, const IrExpression *expression) {
 }
 
 static Code log_two_for_each(Printer *printer, IrIndices over) {
-    Code *factors = ARENA_ARRAY(printer->arena, Code, over.count);
+    Buffer product = {.arena = printer->arena};
     for (size_t i = 0; i < over.count; i++) {
-        factors[i] = stan_extent(printer, over.items[i]->axis);
+        buffer_format(&product, "%s * ", stan_extent(printer, over.items[i]->axis).text);
     }
-    static const char *const PATTERNS[] = {"log(2.0)", "%1 * log(2.0)", "%1 * %2 * log(2.0)"};
-    return code_fill(printer->arena, PATTERNS[over.count], factors);
+    buffer_add(&product, "log(2.0)");
+    return (Code){buffer_text(&product), BINDS_PRODUCT};
 }
 
 static Code fill_call(Printer *printer, const Call *call, const Code *arguments, IrIndices over) {
