@@ -62,7 +62,7 @@ static const NativeFamily FAMILIES[] = {
     {"Geometric", "logits", .plain = "dist.Geometric(logits=$1)"},
     // NegativeBinomialProbs has the same convention, but rests on JAX's inaccurate betaln.
     {"NegativeBinomial", "probs", .plain = "dist.NegativeBinomialLogits($1, special.logit($2))",
-     .exact = "_NegativeBinomial($1, _log($2) - jnp.log1p(-%2))"},
+     .exact = "_NegativeBinomial($1, _logit($2))"},
     {"NegativeBinomial", "logits", .plain = "dist.NegativeBinomialLogits($1, $2)",
      .exact = "_NegativeBinomial($1, $2)"},
     {"Poisson", .plain = "dist.Poisson($1)", .exact = "_Poisson($1)"},

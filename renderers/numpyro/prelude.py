@@ -106,6 +106,10 @@ def _log(x: Any) -> Any:
     return jnp.where(x == 0, -jnp.inf, jnp.log(jnp.where(x == 0, 1.0, x)))
 
 
+def _logit(p: Any) -> Any:
+    return _log(p) - jnp.log1p(-p)
+
+
 def _xlogy(x: Any, y: Any) -> Any:
     """x * log(y), which is 0 when both are."""
     return x * _log(jnp.where((x == 0) & (y == 0), 1.0, y))
@@ -197,6 +201,7 @@ def _log_gamma_tails(a: Any, x: Any) -> Any:
 
 def _log_prob(law: Any, value: Any, inside: Any) -> Any:
     """A log density that is minus infinity outside the support, which NumPyro does not check."""
+    value = jnp.broadcast_to(value, jnp.broadcast_shapes(jnp.shape(value), law.shape()))
     return jnp.where(inside, law.mask(jnp.asarray(inside)).log_prob(value), -jnp.inf)
 
 

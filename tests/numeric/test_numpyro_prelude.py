@@ -115,7 +115,7 @@ COUNTS = {
     ),
     "Geometric": (prelude._Geometric, lambda x, p: stats.geom.logpmf(x + 1, p), [0, 3], [[0.3, 1]]),
     "NegativeBinomial": (
-        lambda r, p: prelude._NegativeBinomial(r, prelude._log(p) - jax.numpy.log1p(-p)),
+        lambda r, p: prelude._NegativeBinomial(r, prelude._logit(p)),
         negative_binomial,
         [0, 1, 9],
         [[0, 0.5, 8], [0, 0.4]],
@@ -149,7 +149,9 @@ def test_counts_at_the_edges_of_their_parameters(family):
 
 def test_continuous_bernoulli_scores_and_draws_one_law():
     logits, x = grid([-800, -3, -9e-4, 0, 1e-7, 2e-3, 3, 800], [0, 0.3, 1])
-    expected = precisely(lambda t, x: t * x + mpmath.log(t / mpmath.expm1(t)) if t else 0, logits, x)
+    expected = precisely(
+        lambda t, x: t * x + mpmath.log(t / mpmath.expm1(t)) if t else 0, logits, x
+    )
     check(lambda t: prelude._ContinuousBernoulli(t).log_prob(x), (logits,), expected)
 
     slopes = np.array([-3, 0, 2])
