@@ -281,7 +281,7 @@ static void learn(IrRanges *ranges, const IrStatement *statement) {
 }
 
 static void make_room(IrRanges *ranges, size_t count) {
-    if (count <= ranges->capacity) {
+    if (ranges->by_variable != NULL && count <= ranges->capacity) {
         return;
     }
     IrRanges old = *ranges;

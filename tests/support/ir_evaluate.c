@@ -362,9 +362,10 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
 
 static void run_block(Interpreter *interpreter, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
-        const IrVariable *variable = statement->kind == IR_FOLD ? NULL : statement->variable;
-        Numbers out =
-            make_numbers(interpreter, variable != NULL ? size_of(interpreter, variable->shape) : 0);
+        bool defines = statement->kind != IR_FOLD && statement->kind != IR_OBSERVE &&
+                       statement->kind != IR_SCORE;
+        Numbers out = make_numbers(interpreter,
+                                   defines ? size_of(interpreter, statement->variable->shape) : 0);
         size_t count = position_count(interpreter, statement->indices);
         for (size_t position = 0; position < count; position++) {
             ArenaMark mark = arena_mark(interpreter->arena);
@@ -374,8 +375,8 @@ static void run_block(Interpreter *interpreter, const IrBlock *block) {
                 arena_rewind(interpreter->arena, mark);
             }
         }
-        if (variable != NULL) {
-            interpreter->values[variable->id] = out;
+        if (defines) {
+            interpreter->values[statement->variable->id] = out;
         }
     }
 }

@@ -170,8 +170,7 @@ static void bad_options_and_parameters_give_no_density(void **state) {
         "    let c = int(x) + 1\n    observe y <- Normal(loc=0.0, scale=1.0) [cens=c]\n",
         "    let a = -x\n    observe y <- Kumaraswamy(concentration1=a, concentration0=a)\n",
         "    let a = x - 3.0\n    observe y <- Uniform(low=0.0, high=a)\n",
-        "    let a = [x, 0.0, 2.0]\n    let k = int(y)\n"
-        "    score s = weight_value(log_prob(OrderedLogistic(0.0, a), k))\n",
+        "    score s = weight_value(log_prob(OrderedLogistic(y, [x, 0.0, 2.0]), 0))\n",
     };
     Arena *arena = test_arena(state);
     for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
