@@ -13,8 +13,9 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-# JAX reads both as it is imported. A density is evaluated too few times to be worth optimising.
+# JAX reads these as it is imported. A density is evaluated too few times to be worth optimising.
 os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ["JAX_TRACEBACK_FILTERING"] = "off"
 os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
 
 try:
@@ -44,7 +45,9 @@ def score(job: Path) -> None:
     data = read_arrays(job / "data.json")
 
     def log_joint(latents: dict[str, Any]) -> Any:
-        density, trace = log_density(model, (), data, latents)
+        # Seeded, so that a latent which was not supplied is drawn and then named in `sites`.
+        seeded = numpyro.handlers.seed(model, rng_seed=0)
+        density, trace = log_density(seeded, (), data, latents)
         sites = [
             f"{name}\n"
             for name, site in trace.items()

@@ -21,23 +21,25 @@ def test_our_models_pass(qvrbuild, runtimes, root, project):
     assert result.returncode == 0
 
 
+def adding(stan, numpyro):
+    """An edit that puts one more statement into the model."""
+    return {
+        "stan": (r"(?m)^model \{", rf"\g<0> {stan}"),
+        "numpyro": (r"(?m)^    intercept =", rf"    {numpyro}\n\g<0>"),
+    }
+
+
 # By module, a pattern in each target's output and what is put in its place.
 EDITS = {
     "untouched": {},
     "other_scale": {"stan": (r"5\.0|\b5\b", "5.001"), "numpyro": (r"5\.0", "5.001")},
-    "other_constant": {
-        "stan": (r"(?m)^model \{", "model { target += -log(2);"),
-        "numpyro": (r"(?m)^    return", "    numpyro.factor('extra', -0.6931471805599453)\n\\g<0>"),
-    },
+    "other_constant": adding("target += -log(2);", "numpyro.factor('c', -0.6931471805599453)"),
+    "not_a_number": adding("target += not_a_number();", "numpyro.factor('c', float('nan'))"),
     "extra_latent": {
+        **adding("", "numpyro.sample('extra', dist.Normal())"),
         "stan": (r"(?m)^parameters \{", "parameters { real extra;"),
-        "numpyro": (r"(?m)^    return", "    numpyro.sample('extra', dist.Normal())\n\\g<0>"),
     },
-    "not_a_number": {
-        "stan": (r"(?m)^model \{", "model { target += not_a_number();"),
-        "numpyro": (r"(?m)^    return", "    numpyro.factor('extra', float('nan'))\n\\g<0>"),
-    },
-    "malformed": {"stan": (r"\Z", "}"), "numpyro": (r"\Z", ")")},
+    "malformed": adding("}", ")"),
 }
 
 
@@ -75,5 +77,13 @@ class TestEditedOutputs:
         assert row["offset"] == pytest.approx(-math.log(2))
         assert row["spread"] < 1e-8
 
-    def test_the_runtime_is_quoted(self, edited, target):
-        assert re.search("syntax ?error", edited["malformed", target]["reason"], re.IGNORECASE)
+    @pytest.mark.parametrize(
+        ("module", "cause"),
+        [
+            ("not_a_number", "found -?nan"),
+            ("extra_latent", "extra"),
+            ("malformed", "syntax ?error"),
+        ],
+    )
+    def test_the_reason_names_the_cause(self, edited, target, module, cause):
+        assert re.search(cause, edited[module, target]["reason"], re.IGNORECASE)
