@@ -9,6 +9,7 @@
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
+    Bytes text;
     yaml_parser_t parser;
     yaml_event_t event;       // the current one
     VECTOR(uint32_t) offsets; // of each character, and of the end: libyaml counts characters
@@ -34,10 +35,13 @@ static bool advance(Reader *reader) {
     uint32_t at = parser->error == YAML_READER_ERROR ? (uint32_t)parser->problem_offset
                                                      : offset_of(reader, parser->problem_mark);
     const char *context = parser->context == NULL ? "" : parser->context;
+    bool is_at_tab = at < reader->text.size && reader->text.data[at] == '\t';
     // An anchor's name cannot start like a glob does.
-    const char *hint = strstr(context, "alias") != NULL        ? "; put quotes around a glob"
-                       : strstr(context, "next token") != NULL ? "; indent with spaces, not tabs"
-                                                               : "";
+    const char *hint = strstr(context, "alias") != NULL ? "; put quotes around a glob"
+                       : is_at_tab                      ? "; indent with spaces, not tabs"
+                       : strstr(context, "next token") != NULL
+                           ? "; remove it, or put quotes around the value"
+                           : "";
     diagnose_error(reader->diagnostics, (Span){at, at}, "project-syntax",
                    "this is not valid YAML: %s%s%s%s", parser->problem,
                    context[0] == '\0' ? "" : " ", context, hint);
@@ -136,7 +140,7 @@ static const Node *read_stream(Reader *reader) {
 }
 
 const Node *yaml_read(Arena *arena, Bytes text, Diagnostics *diagnostics) {
-    Reader reader = {.arena = arena, .diagnostics = diagnostics};
+    Reader reader = {.arena = arena, .diagnostics = diagnostics, .text = text};
     for (size_t i = byte_order_mark_size(text); i < text.size; i++) {
         if (character_count((Bytes){text.data + i, 1}) == 1) {
             VECTOR_PUSH(arena, &reader.offsets, (uint32_t)i);

@@ -27,6 +27,7 @@ FAULTS = [
     ("modules: []\nlanguage: 0.19", "unsupported-language", 2, 11, "not supported yet"),
     ("modules: []\nlanguage: latest", "unknown-language", 2, 11, "0.70"),
     ("modules:\n\t- a.qvr", "project-syntax", 2, 1, "not tabs"),
+    ("```yaml\nmodules: []", "project-syntax", 1, 1, "remove it"),
     ("modules:\n  - **/*.qvr", "project-syntax", 2, 6, "quotes around a glob"),
     ("modules: []\n---\nmodules: []", "project-syntax", 2, 1, "second"),
     (b"name: caf\xe9\nmodules: []", "project-syntax", 1, 11, "UTF-8"),
