@@ -1,5 +1,14 @@
 // Refuses the latents that a gradient-based target cannot hold.
+#include <string.h>
+
 #include "ir/pass.h"
+
+// The `z` of `theta$z` or `z@1`, as its own step spells it.
+static const char *written_name(Arena *arena, const char *label) {
+    const char *prefix_end = strrchr(label, '$');
+    const char *name = prefix_end != NULL ? prefix_end + 1 : label;
+    return text_copy(arena, name, strcspn(name, "@"));
+}
 
 static const char *remedy(Arena *arena, const IrStatement *sample) {
     const char *family = sample->law->family->name;
@@ -7,7 +16,7 @@ static const char *remedy(Arena *arena, const IrStatement *sample) {
         return text_format(arena,
                            "sum it out with `marginalize %s <- %s(...)`, with the steps that read "
                            "it indented below",
-                           sample->label, family);
+                           written_name(arena, sample->label), family);
     }
     return "observe it, or sum over its possible values with `marginalize` and a Categorical prior";
 }

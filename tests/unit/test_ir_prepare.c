@@ -127,6 +127,14 @@ static void a_discrete_latent_is_refused_with_a_remedy(void **state) {
     assert_contains(text, "5: error[qiec:capability:sample:discrete-latent:p]");
     assert_contains(text, "`marginalize z <- Bernoulli(...)`");
     assert_contains(text, "6: error[qiec:capability:sample:discrete-latent:p]");
+
+    text =
+        test_ir_refusal(arena,
+                        "object Row : FinSet 3\nprogram coin : Row -> Row\n"
+                        "    sample z <- Bernoulli(probs=0.5)\n    let r = real(z)\n    return r\n"
+                        "program p : Row -> Row\n    sample theta <- coin\n    return theta\n",
+                        &profile);
+    assert_contains(text, "`theta$z` is drawn from Bernoulli; sum it out with `marginalize z <-");
 }
 
 static bool lacks_erf(Primitive primitive) {
