@@ -275,7 +275,7 @@ class _ZeroInflatedPoisson(dist.ZeroInflatedPoisson):
     """Exact, and with a finite gradient, at the edges of both parameters."""
 
     def log_prob(self, value: Any) -> Any:
-        count = _log(1 - self.gate) + _Poisson(self.base_dist.rate).log_prob(value)
+        count = _log(1 - self.gate) + _Poisson(self.rate).log_prob(value)
         zero = jnp.logaddexp(_log(self.gate), jnp.where(value == 0, count, 0.0))
         return jnp.where(value == 0, zero, jnp.where(self.gate >= 0, count, jnp.nan))
 

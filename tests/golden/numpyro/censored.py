@@ -51,6 +51,7 @@ def _log1mexp(x: Any) -> Any:
 
 def _log_prob(law: Any, value: Any, inside: Any) -> Any:
     """A log density that is minus infinity outside the support, which NumPyro does not check."""
+    value = jnp.broadcast_to(value, jnp.broadcast_shapes(jnp.shape(value), law.shape()))
     return jnp.where(inside, law.mask(jnp.asarray(inside)).log_prob(value), -jnp.inf)
 
 
