@@ -199,6 +199,10 @@ def _log_gamma_tails(a: Any, x: Any) -> Any:
     )
 
 
+def _solve_lower(matrix: Any, vector: Any) -> Any:
+    return jax.scipy.linalg.solve_triangular(matrix, vector[..., None], lower=True)[..., 0]
+
+
 def _log_prob(law: Any, value: Any, inside: Any) -> Any:
     """A log density that is minus infinity outside the support, which NumPyro does not check."""
     value = jnp.broadcast_to(value, jnp.broadcast_shapes(jnp.shape(value), law.shape()))

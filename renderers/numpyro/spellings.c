@@ -77,8 +77,7 @@ static const char *const PRIMITIVES[PRIMITIVE_COUNT] = {
     [PRIMITIVE_SORT] = "jnp.sort($1)",
     [PRIMITIVE_CONCAT] = "jnp.concatenate($1, axis=-1)",
     [PRIMITIVE_CHOLESKY] = "jnp.linalg.cholesky($1, symmetrize_input=False)",
-    [PRIMITIVE_SOLVE_LOWER] = "jax.scipy.linalg.solve_triangular($1, %2[..., None], "
-                              "lower=True)[..., 0]",
+    [PRIMITIVE_SOLVE_LOWER] = "_solve_lower($1, $2)",
 
     [PRIMITIVE_XLOGY] = "_xlogy($1, $2)",
     [PRIMITIVE_LOG_BETA] = "_log_beta($1, $2)",

@@ -196,12 +196,10 @@ static void write_fold(Renderer *renderer, const IrStatement *fold) {
 }
 
 // Prints a definition or a score, after the lines for any of its parts that are given names.
-static Code value_of(Renderer *renderer, const IrStatement *statement) {
+static Code value_of(Renderer *renderer, const IrStatement *statement, const char *subject) {
     ArrayPrinter *printer = &renderer->printer;
     bool is_score = statement->kind == IR_SCORE;
-    printer->subject =
-        is_score ? text_copy(renderer->arena, statement->label, strcspn(statement->label, "@"))
-                 : name_of(renderer, statement->variable);
+    printer->subject = text_copy(renderer->arena, subject, strcspn(subject, "@"));
     Code value = is_score ? aligned(renderer, statement->value, statement->indices)
                           : array_definition(printer, statement);
     printer->subject = NULL;
@@ -213,7 +211,7 @@ static Code value_of(Renderer *renderer, const IrStatement *statement) {
 }
 
 static void write_score(Renderer *renderer, const IrStatement *score) {
-    Code value = value_of(renderer, score);
+    Code value = value_of(renderer, score, score->label);
     enter_plates(renderer, score->indices);
     writer_line(&renderer->writer, "numpyro.factor(%s, %s)", site_name(renderer, score),
                 value.text);
@@ -229,7 +227,9 @@ static void write_statement(Renderer *renderer, const IrStatement *statement, bo
     case IR_STACK:
     case IR_TRANSFORM:
     case IR_SCATTER:
-        write_assignment(renderer, statement->variable, value_of(renderer, statement), is_final);
+        write_assignment(renderer, statement->variable,
+                         value_of(renderer, statement, name_of(renderer, statement->variable)),
+                         is_final);
         break;
     case IR_FOLD:
         write_fold(renderer, statement);

@@ -36,7 +36,7 @@ def check(function, arguments, expected):
     every = tuple(range(len(arguments)))
     gradients, values = jax.jit(jax.grad(total, every, has_aux=True))(*arguments)
     np.testing.assert_allclose(values, expected, rtol=1e-9, atol=1e-11)
-    assert np.isfinite(gradients).all()
+    assert all(np.isfinite(gradient).all() for gradient in gradients)
 
 
 def test_incomplete_beta():
@@ -87,6 +87,11 @@ def test_unlikely_ordered_classes(helper, cdf):
         ]
     cutpoints = np.array(edges[1:-1], float)
     check(lambda eta: getattr(prelude, helper)(eta, cutpoints), (predictors,), expected)
+
+
+def test_triangular_solves_work_row_by_row():
+    lower = np.array([[[2.0, 0], [1, 4]], [[1, 0], [-3, 0.5]]])
+    check(prelude._solve_lower, (lower, np.array([[2.0, 9], [3, -7]])), [[1, 2], [3, 4]])
 
 
 def inflated_poisson(x, gate, rate):
