@@ -57,6 +57,10 @@ void declare_objects(Declarations *declarations, const Syntax *syntax);
 void declare_composition(Declarations *declarations, const Syntax *syntax);
 void declare_program(Declarations *declarations, const Syntax *syntax);
 
+// Counts work that inlining adds. False, after one error for the module, past the limit.
+bool inlining_spend(Declarations *declarations, Span span, size_t size);
+void inlining_look_ahead(Declarations *declarations, const SyntaxFile *file);
+
 // An object expression, where `statics` maps names to Static. NULL after an error.
 const Object *object_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax);
 // Its axis; an object without an extent is an error.

@@ -88,6 +88,7 @@ const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *d
     };
     VECTOR_PUSH(arena, &declarations.module->instances, declarations.random);
     VECTOR_PUSH(arena, &declarations.module->instances, declarations.score);
+    inlining_look_ahead(&declarations, file);
     SYNTAX_EACH (syntax, file->declarations) {
         declare(&declarations, syntax);
     }

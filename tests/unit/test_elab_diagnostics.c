@@ -95,6 +95,7 @@ static void headers(void **state) {
         "program p(a) : Row * Out -> Row # domain-parameter-count\n  return a\n",
         "program p(a : Real, a : Int) : Row -> Row # repeated-name\n  return a\n",
         "program p[Row : FinSet](a : Real) : Row -> Row # repeated-name\n  return a\n",
+        "program p(a : Real, G : FinSet) : G -> G # old-syntax\n  return a\n",
         "program p(a : Reel) : Row -> Row # unknown-type\n  return a\n",
         "program p(a : Tensor[Real]([0])) : Row -> Row # object-size\n  return a\n",
         "program p(a) : Row + Kind -> Row # object-without-extent\n  return a\n",
@@ -144,6 +145,8 @@ static void values(void **state) {
         STEPS("  let a = mu[s] # subscript-type\n"),
         STEPS("  let a = mu[0, 0] # subscript-count\n"),
         STEPS("  let a = mu[3] # index-out-of-range\n  let b = mu[-1] # index-out-of-range\n"),
+        STEPS("  let a = factor r : Row in mu[r] # index-out-of-range\n  let b = factor i : Site in mu[i]\n"),
+        STEPS("  let t = [s, s]\n" BLOCK("") "    let a = t[z] # index-out-of-range\n"),
         STEPS("  let a = slice(mu, 2, 2) # index-out-of-range\n"),
         STEPS("  let k = 1\n  let a = slice(mu, k, 1) # literal-wanted\n"),
         STEPS("  let t = (s, mu)\n  let a = t[2] # index-out-of-range\n  let b = t[-1] # literal-wanted\n"),
@@ -305,7 +308,12 @@ static void doubling_is_refused_at_a_limit(void **state) {
     Buffer lambdas = start_source(arena, PROGRAM "  let f0 = x -> x * x\n");
     Buffer tuples = start_source(arena, PROGRAM "  let t0 = (s, s)\n");
     Buffer lists = start_source(arena, PROGRAM "  let l0 = [s, s]\n");
+    Buffer programs = start_source(arena, "program p0 : Row -> Row\n  let a = 1.0\n  return a\n");
     for (int i = 1; i <= 40; i++) {
+        buffer_format(&programs,
+                      "program p%d : Row -> Row\n  sample a <- p%d\n  sample b <- p%d\n  let c = a "
+                      "+ b\n  return c\n",
+                      i, i - 1, i - 1);
         buffer_format(&lambdas, "  let f%d = x -> f%d(x) + f%d(x)\n", i, i - 1, i - 1);
         buffer_format(&tuples, "  let t%d = (t%d, t%d)\n", i, i - 1, i - 1);
         buffer_format(&lists, "  let l%d = [l%d, l%d]\n", i, i - 1, i - 1);
@@ -314,6 +322,7 @@ static void doubling_is_refused_at_a_limit(void **state) {
     buffer_add(&tuples, RETURN);
     buffer_add(&lists, RETURN);
     expect_one_error(arena, &lambdas, "inlining-limit");
+    expect_one_error(arena, &programs, "inlining-limit");
     expect_one_error(arena, &tuples, "tuple-limit");
     expect_one_error(arena, &lists, "rank-limit");
 }

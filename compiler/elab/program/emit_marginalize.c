@@ -125,6 +125,7 @@ void emit_marginalize(Emitter *emitter, const Step *step) {
     const QiecVariable *variable = name_define(emitter->program, latent, type);
     latent->plate = plate_of_type(type, groups.rank);
     latent->classes = type->classes;
+    latent->takes_every_class = true;
 
     emitter->program->has_grouped_block |= block->group != NULL;
     Emitter inner = *emitter;

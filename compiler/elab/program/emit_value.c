@@ -133,6 +133,19 @@ static void note_index_data(Program *program, const QiecAxis *axis, const QiecVa
     }
 }
 
+// An index that runs through more positions than the axis has would fail every run.
+static bool stays_on_axis(Program *program, const Expression *index, const QiecAxis *axis) {
+    bool runs_through = index->kind == EXPRESSION_NAME && index->name->takes_every_class;
+    const QiecAxis *range = runs_through ? index->name->variable->type->classes : NULL;
+    if (range != NULL && axis->size > 0 && range->size > axis->size) {
+        diagnose_error(program->diagnostics, index->span, "index-out-of-range",
+                       "`%s` runs through %s, but this axis is %s", index->name->text,
+                       qiec_axis_text(program->arena, range), qiec_axis_text(program->arena, axis));
+        return false;
+    }
+    return true;
+}
+
 static const QiecValue *build_subscript(Program *program, const Expression *value) {
     const QiecValue **operands = build_operands(program, value, false);
     if (operands == NULL) {
@@ -152,7 +165,9 @@ static const QiecValue *build_subscript(Program *program, const Expression *valu
     }
     const QiecValue *picked = qiec_subscript(program->builder, value->span, base, indices);
     for (size_t i = 0; picked != NULL && i < indices.count; i++) {
-        note_index_data(program, base->type->shape.items[i], indices.items[i]);
+        const QiecAxis *axis = base->type->shape.items[i];
+        note_index_data(program, axis, indices.items[i]);
+        picked = stays_on_axis(program, value->operands.items[i + 1], axis) ? picked : NULL;
     }
     return picked;
 }
@@ -181,6 +196,7 @@ static const QiecValue *build_tuple(Program *program, const Expression *value) {
 
 static const QiecValue *build_factor(Program *program, const Expression *value) {
     Name *index = value->name;
+    index->takes_every_class = true;
     index->variable = qiec_index_variable(program->builder, index->span, index->text, value->axis);
     return qiec_factor(program->builder, value->span, index->variable,
                        build(program, value->operands.items[0], false));

@@ -1,7 +1,6 @@
 // The stages of one program, and the computation that they make.
 #include "elab/program/program.h"
 
-#include "base/limits.h"
 #include "elab/program/emit.h"
 #include "elab/program/extent.h"
 #include "elab/program/host.h"
@@ -13,20 +12,10 @@ bool program_has_failed(const Program *program) {
 }
 
 bool program_spend(Program *program, Span span, size_t size) {
-    size_t *spent = &program->declarations->inlined_size;
-    if (*spent <= LIMIT_INLINED_SIZE && size <= LIMIT_INLINED_SIZE - *spent) {
-        *spent += size;
-        return true;
-    }
-    if (*spent <= LIMIT_INLINED_SIZE) {
-        diagnose_error(program->diagnostics, span, "inlining-limit",
-                       "inlining may add %d steps and operations to a module at most",
-                       LIMIT_INLINED_SIZE);
-    }
-    *spent = LIMIT_INLINED_SIZE + 1;
-    program->is_excused = true;
-    program->is_halted = true;
-    return false;
+    bool fits = inlining_spend(program->declarations, span, size);
+    program->is_excused |= !fits;
+    program->is_halted |= !fits;
+    return fits;
 }
 
 const QiecVariable *name_define(Program *program, Name *name, const QiecType *type) {
@@ -80,7 +69,9 @@ static void resolve_program(Program *program, const ProgramSymbol *symbol) {
                          .diagnostics = program->diagnostics,
                          .frame = &frame,
                          .steps = &program->steps};
-    resolve_header(&resolver);
+    if (!resolve_header(&resolver)) {
+        return;
+    }
     resolve_steps(&resolver, symbol->syntax->program.steps);
     resolve_results(&resolver, symbol->syntax);
     program->codomain = frame.codomain;

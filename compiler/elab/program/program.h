@@ -35,7 +35,7 @@ typedef struct {
 } Program;
 
 bool program_has_failed(const Program *program);
-// Counts work that inlining adds. False, after one error for the module, past the limit.
+// `inlining_spend`, which also stops the program once the limit is passed.
 bool program_spend(Program *program, Span span, size_t size);
 
 // Gives the name its variable.

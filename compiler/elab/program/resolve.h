@@ -107,7 +107,8 @@ Name *resolve_result(Resolver *resolver, const Syntax *name);
 
 // One file each.
 
-void resolve_header(Resolver *resolver);
+// False if the body cannot be understood without it.
+bool resolve_header(Resolver *resolver);
 void resolve_codomain(Resolver *resolver);
 // The type of a typed parameter, or NULL after an error.
 const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *nonnegative);

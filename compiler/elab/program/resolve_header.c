@@ -158,10 +158,30 @@ static bool effects_cover(Resolver *resolver, const Syntax *effects, const Synta
     return true;
 }
 
-void resolve_header(Resolver *resolver) {
+// Before 0.65, statics stood among the other parameters.
+static bool has_misplaced_static(Resolver *resolver, const Syntax *header) {
+    SYNTAX_EACH (parameter, header->program.parameters) {
+        if (parameter->kind == SYNTAX_PAIR &&
+            (static_is_morphism(parameter) ||
+             (parameter->pair.value->kind == SYNTAX_NAME &&
+              text_among(parameter->pair.value->text, "FinSet Space Object")))) {
+            diagnose_error(resolver->diagnostics, parameter->span, "old-syntax",
+                           "this is the syntax of releases before 0.65; write static parameters "
+                           "in square brackets, as in `%s[%s : ...](...)`",
+                           header->program.name->text, parameter->pair.name->text);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool resolve_header(Resolver *resolver) {
     Declarations *declarations = resolver->program->declarations;
     const Syntax *header = resolver->frame->symbol->syntax;
     const Syntax *parameters = header->program.parameters;
+    if (has_misplaced_static(resolver, header)) {
+        return false;
+    }
     SYNTAX_EACH (parameter, header->program.statics) {
         resolve_static_parameter(resolver, parameter);
     }
@@ -188,4 +208,5 @@ void resolve_header(Resolver *resolver) {
     } else {
         add_bare_parameters(resolver, domain, parameters);
     }
+    return true;
 }

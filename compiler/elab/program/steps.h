@@ -59,6 +59,7 @@ struct Name {
     QiecVariable *variable;
     const QiecValue *definition; // of a `let`
     const QiecAxis *classes;     // of a categorical draw or a finite domain parameter
+    bool takes_every_class;      // a binder of a `factor`, or a summed-out latent
     bool joins_objects;          // its first axis comes from two objects of one extent
 };
 
