@@ -270,7 +270,8 @@ static void write_return(Renderer *renderer) {
 
 void numpyro_write_body(Renderer *renderer) {
     VECTOR_EACH (statement, &renderer->model->body) {
-        if (statement->label != NULL) {
+        if (statement->kind == IR_SAMPLE || statement->kind == IR_OBSERVE ||
+            statement->kind == IR_SCORE) {
             map_put(renderer->arena, &renderer->trace_names, statement->label, statement);
         }
     }
