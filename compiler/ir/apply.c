@@ -14,13 +14,13 @@ static bool is_application(const IrExpression *expression, Primitive primitive) 
 }
 
 static const IrExpression *make(Arena *arena, Primitive primitive, IrExpressions operands) {
+    operands.items = arena_copy(arena, operands.items, operands.count, sizeof *operands.items);
     const char *signature = primitive_info(primitive)->signature;
     char result = signature[operands.count + 1];
     QiecElement element = result == 'B'   ? ELEMENT_BOOL
                           : result == 'I' ? ELEMENT_INT
                           : result == 'N' ? operands.items[operands.count - 1]->element
                                           : ELEMENT_REAL;
-    operands.items = arena_copy(arena, operands.items, operands.count, sizeof *operands.items);
     return ARENA_MAKE(arena, IrExpression, .kind = IR_APPLY, .element = element,
                       .operands = operands, .primitive = primitive);
 }
