@@ -6,7 +6,7 @@ import pytest
 from random_programs import random_program
 
 
-@pytest.mark.parametrize(("target", "sample", "whole"), [("numpyro", 25, 300), ("stan", 8, 100)])
+@pytest.mark.parametrize(("target", "sample", "whole"), [("numpyro", 25, 300), ("stan", 4, 100)])
 def test_they_match_the_machine(qvrbuild, runtimes, tmp_path, full, target, sample, whole):
     count = whole if full else sample
     for seed in range(count):

@@ -12,13 +12,25 @@ def verify(qvrbuild, runtimes, folder, *options):
     return qvrbuild("verify", *options, "--format=json", cwd=folder, env=runtimes, timeout=3600)
 
 
-@pytest.mark.parametrize("project", [".", "tests/models"])
-def test_our_models_pass(qvrbuild, runtimes, root, project):
-    result = verify(qvrbuild, runtimes, root / project)
+def assert_all_pass(result, least):
     rows = result.json["results"]
-    assert {row["target"] for row in rows if row["status"] == "pass"} == {"stan", "numpyro"}
-    assert [row for row in rows if row["status"] not in ("pass", "refused")] == []
+    assert [row for row in rows if row["status"] != "pass"] == []
+    assert len(rows) >= least
     assert result.returncode == 0
+
+
+def test_the_examples_pass(qvrbuild, runtimes, root):
+    assert_all_pass(verify(qvrbuild, runtimes, root), 2 * len(list(root.glob("examples/*.qvr"))))
+
+
+@pytest.mark.parametrize("target", ["stan", "numpyro"])
+def test_the_fixtures_pass(qvrbuild, runtimes, root, full, target):
+    folder = root / "tests/models"
+    models = sorted(folder.glob("*.qvr") if target == "stan" else folder.rglob("*.qvr"))
+    # These are large, and each costs a C++ compile.
+    if target == "stan" and not full:
+        models = models[::2]
+    assert_all_pass(verify(qvrbuild, runtimes, folder, "--target", target, *models), len(models))
 
 
 def adding(stan, numpyro):
