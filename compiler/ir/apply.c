@@ -9,10 +9,6 @@ static bool is_number(const IrExpression *expression, double wanted) {
     return ir_is_constant(expression, &number) && number == wanted;
 }
 
-static bool is_application(const IrExpression *expression, Primitive primitive) {
-    return expression->kind == IR_APPLY && expression->primitive == primitive;
-}
-
 static const IrExpression *make(Arena *arena, Primitive primitive, IrExpressions operands) {
     operands.items = arena_copy(arena, operands.items, operands.count, sizeof *operands.items);
     const char *signature = primitive_info(primitive)->signature;
@@ -181,7 +177,7 @@ static const IrExpression *fold_identities(Arena *arena, Primitive primitive,
         return is_number(last, 1) ? first : NULL;
     case PRIMITIVE_NEGATE:
     case PRIMITIVE_NOT:
-        return is_application(first, primitive) ? first->operands.items[0] : NULL;
+        return ir_applies(first, primitive) ? first->operands.items[0] : NULL;
     case PRIMITIVE_AND:
     case PRIMITIVE_OR:
         return fold_logic(primitive == PRIMITIVE_AND, first, last);
@@ -191,9 +187,9 @@ static const IrExpression *fold_identities(Arena *arena, Primitive primitive,
         return first->kind == IR_CONSTANT ? operands.items[first->constant.boolean ? 1 : 2] : NULL;
     case PRIMITIVE_FLOOR:
     case PRIMITIVE_CEIL:
-        return is_application(first, PRIMITIVE_REAL) ? first : NULL;
+        return ir_applies(first, PRIMITIVE_REAL) ? first : NULL;
     case PRIMITIVE_INT:
-        return is_application(first, PRIMITIVE_REAL) ? first->operands.items[0] : NULL;
+        return ir_applies(first, PRIMITIVE_REAL) ? first->operands.items[0] : NULL;
     case PRIMITIVE_WEIGHT:
     case PRIMITIVE_WEIGHT_VALUE:
         return first;

@@ -46,7 +46,7 @@ static const IrExpression *tighter(Arena *arena, Primitive choice, const IrExpre
         return (number < known_number) == (choice == PRIMITIVE_MIN) ? bound : known;
     }
     const IrExpression *rest = known;
-    for (; rest->kind == IR_APPLY && rest->primitive == choice; rest = rest->operands.items[0]) {
+    for (; ir_applies(rest, choice); rest = rest->operands.items[0]) {
         if (ir_equal(rest->operands.items[1], bound)) {
             return known;
         }

@@ -43,6 +43,7 @@ const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElem
 
 // Whether it is a constant; if so, its value, with 0 and 1 for a Bool.
 bool ir_is_constant(const IrExpression *expression, double *number);
+bool ir_applies(const IrExpression *expression, Primitive primitive);
 bool ir_is_position(const IrExpression *expression, const IrIndex *index);
 // What is left of an Int once a constant added or subtracted is taken off into `offset`.
 const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *offset);

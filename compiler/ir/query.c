@@ -13,6 +13,10 @@ bool ir_is_constant(const IrExpression *expression, double *number) {
     return true;
 }
 
+bool ir_applies(const IrExpression *expression, Primitive primitive) {
+    return expression->kind == IR_APPLY && expression->primitive == primitive;
+}
+
 bool ir_is_position(const IrExpression *expression, const IrIndex *index) {
     return expression->kind == IR_INDEX && expression->index == index;
 }

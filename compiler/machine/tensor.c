@@ -45,11 +45,6 @@ Tensor tensor_make(Arena *arena, QiecElement element, Extents shape) {
                     .entries = ARENA_ARRAY(arena, Entry, count)};
 }
 
-Tensor tensor_of_real(Arena *arena, double number) {
-    return (Tensor){
-        .element = ELEMENT_REAL, .count = 1, .entries = ARENA_MAKE(arena, Entry, .real = number)};
-}
-
 Tensor tensor_of_integer(Arena *arena, int64_t number) {
     return (Tensor){
         .element = ELEMENT_INT, .count = 1, .entries = ARENA_MAKE(arena, Entry, .integer = number)};

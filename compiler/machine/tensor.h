@@ -40,7 +40,6 @@ const char *extents_position_text(Arena *arena, Extents shape, size_t position);
 
 // Filled with zeros. The caller has checked its size against the limit.
 Tensor tensor_make(Arena *arena, QiecElement element, Extents shape);
-Tensor tensor_of_real(Arena *arena, double number);
 Tensor tensor_of_integer(Arena *arena, int64_t number);
 // A copy that shares nothing with the original.
 Tensor tensor_copy(Arena *arena, Tensor tensor);

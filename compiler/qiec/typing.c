@@ -3,6 +3,14 @@
 
 #include "base/limits.h"
 
+bool qiec_rank_fits(size_t rank, Span span, Diagnostics *diagnostics) {
+    if (rank > LIMIT_RANK) {
+        diagnose_error(diagnostics, span, "rank-limit", "a tensor may have at most %d axes",
+                       LIMIT_RANK);
+    }
+    return rank <= LIMIT_RANK;
+}
+
 // Tensors hold numbers, truths, weights and strings only.
 static const QiecType *stacked_type(Arena *arena, Span span, QiecShape leading,
                                     const QiecType *item, Diagnostics *diagnostics) {
@@ -11,9 +19,7 @@ static const QiecType *stacked_type(Arena *arena, Span span, QiecShape leading,
                        "a tensor of %s is not supported yet", qiec_type_text(arena, item));
         return NULL;
     }
-    if (leading.rank + item->shape.rank > LIMIT_RANK) {
-        diagnose_error(diagnostics, span, "rank-limit", "a tensor may have at most %d axes",
-                       LIMIT_RANK);
+    if (!qiec_rank_fits(leading.rank + item->shape.rank, span, diagnostics)) {
         return NULL;
     }
     return qiec_type_reshape(arena, item, qiec_shape_join(arena, leading, item->shape));

@@ -16,6 +16,9 @@ const QiecType *qiec_draw_type(Arena *arena, const QiecDraw *draw, Diagnostics *
 const QiecType *qiec_distribution_draw_type(Arena *arena, const QiecValue *value,
                                             Diagnostics *diagnostics);
 
+// Whether a tensor may have that many axes; if not, it says so.
+bool qiec_rank_fits(size_t rank, Span span, Diagnostics *diagnostics);
+
 QiecElement qiec_parameter_element(const FamilyParameter *parameter);
 
 // What the letters of a family's shapes stand for in one draw. Zero knows none of them.

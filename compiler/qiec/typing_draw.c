@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/limits.h"
 #include "qiec/typing.h"
 
 QiecElement qiec_parameter_element(const FamilyParameter *parameter) {
@@ -138,9 +137,7 @@ const QiecType *qiec_draw_type(Arena *arena, const QiecDraw *draw, Diagnostics *
                        qiec_shape_text(arena, draw->event));
         return NULL;
     }
-    if (draw->plate.rank + draw->event.rank > LIMIT_RANK) {
-        diagnose_error(diagnostics, draw->span, "rank-limit", "a tensor may have at most %d axes",
-                       LIMIT_RANK);
+    if (!qiec_rank_fits(draw->plate.rank + draw->event.rank, draw->span, diagnostics)) {
         return NULL;
     }
     if (!arguments_fit(arena, draw, &letters, diagnostics)) {

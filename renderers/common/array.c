@@ -101,13 +101,8 @@ static ArrayCode print_index(ArrayPrinter *printer, const IrExpression *expressi
                        .indices = {&expression->index, 1}};
 }
 
-static bool is_application(const IrExpression *expression, Primitive primitive) {
-    return expression->kind == IR_APPLY && expression->primitive == primitive;
-}
-
 static bool is_conversion(const IrExpression *expression) {
-    return is_application(expression, PRIMITIVE_REAL) ||
-           is_application(expression, PRIMITIVE_REAL_OF_BOOL);
+    return ir_applies(expression, PRIMITIVE_REAL) || ir_applies(expression, PRIMITIVE_REAL_OF_BOOL);
 }
 
 // An operator promotes an Int or a Bool that meets a Real, so one conversion can go unwritten.
@@ -232,8 +227,7 @@ static ArrayCode print_reduction(ArrayPrinter *printer, const IrExpression *redu
         reduced = array_join_indices(printer->arena, reduced, body->indices);
     }
     array_bind(printer, reduced);
-    if (primitive != PRIMITIVE_SUM || reduced.count > 1 ||
-        !is_application(body, PRIMITIVE_MULTIPLY)) {
+    if (primitive != PRIMITIVE_SUM || reduced.count > 1 || !ir_applies(body, PRIMITIVE_MULTIPLY)) {
         return reduce(printer, primitive, array_print(printer, body), reduced);
     }
     ArrayCode *factors = print_operands(printer, body);

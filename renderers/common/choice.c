@@ -9,17 +9,13 @@ typedef struct Outcome {
     const struct Outcome *outer;
 } Outcome;
 
-static bool applies(const IrExpression *expression, Primitive primitive) {
-    return expression->kind == IR_APPLY && expression->primitive == primitive;
-}
-
 bool expression_is_choice(const IrExpression *expression) {
-    return applies(expression, PRIMITIVE_SELECT);
+    return ir_applies(expression, PRIMITIVE_SELECT);
 }
 
 // Whether they are `a == b` and `a != b`.
 static bool are_opposites(const IrExpression *equal, const IrExpression *unequal) {
-    return applies(equal, PRIMITIVE_EQUAL) && applies(unequal, PRIMITIVE_NOT_EQUAL) &&
+    return ir_applies(equal, PRIMITIVE_EQUAL) && ir_applies(unequal, PRIMITIVE_NOT_EQUAL) &&
            ir_equal(equal->operands.items[0], unequal->operands.items[0]) &&
            ir_equal(equal->operands.items[1], unequal->operands.items[1]);
 }
@@ -27,7 +23,7 @@ static bool are_opposites(const IrExpression *equal, const IrExpression *unequal
 // For a test `code == constant`, where an Int code can be that constant: the code. Else NULL.
 static const IrExpression *code_tested(const IrRanges *ranges, const IrExpression *test) {
     double constant = 0;
-    if (!applies(test, PRIMITIVE_EQUAL) || test->operands.items[0]->element != ELEMENT_INT ||
+    if (!ir_applies(test, PRIMITIVE_EQUAL) || test->operands.items[0]->element != ELEMENT_INT ||
         !ir_is_constant(test->operands.items[1], &constant)) {
         return NULL;
     }

@@ -187,7 +187,7 @@ Term stan_multiply(Printer *printer, Term left, Term right) {
 }
 
 static bool is_indicator(const IrExpression *expression) {
-    return expression->kind == IR_APPLY && expression->primitive == PRIMITIVE_REAL_OF_BOOL;
+    return ir_applies(expression, PRIMITIVE_REAL_OF_BOOL);
 }
 
 // Between two ints, Stan's division would truncate and the rest could overflow.

@@ -71,6 +71,8 @@ const char *resolve_name_hint(const Resolver *resolver, const char *text);
 Expression *expression_make(Resolver *resolver, ExpressionKind kind, Span span, size_t operands);
 // One that reads the name whole; a failed one for NULL.
 Expression *expression_of_name(Resolver *resolver, Name *name, Span span);
+// Makes the text mean the name, or a new binder for NULL, until `binders` is put back.
+Name *resolve_push_binder(Resolver *resolver, const Syntax *syntax, Name *name);
 Expression *resolve_value(Resolver *resolver, const Syntax *syntax);
 Expressions resolve_values(Resolver *resolver, const Syntax *list);
 // The body of a lambda, or of the name of one, with a new binder for each of its `count` nested
@@ -88,6 +90,8 @@ Expression *resolve_function_call(Resolver *resolver, const Syntax *call);
 Expression *resolve_draw_argument(Resolver *resolver, const Syntax *syntax);
 // The family, arguments and annotation of a step. False after an error.
 bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
+// The axis of an object, which the program then depends on. NULL after an error.
+const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object);
 // The axes that an option lists. False after an error.
 bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes);
 // Settles the axes that the annotation, `over` and `iid_over` fix. False after an error.

@@ -102,11 +102,8 @@ static bool resolve_traverse(Resolver *resolver, const Syntax *syntax, WrittenCa
                        "a lambda of the form `x -> program(...)` is wanted here");
         return false;
     }
-    const Syntax *parameter = lambda->lambda.parameter;
     call->items = resolve_value(resolver, syntax->call.arguments->items[0]);
-    call->item = ARENA_MAKE(resolver->arena, Name, .kind = NAME_BINDER, .text = parameter->text,
-                            .span = parameter->span);
-    resolver->binders = ARENA_MAKE(resolver->arena, Binder, parameter->text, call->item, NULL);
+    call->item = resolve_push_binder(resolver, lambda->lambda.parameter, NULL);
     bool resolved = resolve_plain_call(resolver, lambda->lambda.body, call);
     resolver->binders = NULL;
     return resolved;

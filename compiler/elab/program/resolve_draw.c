@@ -2,10 +2,10 @@
 // that the step names.
 #include <string.h>
 
-#include "base/limits.h"
 #include "base/suggestion.h"
 #include "elab/program/extent.h"
 #include "elab/program/resolve.h"
+#include "qiec/typing.h"
 
 static Expression *resolve_picked_argument(Resolver *resolver, const Syntax *syntax) {
     const Syntax *index = syntax->subscript.indices->items[0];
@@ -117,7 +117,7 @@ static const Family *choose_variant(Resolver *resolver, const Syntax *step, cons
     return NULL;
 }
 
-static const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object) {
+const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object) {
     Program *program = resolver->program;
     return extent_use(
         program, object_resolve_axis(program->declarations, &resolver->frame->statics, object));
@@ -166,9 +166,7 @@ bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes) {
     if (names == NULL) {
         return false;
     }
-    if (names->count > LIMIT_RANK) {
-        diagnose_error(resolver->diagnostics, option->span, "rank-limit",
-                       "a tensor may have at most %d axes", LIMIT_RANK);
+    if (!qiec_rank_fits(names->count, option->span, resolver->diagnostics)) {
         return false;
     }
     const QiecAxis **items = ARENA_ARRAY(resolver->arena, const QiecAxis *, names->count);

@@ -1,10 +1,10 @@
 // The types of a program's parameters.
 #include <stdlib.h>
 
-#include "base/limits.h"
 #include "base/suggestion.h"
 #include "elab/program/extent.h"
 #include "elab/program/resolve.h"
+#include "qiec/typing.h"
 
 static const QiecType *refuse_type(Resolver *resolver, const Syntax *syntax) {
     const Syntax *name = syntax->kind == SYNTAX_APPLIED ? syntax->applied.name : syntax;
@@ -25,10 +25,8 @@ static const QiecType *refuse_type(Resolver *resolver, const Syntax *syntax) {
 }
 
 static const QiecAxis *resolve_dimension(Resolver *resolver, const Syntax *syntax) {
-    Program *program = resolver->program;
     if (syntax->kind == SYNTAX_NAME) {
-        return extent_use(
-            program, object_resolve_axis(program->declarations, &resolver->frame->statics, syntax));
+        return resolve_axis(resolver, syntax);
     }
     int64_t size = syntax->kind == SYNTAX_INTEGER ? strtoll(syntax->text, NULL, 10) : 0;
     if (size < 1) {
@@ -50,9 +48,8 @@ static const QiecType *resolve_tensor(Resolver *resolver, const Syntax *syntax, 
     if (entry == NULL) {
         return NULL;
     }
-    if (dimensions->count + entry->shape.rank > LIMIT_RANK) {
-        diagnose_error(resolver->diagnostics, dimensions->span, "rank-limit",
-                       "a tensor may have at most %d axes", LIMIT_RANK);
+    if (!qiec_rank_fits(dimensions->count + entry->shape.rank, dimensions->span,
+                        resolver->diagnostics)) {
         return NULL;
     }
     const QiecAxis **axes = ARENA_ARRAY(resolver->arena, const QiecAxis *, dimensions->count);

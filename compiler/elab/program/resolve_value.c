@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "elab/program/extent.h"
 #include "elab/program/resolve.h"
+#include "qiec/typing.h"
 
 Expression *expression_make(Resolver *resolver, ExpressionKind kind, Span span, size_t operands) {
     Expression *expression = ARENA_MAKE(resolver->arena, Expression, .kind = kind, .span = span);
@@ -93,21 +93,20 @@ static Expression *resolve_subscript(Resolver *resolver, const Syntax *syntax) {
     return picked;
 }
 
-static Name *make_binder(Resolver *resolver, const Syntax *syntax) {
-    return ARENA_MAKE(resolver->arena, Name, .kind = NAME_BINDER, .text = syntax->text,
-                      .span = syntax->span);
-}
-
-static void push_binder(Resolver *resolver, const Syntax *syntax, Name *name) {
+Name *resolve_push_binder(Resolver *resolver, const Syntax *syntax, Name *name) {
+    if (name == NULL) {
+        name = ARENA_MAKE(resolver->arena, Name, .kind = NAME_BINDER, .text = syntax->text,
+                          .span = syntax->span);
+    }
     resolver->binders = ARENA_MAKE(resolver->arena, Binder, .text = syntax->text, .name = name,
                                    .outer = resolver->binders);
+    return name;
 }
 
 // In a case the binder is a known number, which a `let` around the case provides.
 static Expression *resolve_case(Resolver *resolver, const Syntax *binder, const Syntax *entry) {
     const Binder *outer = resolver->binders;
-    Name *name = make_binder(resolver, binder);
-    push_binder(resolver, binder, name);
+    Name *name = resolve_push_binder(resolver, binder, NULL);
     Expression *body = resolve_value(resolver, entry->pair.value);
     resolver->binders = outer;
     if (!name->is_read) {
@@ -169,19 +168,13 @@ static Expression *resolve_factor(Resolver *resolver, const Syntax *syntax, size
         return resolve_value(resolver, syntax->factor.body);
     }
     const Syntax *binder = syntax->factor.binders->items[position];
-    if (position == LIMIT_RANK) {
-        diagnose_error(resolver->diagnostics, binder->span, "rank-limit",
-                       "a tensor may have at most %d axes", LIMIT_RANK);
+    if (!qiec_rank_fits(position + 1, binder->span, resolver->diagnostics)) {
         return failed(resolver, syntax);
     }
-    Program *program = resolver->program;
     Expression *factor = expression_make(resolver, EXPRESSION_FACTOR, syntax->span, 1);
-    factor->axis =
-        extent_use(program, object_resolve_axis(program->declarations, &resolver->frame->statics,
-                                                binder->pair.value));
-    factor->name = make_binder(resolver, binder->pair.name);
+    factor->axis = resolve_axis(resolver, binder->pair.value);
     const Binder *outer = resolver->binders;
-    push_binder(resolver, binder->pair.name, factor->name);
+    factor->name = resolve_push_binder(resolver, binder->pair.name, NULL);
     resolver->depth++;
     factor->operands.items[0] = resolve_factor(resolver, syntax, position + 1);
     resolver->depth--;
@@ -196,10 +189,7 @@ static Expression *resolve_lambda_body(Resolver *resolver, const Syntax *lambda,
     const Syntax *body = lambda;
     size_t bound = 0;
     for (; bound < count && body->kind == SYNTAX_LAMBDA; bound++) {
-        if (names[bound] == NULL) {
-            names[bound] = make_binder(resolver, body->lambda.parameter);
-        }
-        push_binder(resolver, body->lambda.parameter, names[bound]);
+        names[bound] = resolve_push_binder(resolver, body->lambda.parameter, names[bound]);
         body = body->lambda.body;
     }
     Expression *resolved = NULL;
