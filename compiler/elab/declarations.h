@@ -22,6 +22,7 @@ struct Object {
     const QiecAxis *axis; // NULL if it has no extent
     // Flat. Anything but a product is its own only factor.
     VECTOR(const Object *) factors;
+    const Syntax *syntax; // of an enumeration or a free construction; else NULL
 };
 
 typedef struct {
@@ -48,15 +49,24 @@ typedef struct {
     const ProgramSymbol *program;
 } Static;
 
+// What each kind of declaration keeps to itself. Each is made at the first of its kind.
+typedef struct Morphisms Morphisms;
+typedef struct Grammars Grammars;
+typedef struct Structures Structures;
+
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     QiecModule *module;
+    Morphisms *morphisms;
+    Grammars *grammars;
+    Structures *structures;
     const QiecInstance *random, *score;
     Map objects;
     VECTOR(const char *) object_names;
     Map programs;
     VECTOR(const char *) program_names;
+    Map nouns; // of the names that have been claimed
     Map kernels;
     Map composed; // families, by composed_key
     // Names whose declarations failed or are not supported. Their uses fail in silence.
@@ -65,12 +75,13 @@ typedef struct {
 } Declarations;
 
 void declare_objects(Declarations *declarations, const Syntax *syntax);
-void declare_composition(Declarations *declarations, const Syntax *syntax);
-// Whether a `morphism` is one of the kinds that declare_kernels takes.
-bool kernel_is_supported(const Syntax *syntax);
-void declare_kernels(Declarations *declarations, const Syntax *syntax);
-// Whether no program or kernel has the name yet; if one has, it says so.
-bool declarations_may_name(Declarations *declarations, const Syntax *name);
+// Takes a name in the space that programs, morphisms, deductions, encoders and decoders share.
+// False, after an error, if it is taken. `noun` says what it names, for later errors.
+bool declarations_claim(Declarations *declarations, const Syntax *name, const char *noun);
+// Makes the uses of a name fail in silence, since its declaration has had an error.
+void declarations_excuse(Declarations *declarations, const char *name);
+// Reports that the declaration is not supported yet, and excuses its names.
+void declarations_refuse(Declarations *declarations, const Syntax *syntax);
 void declare_program(Declarations *declarations, const Syntax *syntax);
 
 // Counts work that inlining adds. False, after one error for the module, past the limit.

@@ -2,34 +2,34 @@
 #include "elab/elaborate.h"
 
 #include "base/suggestion.h"
-#include "elab/declarations.h"
+#include "elab/morphism/morphism.h"
 
-static void excuse(Declarations *declarations, const char *name) {
+void declarations_excuse(Declarations *declarations, const char *name) {
     if (name != NULL) {
         map_put(declarations->arena, &declarations->excused, name, name);
     }
 }
 
-bool declarations_may_name(Declarations *declarations, const Syntax *name) {
-    bool is_program = map_get(&declarations->programs, name->text) != NULL;
-    if (!is_program && map_get(&declarations->kernels, name->text) == NULL) {
-        return true;
+bool declarations_claim(Declarations *declarations, const Syntax *name, const char *noun) {
+    const char *earlier = map_get(&declarations->nouns, name->text);
+    if (earlier != NULL) {
+        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
+                       "the %s `%s` is already declared", earlier, name->text);
+    } else {
+        map_put(declarations->arena, &declarations->nouns, name->text, noun);
     }
-    diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                   "the %s `%s` is already declared", is_program ? "program" : "kernel",
-                   name->text);
-    return false;
+    return earlier == NULL;
 }
 
-static void refuse_declaration(Declarations *declarations, const Syntax *syntax) {
+void declarations_refuse(Declarations *declarations, const Syntax *syntax) {
     const Syntax *names = syntax->slots[0];
     Span span = syntax->span;
     if (names != NULL && names->kind == SYNTAX_NAME) {
-        excuse(declarations, names->text);
+        declarations_excuse(declarations, names->text);
         span.end = names->span.end;
     } else if (names != NULL && names->kind == SYNTAX_LIST) {
         SYNTAX_EACH (name, names) {
-            excuse(declarations, name->text);
+            declarations_excuse(declarations, name->text);
             span.end = name->span.end;
         }
     }
@@ -44,23 +44,22 @@ static void declare(Declarations *declarations, const Syntax *syntax) {
         declare_composition(declarations, syntax);
     } else if (syntax->kind == SYNTAX_PROGRAM) {
         declare_program(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_MORPHISM && kernel_is_supported(syntax)) {
-        declare_kernels(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_MORPHISM || syntax->kind == SYNTAX_CONTRACTION ||
+               syntax->kind == SYNTAX_DEFINE) {
+        declare_morphism(declarations, syntax);
     } else if (syntax->kind == SYNTAX_ERROR) {
-        excuse(declarations, syntax->text);
+        declarations_excuse(declarations, syntax->text);
         SYNTAX_EACH (name, syntax->error.names) {
-            excuse(declarations, name->text);
+            declarations_excuse(declarations, name->text);
         }
     } else if (syntax->kind != SYNTAX_EXPORT) {
-        refuse_declaration(declarations, syntax);
+        declarations_refuse(declarations, syntax);
     }
 }
 
 // The entry that an export names, if it names one.
 static const QiecComputation *exported_entry(Declarations *declarations, const Syntax *value) {
-    if (value->kind != SYNTAX_NAME || map_get(&declarations->kernels, value->text) != NULL) {
-        diagnose_error(declarations->diagnostics, value->span, "not-supported-yet",
-                       "exporting a morphism expression is not supported yet; export a program");
+    if (export_morphism(declarations, value)) {
         return NULL;
     }
     const ProgramSymbol *symbol = map_get(&declarations->programs, value->text);

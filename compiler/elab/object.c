@@ -181,6 +181,13 @@ static const Object *read_binary(const Reader *reader, const Syntax *syntax) {
     return product->axis != NULL ? product : NULL;
 }
 
+static const Object *written_as(const Object *object, const Syntax *syntax) {
+    if (object != NULL) {
+        ((Object *)object)->syntax = syntax;
+    }
+    return object;
+}
+
 static const Object *read_object(const Reader *reader, const Syntax *syntax) {
     Declarations *declarations = reader->declarations;
     if (syntax->kind == SYNTAX_NAME) {
@@ -190,7 +197,7 @@ static const Object *read_object(const Reader *reader, const Syntax *syntax) {
         return read_finset(reader, syntax->finset.size);
     }
     if (syntax->kind == SYNTAX_ENUMERATION) {
-        return read_enumeration(reader, syntax);
+        return written_as(read_enumeration(reader, syntax), syntax);
     }
     if (syntax->kind == SYNTAX_SPACE) {
         return read_space(reader, syntax);
@@ -201,7 +208,9 @@ static const Object *read_object(const Reader *reader, const Syntax *syntax) {
     if (syntax->kind == SYNTAX_FREE) {
         return read_name(reader, syntax->free.generators) == NULL
                    ? NULL
-                   : object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
+                   : written_as(
+                         object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL),
+                         syntax);
     }
     diagnose_error(declarations->diagnostics, syntax->span, "not-supported-yet",
                    "an object with arguments is not supported yet");

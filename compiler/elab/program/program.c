@@ -178,7 +178,7 @@ static bool takes_morphism(const Syntax *syntax) {
 void declare_program(Declarations *declarations, const Syntax *syntax) {
     Arena *arena = declarations->arena;
     const Syntax *name = syntax->program.name;
-    if (!declarations_may_name(declarations, name)) {
+    if (!declarations_claim(declarations, name, "program")) {
         return;
     }
     ProgramSymbol *symbol = ARENA_MAKE(arena, ProgramSymbol, .name = name->text, .syntax = syntax,

@@ -1,7 +1,7 @@
 // `composition NAME [level=L]`. The rule governs tensor morphisms only, so it is checked here and
 // leaves no trace in a program's density.
 #include "base/suggestion.h"
-#include "elab/declarations.h"
+#include "elab/morphism/morphism.h"
 
 // Every built-in rule also has the level `rule`.
 static const struct {

@@ -1,4 +1,5 @@
 // The kernels that need no network: a bare `GP`, and a fixed law, `~ Family(literals)`.
+#include "elab/morphism/morphism.h"
 #include "elab/program/resolve_law.h"
 
 // Options that a kernel may have, but that neither of these two honours.
@@ -11,7 +12,7 @@ static bool is_process(const Syntax *syntax) {
     return name != NULL && name->kind == SYNTAX_NAME && text_equal(name->text, "GP");
 }
 
-bool kernel_is_supported(const Syntax *syntax) {
+static bool kernel_is_supported(const Syntax *syntax) {
     const Syntax *call = syntax->morphism.distribution;
     bool is_law =
         call != NULL && syntax_count(call->call.arguments) > 0 &&
@@ -96,10 +97,24 @@ static const Kernel *read_kernel(Declarations *declarations, const Syntax *synta
     return kernel->grid != NULL ? kernel : NULL;
 }
 
-void declare_kernels(Declarations *declarations, const Syntax *syntax) {
+bool export_morphism(Declarations *declarations, const Syntax *value) {
+    bool is_morphism =
+        value->kind != SYNTAX_NAME || map_get(&declarations->kernels, value->text) != NULL;
+    if (is_morphism) {
+        diagnose_error(declarations->diagnostics, value->span, "not-supported-yet",
+                       "exporting a morphism expression is not supported yet; export a program");
+    }
+    return is_morphism;
+}
+
+void declare_morphism(Declarations *declarations, const Syntax *syntax) {
+    if (syntax->kind != SYNTAX_MORPHISM || !kernel_is_supported(syntax)) {
+        declarations_refuse(declarations, syntax);
+        return;
+    }
     const Kernel *kernel = read_kernel(declarations, syntax);
     SYNTAX_EACH (name, syntax->morphism.names) {
-        if (!declarations_may_name(declarations, name)) {
+        if (!declarations_claim(declarations, name, "kernel")) {
             continue;
         }
         if (kernel != NULL) {
