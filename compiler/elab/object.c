@@ -152,6 +152,33 @@ static const Object *read_space(const Reader *reader, const Syntax *syntax) {
                : NULL;
 }
 
+static void add_identity(Buffer *key, const Object *object) {
+    VECTOR_EACH (factor, &object->factors) {
+        const QiecAxis *axis = (*factor)->axis;
+        if ((*factor)->name == NULL && axis != NULL && axis->size > 0) {
+            buffer_format(key, " %d:%lld", (int)(*factor)->kind, (long long)axis->size);
+        } else {
+            buffer_format(key, " %p", (const void *)*factor);
+        }
+    }
+}
+
+// Sums of the same parts are one object, so that morphisms through them compose. It is kept among
+// the declared ones, under a key that is no name.
+static const Object *find_sum(const Reader *reader, const Object *left, const Object *right) {
+    Declarations *declarations = reader->declarations;
+    Buffer key = {.arena = declarations->arena};
+    add_identity(&key, left);
+    buffer_add(&key, " +");
+    add_identity(&key, right);
+    const Object *sum = map_get(&declarations->objects, buffer_text(&key));
+    if (sum == NULL) {
+        sum = object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
+        map_put(declarations->arena, &declarations->objects, buffer_text(&key), sum);
+    }
+    return sum;
+}
+
 static const Object *read_binary(const Reader *reader, const Syntax *syntax) {
     Declarations *declarations = reader->declarations;
     Arena *arena = declarations->arena;
@@ -160,8 +187,8 @@ static const Object *read_binary(const Reader *reader, const Syntax *syntax) {
     if (left == NULL || right == NULL) {
         return NULL;
     }
-    if (!text_equal(syntax->text, "*")) {
-        return object_make(arena, OBJECT_UNSIZED, reader->declared, NULL);
+    if (text_equal(syntax->text, "+")) {
+        return find_sum(reader, left, right);
     }
     if (!factor_count_fits(declarations, left->factors.count + right->factors.count,
                            syntax->span)) {
@@ -188,8 +215,19 @@ static const Object *written_as(const Object *object, const Syntax *syntax) {
     return object;
 }
 
+// A slash or a `T(A)` is a pattern for rules. Its names may be atoms, which are not objects.
+static bool is_pattern(const Syntax *syntax) {
+    return syntax->kind == SYNTAX_CALL ||
+           (syntax->kind == SYNTAX_BINARY && !text_among(syntax->text, "* +"));
+}
+
+static bool holds_pattern(const Syntax *syntax) {
+    return is_pattern(syntax) ||
+           (syntax->kind == SYNTAX_BINARY &&
+            (holds_pattern(syntax->binary.left) || holds_pattern(syntax->binary.right)));
+}
+
 static const Object *read_object(const Reader *reader, const Syntax *syntax) {
-    Declarations *declarations = reader->declarations;
     if (syntax->kind == SYNTAX_NAME) {
         return read_name(reader, syntax);
     }
@@ -202,19 +240,15 @@ static const Object *read_object(const Reader *reader, const Syntax *syntax) {
     if (syntax->kind == SYNTAX_SPACE) {
         return read_space(reader, syntax);
     }
-    if (syntax->kind == SYNTAX_BINARY) {
+    if (syntax->kind == SYNTAX_BINARY &&
+        !(reader->declared != NULL ? holds_pattern(syntax) : is_pattern(syntax))) {
         return read_binary(reader, syntax);
     }
-    if (syntax->kind == SYNTAX_FREE) {
-        return read_name(reader, syntax->free.generators) == NULL
-                   ? NULL
-                   : written_as(
-                         object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL),
-                         syntax);
+    if (syntax->kind == SYNTAX_FREE && read_name(reader, syntax->free.generators) == NULL) {
+        return NULL;
     }
-    diagnose_error(declarations->diagnostics, syntax->span, "not-supported-yet",
-                   "an object with arguments is not supported yet");
-    return NULL;
+    return written_as(
+        object_make(reader->declarations->arena, OBJECT_UNSIZED, reader->declared, NULL), syntax);
 }
 
 const Object *object_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax) {
