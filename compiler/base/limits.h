@@ -11,8 +11,11 @@ enum {
     LIMIT_RANK = 16,
     // The parts of one tuple, nested ones included.
     LIMIT_TUPLE_SIZE = 1000,
-    // The factors of one product object.
+    // The factors of one product object or side of a morphism, and the indices of a contraction.
     LIMIT_FACTORS = 64,
+    LIMIT_REPLICAS = 1000,
+    // The steps that `>>>` joins into one transformation.
+    LIMIT_TRANSFORMATION_STEPS = 64,
     // Steps and operations that inlining sub-programs, calls and lambdas adds to one module.
     LIMIT_INLINED_SIZE = 1000 * 1000,
 };

@@ -92,7 +92,7 @@ static void kernels(void **state) {
         "morphism f : Row -> Out [length_scale=2.0] ~ GP # gp-keywords\n",
         "morphism f : Row -> Out [scale=2.0] ~ GP # unknown-option\n",
         "morphism f : Out -> Out ~ GP # gp-domain\n",
-        "morphism f : Row -> Out [role=parameter] ~ GP # not-supported-yet\n",
+        "morphism f : Row -> Out [role=parameter] ~ GP # morphism-initializer\n",
         "morphism f : Out -> Out ~ Normal(loc=m, scale=1) # kernel-argument\n",
         "morphism f : Out -> Out ~ Normal(mean=0, scale=1) # argument-keywords\n",
         CURVE "morphism curve : Row -> Out ~ GP # repeated-declaration\n",
@@ -101,7 +101,7 @@ static void kernels(void **state) {
         CURVE STEPS("  observe y : Kind <- curve # unused-annotation\n"),
         CURVE STEPS("  let x = s\n  observe y <- curve # repeated-name\n"),
         CURVE STEPS("  let a = x * s\n  observe y <- curve # data-type-conflict\n"),
-        CURVE "export curve # not-supported-yet\n",
+        CURVE "export curve\n",
         FIXED DRAW("noise", "not-supported-yet"));
 }
 // clang-format on

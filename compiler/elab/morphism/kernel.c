@@ -1,36 +1,112 @@
-// The kernels that need no network: a bare `GP`, and a fixed law, `~ Family(literals)`.
-#include "elab/morphism/morphism.h"
-#include "elab/program/resolve_law.h"
+// Kernels with an initializer: a learned one, `~ Family`; a fixed law, `~ Family(literals)`; a GP.
+#include "base/suggestion.h"
+#include "elab/morphism/checker.h"
 
-// Options that a kernel may have, but that neither of these two honours.
-static const char OTHER_OPTIONS[] =
-    "param_source hidden_dim n_layers rank temperature over iid weights prior_scale replicate";
+// The families whose parameters a network gives. Any other may be declared bare, but learns
+// nothing.
+static const char LEARNED_FAMILIES[] =
+    "Normal LogitNormal Cauchy Laplace Gumbel LogNormal VonMises StudentT Exponential Poisson "
+    "HalfNormal HalfCauchy Chi2 Dirichlet Gamma InverseGamma LogGamma Beta LogitBeta Weibull "
+    "Pareto Geometric NegativeBinomial Bernoulli ContinuousBernoulli Categorical";
 
-static bool is_process(const Syntax *syntax) {
-    const Syntax *call = syntax->morphism.distribution;
-    const Syntax *name = call != NULL ? call->call.name : syntax->morphism.value;
-    return name != NULL && name->kind == SYNTAX_NAME && text_equal(name->text, "GP");
+static const Kernel *read_process(Declarations *declarations, const Declared *declared) {
+    VECTOR_EACH (factor, &declared->domain->factors) {
+        if ((*factor)->kind == OBJECT_FINITE) {
+            return ARENA_MAKE(declarations->arena, Kernel, .grid = (*factor)->axis);
+        }
+    }
+    diagnose_error(declarations->diagnostics, declared->syntax->morphism.domain->span, "gp-domain",
+                   "a GP ranges over the first finite factor of its domain, but this has none");
+    return NULL;
 }
 
-static bool kernel_is_supported(const Syntax *syntax) {
-    const Syntax *call = syntax->morphism.distribution;
-    bool is_law =
-        call != NULL && syntax_count(call->call.arguments) > 0 &&
-        (family_find(call->call.name->text) != NULL || law_is_combinator(call->call.name->text));
-    bool is_supported = is_law || is_process(syntax);
-    SYNTAX_EACH (option, syntax->morphism.options) {
-        const char *key = option->pair.name->text;
-        const Syntax *value = option->pair.value;
-        bool is_other_role =
-            text_equal(key, "role") && value != NULL && !text_equal(value->text, "kernel");
-        is_supported &= !is_other_role && !text_among(key, OTHER_OPTIONS);
+static void refuse_initializer(Declarations *declarations, const Syntax *value) {
+    Diagnostics *diagnostics = declarations->diagnostics;
+    const Syntax *name = value->kind == SYNTAX_CALL ? value->call.name : value;
+    bool is_name = name->kind == SYNTAX_NAME;
+    if (is_name && fragment_is_distribution(name->text)) {
+        diagnose_error(
+            diagnostics, value->span, "kernel-argument",
+            "`%s` needs literal arguments here; to use a name, write the call in the step",
+            name->text);
+    } else if (value->kind == SYNTAX_NAME && map_get(&declarations->nouns, name->text) == NULL) {
+        Suggestion suggestion = {.typed = name->text};
+        for (size_t i = 0; family_at(i) != NULL; i++) {
+            suggestion_offer(&suggestion, family_at(i)->name);
+        }
+        diagnose_error(diagnostics, name->span, "unknown-family", "there is no family `%s`%s",
+                       name->text, suggestion_hint(declarations->arena, &suggestion));
+    } else {
+        diagnose_error(diagnostics, value->span, "morphism-initializer",
+                       "a kernel takes a family after `~`; for an expression, add `[role=let]`");
     }
-    return is_supported;
+}
+
+static bool has_classes(Declarations *declarations, const Declared *declared) {
+    const char *family = declared->family->name;
+    Side codomain = side_of(declared->codomain);
+    bool is_binary = text_equal(family, "Bernoulli");
+    if ((!is_binary && !text_equal(family, "Categorical")) ||
+        (side_is_discrete(codomain) && (!is_binary || side_size(codomain) == 2))) {
+        return true;
+    }
+    diagnose_error(declarations->diagnostics, declared->syntax->morphism.codomain->span,
+                   "morphism-side", "a %s kernel gives %s, but this is `%s`", family,
+                   is_binary ? "one of two elements" : "an element of a finite object",
+                   side_text(declarations->arena, codomain));
+    return false;
+}
+
+static bool read_learned(Declarations *declarations, Declared *declared) {
+    const Syntax *options = declared->syntax->morphism.options;
+    const char *family = declared->family->name;
+    // These shape only families that are never learned here, so their values go no further.
+    if (!setting_count(declarations, options_find(options, "n_layers"), &(int64_t){0}) ||
+        !setting_count(declarations, options_find(options, "rank"), &(int64_t){0}) ||
+        !setting_positive(declarations, options_find(options, "temperature"), &(double){0}) ||
+        !has_classes(declarations, declared)) {
+        return false;
+    }
+    const Network *network = network_read(declarations, declared, false);
+    if (network == NULL || text_among(family, LEARNED_FAMILIES)) {
+        declared->network = network;
+        return network != NULL;
+    }
+    if (network->is_latent) {
+        diagnose_error(declarations->diagnostics, options_find(options, "weights")->span,
+                       "latent-weights", "no network gives the parameters of %s", family);
+    }
+    return !network->is_latent;
+}
+
+bool kernel_read(Declarations *declarations, Declared *declared) {
+    const Syntax *options = declared->syntax->morphism.options;
+    const Syntax *call = declared->syntax->morphism.distribution;
+    const Syntax *name = call != NULL ? call->call.name : declared->syntax->morphism.value;
+    bool is_process = name->kind == SYNTAX_NAME && text_equal(name->text, "GP");
+    if (is_process || (call != NULL && syntax_count(call->call.arguments) > 0)) {
+        if (settings_absent(declarations, options, KERNEL_NETWORK_OPTIONS,
+                            is_process ? "on a GP" : "on a law whose arguments are given")) {
+            declared->kernel = is_process ? read_process(declarations, declared)
+                                          : fragment_fixed_law(declarations, call);
+        }
+        return declared->kernel != NULL;
+    }
+    declared->family = name->kind == SYNTAX_NAME ? family_find(name->text) : NULL;
+    if (declared->family == NULL) {
+        refuse_initializer(declarations, name);
+        return false;
+    }
+    return read_learned(declarations, declared);
 }
 
 // Upstream takes these and ignores them, so a source that has them means something else there.
-static bool has_no_keywords(Declarations *declarations, const Syntax *syntax) {
+bool kernel_lacks_keywords(Declarations *declarations, const Syntax *syntax) {
     const Syntax *call = syntax->morphism.distribution;
+    const Syntax *name = call != NULL ? call->call.name : syntax->morphism.value;
+    if (name == NULL || name->kind != SYNTAX_NAME || !text_equal(name->text, "GP")) {
+        return true;
+    }
     const Syntax *found = call != NULL && syntax_count(call->call.arguments) > 0
                               ? call->call.arguments->items[0]
                               : NULL;
@@ -45,82 +121,4 @@ static bool has_no_keywords(Declarations *declarations, const Syntax *syntax) {
             "for others, build the covariance in a `let` and draw from MultivariateNormal");
     }
     return found == NULL;
-}
-
-static const QiecAxis *find_grid(Declarations *declarations, const Object *domain, Span span) {
-    VECTOR_EACH (factor, &domain->factors) {
-        if ((*factor)->kind == OBJECT_FINITE) {
-            return (*factor)->axis;
-        }
-    }
-    diagnose_error(declarations->diagnostics, span, "gp-domain",
-                   "a GP ranges over the first finite factor of its domain, but this has none");
-    return NULL;
-}
-
-// The call is read as in a program that has no names.
-static bool read_fixed_law(Declarations *declarations, const Syntax *call, Kernel *kernel) {
-    Arena *arena = declarations->arena;
-    Diagnostics *diagnostics = declarations->diagnostics;
-    Program program = {.declarations = declarations,
-                       .arena = arena,
-                       .diagnostics = diagnostics,
-                       .builder = &(QiecBuilder){.arena = arena, .diagnostics = diagnostics},
-                       .errors_before = diagnostics->error_count};
-    Resolver resolver = {.program = &program,
-                         .arena = arena,
-                         .diagnostics = diagnostics,
-                         .frame = &(Frame){.symbol = &(ProgramSymbol){0}}};
-    WrittenLaw *law = ARENA_MAKE(arena, WrittenLaw, .span = call->span);
-    law->tree = law_read(
-        &(LawReader){.resolver = &resolver, .law = law, .has_keywords = true, .is_fixed = true},
-        call);
-    kernel->law = law;
-    VECTOR_EACH (argument, &law->arguments) {
-        kernel->size += expression_size(*argument);
-    }
-    return law->tree != NULL && !program_has_failed(&program);
-}
-
-static const Kernel *read_kernel(Declarations *declarations, const Syntax *syntax) {
-    const Object *domain = object_resolve(declarations, &(Map){0}, syntax->morphism.domain);
-    if (object_resolve(declarations, &(Map){0}, syntax->morphism.codomain) == NULL ||
-        domain == NULL || (is_process(syntax) && !has_no_keywords(declarations, syntax)) ||
-        !options_check(declarations, syntax->morphism.options, "kernel", "role")) {
-        return NULL;
-    }
-    Kernel *kernel = ARENA_NEW(declarations->arena, Kernel);
-    if (!is_process(syntax)) {
-        return read_fixed_law(declarations, syntax->morphism.distribution, kernel) ? kernel : NULL;
-    }
-    kernel->grid = find_grid(declarations, domain, syntax->morphism.domain->span);
-    return kernel->grid != NULL ? kernel : NULL;
-}
-
-bool export_morphism(Declarations *declarations, const Syntax *value) {
-    bool is_morphism =
-        value->kind != SYNTAX_NAME || map_get(&declarations->kernels, value->text) != NULL;
-    if (is_morphism) {
-        diagnose_error(declarations->diagnostics, value->span, "not-supported-yet",
-                       "exporting a morphism expression is not supported yet; export a program");
-    }
-    return is_morphism;
-}
-
-void declare_morphism(Declarations *declarations, const Syntax *syntax) {
-    if (syntax->kind != SYNTAX_MORPHISM || !kernel_is_supported(syntax)) {
-        declarations_refuse(declarations, syntax);
-        return;
-    }
-    const Kernel *kernel = read_kernel(declarations, syntax);
-    SYNTAX_EACH (name, syntax->morphism.names) {
-        if (!declarations_claim(declarations, name, "kernel")) {
-            continue;
-        }
-        if (kernel != NULL) {
-            map_put(declarations->arena, &declarations->kernels, name->text, kernel);
-        } else {
-            map_put(declarations->arena, &declarations->excused, name->text, name->text);
-        }
-    }
 }

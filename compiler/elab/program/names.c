@@ -1,6 +1,7 @@
 // Scopes. A name is bound once in a program; only binders shadow. A sub-program's bindings are
 // renamed, while its free names are its caller's.
 #include "base/suggestion.h"
+#include "elab/morphism/morphism.h"
 #include "elab/program/resolve.h"
 
 Name *resolve_lookup(const Resolver *resolver, const char *text) {
@@ -161,13 +162,18 @@ const ProgramSymbol *resolve_find_program(const Resolver *resolver, const char *
 bool resolve_excuse(Resolver *resolver, const char *text, Span span) {
     const Declarations *declarations = resolver->program->declarations;
     const Kernel *kernel = map_get(&declarations->kernels, text);
+    bool is_morphism = morphism_find(declarations, text) != NULL ||
+                       morphism_find_replicas(declarations, text) != NULL;
     if (kernel != NULL) {
         diagnose_error(resolver->diagnostics, span, "not-supported-yet",
                        "this use of the kernel `%s` is not supported yet; it can be %sthe base of "
                        "a combinator",
                        text, kernel->grid != NULL ? "sampled, observed, or " : "");
+    } else if (is_morphism) {
+        diagnose_error(resolver->diagnostics, span, "not-supported-yet",
+                       "using the morphism `%s` in a program is not supported yet", text);
     }
-    bool excused = kernel != NULL || map_get(&declarations->excused, text) != NULL;
+    bool excused = is_morphism || map_get(&declarations->excused, text) != NULL;
     resolver->program->is_excused |= excused;
     return excused;
 }

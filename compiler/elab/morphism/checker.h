@@ -1,0 +1,135 @@
+// What the files of this folder share. Whatever fails is NULL or false, and has had its error.
+#pragma once
+
+#include "elab/morphism/morphism.h"
+
+struct Morphisms {
+    const CompositionRule *rule; // of the last `composition`; NULL if that one failed
+    Map by_name, replicas, transformations, contractions;
+    Map data; // what `from_data` has made, by key
+    VECTOR(const char *) names;
+};
+
+// names.c
+
+Morphisms *morphisms_of(Declarations *declarations);
+// Claims the name. With NULL for the morphism, its uses fail in silence.
+void morphism_bind(Declarations *declarations, const Syntax *name, const char *noun,
+                   const Morphism *morphism);
+// Says why the name is not the `wanted` thing.
+void morphism_refuse_name(Declarations *declarations, const Syntax *name, const char *wanted);
+
+// side.c
+
+Side side_of(const Object *object);
+bool side_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax, Side *side);
+// The same, for a side of a tensor. `owner` names what needs it to be one.
+bool side_resolve_discrete(Declarations *declarations, const Syntax *syntax, const char *owner,
+                           Side *side);
+// The factors from `start` up to, but without, `end`.
+Side side_slice(Side side, size_t start, size_t end);
+// Adds factors at the end.
+bool side_append(Declarations *declarations, Span span, Side *side, Side more);
+bool side_is_discrete(Side side);
+bool side_is_continuous(Side side);
+bool side_has(Side side, const Object *factor);
+bool side_equal(Side left, Side right);
+// Whether values of one are values of the other. Discrete factors must be the same objects, while
+// continuous ones in a row only need the same total width.
+bool side_fits(Side left, Side right);
+// The number of elements of a discrete side, and the width of a continuous one. 0 if not known.
+int64_t side_size(Side side);
+int64_t side_width(Side side);
+// False only if both sizes are known, and differ.
+bool side_sizes_agree(Side left, Side right);
+const char *side_text(Arena *arena, Side side);
+const char *arrow_text(Arena *arena, Side domain, Side codomain);
+
+// composition.c
+
+// NULL, without an error, if there is none.
+const CompositionRule *composition_built_in(const char *name);
+const CompositionRule *composition_resolve(Declarations *declarations, const Syntax *name);
+// The module's rule, which the operation of this name needs to be an algebra.
+const CompositionRule *composition_algebra(Declarations *declarations, const Syntax *name);
+
+// fragment.c
+
+bool fragment_is_distribution(const char *name);
+// Whether a value that calls the name would get a builtin or a distribution.
+bool fragment_is_built_in(const char *name);
+// A call of a family or combinator, whose arguments are literals.
+const Kernel *fragment_fixed_law(Declarations *declarations, const Syntax *call);
+bool fragment_check_prior(Declarations *declarations, const Syntax *call);
+// A line of a `composition` body, whose parameters are numbers or else vectors.
+bool fragment_definition(Declarations *declarations, const Syntax *line, bool takes_vector,
+                         RuleDefinition *definition);
+// Maps each static parameter of the program to its argument.
+bool fragment_statics(Declarations *declarations, const ProgramSymbol *symbol,
+                      const Syntax *arguments, Map *statics);
+
+// setting.c. Each reader leaves its result as it is if `value` is NULL.
+
+bool setting_count(Declarations *declarations, const Syntax *value, int64_t *count);
+bool setting_positive(Declarations *declarations, const Syntax *value, double *number);
+bool setting_word(Declarations *declarations, const Syntax *value, const char *words,
+                  const char **word);
+// False if one of the space-separated `keys` is given. `reason` completes "has no effect".
+bool settings_absent(Declarations *declarations, const Syntax *options, const char *keys,
+                     const char *reason);
+
+// expression.c
+
+// A lasting copy, with what follows from its parts filled in.
+const Morphism *morphism_make(Declarations *declarations, Morphism morphism);
+const Morphism *morphism_check(Declarations *declarations, const Syntax *syntax);
+// The same, for what is built on: anything but a chart.
+const Morphism *morphism_check_part(Declarations *declarations, const Syntax *syntax);
+// The same, for a tensor. `owner` names what needs one.
+const Morphism *morphism_check_tensor(Declarations *declarations, const Syntax *syntax,
+                                      const char *owner);
+MorphismList morphism_list_of(Arena *arena, const Morphism *morphism);
+bool morphism_count_fits(Declarations *declarations, const Syntax *callee, const char *noun,
+                         size_t wanted, size_t found);
+
+// transformation.c
+
+// Whether the expression is one, and so no morphism.
+bool is_transformation(Declarations *declarations, const Syntax *syntax);
+const Transformation *transformation_check(Declarations *declarations, const Syntax *syntax);
+// Makes the rule and the sides of `changed` those that the transformation gives.
+bool transformation_apply(Declarations *declarations, const Transformation *transformation,
+                          Span span, Morphism *changed);
+
+// contraction.c
+
+void declare_contraction(Declarations *declarations, const Syntax *syntax);
+const Morphism *contraction_call(Declarations *declarations, const Contraction *contraction,
+                                 const Syntax *call);
+
+// kernel.c
+
+#define KERNEL_NETWORK_OPTIONS                                                                     \
+    "param_source hidden_dim n_layers rank temperature weights prior_scale"
+
+// Fills in the family and network of a kernel with an initializer, or else its fixed law or grid.
+bool kernel_read(Declarations *declarations, Declared *declared);
+// False if it is a GP with a length scale, an amplitude or a kernel.
+bool kernel_lacks_keywords(Declarations *declarations, const Syntax *syntax);
+
+// One file each.
+
+// What the names of a `morphism` declaration stand for.
+const Morphism *role_read(Declarations *declarations, const Syntax *syntax);
+// Reads `over` and `iid`.
+bool role_read_axes(Declarations *declarations, Declared *declared);
+void declare_replicated(Declarations *declarations, const Syntax *syntax);
+const Network *network_read(Declarations *declarations, const Declared *declared, bool is_function);
+bool wiring_read(Declarations *declarations, const Syntax *syntax, Contraction *contraction);
+// A call of a keyword, such as `fan`; else of a contraction or a program.
+const Morphism *morphism_check_call(Declarations *declarations, const Syntax *call);
+const Morphism *morphism_check_method(Declarations *declarations, const Syntax *syntax);
+const Morphism *morphism_check_chart(Declarations *declarations, const Syntax *call);
+// A program's name, or a call that gives it statics and arguments.
+const Morphism *morphism_check_program(Declarations *declarations, const ProgramSymbol *symbol,
+                                       const Syntax *syntax);

@@ -1,0 +1,122 @@
+// The names of morphisms: `define`, `export`, and looking one up.
+#include "base/suggestion.h"
+#include "elab/morphism/checker.h"
+
+Morphisms *morphisms_of(Declarations *declarations) {
+    if (declarations->morphisms == NULL) {
+        declarations->morphisms = ARENA_MAKE(declarations->arena, Morphisms,
+                                             .rule = composition_built_in("product_fuzzy"));
+    }
+    return declarations->morphisms;
+}
+
+const Morphism *morphism_find(const Declarations *declarations, const char *name) {
+    const Morphisms *morphisms = declarations->morphisms;
+    return morphisms != NULL ? map_get(&morphisms->by_name, name) : NULL;
+}
+
+const MorphismList *morphism_find_replicas(const Declarations *declarations, const char *name) {
+    const Morphisms *morphisms = declarations->morphisms;
+    return morphisms != NULL ? map_get(&morphisms->replicas, name) : NULL;
+}
+
+void morphism_bind(Declarations *declarations, const Syntax *name, const char *noun,
+                   const Morphism *morphism) {
+    Arena *arena = declarations->arena;
+    if (!declarations_claim(declarations, name, noun)) {
+        return;
+    }
+    if (morphism == NULL) {
+        declarations_excuse(declarations, name->text);
+        return;
+    }
+    // A value would call the builtin instead, and say nothing.
+    if (morphism->kind == MORPHISM_FUNCTION && fragment_is_built_in(name->text)) {
+        diagnose_error(declarations->diagnostics, name->span, "not-supported-yet",
+                       "a function with the name of a builtin is not supported yet; rename it");
+    }
+    Morphisms *morphisms = morphisms_of(declarations);
+    map_put(arena, &morphisms->by_name, name->text, morphism);
+    VECTOR_PUSH(arena, &morphisms->names, name->text);
+    // Programs find a fixed law or a GP there, and would drop its axes.
+    const Declared *declared = morphism->kind == MORPHISM_KERNEL ? morphism->declared : NULL;
+    if (declared != NULL && declared->over.rank + declared->iid.rank == 0) {
+        map_put(arena, &declarations->kernels, name->text, declared->kernel);
+    }
+}
+
+void morphism_refuse_name(Declarations *declarations, const Syntax *name, const char *wanted) {
+    const char *text = name->text;
+    const char *noun = map_get(&declarations->nouns, text);
+    if (map_get(&declarations->excused, text) != NULL) {
+        return;
+    }
+    if (morphism_find_replicas(declarations, text) != NULL) {
+        diagnose_error(declarations->diagnostics, name->span, "morphism-kind",
+                       "`%s` stands for all its replicas, which only `fan` takes; one is `%s_0`",
+                       text, text);
+    } else if (noun != NULL || map_get(&declarations->objects, text) != NULL) {
+        diagnose_error(declarations->diagnostics, name->span, "morphism-kind",
+                       "%s is wanted here, but this is the %s `%s`", wanted,
+                       noun != NULL ? noun : "object", text);
+    } else {
+        const Morphisms *morphisms = morphisms_of(declarations);
+        Suggestion suggestion = {.typed = text};
+        suggestion_offer_last(&suggestion, morphisms->names.items, morphisms->names.count);
+        suggestion_offer_last(&suggestion, declarations->program_names.items,
+                              declarations->program_names.count);
+        diagnose_error(declarations->diagnostics, name->span, "unknown-morphism",
+                       "%s is wanted here, but no `%s` is declared before this%s", wanted, text,
+                       suggestion_hint(declarations->arena, &suggestion));
+    }
+}
+
+// The names of a `where` block come first, and belong to the module like any other.
+static void declare_definition(Declarations *declarations, const Syntax *syntax) {
+    const Syntax *name = syntax->define.name;
+    const Syntax *value = syntax->define.value;
+    SYNTAX_EACH (inner, syntax->define.where) {
+        if (inner->kind == SYNTAX_DEFINE) {
+            declare_definition(declarations, inner);
+        } else {
+            declarations_excuse(declarations, inner->text);
+        }
+    }
+    if (!is_transformation(declarations, value)) {
+        morphism_bind(declarations, name, "morphism", morphism_check(declarations, value));
+        return;
+    }
+    const Transformation *transformation = transformation_check(declarations, value);
+    if (transformation == NULL) {
+        morphism_bind(declarations, name, "transformation", NULL);
+    } else if (declarations_claim(declarations, name, "transformation")) {
+        map_put(declarations->arena, &morphisms_of(declarations)->transformations, name->text,
+                transformation);
+    }
+}
+
+void declare_morphism(Declarations *declarations, const Syntax *syntax) {
+    if (syntax->kind == SYNTAX_MORPHISM) {
+        declare_replicated(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_CONTRACTION) {
+        declare_contraction(declarations, syntax);
+    } else {
+        declare_definition(declarations, syntax);
+    }
+}
+
+static bool is_named_here(Declarations *declarations, const char *name) {
+    const Morphisms *morphisms = morphisms_of(declarations);
+    return map_get(&morphisms->by_name, name) != NULL ||
+           map_get(&morphisms->replicas, name) != NULL ||
+           map_get(&morphisms->transformations, name) != NULL ||
+           map_get(&morphisms->contractions, name) != NULL;
+}
+
+bool export_morphism(Declarations *declarations, const Syntax *value) {
+    if (value->kind == SYNTAX_NAME && !is_named_here(declarations, value->text)) {
+        return text_equal(map_get(&declarations->nouns, value->text), "parser");
+    }
+    morphism_check(declarations, value);
+    return true;
+}
