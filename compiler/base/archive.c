@@ -352,6 +352,26 @@ void archive_nodes(Archive *archive, const char *key, const ArchiveType *type, v
     pass_array(archive, key, (Item){sizeof(void *), archive_node, type}, items, count);
 }
 
+void archive_contents(Archive *archive, const char *key, const ArchiveType *type, const void *items,
+                      size_t count) {
+    json_t *outer = archive->container;
+    if (archive->mode == MODE_JSON) {
+        json_t *array = json_array();
+        show(archive, key, array);
+        archive->container = array;
+    }
+    for (size_t i = 0; i < count && !archive->is_rejected; i++) {
+        void *node;
+        memcpy(&node, (const char *)items + i * sizeof node, sizeof node);
+        if (node == NULL) {
+            archive_reject(archive);
+        } else {
+            archive_struct(archive, NULL, type, node);
+        }
+    }
+    archive->container = outer;
+}
+
 static void pass_text(Archive *archive, const char *key, const ArchiveType *type, void *field) {
     (void)type;
     archive_text(archive, key, field);

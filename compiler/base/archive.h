@@ -72,8 +72,14 @@ void archive_nodes(Archive *archive, const char *key, const ArchiveType *type, v
                    size_t *count);
 void archive_texts(Archive *archive, const char *key, const char ***items, size_t *count);
 
+// Walks more fields of nodes that the walk has already passed, which is how cycles are stored.
+void archive_contents(Archive *archive, const char *key, const ArchiveType *type, const void *items,
+                      size_t count);
+
 // The same for anything with `items` and `count`.
 #define ARCHIVE_STRUCTS(archive, key, type, list)                                                  \
     archive_structs(archive, key, type, &(list)->items, &(list)->count)
 #define ARCHIVE_NODES(archive, key, type, list)                                                    \
     archive_nodes(archive, key, type, &(list)->items, &(list)->count)
+#define ARCHIVE_CONTENTS(archive, key, type, list)                                                 \
+    archive_contents(archive, key, type, (list)->items, (list)->count)

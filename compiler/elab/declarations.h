@@ -43,13 +43,17 @@ typedef struct {
     size_t size; // of the law's arguments, in operations
 } Kernel;
 
-// What a program's static parameter stands for: one of the two.
+// What a static parameter stands for. A program's is an object or a program. Any other is a term,
+// and if that is a `Nat` an object too.
 typedef struct {
     const Object *object;
     const ProgramSymbol *program;
+    const QiecStatic *term;
+    const char *binder; // the term's name in the core
 } Static;
 
-// What each kind of declaration keeps to itself. Each is made at the first of its kind.
+// What each kind of declaration keeps to itself. All but the first start as NULL.
+typedef struct Core Core;
 typedef struct Morphisms Morphisms;
 typedef struct Grammars Grammars;
 typedef struct Structures Structures;
@@ -58,10 +62,11 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     QiecModule *module;
+    Core *core;
     Morphisms *morphisms;
     Grammars *grammars;
     Structures *structures;
-    const QiecInstance *random, *score;
+    const QiecInstance *random, *score; // NULL in a module without programs
     Map objects;
     VECTOR(const char *) object_names;
     Map programs;

@@ -1,8 +1,11 @@
-// Takes the declarations in order; each sees only those before it. Exports come last.
+// Takes the declarations in order; each sees only those before it, and the whole of the authored
+// core. Exports come last.
 #include "elab/elaborate.h"
 
 #include "base/suggestion.h"
+#include "elab/core/scope.h"
 #include "elab/morphism/morphism.h"
+#include "syntax/parser.h"
 
 void declarations_excuse(Declarations *declarations, const char *name) {
     if (name != NULL) {
@@ -37,6 +40,10 @@ void declarations_refuse(Declarations *declarations, const Syntax *syntax) {
                    "`%s` declarations are not supported yet", syntax->text);
 }
 
+static bool is_authored(const Syntax *syntax) {
+    return syntax->kind >= SYNTAX_INDEX && syntax->kind <= SYNTAX_COMPUTATION;
+}
+
 static void declare(Declarations *declarations, const Syntax *syntax) {
     if (syntax->kind == SYNTAX_OBJECT) {
         declare_objects(declarations, syntax);
@@ -47,13 +54,28 @@ static void declare(Declarations *declarations, const Syntax *syntax) {
     } else if (syntax->kind == SYNTAX_MORPHISM || syntax->kind == SYNTAX_CONTRACTION ||
                syntax->kind == SYNTAX_DEFINE) {
         declare_morphism(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_ERROR) {
-        declarations_excuse(declarations, syntax->text);
-        SYNTAX_EACH (name, syntax->error.names) {
-            declarations_excuse(declarations, name->text);
-        }
-    } else if (syntax->kind != SYNTAX_EXPORT) {
+    } else if (syntax->kind != SYNTAX_EXPORT && syntax->kind != SYNTAX_ERROR &&
+               !is_authored(syntax)) {
         declarations_refuse(declarations, syntax);
+    }
+}
+
+static void enter_names(Declarations *declarations, const SyntaxFile *file) {
+    bool has_program = false;
+    SYNTAX_EACH (syntax, file->declarations) {
+        has_program |= syntax->kind == SYNTAX_PROGRAM;
+        if (is_authored(syntax)) {
+            core_enter(declarations, syntax);
+        } else if (syntax->kind == SYNTAX_ERROR) {
+            declarations_excuse(declarations, syntax->text);
+            SYNTAX_EACH (name, syntax->error.names) {
+                declarations_excuse(declarations, name->text);
+            }
+        }
+    }
+    if (has_program) {
+        declarations->random = core_standard_instance(declarations, "random", "Random");
+        declarations->score = core_standard_instance(declarations, "score", "Score");
     }
 }
 
@@ -66,7 +88,8 @@ static const QiecComputation *exported_entry(Declarations *declarations, const S
     if (symbol != NULL) {
         return symbol->computation;
     }
-    if (map_get(&declarations->excused, value->text) == NULL) {
+    if (map_get(&declarations->excused, value->text) == NULL &&
+        core_lookup(declarations, SPACE_COMPUTATION, value->text) == NULL) {
         Suggestion suggestion = {.typed = value->text};
         suggestion_offer_last(&suggestion, declarations->program_names.items,
                               declarations->program_names.count);
@@ -90,20 +113,29 @@ static void choose_default_entry(Declarations *declarations, const SyntaxFile *f
     }
 }
 
+static Declarations open_module(Arena *arena, Diagnostics *diagnostics) {
+    return (Declarations){arena, diagnostics, ARENA_NEW(arena, QiecModule),
+                          .core = ARENA_NEW(arena, Core)};
+}
+
 const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *diagnostics) {
-    Declarations declarations = {
-        .arena = arena,
-        .diagnostics = diagnostics,
-        .module = ARENA_NEW(arena, QiecModule),
-        .random = ARENA_MAKE(arena, QiecInstance, .name = "random", .interface = "Random"),
-        .score = ARENA_MAKE(arena, QiecInstance, .name = "score", .interface = "Score"),
-    };
-    VECTOR_PUSH(arena, &declarations.module->instances, declarations.random);
-    VECTOR_PUSH(arena, &declarations.module->instances, declarations.score);
+    Declarations declarations = open_module(arena, diagnostics);
+    enter_names(&declarations, file);
     inlining_look_ahead(&declarations, file);
     SYNTAX_EACH (syntax, file->declarations) {
         declare(&declarations, syntax);
     }
+    // So far the module's only computations are its programs.
     choose_default_entry(&declarations, file);
+    core_finish(&declarations);
     return diagnostics->error_count == 0 ? declarations.module : NULL;
+}
+
+const QiecStatic *elaborate_static(Arena *arena, const QiecModule *module, const char *text,
+                                   QiecSort sort, Diagnostics *diagnostics) {
+    const Syntax *syntax = syntax_parse_static(arena, bytes_of(text), diagnostics);
+    Declarations declarations = open_module(arena, diagnostics);
+    core_enter_module(&declarations, module);
+    Scope scope = scope_of(&declarations, &(Symbol){0});
+    return syntax != NULL ? scope_read_static(&scope, syntax, sort) : NULL;
 }

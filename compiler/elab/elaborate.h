@@ -8,3 +8,7 @@
 // Reports every error that does not follow from another, and gives NULL if the diagnostics then
 // hold any. The tree may have come with syntax errors.
 const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *diagnostics);
+// A closed static term, such as `Real` or `Next(Zero)`, over a module's declarations. NULL after an
+// error, whose place is in the text.
+const QiecStatic *elaborate_static(Arena *arena, const QiecModule *module, const char *text,
+                                   QiecSort sort, Diagnostics *diagnostics);

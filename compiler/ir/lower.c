@@ -19,18 +19,21 @@ static void lower_call(Lowerer *lowerer, const QiecTerm *term) {
         slots[parameter->slot] =
             lower_binding(lowerer, call->arguments.items[i], ir_temporary(parameter->name));
     }
-    const QiecCall resolved = {.callee = callee, .extents = lower_shape(lowerer, call->extents)};
+    Map resolved = {0};
+    qiec_bind_statics(
+        lowerer->builder->arena, &resolved, callee->binders,
+        qiec_substitute_statics(lowerer->builder->arena, &lowerer->statics, call->statics));
     Binding *caller_slots = lowerer->slots;
-    const QiecCall *caller_call = lowerer->call;
+    Map caller_statics = lowerer->statics;
     lowerer->slots = slots;
-    lowerer->call = &resolved;
+    lowerer->statics = resolved;
     VECTOR_EACH (parameter, &callee->parameters) {
         lower_parameter(lowerer, parameter);
     }
     lower_body(lowerer, &callee->body);
     Binding result = call_result(lowerer, callee);
     lowerer->slots = caller_slots;
-    lowerer->call = caller_call;
+    lowerer->statics = caller_statics;
     lowerer->builder->span = term->span;
     caller_slots[term->variable->slot] = lower_rename(lowerer, result, lower_name(term->variable));
 }

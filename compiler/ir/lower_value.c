@@ -9,19 +9,11 @@
 enum { MOST_JOINED_BYTES = 4096 };
 
 const QiecAxis *lower_axis(const Lowerer *lowerer, const QiecAxis *axis) {
-    if (lowerer->call == NULL || axis->size > 0) {
-        return axis;
-    }
-    const QiecType position = {.element = ELEMENT_INT, .classes = axis};
-    return qiec_instantiate(lowerer->builder->arena, lowerer->call, &position)->classes;
+    return qiec_substitute_axis(lowerer->builder->arena, &lowerer->statics, axis);
 }
 
 QiecShape lower_shape(const Lowerer *lowerer, QiecShape shape) {
-    if (lowerer->call == NULL) {
-        return shape;
-    }
-    const QiecType tensor = {.element = ELEMENT_REAL, .shape = shape};
-    return qiec_instantiate(lowerer->builder->arena, lowerer->call, &tensor)->shape;
+    return qiec_substitute_shape(lowerer->builder->arena, &lowerer->statics, shape);
 }
 
 IrIndices lower_indices(Lowerer *lowerer, const QiecValue *value, size_t start) {

@@ -24,8 +24,8 @@ typedef struct {
 
 typedef struct {
     IrBuilder *builder;
-    Binding *slots;       // of the computation or formula at hand
-    const QiecCall *call; // that reached it, with the entry's own axes; NULL in the entry
+    Binding *slots; // of the computation or formula at hand
+    Map statics;    // of the call that reached it
     Marginal *marginal;
     bool in_formula; // whose subscripts say nothing about the data
     IrScope binders; // the indices that names stand for: a factor's, or classes

@@ -84,3 +84,13 @@ bool parameters_allowed(const Environment *environment, const QiecComputation *c
     }
     return true;
 }
+
+QiecShape call_extents(Arena *arena, const QiecCall *call) {
+    VECTOR(const QiecAxis *) axes = {0};
+    for (size_t i = 0; i < call->statics.count; i++) {
+        if (call->statics.items[i]->sort.kind == SORT_NAT) {
+            VECTOR_PUSH(arena, &axes, call->statics.items[i]->axis);
+        }
+    }
+    return (QiecShape){axes.items, axes.count};
+}

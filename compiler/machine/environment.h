@@ -26,6 +26,7 @@ size_t *environment_open_extent(const Environment *environment, const QiecAxis *
 size_t environment_extent(const Environment *environment, const QiecAxis *axis);
 Extents environment_shape(const Environment *environment, Arena *arena, QiecShape shape);
 
+QiecShape call_extents(Arena *arena, const QiecCall *call);
 // Each reports what is past its limit, and then gives false.
 bool extents_allowed(Extents shape, Span span, Diagnostics *diagnostics);
 bool entries_allowed(size_t total, Span span, Diagnostics *diagnostics);

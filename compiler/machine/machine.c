@@ -103,7 +103,8 @@ static bool run_call(Machine *machine, const QiecTerm *term) {
                                   parameter->variable->name, arguments[i].entries->integer);
         }
     }
-    Extents extents = environment_shape(machine->top->environment, &machine->heap, call->extents);
+    Extents extents = environment_shape(machine->top->environment, &machine->heap,
+                                        call_extents(&machine->heap, call));
     enter(machine, term, call->callee, extents.extents, arguments);
     machine_trace(machine, (RunEvent){.event = "call.entered", .serial = machine->top->serial});
     return true;

@@ -265,7 +265,8 @@ static void want_call(Search *search, const QiecTerm *term) {
     }
     const QiecCall *call = term->call;
     const QiecComputation *callee = call->callee;
-    Extents extents = environment_shape(&search->environment, search->arena, call->extents);
+    Extents extents =
+        environment_shape(&search->environment, search->arena, call_extents(search->arena, call));
     Search inner = open_search(search, callee, extents.extents);
     if (callee->results.count == 1) {
         add_want(&inner.slots[callee->results.items[0].variable->slot],
@@ -273,7 +274,7 @@ static void want_call(Search *search, const QiecTerm *term) {
     }
     want_body(&inner, &callee->body, NULL);
     for (size_t i = 0; i < extents.rank; i++) {
-        lengthen(search, call->extents.items[i], extents.extents[i]);
+        lengthen(search, call_extents(search->arena, call).items[i], extents.extents[i]);
     }
     for (size_t i = 0; i < call->arguments.count; i++) {
         want_value(search, call->arguments.items[i],

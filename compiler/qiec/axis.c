@@ -1,5 +1,7 @@
 #include "qiec/axis.h"
 
+#include <string.h>
+
 #include "base/vector.h"
 
 const QiecAxis *qiec_axis_unnamed(Arena *arena, int64_t size) {
@@ -32,19 +34,62 @@ const QiecAxis *qiec_axis_product(Arena *arena, QiecShape factors) {
     return product;
 }
 
+const QiecAxis *qiec_axis_sum(Arena *arena, QiecShape addends, int64_t offset) {
+    VECTOR(const QiecAxis *) open = {0};
+    for (size_t i = 0; i < addends.rank; i++) {
+        const QiecAxis *addend = addends.items[i];
+        if (__builtin_add_overflow(offset, addend->size + addend->offset, &offset)) {
+            return NULL;
+        }
+        QiecShape parts = addend->size > 0 || qiec_axis_is_sum(addend) ? addend->addends
+                                                                       : (QiecShape){&addend, 1};
+        for (size_t j = 0; j < parts.rank; j++) {
+            const char *text = qiec_axis_text(arena, parts.items[j]);
+            size_t at = open.count;
+            VECTOR_PUSH(arena, &open, NULL);
+            for (; at > 0 && strcmp(qiec_axis_text(arena, open.items[at - 1]), text) > 0; at--) {
+                open.items[at] = open.items[at - 1];
+            }
+            open.items[at] = parts.items[j];
+        }
+    }
+    if (open.count == 0) {
+        return qiec_axis_unnamed(arena, offset);
+    }
+    return open.count == 1 && offset == 0
+               ? open.items[0]
+               : ARENA_MAKE(arena, QiecAxis, .addends = {open.items, open.count}, .offset = offset);
+}
+
 bool qiec_axis_same_extent(const QiecAxis *left, const QiecAxis *right) {
     if (left->size > 0 || right->size > 0) {
         return left->size == right->size;
     }
-    return text_equal(left->binder, right->binder) &&
-           qiec_shape_equal(left->factors, right->factors);
+    return text_equal(left->binder, right->binder) && left->offset == right->offset &&
+           qiec_shape_equal(left->factors, right->factors) &&
+           qiec_shape_equal(left->addends, right->addends);
 }
 
 bool qiec_axis_same_object(const QiecAxis *left, const QiecAxis *right) {
     return left->name != NULL && text_equal(left->name, right->name);
 }
 
+static const char *sum_text(Arena *arena, const QiecAxis *sum) {
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < sum->addends.rank; i++) {
+        buffer_format(&out, "%s%s", i > 0 ? " + " : "",
+                      qiec_axis_text(arena, sum->addends.items[i]));
+    }
+    if (sum->offset > 0 || out.size == 0) {
+        buffer_format(&out, "%s%lld", out.size > 0 ? " + " : "", (long long)sum->offset);
+    }
+    return buffer_text(&out);
+}
+
 const char *qiec_axis_text(Arena *arena, const QiecAxis *axis) {
+    if (qiec_axis_is_sum(axis)) {
+        return sum_text(arena, axis);
+    }
     if (axis->size == 0) {
         return axis->name != NULL ? axis->name : "_";
     }
@@ -78,6 +123,15 @@ bool qiec_shape_equal(QiecShape left, QiecShape right) {
     }
     for (size_t i = 0; i < left.rank; i++) {
         if (!qiec_axis_same_extent(left.items[i], right.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool qiec_shape_has_rank(QiecShape shape) {
+    for (size_t i = 0; i < shape.rank; i++) {
+        if (shape.items[i]->is_shape) {
             return false;
         }
     }

@@ -179,3 +179,13 @@ const QiecValue *qiec_distribution(QiecBuilder *builder, Span span, const Family
                                        .family = family,
                                        .operands = arguments});
 }
+
+const QiecValue *qiec_construct(QiecBuilder *builder, Span span, QiecConstruction construction,
+                                QiecValues fields, const QiecType *type) {
+    return finish(builder, (QiecValue){.kind = VALUE_CONSTRUCT,
+                                       .span = span,
+                                       .type = type,
+                                       .construction = arena_copy(builder->arena, &construction, 1,
+                                                                  sizeof construction),
+                                       .operands = fields});
+}

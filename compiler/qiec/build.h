@@ -51,5 +51,7 @@ const QiecValue *qiec_let(QiecBuilder *builder, Span span, const QiecVariable *v
                           const QiecValue *bound, const QiecValue *body);
 const QiecValue *qiec_fold(QiecBuilder *builder, Span span, const QiecVariable *state,
                            const QiecVariable *item, QiecValues operands);
+const QiecValue *qiec_construct(QiecBuilder *builder, Span span, QiecConstruction construction,
+                                QiecValues fields, const QiecType *type);
 const QiecValue *qiec_distribution(QiecBuilder *builder, Span span, const Family *family,
                                    QiecValues arguments);

@@ -32,7 +32,7 @@ bool primitive_takes(char letter, QiecElement element) {
         [ELEMENT_REAL] = "RNE", [ELEMENT_LOG_WEIGHT] = "W",   [ELEMENT_STRING] = "SE",
         [ELEMENT_TUPLE] = "",   [ELEMENT_DISTRIBUTION] = "D",
     };
-    return strchr(LETTERS[element], letter) != NULL;
+    return element < COUNT_OF(LETTERS) && strchr(LETTERS[element], letter) != NULL;
 }
 
 bool primitive_find(const char *spelling, size_t count, QiecElement element, Primitive *found) {

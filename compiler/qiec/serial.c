@@ -1,34 +1,34 @@
-// The walk of a module, from which base/archive.h makes its record and its JSON.
+// The walk of a module, from which base/archive.h makes its record and its JSON. Declarations may
+// refer to one another in cycles, so all their headers come first, and what they hold comes after.
 #include "qiec/serial.h"
 
-#include "qiec/serial_parts.h"
+#include "qiec/serial_declarations.h"
 
 // These hold themselves.
-static const ArchiveType TYPE, VALUE, TERM, COMPUTATION;
+static const ArchiveType VALUE, TERM, COMPUTATION, HANDLER;
 
 // Values
-
-static void walk_type(Archive *archive, void *structure) {
-    QiecType *type = structure;
-    archive_element(archive, &type->element);
-    archive_shape(archive, "shape", &type->shape);
-    archive_axis(archive, "classes", &type->classes);
-    archive_nodes(archive, "parts", &TYPE, &type->parts, &type->part_count);
-}
-
-static const ArchiveType TYPE = {"types", sizeof(QiecType), walk_type};
 
 static void walk_variable(Archive *archive, void *structure) {
     QiecVariable *variable = structure;
     archive_text(archive, "name", &variable->name);
     archive_text(archive, "doc", &variable->doc);
     archive_span(archive, "span", &variable->span);
-    archive_node(archive, "type", &TYPE, &variable->type);
+    archive_node(archive, "type", &ARCHIVED_TYPE, &variable->type);
     archive_id(archive, "slot", &variable->slot);
     archive_boolean(archive, "generated", &variable->generated);
 }
 
 static const ArchiveType VARIABLE = {"variables", sizeof(QiecVariable), walk_variable};
+
+static void walk_construction(Archive *archive, void *structure) {
+    QiecConstruction *construction = structure;
+    archive_node(archive, "constructor", &ARCHIVED_SIGNATURE, &construction->constructor);
+    archive_statics(archive, "statics", &construction->statics);
+}
+
+static const ArchiveType CONSTRUCTION = {"constructions", sizeof(QiecConstruction),
+                                         walk_construction};
 
 static void walk_value(Archive *archive, void *structure) {
     static const char *const kinds[] = {
@@ -38,11 +38,12 @@ static void walk_value(Archive *archive, void *structure) {
         [VALUE_TUPLE] = "tuple",         [VALUE_PROJECT] = "project",
         [VALUE_FACTOR] = "factor",       [VALUE_LET] = "let",
         [VALUE_FOLD] = "fold",           [VALUE_DISTRIBUTION] = "distribution",
+        [VALUE_CONSTRUCT] = "construct",
     };
     QiecValue *value = structure;
     ARCHIVE_ENUM(archive, "kind", &value->kind, kinds);
     archive_span(archive, "span", &value->span);
-    archive_node(archive, "type", &TYPE, &value->type);
+    archive_node(archive, "type", &ARCHIVED_TYPE, &value->type);
     switch (value->kind) {
     case VALUE_LITERAL:
         if (value->type == NULL) {
@@ -73,6 +74,9 @@ static void walk_value(Archive *archive, void *structure) {
     case VALUE_DISTRIBUTION:
         archive_family(archive, &value->family);
         break;
+    case VALUE_CONSTRUCT:
+        archive_node(archive, "construction", &CONSTRUCTION, &value->construction);
+        break;
     case VALUE_SUBSCRIPT:
     case VALUE_TUPLE:
         break;
@@ -83,14 +87,6 @@ static void walk_value(Archive *archive, void *structure) {
 static const ArchiveType VALUE = {"values", sizeof(QiecValue), walk_value};
 
 // Terms
-
-static void walk_instance(Archive *archive, void *structure) {
-    QiecInstance *instance = structure;
-    archive_text(archive, "name", &instance->name);
-    archive_text(archive, "interface", &instance->interface);
-}
-
-static const ArchiveType INSTANCE = {"instances", sizeof(QiecInstance), walk_instance};
 
 static void walk_draw(Archive *archive, void *structure) {
     QiecDraw *draw = structure;
@@ -134,22 +130,97 @@ static const ArchiveType MARGINALIZE = {"marginalizes", sizeof(QiecMarginalize),
 static void walk_call(Archive *archive, void *structure) {
     QiecCall *call = structure;
     archive_node(archive, "callee", &COMPUTATION, &call->callee);
-    archive_shape(archive, "extents", &call->extents);
+    archive_statics(archive, "statics", &call->statics);
     ARCHIVE_NODES(archive, "arguments", &VALUE, &call->arguments);
 }
 
 static const ArchiveType CALL = {"calls", sizeof(QiecCall), walk_call};
 
+static void walk_request(Archive *archive, void *structure) {
+    QiecRequest *request = structure;
+    archive_node(archive, "operation", &ARCHIVED_SIGNATURE, &request->operation);
+    archive_statics(archive, "statics", &request->statics);
+    ARCHIVE_NODES(archive, "arguments", &VALUE, &request->arguments);
+}
+
+static const ArchiveType REQUEST = {"requests", sizeof(QiecRequest), walk_request};
+
+static void walk_block(Archive *archive, void *structure) {
+    QiecBlock *block = structure;
+    ARCHIVE_STRUCTS(archive, "body", &TERM, &block->body);
+    archive_node(archive, "result", &VARIABLE, &block->result);
+}
+
+static const ArchiveType BLOCK = {"scopes", sizeof(QiecBlock), walk_block};
+
+static void walk_if(Archive *archive, void *structure) {
+    QiecIf *choice = structure;
+    archive_node(archive, "condition", &VALUE, &choice->condition);
+    archive_struct(archive, "then", &BLOCK, &choice->then);
+    archive_struct(archive, "else", &BLOCK, &choice->otherwise);
+}
+
+static const ArchiveType IF = {"ifs", sizeof(QiecIf), walk_if};
+
+static void walk_branch(Archive *archive, void *structure) {
+    QiecBranch *branch = structure;
+    archive_span(archive, "span", &branch->span);
+    archive_node(archive, "constructor", &ARCHIVED_SIGNATURE, &branch->constructor);
+    archive_telescope(archive, "binders", &branch->binders);
+    ARCHIVE_NODES(archive, "fields", &VARIABLE, &branch->fields);
+    archive_struct(archive, "block", &BLOCK, &branch->block);
+}
+
+static const ArchiveType BRANCH = {"branches", sizeof(QiecBranch), walk_branch};
+
+static void walk_case(Archive *archive, void *structure) {
+    QiecCase *match = structure;
+    archive_node(archive, "value", &VALUE, &match->value);
+    archive_telescope(archive, "indices", &match->indices);
+    archive_node(archive, "motive", &ARCHIVED_TYPE, &match->motive);
+    ARCHIVE_STRUCTS(archive, "branches", &BRANCH, &match->branches);
+}
+
+static const ArchiveType CASE = {"cases", sizeof(QiecCase), walk_case};
+
+static void walk_handle(Archive *archive, void *structure) {
+    QiecHandle *handle = structure;
+    archive_node(archive, "handler", &HANDLER, &handle->handler);
+    archive_statics(archive, "statics", &handle->statics);
+    ARCHIVE_NODES(archive, "arguments", &VALUE, &handle->arguments);
+    archive_struct(archive, "block", &BLOCK, &handle->block);
+}
+
+static const ArchiveType HANDLE = {"handles", sizeof(QiecHandle), walk_handle};
+
+static void walk_resume(Archive *archive, void *structure) {
+    QiecResume *resume = structure;
+    archive_node(archive, "value", &VALUE, &resume->value);
+    ARCHIVE_NODES(archive, "parameters", &VALUE, &resume->parameters);
+}
+
+static const ArchiveType RESUME = {"resumes", sizeof(QiecResume), walk_resume};
+
 static void walk_term(Archive *archive, void *structure) {
     static const char *const kinds[] = {
-        [TERM_LET] = "let",     [TERM_SAMPLE] = "sample",           [TERM_OBSERVE] = "observe",
-        [TERM_SCORE] = "score", [TERM_MARGINALIZE] = "marginalize", [TERM_CALL] = "call",
+        [TERM_LET] = "let",
+        [TERM_SAMPLE] = "sample",
+        [TERM_OBSERVE] = "observe",
+        [TERM_SCORE] = "score",
+        [TERM_MARGINALIZE] = "marginalize",
+        [TERM_CALL] = "call",
+        [TERM_PERFORM] = "perform",
+        [TERM_IF] = "if",
+        [TERM_CASE] = "case",
+        [TERM_HANDLE] = "handle",
+        [TERM_WITH] = "with",
+        [TERM_RESUME] = "resume",
     };
     QiecTerm *term = structure;
     ARCHIVE_ENUM(archive, "kind", &term->kind, kinds);
     archive_span(archive, "span", &term->span);
     archive_node(archive, "variable", &VARIABLE, &term->variable);
-    archive_node(archive, "instance", &INSTANCE, &term->instance);
+    archive_node(archive, "instance", &ARCHIVED_INSTANCE, &term->instance);
     switch (term->kind) {
     case TERM_LET:
     case TERM_SCORE:
@@ -166,6 +237,24 @@ static void walk_term(Archive *archive, void *structure) {
         break;
     case TERM_CALL:
         archive_node(archive, "call", &CALL, &term->call);
+        break;
+    case TERM_PERFORM:
+        archive_node(archive, "request", &REQUEST, &term->request);
+        break;
+    case TERM_IF:
+        archive_node(archive, "if", &IF, &term->choice);
+        break;
+    case TERM_CASE:
+        archive_node(archive, "case", &CASE, &term->match);
+        break;
+    case TERM_HANDLE:
+        archive_node(archive, "handle", &HANDLE, &term->handle);
+        break;
+    case TERM_WITH:
+        archive_node(archive, "scope", &BLOCK, &term->scope);
+        break;
+    case TERM_RESUME:
+        archive_node(archive, "resume", &RESUME, &term->resume);
         break;
     }
 }
@@ -202,26 +291,96 @@ static void walk_result(Archive *archive, void *structure) {
 static const ArchiveType RESULT = {"results", sizeof(QiecResult), walk_result};
 
 static void walk_computation(Archive *archive, void *structure) {
+    static const char *const kinds[] = {[COMPUTATION_PROGRAM] = "program",
+                                        [COMPUTATION_DEFINED] = "computation",
+                                        [COMPUTATION_HELPER] = "helper"};
     QiecComputation *computation = structure;
+    ARCHIVE_ENUM(archive, "kind", &computation->kind, kinds);
     archive_text(archive, "name", &computation->name);
     archive_text(archive, "doc", &computation->doc);
     archive_span(archive, "span", &computation->span);
+    archive_telescope(archive, "binders", &computation->binders);
     ARCHIVE_STRUCTS(archive, "extents", &EXTENT, &computation->extents);
     ARCHIVE_STRUCTS(archive, "parameters", &PARAMETER, &computation->parameters);
-    ARCHIVE_NODES(archive, "row", &INSTANCE, &computation->row);
-    ARCHIVE_STRUCTS(archive, "body", &TERM, &computation->body);
-    ARCHIVE_STRUCTS(archive, "results", &RESULT, &computation->results);
-    archive_node(archive, "result_type", &TYPE, &computation->result_type);
-    archive_id(archive, "slot_count", &computation->slot_count);
+    archive_row(archive, "row", &computation->row);
+    archive_node(archive, "result_type", &ARCHIVED_TYPE, &computation->result_type);
 }
 
 static const ArchiveType COMPUTATION = {"computations", sizeof(QiecComputation), walk_computation};
 
+static void walk_body(Archive *archive, void *structure) {
+    QiecComputation *computation = structure;
+    ARCHIVE_STRUCTS(archive, "body", &TERM, &computation->body);
+    ARCHIVE_STRUCTS(archive, "results", &RESULT, &computation->results);
+    archive_id(archive, "slot_count", &computation->slot_count);
+}
+
+static const ArchiveType BODY = {"bodies", sizeof(QiecComputation), walk_body};
+
+// Handlers
+
+static void walk_handler(Archive *archive, void *structure) {
+    QiecHandler *handler = structure;
+    archive_text(archive, "name", &handler->name);
+    archive_text(archive, "doc", &handler->doc);
+    archive_span(archive, "span", &handler->span);
+    archive_telescope(archive, "binders", &handler->binders);
+    archive_interface(archive, &handler->interface);
+    archive_node(archive, "input", &ARCHIVED_TYPE, &handler->input);
+    archive_node(archive, "answer", &ARCHIVED_TYPE, &handler->answer);
+    ARCHIVE_NODES(archive, "parameters", &VARIABLE, &handler->parameters);
+    archive_boolean(archive, "partial", &handler->is_partial);
+    archive_boolean(archive, "forwards", &handler->forwards);
+    archive_boolean(archive, "foreign", &handler->is_foreign);
+    archive_row(archive, "introduces", &handler->introduces);
+    archive_text(archive, "provider", &handler->provider);
+    archive_text(archive, "provider_option", &handler->provider_option);
+}
+
+static const ArchiveType HANDLER = {"handlers", sizeof(QiecHandler), walk_handler};
+
+static void walk_clause(Archive *archive, void *structure) {
+    QiecClause *clause = structure;
+    archive_span(archive, "span", &clause->span);
+    archive_node(archive, "operation", &ARCHIVED_SIGNATURE, &clause->operation);
+    ARCHIVE_CHOICE(archive, "resumes", &clause->grade, GRADE_OMEGA + 1,
+                   qiec_grade_name(clause->grade));
+    archive_telescope(archive, "binders", &clause->binders);
+    ARCHIVE_NODES(archive, "parameters", &VARIABLE, &clause->parameters);
+    archive_struct(archive, "block", &BLOCK, &clause->block);
+}
+
+static const ArchiveType CLAUSE = {"clauses", sizeof(QiecClause), walk_clause};
+
+static void walk_clauses(Archive *archive, void *structure) {
+    QiecHandler *handler = structure;
+    ARCHIVE_STRUCTS(archive, "clauses", &CLAUSE, &handler->clauses);
+    archive_id(archive, "slot_count", &handler->slot_count);
+}
+
+static const ArchiveType CLAUSES = {"clauses", sizeof(QiecHandler), walk_clauses};
+
+// Modules
+
+static void walk_withheld(Archive *archive, void *structure) {
+    QiecWithheld *withheld = structure;
+    archive_text(archive, "name", &withheld->name);
+    archive_span(archive, "span", &withheld->span);
+    archive_text(archive, "reason", &withheld->reason);
+}
+
+static const ArchiveType WITHHELD = {"withheld", sizeof(QiecWithheld), walk_withheld};
+
 static void walk_module(Archive *archive, void *structure) {
     QiecModule *module = structure;
-    ARCHIVE_NODES(archive, "instances", &INSTANCE, &module->instances);
+    archive_declarations(archive, module);
+    ARCHIVE_NODES(archive, "handlers", &HANDLER, &module->handlers);
     ARCHIVE_NODES(archive, "computations", &COMPUTATION, &module->computations);
+    ARCHIVE_CONTENTS(archive, "clauses", &CLAUSES, &module->handlers);
+    ARCHIVE_CONTENTS(archive, "bodies", &BODY, &module->computations);
+    ARCHIVE_STRUCTS(archive, "withheld", &WITHHELD, &module->withheld);
     archive_node(archive, "default_entry", &COMPUTATION, &module->default_entry);
+    archive_text(archive, "default_withheld", &module->default_withheld);
 }
 
 static const ArchiveType MODULE = {"qiec", sizeof(QiecModule), walk_module};

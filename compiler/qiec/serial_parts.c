@@ -11,6 +11,9 @@ static void walk_axis(Archive *archive, void *structure) {
     archive_integer(archive, "size", &axis->size);
     archive_text(archive, "binder", &axis->binder);
     archive_shape(archive, "factors", &axis->factors);
+    archive_shape(archive, "addends", &axis->addends);
+    archive_integer(archive, "offset", &axis->offset);
+    archive_boolean(archive, "is_shape", &axis->is_shape);
 }
 
 static const ArchiveType AXIS = {"axes", sizeof(QiecAxis), walk_axis};
@@ -24,7 +27,7 @@ void archive_shape(Archive *archive, const char *key, QiecShape *field) {
 }
 
 void archive_element(Archive *archive, QiecElement *field) {
-    ARCHIVE_CHOICE(archive, "element", field, ELEMENT_DISTRIBUTION + 1, qiec_element_name(*field));
+    ARCHIVE_CHOICE(archive, "element", field, ELEMENT_VARIABLE + 1, qiec_element_name(*field));
 }
 
 void archive_literal(Archive *archive, QiecElement element, QiecLiteral *field) {
@@ -40,11 +43,15 @@ void archive_literal(Archive *archive, QiecElement element, QiecLiteral *field) 
         archive_real(archive, "value", &field->real);
         break;
     case ELEMENT_STRING:
+    case ELEMENT_SITE:
         archive_text(archive, "value", &field->string);
         break;
     case ELEMENT_UNIT:
     case ELEMENT_TUPLE:
     case ELEMENT_DISTRIBUTION:
+    case ELEMENT_FUNCTION:
+    case ELEMENT_DATA:
+    case ELEMENT_VARIABLE:
         break;
     }
 }
@@ -62,7 +69,7 @@ static const Family *family_by_signature(Arena *arena, const char *signature) {
 }
 
 // False where the family is not a row, or is absent from the record.
-static bool archive_row(Archive *archive, const Family **field) {
+static bool archive_catalogue_row(Archive *archive, const Family **field) {
     Arena *arena = archive_arena(archive);
     bool is_row = *field != NULL && (*field)->composed == NULL;
     const char *signature = is_row ? family_signature(arena, *field) : NULL;
@@ -88,7 +95,7 @@ static void walk_composition(Archive *archive, void *structure) {
     Composition *part = structure;
     ARCHIVE_ENUM(archive, "kind", &part->kind, KINDS);
     if (part->kind == COMPOSITION_ROW) {
-        archive_row(archive, &part->row);
+        archive_catalogue_row(archive, &part->row);
     } else if (part->kind == COMPOSITION_RESTRICT) {
         ARCHIVE_ENUM(archive, "low", &part->low, ENDS);
         ARCHIVE_ENUM(archive, "high", &part->high, ENDS);
@@ -128,7 +135,7 @@ static void walk_composed(Archive *archive, void *structure) {
 static const ArchiveType COMPOSED = {"families", sizeof(Family), walk_composed};
 
 void archive_family(Archive *archive, const Family **field) {
-    if (!archive_row(archive, field)) {
+    if (!archive_catalogue_row(archive, field)) {
         archive_node(archive, "composed", &COMPOSED, field);
     }
     if (archive_is_reading(archive) && (*field == NULL || (*field)->name == NULL)) {
@@ -137,5 +144,5 @@ void archive_family(Archive *archive, const Family **field) {
 }
 
 void archive_role(Archive *archive, QiecRole *field) {
-    ARCHIVE_CHOICE(archive, "role", field, ROLE_KERNEL_INPUT + 1, qiec_role_name(*field));
+    ARCHIVE_CHOICE(archive, "role", field, ROLE_VALUE + 1, qiec_role_name(*field));
 }

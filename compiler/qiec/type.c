@@ -1,4 +1,4 @@
-#include "qiec/type.h"
+#include "qiec/static.h"
 
 static const QiecType SCALARS[] = {
     [ELEMENT_UNIT] = {.element = ELEMENT_UNIT},
@@ -18,6 +18,10 @@ static const char *const ELEMENT_NAMES[] = {
     [ELEMENT_STRING] = "String",
     [ELEMENT_TUPLE] = "Product",
     [ELEMENT_DISTRIBUTION] = "Sampleable",
+    [ELEMENT_SITE] = "Site",
+    [ELEMENT_FUNCTION] = "Function",
+    [ELEMENT_DATA] = "Family",
+    [ELEMENT_VARIABLE] = "Variable",
 };
 
 const QiecType *qiec_scalar_type(QiecElement element) {
@@ -40,7 +44,9 @@ bool qiec_type_equal(const QiecType *left, const QiecType *right) {
         return true;
     }
     if (left->element != right->element || left->part_count != right->part_count ||
-        !qiec_shape_equal(left->shape, right->shape)) {
+        !qiec_shape_equal(left->shape, right->shape) || left->data != right->data ||
+        !text_equal(left->binder, right->binder) ||
+        !qiec_statics_equal(left->statics, right->statics)) {
         return false;
     }
     for (size_t i = 0; i < left->part_count; i++) {
@@ -61,51 +67,4 @@ bool qiec_element_is_number(QiecElement element) {
 
 const char *qiec_element_name(QiecElement element) {
     return ELEMENT_NAMES[element];
-}
-
-static void print_extent(Buffer *out, const QiecAxis *axis) {
-    if (axis->size > 0) {
-        buffer_add_integer(out, axis->size);
-    } else {
-        buffer_add(out, qiec_axis_text(out->arena, axis));
-    }
-}
-
-static void print_type(Buffer *out, const QiecType *type, bool as_source) {
-    const char *element = qiec_element_name(type->element);
-    if (type->element == ELEMENT_TUPLE) {
-        for (size_t i = 0; i < type->part_count; i++) {
-            bool nested = type->parts[i]->element == ELEMENT_TUPLE;
-            buffer_format(out, "%s%s", i > 0 ? " * " : "", nested ? "(" : "");
-            print_type(out, type->parts[i], as_source);
-            buffer_add(out, nested ? ")" : "");
-        }
-    } else if (type->element == ELEMENT_DISTRIBUTION) {
-        buffer_format(out, "%s[", element);
-        print_type(out, type->parts[0], as_source);
-        buffer_add_character(out, ']');
-    } else if (type->shape.rank == 0) {
-        buffer_add(out, element);
-    } else if (as_source) {
-        buffer_format(out, "Tensor[%s]([", element);
-        for (size_t i = 0; i < type->shape.rank; i++) {
-            buffer_add(out, i > 0 ? ", " : "");
-            print_extent(out, type->shape.items[i]);
-        }
-        buffer_add(out, "])");
-    } else {
-        buffer_format(out, "%s%s", element, qiec_shape_text(out->arena, type->shape));
-    }
-}
-
-const char *qiec_type_text(Arena *arena, const QiecType *type) {
-    Buffer out = {.arena = arena};
-    print_type(&out, type, false);
-    return buffer_text(&out);
-}
-
-const char *qiec_type_source(Arena *arena, const QiecType *type) {
-    Buffer out = {.arena = arena};
-    print_type(&out, type, true);
-    return buffer_text(&out);
 }

@@ -10,11 +10,22 @@ typedef enum {
     ELEMENT_REAL,
     ELEMENT_LOG_WEIGHT,
     ELEMENT_STRING,
-    ELEMENT_TUPLE,        // always of rank 0
-    ELEMENT_DISTRIBUTION, // always of rank 0; its one part is the type of its draws
+    ELEMENT_TUPLE,        // parts
+    ELEMENT_DISTRIBUTION, // its one part is the type of its draws
+    ELEMENT_SITE,         // likewise
+    ELEMENT_FUNCTION,     // two parts; it has no values
+    ELEMENT_DATA,         // data, statics
+    ELEMENT_VARIABLE,     // binder
 } QiecElement;
 
 typedef struct QiecType QiecType;
+typedef struct QiecData QiecData;
+typedef struct QiecStatic QiecStatic;
+
+typedef struct {
+    const QiecStatic *const *items;
+    size_t count;
+} QiecStatics;
 
 struct QiecType {
     QiecElement element;
@@ -23,9 +34,12 @@ struct QiecType {
     const QiecAxis *classes;
     const QiecType *const *parts;
     size_t part_count;
+    const QiecData *data;
+    QiecStatics statics; // the family's parameters, then its indices
+    const char *binder;
 };
 
-// Not for a tuple or a distribution.
+// For the elements up to ELEMENT_STRING.
 const QiecType *qiec_scalar_type(QiecElement element);
 const QiecType *qiec_tensor_type(Arena *arena, QiecElement element, QiecShape shape);
 // The same element and classes over another shape.

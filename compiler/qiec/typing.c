@@ -11,14 +11,8 @@ bool qiec_rank_fits(size_t rank, Span span, Diagnostics *diagnostics) {
     return rank <= LIMIT_RANK;
 }
 
-// Tensors hold numbers, truths, weights and strings only.
 static const QiecType *stacked_type(Arena *arena, Span span, QiecShape leading,
                                     const QiecType *item, Diagnostics *diagnostics) {
-    if (item->part_count > 0 || item->element == ELEMENT_UNIT) {
-        diagnose_error(diagnostics, span, "not-supported-yet",
-                       "a tensor of %s is not supported yet", qiec_type_text(arena, item));
-        return NULL;
-    }
     if (!qiec_rank_fits(leading.rank + item->shape.rank, span, diagnostics)) {
         return NULL;
     }
@@ -76,6 +70,11 @@ static const QiecType *subscript_type(Arena *arena, const QiecValue *value,
 }
 
 static const QiecType *list_type(Arena *arena, const QiecValue *value, Diagnostics *diagnostics) {
+    // Only an annotation can give an empty list its type.
+    if (value->operands.count == 0 && value->type != NULL && value->type->shape.rank > 0 &&
+        qiec_axis_same_extent(value->type->shape.items[0], &(QiecAxis){0})) {
+        return value->type;
+    }
     if (value->operands.count == 0 || value->axis->size != (int64_t)value->operands.count) {
         diagnose_error(diagnostics, value->span, "empty-list", "a list needs at least one item");
         return NULL;
@@ -122,7 +121,7 @@ static const QiecType *tuple_type(Arena *arena, const QiecValue *value, Diagnost
 static const QiecType *projection_type(Arena *arena, const QiecValue *value,
                                        Diagnostics *diagnostics) {
     const QiecType *tuple = value->operands.items[0]->type;
-    if (tuple->element != ELEMENT_TUPLE || value->position >= tuple->part_count) {
+    if (!qiec_type_is_scalar(tuple, ELEMENT_TUPLE) || value->position >= tuple->part_count) {
         diagnose_error(diagnostics, value->span, "index-out-of-range",
                        "%s has no part %zu; parts count from 0", qiec_type_text(arena, tuple),
                        value->position);
@@ -169,11 +168,33 @@ static const QiecType *distribution_type(Arena *arena, const QiecValue *value,
                       .parts = arena_copy(arena, &drawn, 1, sizeof drawn), .part_count = 1);
 }
 
+// Where a `Shape` variable hides the axes, a tensor can only be taken whole or entry by entry.
+static bool ranks_are_known(Arena *arena, const QiecValue *value, Diagnostics *diagnostics) {
+    bool needs_axes = value->kind == VALUE_SUBSCRIPT || value->kind == VALUE_DISTRIBUTION ||
+                      value->kind == VALUE_FOLD ||
+                      (value->kind == VALUE_PRIMITIVE && !primitive_is_entrywise(value->primitive));
+    for (size_t i = 0; needs_axes && i < value->operands.count; i++) {
+        const QiecValue *operand = value->operands.items[i];
+        if (!qiec_shape_has_rank(operand->type->shape)) {
+            diagnose_error(
+                diagnostics, operand->span, "rank-unknown",
+                "this needs to know the axes of %s; give the binder a rank, as in `Shape[2]`",
+                qiec_type_source(arena, operand->type));
+            return false;
+        }
+    }
+    return true;
+}
+
 const QiecType *qiec_value_type(Arena *arena, const QiecValue *value, Diagnostics *diagnostics) {
     const QiecValue *const *operands = value->operands.items;
+    if (!ranks_are_known(arena, value, diagnostics)) {
+        return NULL;
+    }
     switch (value->kind) {
     case VALUE_LITERAL:
-        return qiec_scalar_type(value->type->element);
+        return value->type->element <= ELEMENT_STRING ? qiec_scalar_type(value->type->element)
+                                                      : value->type;
     case VALUE_VARIABLE:
         return value->variable->type;
     case VALUE_EXTENT:
@@ -200,6 +221,8 @@ const QiecType *qiec_value_type(Arena *arena, const QiecValue *value, Diagnostic
         return fold_type(arena, value, diagnostics);
     case VALUE_DISTRIBUTION:
         return distribution_type(arena, value, diagnostics);
+    case VALUE_CONSTRUCT:
+        return qiec_construction_type(arena, value, diagnostics);
     }
     return NULL;
 }

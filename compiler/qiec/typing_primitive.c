@@ -215,6 +215,9 @@ static bool ends_square(QiecShape shape) {
 
 static bool special_shape(const Application *applied, QiecShape *shape) {
     Primitive primitive = applied->value->primitive;
+    if ((primitive == PRIMITIVE_LOG_MASS || primitive == PRIMITIVE_LOG_PROB) && shape->rank > 0) {
+        return shape_error(applied, "one distribution", 0, 0);
+    }
     if (primitive == PRIMITIVE_LOG_MASS) {
         return true;
     }

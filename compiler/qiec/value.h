@@ -1,7 +1,7 @@
 // Pure values. They are immutable and carry their type; every conversion is written out.
 #pragma once
 
-#include "base/span.h"
+#include "qiec/declaration.h"
 #include "qiec/family.h"
 #include "qiec/primitive.h"
 
@@ -16,7 +16,7 @@ typedef struct {
 } QiecVariable;
 
 typedef enum {
-    VALUE_LITERAL,      // literal; a scalar
+    VALUE_LITERAL,      // literal; a scalar, or the label of a site
     VALUE_VARIABLE,     // variable
     VALUE_EXTENT,       // axis: its extent, as an Int
     VALUE_PRIMITIVE,    // primitive; operands
@@ -28,7 +28,13 @@ typedef enum {
     VALUE_LET,          // variable; operands: what it is bound to, the body
     VALUE_FOLD,         // fold; operands: the items, the first state, the next state
     VALUE_DISTRIBUTION, // family; operands: one per parameter, with its own axes and no others
+    VALUE_CONSTRUCT,    // construction; operands: the fields
 } QiecValueKind;
+
+typedef struct {
+    const QiecSignature *constructor;
+    QiecStatics statics; // for its own binders; the value's type has its family's parameters
+} QiecConstruction;
 
 typedef union {
     bool boolean;
@@ -56,6 +62,7 @@ struct QiecValue {
         Primitive primitive;
         size_t position;
         const Family *family;
+        const QiecConstruction *construction;
         struct {
             const QiecVariable *state, *item;
         } fold;

@@ -73,6 +73,7 @@ void parse_loss(Parser *parser, Syntax *node);
 Syntax *parse_type(Parser *parser);
 Syntax *parse_type_atom(Parser *parser);
 Syntax *parse_applied(Parser *parser);
+Syntax *parse_index_term(Parser *parser);
 Syntax *parse_static(Parser *parser);
 Syntax *parse_sort(Parser *parser);
 Syntax *parse_parameter(Parser *parser);

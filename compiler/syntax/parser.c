@@ -144,7 +144,7 @@ static bool check_size(Bytes source, Diagnostics *diagnostics) {
     return true;
 }
 
-SyntaxFile syntax_parse(Arena *arena, Bytes source, Diagnostics *diagnostics) {
+static SyntaxFile parse_whole(Arena *arena, Bytes source, Rule *rule, Diagnostics *diagnostics) {
     if (source.size == 0 || !check_size(source, diagnostics) ||
         !encoding_check(source, diagnostics)) {
         source = bytes_of("");
@@ -156,6 +156,22 @@ SyntaxFile syntax_parse(Arena *arena, Bytes source, Diagnostics *diagnostics) {
         .lexer = {.arena = arena, .source = source, .file = &file},
     };
     parser.at = lexer_start(&parser.lexer);
-    file.declarations = parse_file(&parser);
+    file.declarations = rule(&parser);
     return file;
+}
+
+SyntaxFile syntax_parse(Arena *arena, Bytes source, Diagnostics *diagnostics) {
+    return parse_whole(arena, source, parse_file, diagnostics);
+}
+
+static Syntax *parse_lone_static(Parser *parser) {
+    Syntax *term = parser_at(parser, "[") ? parse_index_term(parser) : parse_static(parser);
+    parser_end_line(parser);
+    return parser_at_kind(parser, TOKEN_END) ? term : parser_unexpected(parser, "one term", NULL);
+}
+
+const Syntax *syntax_parse_static(Arena *arena, Bytes source, Diagnostics *diagnostics) {
+    size_t errors_before = diagnostics->error_count;
+    const Syntax *term = parse_whole(arena, source, parse_lone_static, diagnostics).declarations;
+    return diagnostics->error_count == errors_before ? term : NULL;
 }

@@ -1,8 +1,6 @@
 // Types, sorts and effect rows, and the declarations of indices, families, effects and instances.
 #include "syntax/grammar.h"
 
-static Syntax *parse_index_term(Parser *parser);
-
 // Makes `name[statics](indices)`, or leaves the name alone if it has neither.
 static Syntax *apply(Parser *parser, Syntax *name, Syntax *statics, Syntax *indices) {
     if (statics == NULL && indices == NULL) {
@@ -19,7 +17,7 @@ static Syntax *parse_index_terms(Parser *parser) {
 }
 
 // index_term = INT | NAME ('(' sept<index_term> ')')? | '[' sept<index_term>? ']'
-static Syntax *parse_index_term(Parser *parser) {
+Syntax *parse_index_term(Parser *parser) {
     if (parser_at_kind(parser, TOKEN_INTEGER)) {
         return parse_integer(parser);
     }

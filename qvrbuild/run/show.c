@@ -20,9 +20,10 @@ static json_t *show_entry(const Invocation *invocation, const QiecComputation *e
     VECTOR_EACH (extent, &entry->extents) {
         json_array_append_new(statics, report_string(extent->axis->binder));
     }
-    VECTOR_EACH (instance, &entry->row) {
+    VECTOR_EACH (instance, &entry->row.listed) {
         json_array_append_new(effects,
-                              json_sprintf("%s : %s", (*instance)->name, (*instance)->interface));
+                              json_sprintf("%s : %s", (*instance)->name,
+                                           qiec_interface_text(arena, (*instance)->interface)));
     }
     VECTOR_EACH (term, &entry->body) {
         if (term->kind == TERM_SAMPLE) {

@@ -77,7 +77,7 @@ static void types(void **state) {
 
 static void effects(void **state) {
     Spoiled spoiled = start(state);
-    spoiled.entry->row.count = 1;
+    spoiled.entry->row.listed.count = 1;
     expect_broken(&spoiled, "the row holds every instance performed");
 
     spoiled = start(state);

@@ -32,6 +32,9 @@ const QiecValue *emit_value(Program *program, const Expression *value, Plate *pl
 // A literal, or a list of them, as the element that is wanted, if that loses nothing. Any other
 // value is left as it is.
 const QiecValue *emit_literal_as(QiecBuilder *builder, const QiecValue *value, QiecElement element);
+// A whole value, in which literals, sites and empty lists take the type that is wanted, if any. It
+// may still be of another.
+const QiecValue *emit_expected(Program *program, const Expression *value, const QiecType *wanted);
 // What `value` is if it has the type; a free name gets the type. `what` names the place, for
 // the error.
 const QiecValue *emit_typed(Program *program, const Expression *value, const QiecType *type,

@@ -71,8 +71,8 @@ static void start_extents(Calling *calling) {
         const QiecAxis *axis = callee->extents.items[i].axis;
         const Object *object = map_get(&program->declarations->objects, axis->binder);
         map_put(program->arena, &calling->positions, axis->binder, &calling->extents[i]);
-        if (i < calling->written->statics.rank) {
-            calling->extents[i] = calling->written->statics.items[i];
+        if (i < calling->written->statics.count) {
+            calling->extents[i] = calling->written->statics.items[i]->axis;
         } else if (object != NULL && object->axis != NULL && object->axis->binder == axis->binder) {
             calling->extents[i] = extent_use(program, object->axis);
         }
@@ -113,23 +113,27 @@ static bool type_known_arguments(Calling *calling) {
 
 // An extent that no argument fixed stays open, for the caller's own data to fix.
 static void open_remaining_extents(Calling *calling) {
+    Arena *arena = calling->emitter->arena;
     const QiecComputation *callee = calling->call.callee;
+    const QiecStatic **statics = ARENA_ARRAY(arena, const QiecStatic *, callee->extents.count);
     for (size_t i = 0; i < callee->extents.count; i++) {
         if (calling->extents[i] == NULL) {
             calling->extents[i] =
                 extent_make_up(calling->emitter->program, callee->extents.items[i].axis->binder);
         }
+        statics[i] = qiec_static_axis(arena, calling->extents[i]);
     }
+    calling->call.statics = (QiecStatics){statics, callee->extents.count};
 }
 
 static bool fit_arguments(Calling *calling) {
     Program *program = calling->emitter->program;
+    QiecUse use = qiec_use_computation(program->arena, calling->call.callee, calling->call.statics);
     for (size_t i = 0; i < calling->call.arguments.count; i++) {
         const QiecParameter *parameter = &calling->call.callee->parameters.items[i];
         const Expression *argument = argument_at(calling, i);
         const char *name = parameter->variable->name;
-        const QiecType *type =
-            qiec_instantiate(program->arena, &calling->call, parameter->variable->type);
+        const QiecType *type = use.parameters.items[i];
         const char *what = parameter_text(program->arena, name);
         calling->arguments[i] =
             calling->arguments[i] == NULL
@@ -175,25 +179,28 @@ static const QiecCall *build_call(Emitter *emitter, const Step *step) {
         .extents = ARENA_ARRAY(emitter->arena, const QiecAxis *, callee->extents.count),
         .arguments = ARENA_ARRAY(emitter->arena, const QiecValue *, callee->parameters.count),
     };
-    calling.call = (QiecCall){callee,
-                              {calling.extents, callee->extents.count},
-                              {calling.arguments, callee->parameters.count}};
-    start_extents(&calling);
-    if (!type_known_arguments(&calling)) {
-        return NULL;
+    calling.call =
+        (QiecCall){callee, step->call->statics, {calling.arguments, callee->parameters.count}};
+    // A computation's statics are all written.
+    bool infers = callee->kind == COMPUTATION_PROGRAM;
+    if (infers) {
+        start_extents(&calling);
+        if (!type_known_arguments(&calling)) {
+            return NULL;
+        }
+        open_remaining_extents(&calling);
     }
-    open_remaining_extents(&calling);
     if (!fit_arguments(&calling)) {
         return NULL;
     }
-    if (callee->extents.count > 0) {
+    if (infers && callee->extents.count > 0) {
         pass_index_data(&calling);
     }
     return arena_copy(emitter->arena, &calling.call, 1, sizeof calling.call);
 }
 
 static const QiecType *result_type(Arena *arena, const QiecCall *call) {
-    return qiec_instantiate(arena, call, call->callee->result_type);
+    return qiec_use_computation(arena, call->callee, call->statics).result;
 }
 
 // One call for each entry, first to last. Gives the list of their results.
@@ -238,11 +245,12 @@ static const QiecValue *unroll_traverse(Emitter *emitter, const Step *step) {
 void emit_call(Emitter *emitter, const Step *step) {
     Program *program = emitter->program;
     const QiecComputation *callee = step->call->callee;
-    if (emitter->in_block && callee->row.count > 0) {
+    if (emitter->in_block && callee->row.listed.count > 0) {
         diagnose_error(emitter->diagnostics, step->span, "call-in-block",
-                       "a call in a `marginalize` block may not draw or score, and `%s` does; "
-                       "`sample` from it to inline its steps",
-                       callee->name);
+                       "a call in a `marginalize` block may have no effects, and `%s` has; %s",
+                       callee->name,
+                       callee->kind == COMPUTATION_PROGRAM ? "`sample` from it to inline its steps"
+                                                           : "call it before the block");
         return;
     }
     if (step->call->items != NULL) {

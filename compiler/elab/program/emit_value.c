@@ -153,7 +153,7 @@ static const QiecValue *build_subscript(Program *program, const Expression *valu
     }
     const QiecValue *base = operands[0];
     QiecValues indices = {operands + 1, value->operands.count - 1};
-    if (base->type->element == ELEMENT_TUPLE) {
+    if (qiec_type_is_scalar(base->type, ELEMENT_TUPLE)) {
         const QiecValue *position = indices.items[0];
         if (indices.count > 1 || position->kind != VALUE_LITERAL ||
             position->type->element != ELEMENT_INT || position->literal.integer < 0) {
@@ -214,9 +214,9 @@ static const QiecValue *build_let(Program *program, Name *name, const QiecValue 
 
 static const QiecValue *build_collection(Program *program, const Expression *value) {
     const QiecValue *items = build(program, value->operands.items[0], true);
-    if (items != NULL && items->type->shape.rank == 0) {
+    if (items != NULL && (items->type->shape.rank == 0 || items->type->shape.items[0]->is_shape)) {
         diagnose_error(program->diagnostics, items->span, "tensor-wanted",
-                       "a tensor is wanted here, but this is %s",
+                       "a tensor with a first axis is wanted here, but this is %s",
                        qiec_type_text(program->arena, items->type));
         return NULL;
     }
@@ -272,6 +272,19 @@ static const QiecValue *build_length(Program *program, const Expression *value) 
                          : qiec_extent(program->builder, value->span, items->type->shape.items[0]);
 }
 
+static const QiecValue *build_construct(Program *program, const Expression *value) {
+    const WrittenConstruct *written = value->construct;
+    size_t count = value->operands.count;
+    const QiecValue **fields = ARENA_ARRAY(program->arena, const QiecValue *, count);
+    for (size_t i = 0; i < count; i++) {
+        fields[i] =
+            emit_typed(program, value->operands.items[i], written->use.parameters.items[i],
+                       text_format(program->arena, "field %zu of `%s`", i + 1, written->use.name));
+    }
+    return qiec_construct(program->builder, value->span, written->construction,
+                          (QiecValues){fields, count}, written->stated);
+}
+
 static const QiecValue *build(Program *program, const Expression *value, bool is_reduced) {
     switch (value->kind) {
     case EXPRESSION_FAILED:
@@ -310,6 +323,13 @@ static const QiecValue *build(Program *program, const Expression *value, bool is
         return build_map(program, value);
     case EXPRESSION_FOLD:
         return build_fold(program, value);
+    case EXPRESSION_CONSTRUCT:
+        return build_construct(program, value);
+    case EXPRESSION_SITE:
+        diagnose_error(
+            program->diagnostics, value->span, "site-form",
+            "`site(...)` can stand only where a `Site` of a known type is wanted, as in a request");
+        break;
     }
     return NULL;
 }
@@ -327,30 +347,4 @@ const QiecValue *emit_value(Program *program, const Expression *value, Plate *pl
         *plate = had_untyped ? host_meet(program, value, &has_untyped) : found;
     }
     return built;
-}
-
-const QiecValue *emit_typed(Program *program, const Expression *value, const QiecType *type,
-                            const char *what) {
-    Name *untyped = host_untyped_name(value);
-    if (untyped != NULL) {
-        host_declare(program, untyped, qiec_tensor_type(program->arena, type->element, type->shape),
-                     type->shape.rank);
-    }
-    return emit_fitted(program, value, emit_value(program, value, NULL), type, what);
-}
-
-const QiecValue *emit_fitted(Program *program, const Expression *value, const QiecValue *built,
-                             const QiecType *type, const char *what) {
-    built = emit_literal_as(program->builder, built, type->element);
-    if (built == NULL || extent_unify_types(program, type, built->type)) {
-        return built;
-    }
-    bool is_inferred = value->kind == EXPRESSION_NAME && value->name->kind == NAME_FREE;
-    diagnose_error(program->diagnostics, value->span,
-                   is_inferred ? "data-type-conflict" : "type-mismatch",
-                   "%s must be %s, but %s %s%s", what, qiec_type_text(program->arena, type),
-                   is_inferred ? "an earlier use made this" : "this is",
-                   qiec_type_text(program->arena, built->type),
-                   is_inferred ? "; give its type among the program's parameters" : "");
-    return NULL;
 }

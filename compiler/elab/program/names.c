@@ -47,10 +47,16 @@ static bool may_be_host_data(Resolver *resolver, const char *text, Span span) {
     const Object *object = map_get(&resolver->program->declarations->objects, text);
     if (map_get(&resolver->frame->statics, text) != NULL ||
         (object != NULL && object->axis != NULL && object->axis->size == 0)) {
-        diagnose_error(resolver->diagnostics, span, "static-as-value",
-                       "`%s` is an axis and not a value; `length(...)` of a tensor along it gives "
-                       "its size",
-                       text);
+        diagnose_error(
+            resolver->diagnostics, span, "static-as-value",
+            "`%s` is static and not a value; `length(...)` of a tensor along an axis gives "
+            "its size",
+            text);
+        return false;
+    }
+    if (resolver->program->scope != NULL) {
+        diagnose_error(resolver->diagnostics, span, "unbound-name", "`%s` is not bound here%s",
+                       text, resolve_name_hint(resolver, text));
         return false;
     }
     if (resolver->is_checking_lambda) {
@@ -111,7 +117,8 @@ bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
                        syntax->text);
     } else {
         diagnose_error(resolver->diagnostics, syntax->span, "repeated-name",
-                       "`%s` is already bound in this program%s", syntax->text,
+                       "`%s` is already bound in this %s%s", syntax->text,
+                       resolver->program->scope != NULL ? "computation" : "program",
                        !is_static && earlier->kind == NAME_HEADER ? ", as an input" : "");
     }
     return false;

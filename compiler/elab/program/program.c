@@ -108,17 +108,31 @@ static void emit_results(Program *program) {
     }
 }
 
-static bool performs(const QiecBody *body, const QiecInstance *instance) {
-    VECTOR_EACH (term, body) {
-        bool in_callee = false;
-        for (size_t i = 0; term->kind == TERM_CALL && i < term->call->callee->row.count; i++) {
-            in_callee = in_callee || term->call->callee->row.items[i] == instance;
+typedef struct {
+    const QiecInstance *instance;
+    bool is_performed;
+} Sought;
+
+static void seek_instance(const QiecTerm *term, void *context) {
+    Sought *sought = context;
+    sought->is_performed |= term->instance == sought->instance ||
+                            (term->kind == TERM_CALL &&
+                             qiec_instances_have(term->call->callee->row.listed, sought->instance));
+}
+
+static void find_row(Program *program) {
+    static const char *const STANDARD[] = {"random", "score", "params"};
+    QiecComputation *computation = program->computation;
+    for (size_t i = 0; i < COUNT_OF(STANDARD); i++) {
+        const Symbol *symbol = core_lookup(program->declarations, SPACE_INSTANCE, STANDARD[i]);
+        Sought sought = {symbol != NULL ? symbol->meaning : NULL, false};
+        if (sought.instance != NULL) {
+            qiec_walk_terms(&computation->body, seek_instance, &sought);
         }
-        if (in_callee || term->instance == instance) {
-            return true;
+        if (sought.is_performed) {
+            VECTOR_PUSH(program->arena, &computation->row.listed, sought.instance);
         }
     }
-    return false;
 }
 
 static void finish_computation(Program *program) {
@@ -128,11 +142,11 @@ static void finish_computation(Program *program) {
     VECTOR_EACH (name, &program->inputs) {
         VECTOR_PUSH(program->arena, &computation->parameters, (*name)->input);
     }
-    VECTOR_EACH (instance, &program->declarations->module->instances) {
-        if (performs(&computation->body, *instance)) {
-            VECTOR_PUSH(program->arena, &computation->row, *instance);
-        }
+    VECTOR_EACH (extent, &computation->extents) {
+        VECTOR_PUSH(program->arena, &computation->binders,
+                    (QiecBinder){extent->axis->binder, {.kind = SORT_NAT}});
     }
+    find_row(program);
     computation->slot_count = program->builder->slot_count;
 }
 
@@ -178,6 +192,11 @@ static bool takes_morphism(const Syntax *syntax) {
 void declare_program(Declarations *declarations, const Syntax *syntax) {
     Arena *arena = declarations->arena;
     const Syntax *name = syntax->program.name;
+    if (core_lookup(declarations, SPACE_COMPUTATION, name->text) != NULL) {
+        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
+                       "`%s` is also the name of a computation", name->text);
+        return;
+    }
     if (!declarations_claim(declarations, name, "program")) {
         return;
     }

@@ -2,6 +2,7 @@
 // (host.h), its steps are typed in order (emit.h), and the whole is then checked (review.h).
 #pragma once
 
+#include "elab/core/scope.h"
 #include "elab/program/steps.h"
 #include "qiec/build.h"
 
@@ -13,12 +14,13 @@ typedef struct {
     Span span;
 } WrittenResult;
 
-typedef struct {
+struct Program {
     Declarations *declarations;
     Arena *arena;
     Diagnostics *diagnostics;
     QiecBuilder *builder;
     size_t errors_before;
+    Scope *scope;    // of the `define` or clause whose values these are; NULL in a program
     bool is_halted;  // every later step might fail because of an earlier error
     bool is_excused; // it uses something whose error was reported elsewhere
 
@@ -32,7 +34,7 @@ typedef struct {
     VECTOR(OpenAxis *) open_axes;
     bool has_grouped_block;
     QiecComputation *computation;
-} Program;
+};
 
 bool program_has_failed(const Program *program);
 // `inlining_spend`, which also stops the program once the limit is passed.

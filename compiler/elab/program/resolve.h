@@ -84,6 +84,13 @@ Expression *resolve_lambda(Resolver *resolver, const Syntax *syntax, Name **bind
 // `f(a)`, for a named lambda.
 Expression *resolve_application(Resolver *resolver, const Name *lambda, const Syntax *call);
 
+// resolve_construct.c
+
+// Where types and other statics are read.
+Scope resolve_scope(const Resolver *resolver);
+Expression *resolve_construct(Resolver *resolver, const Syntax *syntax);
+Expression *resolve_site(Resolver *resolver, const Syntax *call);
+
 // resolve_builtin.c
 
 Expression *resolve_function_call(Resolver *resolver, const Syntax *call);
@@ -115,6 +122,8 @@ bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
 // resolve_step.c
 
 void resolve_steps(Resolver *resolver, const Syntax *steps);
+// `let f = x -> value`
+void resolve_named_lambda(Resolver *resolver, const Syntax *step);
 // Adds a step that binds `name`, which may be NULL.
 Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, Name *name);
 // Enters a block or a sub-program. False, after an error, past the limit.
@@ -143,3 +152,6 @@ const Static *resolve_static(Resolver *resolver, const Frame *callee, const Synt
 bool resolve_count_fits(Resolver *resolver, const Syntax *callee, const char *noun, size_t wanted,
                         size_t found);
 void resolve_call(Resolver *resolver, const Syntax *step);
+bool resolve_is_traverse(const Resolver *resolver, const Syntax *call);
+// The lambda of a `traverse`, whose body is a call. NULL after an error.
+const Syntax *resolve_traversal(Resolver *resolver, const Syntax *call);

@@ -95,7 +95,8 @@ static void refuse_call(Resolver *resolver, const Syntax *name) {
     } else if (text_equal(text, "parse") || text_starts_with(text, "parse_")) {
         diagnose_error(resolver->diagnostics, name->span, "not-supported-yet",
                        "`%s` is not supported yet", text);
-    } else if (text_equal(text, "traverse") || resolve_find_program(resolver, text) != NULL) {
+    } else if (text_equal(text, "traverse") || resolve_find_program(resolver, text) != NULL ||
+               core_lookup(resolver->program->declarations, SPACE_COMPUTATION, text) != NULL) {
         diagnose_error(resolver->diagnostics, name->span, "call-in-value",
                        "`%s` is run by a step of its own: `let result <- %s(...)`", text, text);
     } else if (!resolve_excuse(resolver, text, name->span)) {
@@ -111,6 +112,9 @@ static Expression *resolve_callee(Resolver *resolver, const Syntax *call) {
     }
     if (text_among(text, COLLECTION_BUILTINS)) {
         return resolve_collection(resolver, call);
+    }
+    if (text_equal(text, "site")) {
+        return resolve_site(resolver, call);
     }
     if (law_is_combinator(text)) {
         return resolve_law_value(resolver, call);

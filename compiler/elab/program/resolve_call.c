@@ -1,5 +1,5 @@
-// `let x <- p(arguments)`, which calls an earlier program, and `traverse`, which does so for each
-// entry of a tensor.
+// `let x <- p(arguments)`, which calls an earlier program or any computation, and `traverse`, which
+// does so for each entry of a tensor.
 #include "elab/program/extent.h"
 #include "elab/program/resolve.h"
 
@@ -12,11 +12,10 @@ static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) 
         diagnose_error(resolver->diagnostics, name->span, "recursive-program",
                        "`%s` cannot call itself", name->text);
     } else if (callee == NULL && !resolve_excuse(resolver, name->text, name->span)) {
-        diagnose_error(resolver->diagnostics, name->span, "call-target",
-                       "`let ... <-` calls a program or computation, and none named `%s` is "
-                       "declared before this%s",
-                       name->text,
-                       family_find(name->text) != NULL ? "; `sample` draws from a family" : "");
+        diagnose_error(
+            resolver->diagnostics, name->span, "call-target",
+            "`let ... <-` calls a computation or an earlier program, and none is named `%s`%s",
+            name->text, family_find(name->text) != NULL ? "; `sample` draws from a family" : "");
     }
     return callee != NULL && callee->computation != NULL ? callee : NULL;
 }
@@ -30,16 +29,17 @@ static bool resolve_call_statics(Resolver *resolver, const Syntax *syntax,
                                          syntax_count(parameters), count)) {
         return false;
     }
-    const QiecAxis **axes = ARENA_ARRAY(resolver->arena, const QiecAxis *, count);
+    const QiecStatic **extents = ARENA_ARRAY(resolver->arena, const QiecStatic *, count);
     for (size_t i = 0; i < count; i++) {
         const Static *given = resolve_static(resolver, resolver->frame, parameters->items[i],
                                              syntax->call.statics->items[i]);
         if (given == NULL) {
             return false;
         }
-        axes[i] = extent_use(resolver->program, given->object->axis);
+        extents[i] =
+            qiec_static_axis(resolver->arena, extent_use(resolver->program, given->object->axis));
     }
-    call->statics = (QiecShape){axes, count};
+    call->statics = (QiecStatics){extents, count};
     return true;
 }
 
@@ -74,16 +74,48 @@ static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall
     return passed;
 }
 
+// A program has no handlers, so nothing else could answer the callee's requests.
+static bool leaves_standard_effects(Resolver *resolver, const Syntax *name, QiecRow row) {
+    bool is_standard = row.tail == NULL;
+    VECTOR_EACH (instance, &row.listed) {
+        is_standard &=
+            text_among((*instance)->name, "random score") ||
+            (text_equal((*instance)->name, "params") && qiec_instance_is(*instance, "Param"));
+    }
+    if (!is_standard) {
+        diagnose_error(resolver->diagnostics, name->span, "call-effect",
+                       "a program's callee may leave only `random`, `score` and `params`, but the "
+                       "row of `%s` is %s; "
+                       "call it from a computation that handles the rest",
+                       name->text, qiec_row_text(resolver->arena, row));
+    }
+    return is_standard;
+}
+
+static bool resolve_callee(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
+    Declarations *declarations = resolver->program->declarations;
+    const Syntax *name = syntax->call.name;
+    Symbol *defined = core_lookup(declarations, SPACE_COMPUTATION, name->text);
+    if (defined == NULL) {
+        const ProgramSymbol *program = find_callee(resolver, name);
+        call->callee = program != NULL ? program->computation : NULL;
+        return program != NULL && resolve_call_statics(resolver, syntax, program, call);
+    }
+    Scope scope = resolve_scope(resolver);
+    call->callee = core_meaning(declarations, defined);
+    return call->callee != NULL && leaves_standard_effects(resolver, name, call->callee->row) &&
+           scope_read_statics(&scope, name, syntax->call.statics, call->callee->binders,
+                              &call->statics);
+}
+
 static bool resolve_plain_call(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
-    const ProgramSymbol *callee = find_callee(resolver, syntax->call.name);
-    if (callee == NULL || !resolve_call_statics(resolver, syntax, callee, call)) {
+    if (!resolve_callee(resolver, syntax, call)) {
         return false;
     }
-    call->callee = callee->computation;
     size_t most = call->callee->parameters.count;
-    if (syntax_count(syntax->call.arguments) > most) {
-        return resolve_count_fits(resolver, syntax->call.name, "argument", most,
-                                  syntax_count(syntax->call.arguments));
+    size_t count = syntax_count(syntax->call.arguments);
+    if (count > most || (count < most && call->callee->kind != COMPUTATION_PROGRAM)) {
+        return resolve_count_fits(resolver, syntax->call.name, "argument", most, count);
     }
     size_t size_before = resolver->size;
     call->arguments = resolve_values(resolver, syntax->call.arguments);
@@ -91,15 +123,29 @@ static bool resolve_plain_call(Resolver *resolver, const Syntax *syntax, Written
     return pass_on_inputs(resolver, syntax->call.name, call);
 }
 
-static bool resolve_traverse(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
-    if (!resolve_count_fits(resolver, syntax->call.name, "argument", 2,
-                            syntax_count(syntax->call.arguments))) {
-        return false;
+bool resolve_is_traverse(const Resolver *resolver, const Syntax *call) {
+    return text_equal(call->call.name->text, "traverse") &&
+           resolve_find_program(resolver, "traverse") == NULL &&
+           core_lookup(resolver->program->declarations, SPACE_COMPUTATION, "traverse") == NULL;
+}
+
+const Syntax *resolve_traversal(Resolver *resolver, const Syntax *call) {
+    if (!resolve_count_fits(resolver, call->call.name, "argument", 2,
+                            syntax_count(call->call.arguments))) {
+        return NULL;
     }
-    const Syntax *lambda = syntax->call.arguments->items[1];
+    const Syntax *lambda = call->call.arguments->items[1];
     if (lambda->kind != SYNTAX_LAMBDA || lambda->lambda.body->kind != SYNTAX_CALL) {
         diagnose_error(resolver->diagnostics, lambda->span, "lambda-wanted",
-                       "a lambda of the form `x -> program(...)` is wanted here");
+                       "a lambda of the form `x -> callee(...)` is wanted here");
+        return NULL;
+    }
+    return lambda;
+}
+
+static bool resolve_traverse(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
+    const Syntax *lambda = resolve_traversal(resolver, syntax);
+    if (lambda == NULL) {
         return false;
     }
     call->items = resolve_value(resolver, syntax->call.arguments->items[0]);
@@ -112,10 +158,8 @@ static bool resolve_traverse(Resolver *resolver, const Syntax *syntax, WrittenCa
 void resolve_call(Resolver *resolver, const Syntax *step) {
     const Syntax *syntax = step->binding.value;
     WrittenCall *call = ARENA_NEW(resolver->arena, WrittenCall);
-    bool is_traverse = text_equal(syntax->call.name->text, "traverse") &&
-                       resolve_find_program(resolver, "traverse") == NULL;
-    if (is_traverse ? resolve_traverse(resolver, syntax, call)
-                    : resolve_plain_call(resolver, syntax, call)) {
+    if (resolve_is_traverse(resolver, syntax) ? resolve_traverse(resolver, syntax, call)
+                                              : resolve_plain_call(resolver, syntax, call)) {
         Name *name = resolve_bind(resolver, step->binding.name, NAME_VALUE);
         resolve_add_step(resolver, STEP_CALL, step, name)->call = call;
     } else {

@@ -44,7 +44,7 @@ bool resolve_count_fits(Resolver *resolver, const Syntax *callee, const char *no
     return wanted == found;
 }
 
-static void define_lambda(Resolver *resolver, const Syntax *step) {
+void resolve_named_lambda(Resolver *resolver, const Syntax *step) {
     const Syntax *lambda = step->binding.value;
     size_t errors_before = resolver->diagnostics->error_count;
     Name *binders[2] = {NULL, NULL};
@@ -60,7 +60,7 @@ static void define_lambda(Resolver *resolver, const Syntax *step) {
 
 static void resolve_binding(Resolver *resolver, const Syntax *step) {
     if (step->kind == SYNTAX_LET && step->binding.value->kind == SYNTAX_LAMBDA) {
-        define_lambda(resolver, step);
+        resolve_named_lambda(resolver, step);
         return;
     }
     Expression *value = resolve_value(resolver, step->binding.value);

@@ -1,27 +1,14 @@
-// The types of a program's parameters.
+// The types of a program's parameters. Unlike the core's, they may be `Nat`, and have no empty
+// axis.
 #include <stdlib.h>
 
-#include "base/suggestion.h"
 #include "elab/program/extent.h"
 #include "elab/program/resolve.h"
 #include "qiec/typing.h"
 
-static const QiecType *refuse_type(Resolver *resolver, const Syntax *syntax) {
-    const Syntax *name = syntax->kind == SYNTAX_APPLIED ? syntax->applied.name : syntax;
-    if (name->kind != SYNTAX_NAME ||
-        text_among(name->text, "String Unit LogWeight Sampleable Site")) {
-        diagnose_error(resolver->diagnostics, syntax->span, "not-supported-yet",
-                       "a parameter of this type is not supported yet");
-    } else if (!resolve_excuse(resolver, name->text, name->span)) {
-        Suggestion suggestion = {.typed = name->text};
-        suggestion_offer_words(resolver->arena, &suggestion, "Real Int Nat Bool Tensor");
-        diagnose_error(resolver->diagnostics, syntax->span, "unknown-type",
-                       "a parameter is `Real`, `Int`, `Nat`, `Bool`, or a tensor such as "
-                       "`Tensor[Real]([Row])`%s",
-                       suggestion.distance > 0 ? suggestion_hint(resolver->arena, &suggestion)
-                                               : "");
-    }
-    return NULL;
+static const QiecType *read_core_type(Resolver *resolver, const Syntax *syntax) {
+    Scope scope = resolve_scope(resolver);
+    return scope_read_type(&scope, syntax);
 }
 
 static const QiecAxis *resolve_dimension(Resolver *resolver, const Syntax *syntax) {
@@ -41,7 +28,7 @@ static const QiecType *resolve_tensor(Resolver *resolver, const Syntax *syntax, 
     if (!text_equal(syntax->applied.name->text, "Tensor") ||
         syntax_count(syntax->applied.statics) != 1 || syntax_count(syntax->applied.indices) != 1 ||
         syntax->applied.indices->items[0]->kind != SYNTAX_ARRAY) {
-        return refuse_type(resolver, syntax);
+        return read_core_type(resolver, syntax);
     }
     const Syntax *dimensions = syntax->applied.indices->items[0];
     const QiecType *entry = resolve_type(resolver, syntax->applied.statics->items[0], nonnegative);
@@ -69,7 +56,7 @@ const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *non
         return resolve_tensor(resolver, syntax, nonnegative);
     }
     if (syntax->kind != SYNTAX_NAME || !text_among(syntax->text, "Real Int Nat Bool")) {
-        return refuse_type(resolver, syntax);
+        return read_core_type(resolver, syntax);
     }
     *nonnegative = text_equal(syntax->text, "Nat");
     return qiec_scalar_type(text_equal(syntax->text, "Real")   ? ELEMENT_REAL

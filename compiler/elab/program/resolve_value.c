@@ -287,6 +287,9 @@ static Expression *resolve_form(Resolver *resolver, const Syntax *syntax) {
         return syntax->factor.cases != NULL ? resolve_case_table(resolver, syntax)
                                             : resolve_factor(resolver, syntax, 0);
     }
+    if (kind == SYNTAX_CONSTRUCT) {
+        return resolve_construct(resolver, syntax);
+    }
     if (kind == SYNTAX_LAMBDA) {
         diagnose_error(
             resolver->diagnostics, syntax->span, "lambda-as-value",

@@ -235,6 +235,7 @@ static Summary summarise(Review *review, const QiecValue *value) {
     case VALUE_PROJECT:
     case VALUE_FOLD:
     case VALUE_DISTRIBUTION:
+    case VALUE_CONSTRUCT:
         break;
     }
     return summarise_operands(review, value);

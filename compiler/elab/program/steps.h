@@ -4,6 +4,7 @@
 #pragma once
 
 #include "elab/declarations.h"
+#include "qiec/typing.h"
 
 typedef struct Name Name;
 typedef struct Expression Expression;
@@ -75,12 +76,20 @@ typedef enum {
     EXPRESSION_SUBSCRIPT,    // operands: the base, then the indices
     EXPRESSION_LIST,         // axis, for a case table; operands
     EXPRESSION_TUPLE,
-    EXPRESSION_FACTOR, // name, axis; operands: the body
-    EXPRESSION_LET,    // name; operands: a lambda's argument, its body
-    EXPRESSION_LENGTH, // operands: the tensor
-    EXPRESSION_MAP,    // name; operands: the tensor, the body
-    EXPRESSION_FOLD,   // state, name; operands: the tensor, the first state, the body
+    EXPRESSION_FACTOR,    // name, axis; operands: the body
+    EXPRESSION_LET,       // name; operands: a lambda's argument, its body
+    EXPRESSION_LENGTH,    // operands: the tensor
+    EXPRESSION_MAP,       // name; operands: the tensor, the body
+    EXPRESSION_FOLD,      // state, name; operands: the tensor, the first state, the body
+    EXPRESSION_SITE,      // spelling: its label
+    EXPRESSION_CONSTRUCT, // construct; operands: the fields
 } ExpressionKind;
+
+typedef struct {
+    QiecConstruction construction;
+    QiecUse use;
+    const QiecType *stated;
+} WrittenConstruct;
 
 typedef struct {
     Expression **items;
@@ -99,6 +108,7 @@ struct Expression {
         const WrittenLaw *law;
         const QiecAxis *axis;
         Name *state;
+        const WrittenConstruct *construct;
     };
 };
 
@@ -139,7 +149,7 @@ typedef struct {
 
 typedef struct {
     const QiecComputation *callee;
-    QiecShape statics;
+    QiecStatics statics; // of a program, perhaps only the first few
     Expressions arguments;
     Expressions passed_on; // the inputs that fill the callee's other parameters
     size_t size;           // of all the arguments together, in operations

@@ -1,0 +1,100 @@
+// Declarations that the compiler writes. They are QVR text, and are checked as any other.
+#include "elab/core/core.h"
+#include "syntax/parser.h"
+
+static const struct {
+    Space space;
+    const char *name, *text;
+} PRELUDE[] = {
+    {SPACE_EFFECT, "Random", "effect Random\n sample[a : Type] : Site[a] * Sampleable[a] -> a\n"},
+    {SPACE_EFFECT, "Score", "effect Score\n add : LogWeight -> Unit\n"},
+    {SPACE_EFFECT, "State", "effect State[S : Type]\n get : S\n put : S -> Unit\n"},
+    {SPACE_EFFECT, "Abort", "effect Abort[E : Type]\n abort[a : Type] : E -> a\n"},
+    {SPACE_EFFECT, "Choose", "effect Choose\n choose[a : Type] : Choices[a] -> a\n"},
+    {SPACE_EFFECT, "Weight", "effect Weight[K : Type]\n add : K -> Unit\n"},
+    {SPACE_EFFECT, "Compute", "effect Compute[X : Type, A : Type]\n apply : X -> A\n"},
+    {SPACE_EFFECT, "Param", "effect Param\n get[a : Type] : String -> a\n"},
+    {SPACE_EFFECT, "Search", "effect Search\n choose[a : Type, n : Nat] : Tensor[a]([n]) -> a\n"},
+    {SPACE_EFFECT, "Settle", "effect Settle\n stop[a : Type] : a * Bool * Real -> a\n"},
+    // The grammar wants a constructor, but nothing enters this one: no source can make the value.
+    {SPACE_FAMILY, "Choices", "family Choices[a : Type] : Type\n constructor None : Choices[a]\n"},
+};
+
+static void place(Syntax *syntax, Span span) {
+    if (syntax == NULL) {
+        return;
+    }
+    syntax->span = span;
+    bool has_items = syntax_has_items(syntax->kind);
+    for (size_t i = 0; i < (has_items ? syntax->count : SYNTAX_SLOT_COUNT); i++) {
+        place(has_items ? syntax->items[i] : syntax->slots[i], span);
+    }
+}
+
+Syntax *core_parse_generated(Declarations *declarations, Span span, const char *text) {
+    Diagnostics found = {.arena = declarations->arena};
+    Syntax *list = syntax_parse(declarations->arena, bytes_of(text), &found).declarations;
+    // The source's names are in the text, and one may be a word that the grammar reserves.
+    VECTOR_EACH (diagnostic, &found.list) {
+        diagnostic->span = span;
+        diagnostic->message =
+            text_format(declarations->arena, "in what this generates: %s", diagnostic->message);
+        diagnostics_add(declarations->diagnostics, *diagnostic);
+    }
+    place(list, span);
+    return list;
+}
+
+void core_enter_generated(Declarations *declarations, const Syntax *list) {
+    Core *core = declarations->core;
+    size_t first = core->in_order.count;
+    SYNTAX_EACH (syntax, list) {
+        if (!core_enter(declarations, syntax)) {
+            declarations_excuse(declarations, syntax->text);
+        }
+    }
+    for (size_t i = first; i < core->in_order.count; i++) {
+        core->in_order.items[i]->is_generated = true;
+    }
+}
+
+void core_generate(Declarations *declarations, Span span, const char *text) {
+    core_enter_generated(declarations, core_parse_generated(declarations, span, text));
+}
+
+Symbol *core_prelude(Declarations *declarations, Space space, const char *name) {
+    Core *core = declarations->core;
+    Symbol *symbol = map_get(&core->prelude, name);
+    for (size_t i = 0; symbol == NULL && i < COUNT_OF(PRELUDE); i++) {
+        if (PRELUDE[i].space == space && text_equal(PRELUDE[i].name, name)) {
+            const Syntax *list = core_parse_generated(declarations, (Span){0}, PRELUDE[i].text);
+            symbol = ARENA_MAKE(declarations->arena, Symbol, space, list->items[0],
+                                .is_generated = true);
+            map_put(declarations->arena, &core->prelude, PRELUDE[i].name, symbol);
+            VECTOR_PUSH(declarations->arena, &core->in_order, symbol);
+        }
+    }
+    return symbol != NULL && symbol->space == space ? symbol : NULL;
+}
+
+const QiecInstance *core_standard_instance(Declarations *declarations, const char *name,
+                                           const char *effect) {
+    Symbol *symbol = core_lookup(declarations, SPACE_INSTANCE, name);
+    if (symbol == NULL) {
+        QiecInstance *instance =
+            ARENA_MAKE(declarations->arena, QiecInstance, .name = name,
+                       .interface.effect = core_meaning(
+                           declarations, core_prelude(declarations, SPACE_EFFECT, effect)));
+        symbol = core_add_symbol(declarations, &(Syntax){.text = name},
+                                 (Symbol){SPACE_INSTANCE, .is_read = true, .meaning = instance});
+    }
+    const QiecInstance *instance = core_meaning(declarations, symbol);
+    if (instance != NULL && !qiec_instance_is(instance, effect)) {
+        diagnose_error(declarations->diagnostics, instance->span, "reserved-instance",
+                       "this module needs `%s` to be an instance of the prelude's `%s`; give this "
+                       "one another name",
+                       name, effect);
+        return NULL;
+    }
+    return instance;
+}
