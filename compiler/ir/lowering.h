@@ -79,6 +79,10 @@ IrVariable *lower_stack(IrBuilder *builder, IrName name, IrIndices leading, Qiec
 // lower_fold.c
 Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name);
 
+// lower_function.c
+// Binds the result of a TERM_CALL to a pure computation, which becomes a function of the model.
+void lower_function_call(Lowerer *lowerer, const QiecTerm *term);
+
 // lower_draw.c
 // The law at one position of the plate.
 const IrExpression *lower_law(Lowerer *lowerer, const QiecDraw *draw, IrIndices plate);
