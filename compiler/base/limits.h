@@ -18,4 +18,6 @@ enum {
     LIMIT_TRANSFORMATION_STEPS = 64,
     // Steps and operations that inlining sub-programs, calls and lambdas adds to one module.
     LIMIT_INLINED_SIZE = 1000 * 1000,
+    // The symbols and variables of one pattern or form of a deduction.
+    LIMIT_PATTERN_SIZE = 10000,
 };

@@ -2,6 +2,7 @@
 // observations and summed-out latents are terms of their own, beside those of the effect calculus.
 #pragma once
 
+#include "qiec/deduction.h"
 #include "qiec/value.h"
 
 typedef struct QiecTerm QiecTerm;
@@ -108,6 +109,19 @@ typedef struct {
     QiecValues parameters; // the handler's next; none to pass on the clause's own
 } QiecResume;
 
+// The sum over a deduction's goal items, in its semiring's carrier. If it reads learned weights, the
+// term's instance is the `Param` that it asks for each, as `get[Real](name)`; otherwise it has none.
+typedef struct {
+    const QiecDeduction *deduction;
+    // With a lexicon, Strings: one sentence, or a table of them, whose results are multiplied.
+    // Without one, a vector of items.
+    const QiecValue *input;
+    const QiecValue *weights; // of those items; NULL with a lexicon
+    // None, or for each group a Real vector of its productions' log weights. These are used as they
+    // are, in place of learned ones.
+    QiecValues given;
+} QiecDerive;
+
 typedef enum {
     TERM_LET,         // binds `value`
     TERM_SAMPLE,      // binds a draw at the site that is labelled with the variable's name
@@ -122,6 +136,7 @@ typedef enum {
     TERM_HANDLE,
     TERM_WITH, // scope, in which the instance is declared
     TERM_RESUME,
+    TERM_DERIVE,
 } QiecTermKind;
 
 struct QiecTerm {
@@ -141,6 +156,7 @@ struct QiecTerm {
         const QiecHandle *handle;
         const QiecBlock *scope;
         const QiecResume *resume;
+        const QiecDerive *derive;
     };
 };
 
