@@ -20,4 +20,6 @@ enum {
     LIMIT_INLINED_SIZE = 1000 * 1000,
     // The symbols and variables of one pattern or form of a deduction.
     LIMIT_PATTERN_SIZE = 10000,
+    // Of one deduction or parser, where each word counts once for each of its categories.
+    LIMIT_LEXICON_ENTRIES = 100 * 1000 * 1000,
 };

@@ -78,7 +78,7 @@ static const QiecType *check_call(Checker *checker, const QiecTerm *term, Effect
                      call->arguments, term->span);
 }
 
-static bool check_instance(Checker *checker, const QiecTerm *term) {
+bool check_instance(Checker *checker, const QiecTerm *term) {
     return check_rule(checker,
                       qiec_instances_have(checker->local_instances, term->instance) ||
                           qiec_instances_have(checker->module->instances, term->instance),
@@ -300,6 +300,9 @@ static void check_term(Checker *checker, const QiecTerm *term, const QiecMargina
         break;
     case TERM_RESUME:
         type = check_resume(checker, term, &own);
+        break;
+    case TERM_DERIVE:
+        type = check_derive(checker, term, &own);
         break;
     }
     check_rule(checker,

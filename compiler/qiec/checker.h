@@ -45,6 +45,11 @@ bool check_is_visible(const Checker *checker, const QiecVariable *variable);
 void check_value(Checker *checker, const QiecValue *value);
 void check_values(Checker *checker, QiecValues values);
 
+// check_deduction.c
+
+// Gives the type that it binds, or NULL.
+const QiecType *check_derive(Checker *checker, const QiecTerm *term, Effects *effects);
+
 // check_step.c
 
 // A `sample`, `observe`, `score` or `marginalize`. `block` is the one around it, or NULL.
@@ -54,6 +59,8 @@ void check_step(Checker *checker, const QiecTerm *term, const QiecMarginalize *b
 // check_term.c
 
 void effects_add(Arena *arena, Effects *effects, const QiecInstance *instance);
+// Whether the term's instance is in scope.
+bool check_instance(Checker *checker, const QiecTerm *term);
 void check_body(Checker *checker, const QiecBody *body, const QiecMarginalize *block,
                 Effects *effects);
 Effects check_block(Checker *checker, const QiecBlock *block, const QiecType *wanted, Span span);

@@ -46,3 +46,23 @@ bool qiec_deduction_is_learned(const QiecDeduction *deduction) {
     }
     return is_learned && qiec_semiring_reads_weights(deduction->semiring);
 }
+
+bool qiec_has_forms(const QiecDeduction *deduction) {
+    return deduction->has_lexicon && deduction->span_constructor->parameters.count == 4;
+}
+
+const QiecRule *qiec_find_parent_cycle(Arena *arena, const QiecDeduction *deduction) {
+    const QiecRule *rules = deduction->rules.items;
+    // The climb, counted from 1, that first came to each rule.
+    size_t *climbs = ARENA_ARRAY(arena, size_t, deduction->rules.count);
+    for (size_t i = 0; i < deduction->rules.count; i++) {
+        size_t at = i;
+        for (; climbs[at] == 0 && rules[at].has_parent; at = rules[at].parent) {
+            climbs[at] = i + 1;
+        }
+        if (climbs[at] == i + 1) {
+            return &rules[at];
+        }
+    }
+    return NULL;
+}

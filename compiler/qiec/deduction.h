@@ -91,3 +91,7 @@ size_t qiec_entry_count(const QiecDeduction *deduction);
 size_t qiec_bounded_rule_count(const QiecDeduction *deduction);
 // Whether its semiring reads weights, and some rule or entry is learnable.
 bool qiec_deduction_is_learned(const QiecDeduction *deduction);
+// Whether it has a lexicon, and its spans have four fields.
+bool qiec_has_forms(const QiecDeduction *deduction);
+// A rule that is its own ancestor, or NULL.
+const QiecRule *qiec_find_parent_cycle(Arena *arena, const QiecDeduction *deduction);

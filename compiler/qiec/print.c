@@ -153,6 +153,7 @@ void qiec_print(Buffer *out, const QiecModule *module) {
     VECTOR_EACH (handler, &module->handlers) {
         print_handler(out, *handler);
     }
+    print_deductions(out, module);
     VECTOR_EACH (computation, &module->computations) {
         print_computation(out, *computation);
     }

@@ -65,6 +65,8 @@ static void print_action(Printer *printer, const QiecTerm *term) {
     } else if (term->kind == TERM_WITH) {
         buffer_format(printer->out, "with instance %s : %s", instance,
                       qiec_interface_text(printer->arena, term->instance->interface));
+    } else if (term->kind == TERM_DERIVE) {
+        print_derive(printer, term);
     } else {
         print_part(printer, "resume(", term->resume->value);
         print_text(printer, ")");
@@ -141,6 +143,7 @@ static void print_term(Printer *printer, const QiecTerm *term) {
     case TERM_HANDLE:
     case TERM_WITH:
     case TERM_RESUME:
+    case TERM_DERIVE:
         print_binder(printer, "let ", term->variable);
         print_text(printer, " <- ");
         print_action(printer, term);

@@ -32,3 +32,8 @@ void print_telescope(const Printer *printer, const char *brackets, QiecTelescope
 void print_binders(Printer *printer, QiecVariables variables);
 void print_body(Printer *printer, const QiecBody *body, size_t indent);
 void print_block(Printer *printer, const QiecBlock *block, size_t indent);
+
+// print_deduction.c
+// Those that the module's computations evaluate.
+void print_deductions(Buffer *out, const QiecModule *module);
+void print_derive(Printer *printer, const QiecTerm *term);

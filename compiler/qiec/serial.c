@@ -2,7 +2,7 @@
 // refer to one another in cycles, so all their headers come first, and what they hold comes after.
 #include "qiec/serial.h"
 
-#include "qiec/serial_declarations.h"
+#include "qiec/serial_deduction.h"
 
 // These hold themselves.
 static const ArchiveType VALUE, TERM, COMPUTATION, HANDLER;
@@ -201,6 +201,16 @@ static void walk_resume(Archive *archive, void *structure) {
 
 static const ArchiveType RESUME = {"resumes", sizeof(QiecResume), walk_resume};
 
+static void walk_derive(Archive *archive, void *structure) {
+    QiecDerive *derive = structure;
+    archive_node(archive, "deduction", &ARCHIVED_DEDUCTION, &derive->deduction);
+    archive_node(archive, "input", &VALUE, &derive->input);
+    archive_node(archive, "weights", &VALUE, &derive->weights);
+    ARCHIVE_NODES(archive, "given", &VALUE, &derive->given);
+}
+
+static const ArchiveType DERIVE = {"derives", sizeof(QiecDerive), walk_derive};
+
 static void walk_term(Archive *archive, void *structure) {
     static const char *const kinds[] = {
         [TERM_LET] = "let",
@@ -215,6 +225,7 @@ static void walk_term(Archive *archive, void *structure) {
         [TERM_HANDLE] = "handle",
         [TERM_WITH] = "with",
         [TERM_RESUME] = "resume",
+        [TERM_DERIVE] = "derive",
     };
     QiecTerm *term = structure;
     ARCHIVE_ENUM(archive, "kind", &term->kind, kinds);
@@ -255,6 +266,9 @@ static void walk_term(Archive *archive, void *structure) {
         break;
     case TERM_RESUME:
         archive_node(archive, "resume", &RESUME, &term->resume);
+        break;
+    case TERM_DERIVE:
+        archive_node(archive, "derive", &DERIVE, &term->derive);
         break;
     }
 }

@@ -79,7 +79,7 @@ static void walk_data(Archive *archive, void *structure) {
     archive_telescope(archive, "indices", &data->indices);
 }
 
-static const ArchiveType DATA = {"indexed_families", sizeof(QiecData), walk_data};
+const ArchiveType ARCHIVED_DATA = {"indexed_families", sizeof(QiecData), walk_data};
 
 static void walk_type(Archive *archive, void *structure) {
     QiecType *type = structure;
@@ -88,7 +88,7 @@ static void walk_type(Archive *archive, void *structure) {
     archive_axis(archive, "classes", &type->classes);
     archive_nodes(archive, "parts", &ARCHIVED_TYPE, &type->parts, &type->part_count);
     if (type->element == ELEMENT_DATA) {
-        archive_node(archive, "family", &DATA, &type->data);
+        archive_node(archive, "family", &ARCHIVED_DATA, &type->data);
         archive_statics(archive, "statics", &type->statics);
     } else if (type->element == ELEMENT_VARIABLE) {
         archive_text(archive, "binder", &type->binder);
@@ -159,7 +159,7 @@ void archive_row(Archive *archive, const char *key, QiecRow *field) {
 
 void archive_declarations(Archive *archive, QiecModule *module) {
     ARCHIVE_NODES(archive, "sorts", &INDEX_SORT, &module->sorts);
-    ARCHIVE_NODES(archive, "families", &DATA, &module->families);
+    ARCHIVE_NODES(archive, "families", &ARCHIVED_DATA, &module->families);
     ARCHIVE_CONTENTS(archive, "constructors", &CONSTRUCTORS, &module->families);
     ARCHIVE_NODES(archive, "effects", &EFFECT, &module->effects);
     ARCHIVE_NODES(archive, "instances", &ARCHIVED_INSTANCE, &module->instances);

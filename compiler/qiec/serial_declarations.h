@@ -3,7 +3,7 @@
 
 #include "qiec/serial_parts.h"
 
-extern const ArchiveType ARCHIVED_TYPE, ARCHIVED_SIGNATURE, ARCHIVED_INSTANCE;
+extern const ArchiveType ARCHIVED_TYPE, ARCHIVED_DATA, ARCHIVED_SIGNATURE, ARCHIVED_INSTANCE;
 
 void archive_statics(Archive *archive, const char *key, QiecStatics *field);
 void archive_telescope(Archive *archive, const char *key, QiecTelescope *field);

@@ -1,0 +1,6 @@
+// The walk of a deduction.
+#pragma once
+
+#include "qiec/serial_declarations.h"
+
+extern const ArchiveType ARCHIVED_DEDUCTION;
