@@ -58,7 +58,7 @@ static void scopes(void **state) {
 
     spoiled = start(state);
     spoiled.entry->extents.count = 0;
-    expect_broken(&spoiled, "every open extent has a binder");
+    expect_broken(&spoiled, "the extents are the `Nat` binders");
 }
 
 static void types(void **state) {
@@ -78,7 +78,7 @@ static void types(void **state) {
 static void effects(void **state) {
     Spoiled spoiled = start(state);
     spoiled.entry->row.listed.count = 1;
-    expect_broken(&spoiled, "the row holds every instance performed");
+    expect_broken(&spoiled, "performs requests on `score`");
 
     spoiled = start(state);
     spoiled.terms[SAMPLE].instance = spoiled.terms[SCORE].instance;
@@ -86,7 +86,7 @@ static void effects(void **state) {
 
     spoiled = start(state);
     ((QiecComputation *)spoiled.module->computations.items[0])->row = spoiled.entry->row;
-    expect_broken(&spoiled, "only instances that are performed");
+    expect_broken(&spoiled, "leaves no request on it");
 }
 
 static void blocks_and_calls(void **state) {
@@ -100,7 +100,7 @@ static void blocks_and_calls(void **state) {
 
     spoiled = start(state);
     ((QiecCall *)spoiled.terms[CALL].call)->callee = spoiled.entry;
-    expect_broken(&spoiled, "an earlier computation");
+    expect_broken(&spoiled, "each binder gets one static");
 }
 
 int main(void) {

@@ -193,7 +193,7 @@ static void json_pointers_lead_to_their_nodes(void **state) {
     Arena *arena = test_arena(state);
     const QiecModule *module = test_compile(arena, SMALL);
     json_t *core = qiec_to_json(module);
-    json_t *entry = follow(core, "computations", core, "default_entry");
+    json_t *entry = json_array_get(json_object_get(core, "bodies"), 0);
     json_t *term = json_array_get(json_object_get(entry, "body"), 0);
     assert_string_equal(text_of(follow(core, "variables", term, "variable"), "name"), "mu");
     assert_string_equal(text_of(follow(core, "samples", term, "sample"), "family"),
