@@ -12,6 +12,9 @@
 
 static const QiecComputation *choose_entry(Arena *arena, const QiecModule *module, const char *name,
                                            Diagnostics *diagnostics) {
+    if (qiec_refuse_withheld(module, name, diagnostics)) {
+        return NULL;
+    }
     const QiecComputation *entry = qiec_find_entry(module, name);
     if (entry == NULL && name == NULL) {
         diagnose_error(diagnostics, (Span){0}, "no-entry",

@@ -108,3 +108,12 @@ bool options_check(Declarations *declarations, const Syntax *options, const char
 const Syntax *options_find(const Syntax *options, const char *key);
 // An option's value as a list, where a lone value is a list of one. NULL unless all are names.
 const Syntax *options_names(Declarations *declarations, const Syntax *value);
+
+// Readers of an option's value. Each leaves its result as it is if `value` is NULL.
+bool setting_count(Declarations *declarations, const Syntax *value, int64_t *count);
+bool setting_positive(Declarations *declarations, const Syntax *value, double *number);
+bool setting_word(Declarations *declarations, const Syntax *value, const char *words,
+                  const char **word);
+// False if one of the space-separated `keys` is given. `reason` completes "has no effect".
+bool settings_absent(Declarations *declarations, const Syntax *options, const char *keys,
+                     const char *reason);

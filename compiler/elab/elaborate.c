@@ -5,6 +5,8 @@
 #include "base/suggestion.h"
 #include "elab/core/scope.h"
 #include "elab/morphism/morphism.h"
+#include "elab/structural/structural.h"
+#include "elab/unreleased.h"
 #include "syntax/parser.h"
 
 void declarations_excuse(Declarations *declarations, const char *name) {
@@ -54,6 +56,8 @@ static void declare(Declarations *declarations, const Syntax *syntax) {
     } else if (syntax->kind == SYNTAX_MORPHISM || syntax->kind == SYNTAX_CONTRACTION ||
                syntax->kind == SYNTAX_DEFINE) {
         declare_morphism(declarations, syntax);
+    } else if (syntax->kind >= SYNTAX_SIGNATURE && syntax->kind <= SYNTAX_LOSS) {
+        structures_claim(declarations, syntax);
     } else if (syntax->kind != SYNTAX_EXPORT && syntax->kind != SYNTAX_ERROR &&
                !is_authored(syntax)) {
         declarations_refuse(declarations, syntax);
@@ -61,9 +65,7 @@ static void declare(Declarations *declarations, const Syntax *syntax) {
 }
 
 static void enter_names(Declarations *declarations, const SyntaxFile *file) {
-    bool has_program = false;
     SYNTAX_EACH (syntax, file->declarations) {
-        has_program |= syntax->kind == SYNTAX_PROGRAM;
         if (is_authored(syntax)) {
             core_enter(declarations, syntax);
         } else if (syntax->kind == SYNTAX_ERROR) {
@@ -73,9 +75,15 @@ static void enter_names(Declarations *declarations, const SyntaxFile *file) {
             }
         }
     }
-    if (has_program) {
-        declarations->random = core_standard_instance(declarations, "random", "Random");
-        declarations->score = core_standard_instance(declarations, "score", "Score");
+}
+
+static void enter_standard_instances(Declarations *declarations, const SyntaxFile *file) {
+    SYNTAX_EACH (syntax, file->declarations) {
+        if (syntax->kind == SYNTAX_PROGRAM) {
+            declarations->random = core_standard_instance(declarations, "random", "Random");
+            declarations->score = core_standard_instance(declarations, "score", "Score");
+            return;
+        }
     }
 }
 
@@ -108,7 +116,9 @@ static void choose_default_entry(Declarations *declarations, const SyntaxFile *f
             module->default_entry = module->default_entry != NULL ? module->default_entry : entry;
         }
     }
-    if (module->default_entry == NULL && module->computations.count > 0) {
+    if (module->default_withheld != NULL) {
+        module->default_entry = NULL;
+    } else if (module->default_entry == NULL && module->computations.count > 0) {
         module->default_entry = module->computations.items[module->computations.count - 1];
     }
 }
@@ -118,9 +128,12 @@ static Declarations open_module(Arena *arena, Diagnostics *diagnostics) {
                           .core = ARENA_NEW(arena, Core)};
 }
 
-const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *diagnostics) {
+const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, Diagnostics *diagnostics) {
     Declarations declarations = open_module(arena, diagnostics);
+    const SyntaxFile *file = unreleased_withhold(&declarations, whole);
     enter_names(&declarations, file);
+    enter_standard_instances(&declarations, whole);
+    structures_enter(&declarations, file);
     inlining_look_ahead(&declarations, file);
     SYNTAX_EACH (syntax, file->declarations) {
         declare(&declarations, syntax);

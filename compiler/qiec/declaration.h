@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/span.h"
+#include "qiec/host_terms.h"
 #include "qiec/static.h"
 
 typedef struct {
@@ -35,6 +36,7 @@ struct QiecData {
     Span span;
     QiecTelescope parameters, indices;
     QiecSignatures constructors; // none if only the host can make its values
+    const QiecHostTerms *host;   // what those look like; else NULL
 };
 
 typedef struct {

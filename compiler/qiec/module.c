@@ -12,6 +12,18 @@ const QiecComputation *qiec_find_entry(const QiecModule *module, const char *nam
     return NULL;
 }
 
+bool qiec_refuse_withheld(const QiecModule *module, const char *name, Diagnostics *diagnostics) {
+    VECTOR_EACH (entry, &module->withheld) {
+        if (text_equal(entry->name, name != NULL ? name : module->default_withheld)) {
+            diagnose_error(diagnostics, entry->span, "entry-unreleased",
+                           "`%s` reaches a form that is in no release of the language: %s",
+                           entry->name, entry->reason);
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *qiec_role_name(QiecRole role) {
     static const char *const NAMES[] = {
         [ROLE_DOMAIN] = "domain",       [ROLE_SCALAR] = "scalar",

@@ -2,6 +2,7 @@
 // computation over `random` and `score`.
 #pragma once
 
+#include "base/diagnostic.h"
 #include "qiec/term.h"
 
 typedef enum {
@@ -108,6 +109,8 @@ typedef struct {
 
 // The computation of that name, or the default entry for NULL. NULL if there is none.
 const QiecComputation *qiec_find_entry(const QiecModule *module, const char *name);
+// Whether that entry is withheld. If so, this is an error at the form that it reaches.
+bool qiec_refuse_withheld(const QiecModule *module, const char *name, Diagnostics *diagnostics);
 // For NULL, the return clause. NULL if there is none.
 const QiecClause *qiec_find_clause(const QiecHandler *handler, const QiecSignature *operation);
 const char *qiec_role_name(QiecRole role);

@@ -77,6 +77,7 @@ static void walk_data(Archive *archive, void *structure) {
     archive_span(archive, "span", &data->span);
     archive_telescope(archive, "parameters", &data->parameters);
     archive_telescope(archive, "indices", &data->indices);
+    archive_node(archive, "host", &ARCHIVED_HOST_TERMS, &data->host);
 }
 
 const ArchiveType ARCHIVED_DATA = {"indexed_families", sizeof(QiecData), walk_data};

@@ -51,6 +51,8 @@ static void run_module(const Invocation *invocation, const QiecModule *module, c
         run_show_entries(invocation, module);
     } else if (entry != NULL) {
         run_entry(invocation, entry, options, diagnostics);
+    } else if (qiec_refuse_withheld(module, name, diagnostics)) {
+        return;
     } else if (name == NULL) {
         diagnose_error(diagnostics, (Span){0}, "qiec-run-module",
                        "wanted a `program` to run, but this file declares none");

@@ -68,16 +68,6 @@ bool fragment_definition(Declarations *declarations, const Syntax *line, bool ta
 bool fragment_statics(Declarations *declarations, const ProgramSymbol *symbol,
                       const Syntax *arguments, Map *statics);
 
-// setting.c. Each reader leaves its result as it is if `value` is NULL.
-
-bool setting_count(Declarations *declarations, const Syntax *value, int64_t *count);
-bool setting_positive(Declarations *declarations, const Syntax *value, double *number);
-bool setting_word(Declarations *declarations, const Syntax *value, const char *words,
-                  const char **word);
-// False if one of the space-separated `keys` is given. `reason` completes "has no effect".
-bool settings_absent(Declarations *declarations, const Syntax *options, const char *keys,
-                     const char *reason);
-
 // expression.c
 
 // A lasting copy, with what follows from its parts filled in.

@@ -1,9 +1,9 @@
-// The values that the options of morphisms take.
+// The values that options take.
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/suggestion.h"
-#include "elab/morphism/checker.h"
+#include "elab/declarations.h"
 
 static double number_of(const Syntax *value) {
     bool is_number = value->kind == SYNTAX_INTEGER || value->kind == SYNTAX_FLOAT;
