@@ -18,6 +18,8 @@ enum {
     LIMIT_TRANSFORMATION_STEPS = 64,
     // Steps and operations that inlining sub-programs, calls and lambdas adds to one module.
     LIMIT_INLINED_SIZE = 1000 * 1000,
+    // The functions of a generated model.
+    LIMIT_FUNCTIONS = 1000,
     // The symbols and variables of one pattern or form of a deduction.
     LIMIT_PATTERN_SIZE = 10000,
     // Of one deduction or parser, where each word counts once for each of its categories.

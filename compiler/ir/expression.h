@@ -87,3 +87,18 @@ const IrExpression *ir_entry(Arena *arena, const IrExpression *array, IrExpressi
 const IrExpression *ir_array_body(const IrExpression *expression);
 // The indices of an IR_ARRAY, and none for any other expression.
 IrIndices ir_array_indices(const IrExpression *expression);
+
+// Functions (function.c).
+
+// Gives the entry's list of functions to each of them.
+void ir_share_functions(IrModel *entry);
+// A function takes its extents, and then its inputs.
+size_t ir_function_arity(const IrModel *function);
+const IrVariable *ir_function_parameter(const IrModel *function, size_t position);
+// What an IR_BRANCH runs if its condition holds, or if it does not.
+IrBlock ir_branch_arm(const IrStatement *branch, bool holds);
+// Of a function's body or an arm: the statement that gives its result, those before, and the
+// result.
+const IrStatement *ir_block_last(const IrBlock *block);
+IrBlock ir_block_leading(const IrBlock *block);
+const IrVariable *ir_block_result(const IrBlock *block);

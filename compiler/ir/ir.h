@@ -33,6 +33,7 @@ typedef struct {
 typedef enum {
     ORIGIN_EXTENT,    // the Int size of an open axis; an input that the data's shapes determine
     ORIGIN_INPUT,     // data
+    ORIGIN_PARAMETER, // of a function, so that nothing checks it against any bounds
     ORIGIN_LATENT,    // a sampled site
     ORIGIN_LET,       // named in the source
     ORIGIN_TEMPORARY, // named by the compiler
@@ -108,6 +109,12 @@ typedef enum {
     // was defined just before, `next` is defined by the body, and they have the same shape. No
     // other variable of the body is read after it. The body only defines variables.
     IR_FOLD,
+    // variable[indices, ...] = the function `callee` of `values`: its extents, and then an IR_ARRAY
+    // or a scalar for each of its inputs.
+    IR_CALL,
+    // If `value` holds, run the first `position` statements of `body`, and otherwise the others.
+    // The variable is what the last of those defines. It only ends a function or such an arm.
+    IR_BRANCH,
     // variable[indices, event...] is drawn from `law`, at the site `label`.
     IR_SAMPLE,
     // `value`, an IR_ARRAY if the family has event axes, is seen under `law` at each position of
@@ -146,6 +153,16 @@ typedef struct {
     const IrModel *draw;
 } IrDefinedLaw;
 
+// A pure computation that is not inlined. Its model only defines variables. The last statement of
+// its body is an IR_DEFINE, an IR_CALL or an IR_BRANCH, and defines its one result; so does that of
+// an arm. Its extents are open axes of the entry.
+typedef struct {
+    const char *name; // the source's; once prepared, legal in the target and not a variable's
+    const IrModel *model;
+} IrFunction;
+
+typedef VECTOR(IrFunction) IrFunctions;
+
 typedef struct IrStatement IrStatement;
 typedef VECTOR(IrStatement) IrBlock;
 
@@ -158,10 +175,11 @@ struct IrStatement {
     const IrExpression *value;
     IrExpressions values;
 
-    size_t position;         // IR_STACK
+    size_t position;         // IR_STACK, IR_BRANCH
+    size_t callee;           // IR_CALL: a position among the model's functions
     Primitive primitive;     // IR_TRANSFORM
     const IrExpression *key; // IR_SCATTER
-    IrBlock body;            // IR_FOLD
+    IrBlock body;            // IR_FOLD, IR_BRANCH
     const IrVariable *next;  // IR_FOLD
     const char *label;       // IR_SAMPLE, IR_OBSERVE, IR_SCORE; no two are equal
     const char *address;     // IR_SAMPLE: what the reference machine calls the site
@@ -211,6 +229,8 @@ struct IrModel {
     IrBlock body;
     VECTOR(IrResult) results;
     VECTOR(const IrVariable *) saved; // lets that the user asked to keep in the draws
+    IrFunctions functions;            // the entry's, which its functions share
+    bool is_function;                 // it is one of them
     uint32_t variable_count, index_count;
 
     // Set by ir_prepare.

@@ -22,6 +22,10 @@ typedef struct {
     VECTOR(const IrExpression *) terms; // what its body adds, by class and group
 } Marginal;
 
+typedef VECTOR(const char *) Strings;
+typedef struct Functions Functions;
+typedef struct FunctionInstance FunctionInstance;
+
 typedef struct {
     IrBuilder *builder;
     Binding *slots; // of the computation or formula at hand
@@ -31,8 +35,10 @@ typedef struct {
     IrScope binders; // the indices that names stand for: a factor's, or classes
     IrRanges ranges; // brought up to date only when they are asked
     // No target computes with strings, so each distinct one becomes its position here.
-    VECTOR(const char *) strings;
+    Strings strings;
     Map string_codes;
+    Functions *functions;             // those that calls have asked for; NULL before the first
+    const FunctionInstance *function; // the one at hand; NULL in the entry
 } Lowerer;
 
 // lower.c
@@ -81,7 +87,9 @@ Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name);
 
 // lower_function.c
 // Binds the result of a TERM_CALL to a pure computation, which becomes a function of the model.
-void lower_function_call(Lowerer *lowerer, const QiecTerm *term);
+// So does all that it calls. The call is made whenever the model runs, so it cannot stand in an arm
+// that was turned into a `select`. False after a refusal, which leaves the result unbound.
+bool lower_function_call(Lowerer *lowerer, const QiecTerm *term);
 
 // lower_draw.c
 // The law at one position of the plate.

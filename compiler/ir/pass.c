@@ -38,6 +38,38 @@ void ir_rewrite_statement(IrPass *pass, IrStatement *statement) {
     ir_unbind(pass->builder, statement->indices);
 }
 
+static void rewrite_block(IrPass *pass, IrBlock block);
+
+static void rewrite_into(IrPass *pass, IrBlock block, IrBlock *body) {
+    IrBuilder *builder = pass->builder;
+    Span span = builder->span;
+    IrOuterBlock outer = ir_enter_body(builder, body);
+    rewrite_block(pass, block);
+    ir_leave_body(builder, outer);
+    builder->span = span;
+}
+
+static void rewrite_statement(IrPass *pass, IrStatement *statement) {
+    if (pass->replace != NULL) {
+        pass->replace(pass, statement);
+    } else {
+        ir_rewrite_statement(pass, statement);
+        ir_emit(pass->builder, *statement);
+    }
+}
+
+// The pass sees it without its arms, which are then filled in.
+static void rewrite_branch(IrPass *pass, const IrStatement *old) {
+    IrStatement branch = *old;
+    branch.body = (IrBlock){0};
+    rewrite_statement(pass, &branch);
+    const IrBlock *block = pass->builder->block;
+    IrStatement *emitted = &block->items[block->count - 1];
+    rewrite_into(pass, ir_branch_arm(old, true), &emitted->body);
+    emitted->position = emitted->body.count;
+    rewrite_into(pass, ir_branch_arm(old, false), &emitted->body);
+}
+
 static void rewrite_block(IrPass *pass, IrBlock block) {
     IrBuilder *builder = pass->builder;
     VECTOR_EACH (statement, &block) {
@@ -46,16 +78,12 @@ static void rewrite_block(IrPass *pass, IrBlock block) {
         if (statement->kind == IR_FOLD) {
             IrStatement loop = *statement;
             loop.body = (IrBlock){0};
-            IrOuterBlock outer = ir_enter_body(builder, &loop.body);
-            rewrite_block(pass, statement->body);
-            ir_leave_body(builder, outer);
-            builder->span = loop.span;
+            rewrite_into(pass, statement->body, &loop.body);
             ir_emit(builder, loop);
-        } else if (pass->replace != NULL) {
-            pass->replace(pass, statement);
+        } else if (statement->kind == IR_BRANCH) {
+            rewrite_branch(pass, statement);
         } else {
-            ir_rewrite_statement(pass, statement);
-            ir_emit(builder, *statement);
+            rewrite_statement(pass, statement);
         }
     }
 }

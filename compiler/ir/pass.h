@@ -22,6 +22,9 @@ const IrExpression *ir_rewrite_operands(IrPass *pass, const IrExpression *expres
 
 // The only pass that may be given another model's blocks, for it copies what it keeps.
 void ir_drop_dead(IrBuilder *builder);
+// For an entry without dead statements. Its functions become copies, which have none either.
+void ir_keep_called_functions(IrBuilder *builder);
+void ir_refuse_calls(IrBuilder *builder, const IrProfile *profile);
 void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile);
 bool ir_has_site(const IrProfile *profile, const IrStatement *site, const IrRanges *ranges);
 // These two give whether they wrote anything out.

@@ -19,6 +19,22 @@ static bool only_feeds(const IrStatement *definition, const IrStatement *score,
            ir_whole_read(score->value, score->indices) == definition->variable;
 }
 
+static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed);
+
+static void keep_in_arms(Arena *arena, IrStatement *branch, bool *needed) {
+    IrBlock arms[] = {ir_branch_arm(branch, true), ir_branch_arm(branch, false)};
+    branch->body = (IrBlock){0};
+    for (size_t i = 0; i < COUNT_OF(arms); i++) {
+        needed[ir_block_result(&arms[i])->id] = true;
+        IrBlock kept = keep_needed(arena, &arms[i], needed);
+        branch->position = branch->body.count;
+        VECTOR_EACH (statement, &kept) {
+            VECTOR_PUSH(arena, &branch->body, *statement);
+        }
+    }
+    ir_walk(branch->value, mark_read, needed);
+}
+
 // Fills the new block from its end, since a statement's need is decided by those after it.
 static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed) {
     IrStatement *kept = ARENA_ARRAY(arena, IrStatement, block->count);
@@ -35,6 +51,8 @@ static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed) {
         if (statement.kind == IR_FOLD) {
             needed[statement.next->id] = true;
             statement.body = keep_needed(arena, &statement.body, needed);
+        } else if (statement.kind == IR_BRANCH) {
+            keep_in_arms(arena, &statement, needed);
         } else {
             ir_walk_statement(&statement, mark_read, needed);
         }

@@ -179,7 +179,8 @@ static bool find_neighbours(const IrExpression *expression, void *context) {
 static void find_block_neighbours(Naming *naming, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         enter(naming, statement->indices);
-        if (statement->kind == IR_FOLD) {
+        if (statement->body.count > 0) {
+            ir_walk(statement->value, find_neighbours, naming);
             find_block_neighbours(naming, &statement->body);
         } else {
             ir_walk_statement(statement, find_neighbours, naming);
@@ -232,6 +233,19 @@ static void name_index(Naming *naming, const IrIndex *index) {
     naming->model->index_names[index->id] = name;
 }
 
+// The prefix keeps them apart from whatever a target's library defines.
+static void name_functions(Naming *naming) {
+    const IrProfile *profile = naming->profile;
+    bool (*is_reserved)(const char *name) = profile->is_reserved_function != NULL
+                                                ? profile->is_reserved_function
+                                                : profile->is_reserved;
+    VECTOR_EACH (function, &naming->model->functions) {
+        const char *wanted = text_format(naming->arena, "qiec_%s", function->name);
+        function->name = take(
+            naming, nearest_free_name(naming, ir_legal_name(naming->arena, wanted, is_reserved)));
+    }
+}
+
 void ir_choose_names(IrBuilder *builder, const IrProfile *profile) {
     Arena *arena = builder->arena;
     IrModel *model = builder->model;
@@ -242,7 +256,13 @@ void ir_choose_names(IrBuilder *builder, const IrProfile *profile) {
                      .model = model,
                      .indices = ARENA_ARRAY(arena, const IrIndex *, model->index_count),
                      .neighbours = ARENA_ARRAY(arena, Neighbours, model->index_count)};
+    for (size_t i = 0; model->is_function && i < model->functions.count; i++) {
+        take(&naming, model->functions.items[i].name);
+    }
     name_variables(&naming);
+    if (!model->is_function) {
+        name_functions(&naming);
+    }
     VECTOR_EACH (law, &model->laws) {
         // The passes made it, so it is theirs to change.
         ((IrDefinedLaw *)*law)->name =

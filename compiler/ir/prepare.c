@@ -17,6 +17,10 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
                          .model = arena_copy(arena, model, 1, sizeof *model)};
     // First, so that nothing is refused that nothing needs.
     ir_drop_dead(&builder);
+    if (model->functions.count > 0 && !model->is_function) {
+        ir_keep_called_functions(&builder);
+        ir_refuse_calls(&builder, profile);
+    }
     finished(&builder, watcher, "dead");
     if (!profile->discrete_latents) {
         ir_refuse_discrete_latents(&builder, profile);
@@ -58,7 +62,18 @@ const IrModel *ir_prepare_function(const IrBuilder *builder, const IrProfile *pr
 
 const IrModel *ir_prepare_watched(Arena *arena, const IrModel *model, const IrProfile *profile,
                                   const IrWatcher *watcher, Diagnostics *diagnostics) {
-    return run_passes(arena, model, profile, false, watcher, diagnostics);
+    const IrModel *entry = run_passes(arena, model, profile, false, watcher, diagnostics);
+    if (entry == NULL) {
+        return NULL;
+    }
+    // After the entry, whose variables have the first claim to a name.
+    VECTOR_EACH (function, &entry->functions) {
+        function->model = run_passes(arena, function->model, profile, false, NULL, diagnostics);
+        if (function->model == NULL) {
+            return NULL;
+        }
+    }
+    return entry;
 }
 
 const IrModel *ir_prepare(Arena *arena, const IrModel *model, const IrProfile *profile,

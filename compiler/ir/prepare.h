@@ -16,12 +16,20 @@ typedef enum {
     LAWS_OVER_ROWS,  // an IrDefinedLaw, whose functions take a row of draws
 } IrLawStyle;
 
+// What becomes of a call to a function.
+typedef enum {
+    CALLS_REFUSED,
+    CALLS_UNROLLED, // it runs as the target builds its graph, so no branch can depend on a latent
+    CALLS_NATIVE,
+} IrCallStyle;
+
 typedef struct {
     const char *name; // for messages only
     int index_base;   // 0 or 1
     bool discrete_latents;
     bool sites_share_names; // sites are named by strings, in which `$` becomes `__`
     IrLawStyle law_style;
+    IrCallStyle call_style;
     // Whether an observation must be a node of a graph: the whole of an input, in its own order,
     // that nothing has read so far. Any other becomes a score.
     bool observes_inputs_only;
@@ -40,6 +48,8 @@ typedef struct {
     bool (*is_reserved)(const char *name);
     // Likewise for the label of a site or score, if sites share names; or NULL if any will do.
     bool (*is_reserved_label)(const char *label);
+    // Likewise for the name of a function, which starts with `qiec_`; or NULL for `is_reserved`.
+    bool (*is_reserved_function)(const char *name);
 } IrProfile;
 
 // Gives a new model and leaves the old one as it was; or reports a refusal and gives NULL. In it:
@@ -51,5 +61,6 @@ typedef struct {
 //  - a reduction stays inside an expression only if it reads every index bound around it;
 //  - no expression is too deep for a target's own parser, and no statement repeats a costly one;
 //  - every variable and index in use has a name, and nothing is defined that nothing needs.
+// The same holds of each of its functions.
 const IrModel *ir_prepare(Arena *arena, const IrModel *model, const IrProfile *profile,
                           Diagnostics *diagnostics);

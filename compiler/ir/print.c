@@ -182,6 +182,14 @@ static void print_doc(const Printer *printer, const char *doc, size_t indent) {
     }
 }
 
+// Until names are chosen, its position tells it from others of the same computation.
+static void print_function_name(const Printer *printer, size_t position) {
+    add(printer, printer->model->functions.items[position].name);
+    if (printer->model->variable_names == NULL) {
+        buffer_format(printer->out, "#%zu", position);
+    }
+}
+
 static void print_meaning(const Printer *printer, const IrStatement *statement) {
     switch (statement->kind) {
     case IR_DEFINE:
@@ -209,6 +217,15 @@ static void print_meaning(const Printer *printer, const IrStatement *statement) 
         add(printer, " <- ");
         print_variable(printer, statement->next);
         break;
+    case IR_CALL:
+        print_declaration(printer, "let ", statement->variable);
+        add(printer, " = ");
+        print_function_name(printer, statement->callee);
+        print_list(printer, "(", statement->values, ")");
+        break;
+    case IR_BRANCH:
+        print_list(printer, "if ", IR_LIST(statement->value), "");
+        break;
     case IR_SAMPLE:
         print_declaration(printer, "sample ", statement->variable);
         print_support(printer, statement->support);
@@ -233,7 +250,15 @@ static void print_block(const Printer *printer, const IrBlock *block, size_t ind
         add(printer, statement->indices.count > 0 ? " for " : "");
         print_binders(printer, statement->indices);
         add(printer, "\n");
-        print_block(printer, &statement->body, indent + INDENT);
+        IrBlock body = statement->body;
+        if (statement->kind == IR_BRANCH) {
+            body = ir_branch_arm(statement, true);
+            print_block(printer, &body, indent + INDENT);
+            buffer_add_repeated(printer->out, ' ', indent);
+            add(printer, "else\n");
+            body = ir_branch_arm(statement, false);
+        }
+        print_block(printer, &body, indent + INDENT);
     }
 }
 
@@ -249,6 +274,21 @@ static void print_extent(const Printer *printer, const IrExtent *extent) {
         print_variable(printer, extent->indexed_by.items[i]);
     }
     add(printer, "\n");
+}
+
+static void print_function(Buffer *out, const IrModel *entry, size_t position) {
+    const IrModel *function = entry->functions.items[position].model;
+    const Printer printer = {out, function};
+    add(&printer, "\n");
+    print_doc(&printer, function->doc, 0);
+    add(&printer, "function ");
+    print_function_name(&printer, position);
+    add(&printer, "(");
+    for (size_t i = 0; i < ir_function_arity(function); i++) {
+        print_declaration(&printer, i > 0 ? ", " : "", ir_function_parameter(function, i));
+    }
+    add(&printer, ")\n");
+    print_block(&printer, &function->body, INDENT);
 }
 
 void ir_print(Buffer *out, const IrModel *model) {
@@ -278,5 +318,8 @@ void ir_print(Buffer *out, const IrModel *model) {
         }
         print_variable(&printer, result->variable);
         add(&printer, "\n");
+    }
+    for (size_t i = 0; i < model->functions.count; i++) {
+        print_function(out, model, i);
     }
 }

@@ -265,6 +265,8 @@ static IrRange statement_range(const IrRanges *ranges, const IrStatement *statem
                              statement->variable->element == ELEMENT_REAL);
     case IR_SCATTER:
     case IR_FOLD:
+    case IR_CALL:
+    case IR_BRANCH:
     case IR_OBSERVE:
     case IR_SCORE:
         break;

@@ -53,6 +53,8 @@ bool ir_gives_simplex(const IrRanges *ranges, const IrStatement *statement) {
         return statement->support.kind == SUPPORT_SIMPLEX;
     case IR_SCATTER:
     case IR_FOLD:
+    case IR_CALL:
+    case IR_BRANCH:
     case IR_OBSERVE:
     case IR_SCORE:
         break;

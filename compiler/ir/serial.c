@@ -1,6 +1,7 @@
 // The walk of a model, from which base/archive.h makes its record and its JSON.
 #include "ir/serial.h"
 
+#include "ir/expression.h"
 #include "qiec/serial_parts.h"
 
 // These hold themselves.
@@ -19,8 +20,9 @@ static const ArchiveType INDEX = {"indices", sizeof(IrIndex), walk_index};
 
 static void walk_variable(Archive *archive, void *structure) {
     static const char *const origins[] = {
-        [ORIGIN_EXTENT] = "extent", [ORIGIN_INPUT] = "input",         [ORIGIN_LATENT] = "latent",
-        [ORIGIN_LET] = "let",       [ORIGIN_TEMPORARY] = "temporary",
+        [ORIGIN_EXTENT] = "extent",       [ORIGIN_INPUT] = "input",
+        [ORIGIN_LATENT] = "latent",       [ORIGIN_LET] = "let",
+        [ORIGIN_TEMPORARY] = "temporary", [ORIGIN_PARAMETER] = "parameter",
     };
     IrVariable *variable = structure;
     archive_id(archive, "id", &variable->id);
@@ -104,7 +106,8 @@ static void walk_statement(Archive *archive, void *structure) {
     static const char *const kinds[] = {
         [IR_DEFINE] = "define",   [IR_STACK] = "stack", [IR_TRANSFORM] = "transform",
         [IR_SCATTER] = "scatter", [IR_FOLD] = "fold",   [IR_SAMPLE] = "sample",
-        [IR_OBSERVE] = "observe", [IR_SCORE] = "score",
+        [IR_OBSERVE] = "observe", [IR_SCORE] = "score", [IR_CALL] = "call",
+        [IR_BRANCH] = "branch",
     };
     IrStatement *statement = structure;
     ARCHIVE_ENUM(archive, "kind", &statement->kind, kinds);
@@ -132,6 +135,13 @@ static void walk_statement(Archive *archive, void *structure) {
     case IR_FOLD:
         ARCHIVE_STRUCTS(archive, "body", &STATEMENT, &statement->body);
         archive_node(archive, "next", &VARIABLE, &statement->next);
+        break;
+    case IR_CALL:
+        archive_size(archive, "callee", &statement->callee);
+        break;
+    case IR_BRANCH:
+        ARCHIVE_STRUCTS(archive, "body", &STATEMENT, &statement->body);
+        archive_size(archive, "position", &statement->position);
         break;
     case IR_SAMPLE:
         archive_struct(archive, "support", &SUPPORT, &statement->support);
@@ -208,7 +218,25 @@ static void walk_model(Archive *archive, void *structure) {
     walk_names(archive, "index_names", &model->index_names, model->index_count);
 }
 
-static const ArchiveType MODEL = {"ir", sizeof(IrModel), walk_model};
+static const ArchiveType FUNCTION_MODEL = {"models", sizeof(IrModel), walk_model};
+
+static void walk_function(Archive *archive, void *structure) {
+    IrFunction *function = structure;
+    archive_text(archive, "name", &function->name);
+    archive_node(archive, "model", &FUNCTION_MODEL, &function->model);
+    if (function->model == NULL) {
+        archive_reject(archive);
+    }
+}
+
+static const ArchiveType FUNCTION = {"functions", sizeof(IrFunction), walk_function};
+
+static void walk_entry(Archive *archive, void *structure) {
+    walk_model(archive, structure);
+    ARCHIVE_STRUCTS(archive, "functions", &FUNCTION, &((IrModel *)structure)->functions);
+}
+
+static const ArchiveType MODEL = {"ir", sizeof(IrModel), walk_entry};
 
 json_t *ir_to_json(const IrModel *model) {
     return archive_to_json(&MODEL, model);
@@ -220,8 +248,15 @@ Bytes ir_encode(Arena *arena, const IrModel *model, bool with_positions) {
 
 const IrModel *ir_decode(Arena *arena, Bytes record) {
     IrModel *model = (IrModel *)archive_decode(arena, &MODEL, record);
-    if (model != NULL) {
-        ir_map_extents(arena, model);
+    if (model == NULL) {
+        return NULL;
+    }
+    ir_map_extents(arena, model);
+    ir_share_functions(model);
+    VECTOR_EACH (function, &model->functions) {
+        IrModel *own = (IrModel *)function->model;
+        own->is_function = true;
+        ir_map_extents(arena, own);
     }
     return model;
 }

@@ -269,6 +269,60 @@ static void check_fold(Validator *validator, const IrStatement *fold, const IrSt
            "a fold's body defines a next state like the first");
 }
 
+static void check_call(Validator *validator, const IrStatement *call) {
+    IrFunctions functions = validator->model->functions;
+    const IrModel *callee =
+        call->callee < functions.count ? functions.items[call->callee].model : NULL;
+    if (callee == NULL || callee->results.count != 1 ||
+        call->values.count != ir_function_arity(callee)) {
+        expect(validator, false, "a call has a value for each parameter of some function");
+        return;
+    }
+    for (size_t i = 0; i < call->values.count; i++) {
+        const IrVariable *parameter = ir_function_parameter(callee, i);
+        const IrExpression *value = call->values.items[i];
+        check_array(validator, value, parameter->shape.rank, parameter->element);
+        expect(validator, has_shape(validator, ir_array_indices(value), parameter->shape),
+               "a value has its parameter's shape");
+    }
+    const IrVariable *result = callee->results.items[0].variable;
+    QiecShape leading = ir_indices_shape(validator->arena, call->indices);
+    expect(validator,
+           call->variable->element == result->element &&
+               qiec_shape_equal(call->variable->shape,
+                                qiec_shape_join(validator->arena, leading, result->shape)),
+           "a call's variable holds a result for each position");
+}
+
+static bool gives_result(const IrBlock *block, const IrVariable *like) {
+    if (block->count == 0) {
+        return false;
+    }
+    const IrStatement *last = ir_block_last(block);
+    return (last->kind == IR_DEFINE || last->kind == IR_CALL || last->kind == IR_BRANCH) &&
+           last->variable->element == like->element &&
+           qiec_shape_equal(last->variable->shape, like->shape);
+}
+
+static void check_branch(Validator *validator, const IrStatement *branch) {
+    check_element(validator, branch->value, ELEMENT_BOOL);
+    if (!expect(validator, branch->indices.count == 0 && branch->position <= branch->body.count,
+                "a branch has two arms and no index")) {
+        return;
+    }
+    for (int holds = 1; holds >= 0; holds--) {
+        IrBlock arm = ir_branch_arm(branch, holds);
+        check_block(validator, &arm);
+        if (validator->problem != NULL ||
+            !expect(validator, gives_result(&arm, branch->variable), "an arm ends in a result")) {
+            return;
+        }
+        VECTOR_EACH (inner, &arm) {
+            validator->visible[inner->variable->id] = false;
+        }
+    }
+}
+
 static void check_sample(Validator *validator, const IrStatement *sample) {
     const IrVariable *latent = sample->variable;
     size_t event = latent->shape.rank - sample->indices.count;
@@ -302,6 +356,12 @@ static void check_meaning(Validator *validator, const IrStatement *statement,
         break;
     case IR_FOLD:
         check_fold(validator, statement, before);
+        break;
+    case IR_CALL:
+        check_call(validator, statement);
+        break;
+    case IR_BRANCH:
+        check_branch(validator, statement);
         break;
     case IR_SAMPLE:
         check_sample(validator, statement);
@@ -349,7 +409,14 @@ static void check_statement(Validator *validator, const IrStatement *statement,
 
 static void check_block(Validator *validator, const IrBlock *block) {
     for (size_t i = 0; validator->problem == NULL && i < block->count; i++) {
-        check_statement(validator, &block->items[i], i > 0 ? &block->items[i - 1] : NULL);
+        const IrStatement *statement = &block->items[i];
+        bool in_function = validator->model->is_function;
+        expect(validator, !in_function || statement->label == NULL, "a function only defines");
+        expect(validator, statement->kind != IR_BRANCH || (in_function && i + 1 == block->count),
+               "a branch ends a function or an arm");
+        if (validator->problem == NULL) {
+            check_statement(validator, statement, i > 0 ? statement - 1 : NULL);
+        }
     }
 }
 
@@ -378,6 +445,18 @@ const char *ir_validate(Arena *arena, const IrModel *model) {
     }
     VECTOR_EACH (saved, &model->saved) {
         expect(&validator, is_visible(&validator, *saved), "a saved let is defined");
+    }
+    if (model->is_function) {
+        const IrVariable *result =
+            model->results.count == 1 ? model->results.items[0].variable : NULL;
+        expect(&validator,
+               result != NULL && gives_result(&model->body, result) &&
+                   ir_block_result(&model->body) == result,
+               "a function ends in its result");
+        return validator.problem;
+    }
+    for (size_t i = 0; validator.problem == NULL && i < model->functions.count; i++) {
+        validator.problem = ir_validate(arena, model->functions.items[i].model);
     }
     return validator.problem;
 }

@@ -137,6 +137,12 @@ static void check_block(Validator *validator, const IrBlock *block) {
             validator->scope.count--;
             check_block(validator, &statement->body);
             validator->scope.count++;
+        } else if (statement->kind == IR_BRANCH) {
+            IrBlock first = ir_branch_arm(statement, true);
+            validator->read[ir_block_result(&first)->id] = true;
+            validator->read[ir_block_result(&statement->body)->id] = true;
+            check_block(validator, &statement->body);
+            check_expression(validator, statement->value, 1);
         } else {
             check_statement(validator, statement);
         }
@@ -157,6 +163,9 @@ const char *ir_validate_prepared(Arena *arena, const IrModel *model, const IrPro
     VECTOR_EACH (input, &model->inputs) {
         claim(&validator, model->variable_names[input->variable->id]);
     }
+    VECTOR_EACH (function, &model->functions) {
+        claim(&validator, function->name);
+    }
     claim_defined(&validator, &model->body);
     VECTOR_EACH (result, &model->results) {
         validator.read[result->variable->id] = true;
@@ -165,5 +174,9 @@ const char *ir_validate_prepared(Arena *arena, const IrModel *model, const IrPro
         validator.read[(*saved)->id] = true;
     }
     check_block(&validator, &model->body);
+    size_t function_count = model->is_function ? 0 : model->functions.count;
+    for (size_t i = 0; validator.problem == NULL && i < function_count; i++) {
+        validator.problem = ir_validate_prepared(arena, model->functions.items[i].model, profile);
+    }
     return validator.problem;
 }

@@ -41,12 +41,14 @@ static bool is_reserved(const char *name) {
 
 const IrProfile RICH_PROFILE = {.name = "Rich",
                                 .discrete_latents = true,
+                                .call_style = CALLS_NATIVE,
                                 .has_primitive = has_any_primitive,
                                 .has_family = has_any_family,
                                 .is_reserved = is_reserved};
 
 const IrProfile BARE_PROFILE = {.name = "Bare",
                                 .discrete_latents = true,
+                                .call_style = CALLS_NATIVE,
                                 .sites_share_names = true,
                                 .has_primitive = has_basic_primitive,
                                 .has_family = has_no_family,
@@ -61,6 +63,7 @@ static bool has_stand_in_site(const IrStatement *site, const IrRanges *ranges) {
 
 const IrProfile STAND_IN_PROFILE = {.name = "StandIn",
                                     .discrete_latents = true,
+                                    .call_style = CALLS_NATIVE,
                                     .law_style = LAWS_BY_STAND_IN,
                                     .has_primitive = has_any_primitive,
                                     .has_family = has_no_family,
@@ -69,6 +72,7 @@ const IrProfile STAND_IN_PROFILE = {.name = "StandIn",
 
 const IrProfile DEFINING_PROFILE = {.name = "Defining",
                                     .discrete_latents = true,
+                                    .call_style = CALLS_NATIVE,
                                     .law_style = LAWS_OVER_ROWS,
                                     .has_primitive = has_any_primitive,
                                     .has_family = has_no_family,

@@ -76,6 +76,27 @@ static Numbers call(Interpreter *caller, const IrModel *function, const IrStatem
     return callee.values[function->results.items[0].variable->id];
 }
 
+static void call_function(Interpreter *caller, const IrStatement *call, double *out) {
+    const IrModel *function = caller->model->functions.items[call->callee].model;
+    Interpreter callee = start(caller->arena, function);
+    for (size_t i = 0; i < call->values.count; i++) {
+        callee.values[ir_function_parameter(function, i)->id] =
+            numbers_of(caller, call->values.items[i]);
+    }
+    callee.result.outcome = caller->result.outcome;
+    run_block(&callee, &function->body);
+    caller->result.outcome = callee.result.outcome;
+    Numbers result = callee.values[function->results.items[0].variable->id];
+    memcpy(out, result.entries, result.count * sizeof *out);
+}
+
+static void run_branch(Interpreter *interpreter, const IrStatement *branch, Numbers out) {
+    IrBlock arm = ir_branch_arm(branch, number_of(interpreter, branch->value) != 0);
+    run_block(interpreter, &arm);
+    memcpy(out.entries, interpreter->values[ir_block_result(&arm)->id].entries,
+           out.count * sizeof *out.entries);
+}
+
 static double site_density(Interpreter *interpreter, const IrStatement *site, Tensor point) {
     // The targets' own Uniform, unlike the language's, takes its upper end.
     if (site->stands_in_for != NULL && family_is(site->law->family, "Uniform", NULL)) {
@@ -157,6 +178,12 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
     case IR_FOLD:
         run_block(interpreter, &statement->body);
         interpreter->values[statement->variable->id] = interpreter->values[statement->next->id];
+        break;
+    case IR_CALL:
+        call_function(interpreter, statement, out.entries + position * (out.count / count));
+        break;
+    case IR_BRANCH:
+        run_branch(interpreter, statement, out);
         break;
     case IR_SAMPLE:
         (interpreter->random != NULL ? make_draw : take_draw)(interpreter, statement, position,

@@ -70,6 +70,9 @@ static void write_statement(Graph *graph, const IrStatement *statement) {
     case IR_FOLD:
         write_fold(graph, statement);
         break;
+    case IR_CALL:
+    case IR_BRANCH:
+        break; // the profile refuses functions
     case IR_SAMPLE:
     case IR_OBSERVE:
         graph_site(graph, statement);
