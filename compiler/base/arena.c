@@ -21,6 +21,7 @@ enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 8 };
 struct ArenaBlock {
     ArenaBlock *previous;
     size_t capacity;
+    size_t taken_before; // from the earlier blocks
     alignas(ALIGNMENT) unsigned char bytes[];
 };
 
@@ -59,6 +60,7 @@ static void add_block(Arena *arena, size_t needed) {
     }
     block->previous = arena->block;
     block->capacity = capacity;
+    block->taken_before = arena_size(arena);
     ASAN_POISON_MEMORY_REGION(block->bytes, capacity);
     *arena = (Arena){.block = block};
 }
@@ -105,4 +107,8 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
 
 void arena_free(Arena *arena) {
     arena_rewind(arena, (ArenaMark){0});
+}
+
+size_t arena_size(const Arena *arena) {
+    return arena->block != NULL ? arena->block->taken_before + arena->used : 0;
 }

@@ -25,6 +25,8 @@ ArenaMark arena_mark(const Arena *arena);
 // Frees all that was allocated since the mark.
 void arena_rewind(Arena *arena, ArenaMark mark);
 void arena_free(Arena *arena);
+// The bytes that are taken.
+size_t arena_size(const Arena *arena);
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_allocate(arena, 1, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))

@@ -148,7 +148,8 @@ static bool concatenate(const Application *applied, Tensor *result) {
     size_t rows = extents_count(applied->others);
     size_t width = 0;
     for (size_t i = 0; i < count; i++) {
-        width += applied->operands[i].count / rows;
+        Extents shape = applied->operands[i].shape;
+        width += shape.extents[shape.rank - 1];
     }
     if (!make(applied, (Extents){&width, 1}, result)) {
         return false;
@@ -249,6 +250,33 @@ static bool makes_nan(const Application *applied, Tensor result) {
     return made;
 }
 
+static bool has_empty_operand(const Application *applied) {
+    bool found = false;
+    for (size_t i = 0; i < applied->value->operands.count; i++) {
+        found = found || applied->operands[i].count == 0;
+    }
+    return found;
+}
+
+// An extent of zero comes only from a static.
+static bool apply_to_nothing(const Application *applied, Tensor *result) {
+    Primitive primitive = applied->value->primitive;
+    if (primitive == PRIMITIVE_CONCAT) {
+        return concatenate(applied, result);
+    }
+    if (primitive != PRIMITIVE_SUM && primitive != PRIMITIVE_PROD) {
+        return fail(applied, "needs at least one entry");
+    }
+    if (!make(applied, (Extents){0}, result)) {
+        return false;
+    }
+    Entry one = result->element == ELEMENT_REAL ? (Entry){.real = 1} : (Entry){.integer = 1};
+    for (size_t i = 0; primitive == PRIMITIVE_PROD && i < result->count; i++) {
+        result->entries[i] = one;
+    }
+    return true;
+}
+
 bool apply_to_arrays(Evaluator *evaluator, const QiecValue *value, const Tensor *operands,
                      Tensor *result) {
     static bool (*const SPECIAL[PRIMITIVE_COUNT])(const Application *, Tensor *) = {
@@ -262,6 +290,9 @@ bool apply_to_arrays(Evaluator *evaluator, const QiecValue *value, const Tensor 
                                  .operands = operands,
                                  .width = shape.extents[shape.rank - 1],
                                  .others = extents_slice(shape, 0, shape.rank - 1)};
+    if (has_empty_operand(&applied)) {
+        return apply_to_nothing(&applied, result);
+    }
     PrimitiveForm form = primitive_info(value->primitive)->form;
     bool done = form == FORM_REDUCTION ? reduce(&applied, result)
                 : form == FORM_ROWWISE ? transform_rows(&applied, result)

@@ -133,7 +133,7 @@ static const char *join(Operation *operation) {
     if (strlen(left) + strlen(right) > LIMIT_TENSOR_ENTRIES) {
         return "makes too long a string";
     }
-    operation->result.string = text_format(operation->evaluator->strings, "%s%s", left, right);
+    operation->result.string = text_format(operation->evaluator->heap, "%s%s", left, right);
     return NULL;
 }
 

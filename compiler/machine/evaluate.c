@@ -37,9 +37,10 @@ bool evaluator_check_indices(Evaluator *evaluator, const QiecValue *source, Tens
     for (size_t i = 0; i < indices.count; i++) {
         int64_t index = indices.entries[i].integer;
         if (index < 0 || (uint64_t)index >= extent) {
-            return evaluator_fail(
-                evaluator, source->span, "an index must be from 0 to %zu here, but %s is %" PRId64,
-                extent - 1, evaluator_entry_name(evaluator, source, indices.shape, i), index);
+            return evaluator_fail(evaluator, source->span,
+                                  "an index must be from 0 to %" PRId64 " here, but %s is %" PRId64,
+                                  (int64_t)extent - 1,
+                                  evaluator_entry_name(evaluator, source, indices.shape, i), index);
         }
     }
     return true;
@@ -59,7 +60,7 @@ static Tensor literal_tensor(Arena *arena, const QiecValue *value) {
     Tensor tensor = tensor_make(arena, value->type->element, (Extents){0});
     if (element_is_real(tensor.element)) {
         tensor.entries->real = value->literal.real;
-    } else if (tensor.element == ELEMENT_STRING) {
+    } else if (element_is_text(tensor.element)) {
         tensor.entries->string = value->literal.string;
     } else if (tensor.element != ELEMENT_UNIT) {
         tensor.entries->integer =
@@ -99,23 +100,25 @@ static bool evaluate_entrywise(Evaluator *evaluator, const QiecValue *value, Ten
 
 static bool evaluate_log_prob(Evaluator *evaluator, Span span, Tensor distribution, Tensor point,
                               Tensor *result) {
-    Law law = {.family = distribution.family,
-               .span = span,
-               .arguments = distribution.parts,
-               .event = point.shape};
+    Law law;
     *result = tensor_make(evaluator->arena, ELEMENT_LOG_WEIGHT, (Extents){0});
-    return law_open(&law, evaluator) && law_log_density(&law, 0, point, &result->entries->real);
+    return law_of_value(&law, evaluator, span, distribution, point.shape) &&
+           law_log_density_of_all(&law, point, &result->entries->real);
 }
 
 static bool evaluate_log_mass(Evaluator *evaluator, const QiecValue *value, Tensor distribution,
                               Tensor *result) {
-    QiecShape event = value->operands.items[0]->type->parts[0]->shape;
-    Law law = {.family = distribution.family,
-               .span = value->span,
-               .arguments = distribution.parts,
-               .event = environment_shape(evaluator->environment, evaluator->arena, event)};
+    const QiecType *drawn = value->operands.items[0]->type->parts[0];
+    Extents shape = environment_type(evaluator->environment, evaluator->arena, drawn).shape;
+    Law law;
     *result = tensor_make(evaluator->arena, ELEMENT_LOG_WEIGHT, (Extents){0});
-    return law_open(&law, evaluator) && law_log_total(&law, &result->entries->real);
+    if (!law_of_value(&law, evaluator, value->span, distribution, shape)) {
+        return false;
+    }
+    return law.plate.rank == 0
+               ? law_log_total(&law, &result->entries->real)
+               : evaluator_fail(evaluator, value->span,
+                                "`log_mass` needs one distribution, but this is a plate of them");
 }
 
 static bool evaluate_primitive(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
@@ -175,13 +178,13 @@ static bool evaluate_subscript(Evaluator *evaluator, const QiecValue *value, Ten
 
 // A list or a factor: one item for each position of a new first axis.
 static bool evaluate_stack(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
-    Extents shape = environment_shape(evaluator->environment, evaluator->arena, value->type->shape);
-    if (!evaluator_make(evaluator, value->span, value->type->element, shape, result)) {
+    Meaning type = environment_type(evaluator->environment, evaluator->arena, value->type);
+    if (!evaluator_make(evaluator, value->span, type.element, type.shape, result)) {
         return false;
     }
     bool is_factor = value->kind == VALUE_FACTOR;
     ArenaMark mark = arena_mark(evaluator->arena);
-    for (size_t i = 0; i < shape.extents[0]; i++) {
+    for (size_t i = 0; i < type.shape.extents[0]; i++) {
         if (is_factor) {
             evaluator->environment->slots[value->variable->slot] =
                 tensor_of_integer(evaluator->arena, (int64_t)i);
@@ -190,7 +193,8 @@ static bool evaluate_stack(Evaluator *evaluator, const QiecValue *value, Tensor 
         if (!evaluate(evaluator, value->operands.items[is_factor ? 0 : i], &item)) {
             return false;
         }
-        tensor_put(*result, i, item);
+        bool has_parts = element_has_parts(item.element) && item.shape.rank == 0;
+        tensor_put(*result, i, has_parts ? tensor_keep(evaluator->heap, item) : item);
         arena_rewind(evaluator->arena, mark);
     }
     return true;
@@ -225,25 +229,36 @@ static bool evaluate_fold(Evaluator *evaluator, const QiecValue *value, Tensor *
     return true;
 }
 
-static bool evaluate_parts(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
-    *result = (Tensor){.element = value->type->element,
-                       .count = value->operands.count,
-                       .parts = evaluate_each(evaluator, value->operands)};
-    return result->parts != NULL;
-}
-
-static bool evaluate_distribution(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
-    if (!evaluate_parts(evaluator, value, result)) {
-        return false;
-    }
-    result->family = value->family;
+static bool check_distribution(Evaluator *evaluator, const QiecValue *value,
+                               const Tensor *arguments) {
     QiecShape event = value->type->parts[0]->shape;
     Law law = {.family = value->family,
                .span = value->span,
                .sources = value->operands.items,
-               .arguments = result->parts,
+               .arguments = arguments,
                .event = environment_shape(evaluator->environment, evaluator->arena, event)};
     return law_open(&law, evaluator);
+}
+
+static bool evaluate_node(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
+    const Tensor *parts = evaluate_each(evaluator, value->operands);
+    size_t count = value->operands.count;
+    if (parts == NULL) {
+        return false;
+    }
+    if (value->kind == VALUE_DISTRIBUTION) {
+        *result = tensor_of_distribution(evaluator->arena, value->family, parts, count);
+        return check_distribution(evaluator, value, parts);
+    }
+    if (value->kind == VALUE_CONSTRUCT) {
+        const QiecConstruction *made = value->construction;
+        const Meaning *statics =
+            environment_statics(evaluator->environment, evaluator->heap, made->statics);
+        *result = tensor_construct(evaluator->heap, made->constructor, statics, parts);
+    } else {
+        *result = tensor_of_parts(evaluator->arena, parts, count);
+    }
+    return true;
 }
 
 static bool evaluate_extent(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
@@ -271,12 +286,14 @@ bool evaluate(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
     case VALUE_FACTOR:
         return evaluate_stack(evaluator, value, result);
     case VALUE_TUPLE:
-        return evaluate_parts(evaluator, value, result);
+    case VALUE_DISTRIBUTION:
+    case VALUE_CONSTRUCT:
+        return evaluate_node(evaluator, value, result);
     case VALUE_PROJECT:
         if (!evaluate(evaluator, value->operands.items[0], result)) {
             return false;
         }
-        *result = result->parts[value->position];
+        *result = tensor_node(*result)->fields[value->position];
         return true;
     case VALUE_LET:
         if (!evaluate(evaluator, value->operands.items[0], result)) {
@@ -286,8 +303,6 @@ bool evaluate(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
         return evaluate(evaluator, value->operands.items[1], result);
     case VALUE_FOLD:
         return evaluate_fold(evaluator, value, result);
-    case VALUE_DISTRIBUTION:
-        return evaluate_distribution(evaluator, value, result);
     }
     return false;
 }

@@ -4,8 +4,8 @@
 #include "machine/environment.h"
 
 typedef struct {
-    Arena *arena;   // takes the results, and is often rewound
-    Arena *strings; // lasts as long as the run
+    Arena *arena; // takes the results, and is often rewound
+    Arena *heap;  // takes what outlasts the step: strings, constructed values, and what is kept
     Diagnostics *diagnostics;
     Environment *environment;
     bool lenient; // in a formula, where NaN and division by zero are no failures

@@ -53,12 +53,12 @@ static bool is_shared(const QiecParameter *parameter, const json_t *json) {
 
 static void learn_from_value(Binder *binder, const QiecType *type, size_t first_axis,
                              const json_t *json, const char *origin) {
-    for (size_t i = 0; type->element == ELEMENT_TUPLE && i < type->part_count; i++) {
-        learn_from_value(binder, type->parts[i], 0, json_array_get(json, i), origin);
-    }
     for (size_t i = first_axis; i < type->shape.rank && json_array_size(json) > 0; i++) {
         learn_extent(binder, type->shape.items[i], json_array_size(json), origin);
         json = json_array_get(json, 0);
+    }
+    for (size_t i = 0; type->element == ELEMENT_TUPLE && i < type->part_count; i++) {
+        learn_from_value(binder, type->parts[i], 0, json_array_get(json, i), origin);
     }
 }
 
@@ -167,72 +167,76 @@ static void check_names(const Binder *binder) {
             variable->name, qiec_type_text(binder->arena, variable->type),
             stray.best != NULL ? text_format(binder->arena, "; is it `%s`?", stray.best) : "");
     }
+}
+
+static bool asks_for_learned_values(const QiecComputation *entry) {
+    bool asks = false;
+    VECTOR_EACH (instance, &entry->row.listed) {
+        asks = asks || qiec_instance_is(*instance, "Param");
+    }
+    return asks;
+}
+
+// Its shape is that of its first items.
+static void read_learned_value(const Binder *binder, const char *key, const json_t *json,
+                               Inputs *inputs) {
+    Arena *arena = binder->arena;
+    VECTOR(size_t) extents = {0};
+    for (const json_t *item = json; json_is_array(item); item = json_array_get(item, 0)) {
+        VECTOR_PUSH(arena, &extents, json_array_size(item));
+    }
+    Extents shape = {extents.items, extents.count};
+    if (!extents_allowed(shape, binder->entry->span, binder->diagnostics)) {
+        return;
+    }
+    Learned learned = {.name = text_format(arena, "%s", key)};
+    const char *problem = tensor_from_json(arena, json, key, ELEMENT_REAL, shape, &learned.value);
+    if (problem != NULL) {
+        diagnose_error(binder->diagnostics, binder->entry->span, "qiec-run-argument",
+                       "the learned value %s", problem);
+    }
+    VECTOR_PUSH(arena, &inputs->learned, learned);
+}
+
+static void read_other_members(const Binder *binder, Inputs *inputs) {
+    bool are_learned = asks_for_learned_values(binder->entry);
+    const char *key;
+    json_t *value;
     json_object_foreach((json_t *)binder->data, key, value) {
-        if (!is_known_name(binder, key)) {
+        if (is_known_name(binder, key)) {
+            continue;
+        }
+        if (are_learned) {
+            read_learned_value(binder, key, value, inputs);
+        } else {
             diagnose_warning(binder->diagnostics, binder->entry->span, "unused-data",
                              "the data has `%s`, which is no input or open size of `%s`", key,
                              binder->entry->name);
         }
     }
+    VECTOR_EACH (learned, &inputs->learned) {
+        map_put(binder->arena, &inputs->learned_by_name, learned->name, learned);
+    }
 }
 
-// Each of the next three gives NULL, or else what is wrong.
-static const char *check_range(const Binder *binder, const char *name, Tensor tensor,
-                               size_t limit) {
-    for (size_t i = 0; i < tensor.count; i++) {
-        int64_t entry = tensor.entries[i].integer;
-        if (entry < 0 || (uint64_t)entry >= limit) {
-            return text_format(binder->arena, "`%s%s` must be %s, but is %" PRId64, name,
-                               extents_position_text(binder->arena, tensor.shape, i),
-                               limit == SIZE_MAX
-                                   ? "at least 0"
-                                   : text_format(binder->arena, "from 0 to %zu", limit - 1),
-                               entry);
-        }
-    }
-    return NULL;
-}
-
-static const char *read_value(const Binder *binder, const char *name, const QiecType *type,
-                              const json_t *json, Tensor *value) {
-    Arena *arena = binder->arena;
-    if (type->element != ELEMENT_TUPLE) {
-        Extents shape = environment_shape(&binder->environment, arena, type->shape);
-        const char *problem = tensor_from_json(arena, json, name, type->element, shape, value);
-        return problem != NULL || type->classes == NULL
-                   ? problem
-                   : check_range(binder, name, *value,
-                                 environment_extent(&binder->environment, type->classes));
-    }
-    if (json_array_size(json) != type->part_count) {
-        return text_format(arena, "`%s` must be an array of %zu, but is %s", name, type->part_count,
-                           json_description(arena, json));
-    }
-    Tensor *parts = ARENA_ARRAY(arena, Tensor, type->part_count);
-    *value = (Tensor){.element = ELEMENT_TUPLE, .count = type->part_count, .parts = parts};
-    const char *problem = NULL;
-    for (size_t i = 0; i < type->part_count && problem == NULL; i++) {
-        problem = read_value(binder, text_format(arena, "%s[%zu]", name, i), type->parts[i],
-                             json_array_get(json, i), &parts[i]);
-    }
-    return problem;
-}
-
+// Gives NULL, or else what is wrong.
 static const char *read_parameter(const Binder *binder, const QiecParameter *parameter,
                                   Tensor *value) {
     const char *name = parameter->variable->name;
     const QiecType *type = parameter->variable->type;
     const json_t *json = json_object_get(binder->data, name);
     if (!is_shared(parameter, json)) {
-        const char *problem = read_value(binder, name, type, json, value);
+        const char *problem =
+            value_from_json(binder->arena, &binder->environment, json, name, type, value);
         return problem == NULL && parameter->nonnegative
-                   ? check_range(binder, name, *value, SIZE_MAX)
+                   ? tensor_range_problem(binder->arena, name, *value, SIZE_MAX)
                    : problem;
     }
     QiecType row_type = *type;
     row_type.shape = qiec_shape_slice(type->shape, 1, type->shape.rank);
     Tensor row = {0};
-    const char *problem = read_value(binder, name, &row_type, json, &row);
+    const char *problem =
+        value_from_json(binder->arena, &binder->environment, json, name, &row_type, &row);
     *value = tensor_make(binder->arena, type->element,
                          environment_shape(&binder->environment, binder->arena, type->shape));
     for (size_t i = 0; problem == NULL && i < value->shape.extents[0]; i++) {
@@ -258,8 +262,37 @@ static void refuse_parameter(const Binder *binder, const QiecVariable *variable,
                    buffer_text(&out));
 }
 
+// The same body, under a header in which the statics stand for their binders.
+static const QiecComputation *specialise(Arena *arena, const QiecComputation *entry,
+                                         QiecStatics statics) {
+    Map given = {0};
+    qiec_bind_statics(arena, &given, entry->binders, statics);
+    QiecComputation *special = arena_copy(arena, entry, 1, sizeof *entry);
+    special->result_type = qiec_substitute_type(arena, &given, entry->result_type);
+    special->parameters.items =
+        arena_copy(arena, entry->parameters.items, entry->parameters.count, sizeof(QiecParameter));
+    VECTOR_EACH (parameter, &special->parameters) {
+        QiecVariable *variable = arena_copy(arena, parameter->variable, 1, sizeof *variable);
+        variable->type = qiec_substitute_type(arena, &given, variable->type);
+        parameter->variable = variable;
+    }
+    special->extents = (QiecComputation){0}.extents;
+    VECTOR_EACH (extent, &entry->extents) {
+        if (qiec_substitute_axis(arena, &given, extent->axis)->binder != NULL) {
+            VECTOR_PUSH(arena, &special->extents, *extent);
+        }
+    }
+    return special;
+}
+
 const Inputs *inputs_bind(Arena *arena, const QiecComputation *entry, const json_t *data,
                           Diagnostics *diagnostics) {
+    return inputs_bind_at(arena, entry, (QiecStatics){0}, data, diagnostics);
+}
+
+const Inputs *inputs_bind_at(Arena *arena, const QiecComputation *entry, QiecStatics statics,
+                             const json_t *data, Diagnostics *diagnostics) {
+    entry = statics.count > 0 ? specialise(arena, entry, statics) : entry;
     Binder binder = {.arena = arena,
                      .diagnostics = diagnostics,
                      .entry = entry,
@@ -271,7 +304,9 @@ const Inputs *inputs_bind(Arena *arena, const QiecComputation *entry, const json
         map_put(arena, &binder.parameters, parameter->variable->name, parameter);
     }
     size_t errors_before = diagnostics->error_count;
+    Inputs *inputs = ARENA_MAKE(arena, Inputs, entry, binder.extents, .statics = statics);
     check_names(&binder);
+    read_other_members(&binder, inputs);
     find_extents(&binder);
     if (diagnostics->error_count == errors_before) {
         require_extents(&binder);
@@ -287,9 +322,8 @@ const Inputs *inputs_bind(Arena *arena, const QiecComputation *entry, const json
             refuse_parameter(&binder, entry->parameters.items[i].variable, problem);
         }
     }
-    return diagnostics->error_count > errors_before
-               ? NULL
-               : ARENA_MAKE(arena, Inputs, entry, binder.extents, values);
+    inputs->values = values;
+    return diagnostics->error_count > errors_before ? NULL : inputs;
 }
 
 json_t *inputs_to_json(Arena *arena, const Inputs *inputs) {

@@ -1,7 +1,9 @@
 #include "machine/json.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+// As JSON, a node takes about the room of this many entries.
+enum { NODE_COST = 64 };
 
 json_t *real_to_json(double number) {
     if (isfinite(number)) {
@@ -10,43 +12,81 @@ json_t *real_to_json(double number) {
     return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
 }
 
-static size_t item_count(Tensor tensor) {
-    return tensor.shape.rank > 0 ? tensor.shape.extents[0] : tensor.count;
+static json_t *fields_to_json(Arena *arena, const Node *node) {
+    json_t *fields = json_array();
+    for (size_t i = 0; i < node->count; i++) {
+        json_array_append_new(fields, tensor_to_json(arena, node->fields[i]));
+    }
+    return fields;
 }
 
-static Tensor item_at(Tensor tensor, size_t position) {
-    return tensor.shape.rank > 0 ? tensor_block(tensor, tensor.shape.rank - 1, position)
-                                 : tensor.parts[position];
+static json_t *entry_to_json(Arena *arena, QiecElement element, Entry entry) {
+    switch (element) {
+    case ELEMENT_BOOL:
+        return json_boolean(entry.integer);
+    case ELEMENT_INT:
+        return json_integer(entry.integer);
+    case ELEMENT_REAL:
+    case ELEMENT_LOG_WEIGHT:
+        return real_to_json(entry.real);
+    case ELEMENT_STRING:
+    case ELEMENT_SITE:
+        return json_string_nocheck(entry.string);
+    case ELEMENT_TUPLE:
+        return fields_to_json(arena, entry.node);
+    case ELEMENT_DISTRIBUTION:
+        return json_pack("{ss so}", "family", family_signature(arena, entry.node->family),
+                         "arguments", fields_to_json(arena, entry.node));
+    case ELEMENT_DATA:
+        return json_pack("{ss so}", "constructor", entry.node->constructor->name, "fields",
+                         fields_to_json(arena, entry.node));
+    case ELEMENT_UNIT:
+    case ELEMENT_FUNCTION:
+    case ELEMENT_VARIABLE:
+        break;
+    }
+    return json_null();
 }
 
-static json_t *items_to_json(Arena *arena, Tensor tensor) {
+json_t *tensor_to_json(Arena *arena, Tensor tensor) {
+    if (tensor.shape.rank == 0) {
+        return entry_to_json(arena, tensor.element, *tensor.entries);
+    }
     json_t *items = json_array();
-    for (size_t i = 0; i < item_count(tensor); i++) {
-        json_array_append_new(items, tensor_to_json(arena, item_at(tensor, i)));
+    for (size_t i = 0; i < tensor.shape.extents[0]; i++) {
+        json_array_append_new(
+            items, tensor_to_json(arena, tensor_block(tensor, tensor.shape.rank - 1, i)));
     }
     return items;
 }
 
-json_t *tensor_to_json(Arena *arena, Tensor tensor) {
-    switch (tensor.shape.rank > 0 ? ELEMENT_TUPLE : tensor.element) {
-    case ELEMENT_TUPLE:
-        return items_to_json(arena, tensor);
-    case ELEMENT_BOOL:
-        return json_boolean(tensor.entries->integer);
-    case ELEMENT_INT:
-        return json_integer(tensor.entries->integer);
-    case ELEMENT_REAL:
-    case ELEMENT_LOG_WEIGHT:
-        return real_to_json(tensor.entries->real);
-    case ELEMENT_STRING:
-        return json_string_nocheck(tensor.entries->string);
-    case ELEMENT_DISTRIBUTION:
-        return json_pack("{ss so}", "family", family_signature(arena, tensor.family), "arguments",
-                         items_to_json(arena, tensor));
-    case ELEMENT_UNIT:
-        break;
+// Counts what it would write, shared parts as often as they occur, until either limit is passed.
+static bool measure(Tensor tensor, size_t depth, size_t *size) {
+    size_t items = 1;
+    for (size_t i = 0; i < tensor.shape.rank && tensor.shape.extents[i] > 0; i++) {
+        items = extents_count(extents_slice(tensor.shape, 0, i + 1));
     }
-    return json_null();
+    *size += items < LIMIT_RUN_ENTRIES ? items : LIMIT_RUN_ENTRIES + 1;
+    bool fits = depth <= LIMIT_RESULT_DEPTH && *size <= LIMIT_RUN_ENTRIES;
+    for (size_t i = 0; fits && element_is_node(tensor.element) && i < tensor.count; i++) {
+        const Node *node = tensor.entries[i].node;
+        *size += NODE_COST;
+        for (size_t j = 0; fits && j < node->count; j++) {
+            fits = measure(node->fields[j], depth + tensor.shape.rank + 1, size);
+        }
+    }
+    return fits;
+}
+
+const char *tensor_json_obstacle(Arena *arena, Tensor tensor) {
+    size_t size = 0;
+    if (measure(tensor, 0, &size)) {
+        return NULL;
+    }
+    return size > LIMIT_RUN_ENTRIES
+               ? "is too large to write out"
+               : text_format(arena, "is nested more than %d deep, which is too deep to write out",
+                             LIMIT_RESULT_DEPTH);
 }
 
 static int append_json(const char *text, size_t size, void *out) {
@@ -65,6 +105,21 @@ static void print_json(Buffer *out, const json_t *json) {
             print_json(out, json_array_get(json, i));
         }
         buffer_add_character(out, ']');
+    } else if (json_is_object(json)) {
+        const char *key;
+        json_t *member;
+        const char *separator = "";
+        buffer_add_character(out, '{');
+        json_object_foreach((json_t *)json, key, member) {
+            json_t *name = json_string_nocheck(key);
+            buffer_add(out, separator);
+            print_json(out, name);
+            buffer_add(out, ": ");
+            print_json(out, member);
+            json_decref(name);
+            separator = ", ";
+        }
+        buffer_add_character(out, '}');
     } else {
         json_dump_callback(json, append_json, out, JSON_ENCODE_ANY);
     }
@@ -92,80 +147,4 @@ const char *json_description(Arena *arena, const json_t *json) {
         return json_is_object(json) ? "an object" : "a long string";
     }
     return json_text(arena, json);
-}
-
-static bool read_real(const json_t *json, double *real) {
-    const char *word = json_string_value(json);
-    if (text_equal(word, "inf") || text_equal(word, "-inf") || text_equal(word, "nan")) {
-        *real = strtod(word, NULL);
-        return true;
-    }
-    *real = json_number_value(json);
-    return json_is_number(json);
-}
-
-// Gives NULL, or else what was wanted.
-static const char *read_entry(Arena *arena, const json_t *json, QiecElement element, Entry *entry) {
-    switch (element) {
-    case ELEMENT_BOOL:
-        entry->integer = json_is_true(json) ? 1 : json_integer_value(json);
-        return json_is_boolean(json) || (json_is_integer(json) && (uint64_t)entry->integer <= 1)
-                   ? NULL
-                   : "true, false, 0 or 1";
-    case ELEMENT_INT:
-        entry->integer = json_integer_value(json);
-        return json_is_integer(json) ? NULL : "an integer, written without a point";
-    case ELEMENT_REAL:
-    case ELEMENT_LOG_WEIGHT:
-        return read_real(json, &entry->real) ? NULL : "a number, \"inf\", \"-inf\" or \"nan\"";
-    case ELEMENT_STRING:
-        if (!json_is_string(json)) {
-            return "a string";
-        }
-        entry->string = text_copy(arena, json_string_value(json), json_string_length(json));
-        return NULL;
-    case ELEMENT_UNIT:
-        return json_is_null(json) ? NULL : "null";
-    case ELEMENT_TUPLE:
-    case ELEMENT_DISTRIBUTION:
-        break;
-    }
-    return "a distribution, which JSON cannot hold";
-}
-
-typedef struct {
-    Arena *arena;
-    const char *name;
-    Tensor tensor;
-} Reader;
-
-// Reads the block at that position among those that lie `depth` arrays deep.
-static const char *read_block(const Reader *reader, const json_t *json, size_t depth,
-                              size_t position) {
-    Arena *arena = reader->arena;
-    Tensor tensor = reader->tensor;
-    const char *wanted = NULL;
-    if (depth == tensor.shape.rank) {
-        wanted = read_entry(arena, json, tensor.element, &tensor.entries[position]);
-    } else if (json_array_size(json) != tensor.shape.extents[depth]) {
-        wanted = text_format(arena, "an array of %zu", tensor.shape.extents[depth]);
-    }
-    if (wanted != NULL) {
-        Extents outer = extents_slice(tensor.shape, 0, depth);
-        return text_format(arena, "`%s%s` must be %s, but is %s", reader->name,
-                           extents_position_text(arena, outer, position), wanted,
-                           json_description(arena, json));
-    }
-    size_t size = json_array_size(json);
-    const char *problem = NULL;
-    for (size_t i = 0; i < size && problem == NULL; i++) {
-        problem = read_block(reader, json_array_get(json, i), depth + 1, position * size + i);
-    }
-    return problem;
-}
-
-const char *tensor_from_json(Arena *arena, const json_t *json, const char *name,
-                             QiecElement element, Extents shape, Tensor *tensor) {
-    *tensor = tensor_make(arena, element, shape);
-    return read_block(&(Reader){arena, name, *tensor}, json, 0, 0);
 }

@@ -1,10 +1,15 @@
-// Tensors as JSON: nested arrays, with "inf", "-inf" and "nan" for the numbers that JSON lacks.
+// Tensors as JSON: nested arrays, with "inf", "-inf" and "nan" for the numbers that JSON lacks. A
+// constructed value is an object with its `constructor` and `fields`.
 #pragma once
 
 #include <jansson.h>
 
-#include "machine/tensor.h"
+#include "machine/environment.h"
 
+enum { LIMIT_RESULT_DEPTH = 1000 };
+
+// NULL if the value can be written, or else words that say why not: "is too large to write out".
+const char *tensor_json_obstacle(Arena *arena, Tensor tensor);
 // Both give a new reference.
 json_t *tensor_to_json(Arena *arena, Tensor tensor);
 json_t *real_to_json(double number);
@@ -16,7 +21,13 @@ const char *tensor_text(Arena *arena, Tensor tensor);
 // For messages: a short value itself, or else what kind it is.
 const char *json_description(Arena *arena, const json_t *json);
 
-// Reads a value of exactly that element and shape. Gives NULL, or else what is wrong, in words
-// that call the value `name`.
+// json_read.c. Each gives NULL, or else what is wrong, in words that call the value `name`.
+
+// Reads a value of exactly that element and shape.
 const char *tensor_from_json(Arena *arena, const json_t *json, const char *name,
                              QiecElement element, Extents shape, Tensor *tensor);
+// Reads a value of the type. In a run, the arena must be the heap.
+const char *value_from_json(Arena *arena, const Environment *environment, const json_t *json,
+                            const char *name, const QiecType *type, Tensor *value);
+// Whether each entry of an Int tensor is from 0 and below the limit, which may be SIZE_MAX.
+const char *tensor_range_problem(Arena *arena, const char *name, Tensor tensor, size_t limit);

@@ -135,6 +135,10 @@ bool law_open(Law *law, Evaluator *evaluator) {
     if (!extents_allowed(whole, law->span, evaluator->diagnostics)) {
         return false;
     }
+    if (extents_count(whole) == 0) {
+        return evaluator_fail(evaluator, law->span, "a draw from %s needs at least one entry",
+                              law->family->name);
+    }
     for (size_t i = 0; i < family_parameter_count(law->family); i++) {
         if (!check_argument(law, i)) {
             return false;
@@ -157,6 +161,17 @@ bool law_of_draw(Law *law, Evaluator *evaluator, const QiecDraw *draw) {
                  .plate = environment_shape(evaluator->environment, evaluator->arena, draw->plate),
                  .event = environment_shape(evaluator->environment, evaluator->arena, draw->event)};
     return law->arguments != NULL && law_open(law, evaluator);
+}
+
+bool law_of_value(Law *law, Evaluator *evaluator, Span span, Tensor distribution, Extents shape) {
+    const Node *node = tensor_node(distribution);
+    size_t plate_rank = shape.rank - strlen(node->family->event);
+    *law = (Law){.family = node->family,
+                 .span = span,
+                 .arguments = node->fields,
+                 .plate = extents_slice(shape, 0, plate_rank),
+                 .event = extents_slice(shape, plate_rank, shape.rank)};
+    return law_open(law, evaluator);
 }
 
 Tensor law_make_value(const Law *law, Arena *arena) {
@@ -362,4 +377,25 @@ bool law_draw(Law *law, size_t position, Random *random, Tensor point) {
             evaluator_fail(law->evaluator, law->span,
                            "a draw from %s is beyond floating-point numbers",
                            law_text(law, position)));
+}
+
+bool law_log_density_of_all(Law *law, Tensor value, double *result) {
+    *result = 0;
+    for (size_t i = 0; i < law->count; i++) {
+        double term;
+        if (!law_log_density(law, i, tensor_block(value, law->event.rank, i), &term)) {
+            return false;
+        }
+        *result += term;
+    }
+    return true;
+}
+
+bool law_draw_all(Law *law, Random *random, Tensor value) {
+    for (size_t i = 0; i < law->count; i++) {
+        if (!law_draw(law, i, random, tensor_block(value, law->event.rank, i))) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -40,6 +40,9 @@ typedef struct {
 bool law_open(Law *law, Evaluator *evaluator);
 // Evaluates a draw's arguments and opens its law.
 bool law_of_draw(Law *law, Evaluator *evaluator, const QiecDraw *draw);
+// Opens the law of a distribution whose draws have that shape. One that a program's `sample` has
+// made has a plate.
+bool law_of_value(Law *law, Evaluator *evaluator, Span span, Tensor distribution, Extents shape);
 // Room for a draw at every position.
 Tensor law_make_value(const Law *law, Arena *arena);
 
@@ -47,6 +50,8 @@ Interval law_support(Law *law, size_t position);
 bool law_admits(Law *law, size_t position, Tensor point);
 // Minus infinity outside the support.
 bool law_log_density(Law *law, size_t position, Tensor point, double *result);
+// The sum of that over the plate.
+bool law_log_density_of_all(Law *law, Tensor value, double *result);
 // log P(above < X <= up_to), from the nearer tail, for a family that has distribution functions.
 double law_log_mass(Law *law, size_t position, double above, double up_to);
 // Reports that such a mass came out as NaN, and gives false.
@@ -57,3 +62,5 @@ double law_log_atom(Law *law, size_t position, double at);
 bool law_log_total(Law *law, double *result);
 // Fills `point` with a draw, which is in the support.
 bool law_draw(Law *law, size_t position, Random *random, Tensor point);
+// The same, at every position of a value from law_make_value.
+bool law_draw_all(Law *law, Random *random, Tensor value);

@@ -1,33 +1,18 @@
-// The machine's loop. Each step runs one term of the top frame, or pops a frame that has no more.
+// The machine's loop. Each step runs one term of the top frame, or ends a frame that has no more.
 #include <inttypes.h>
 #include <math.h>
 
+#include "machine/collect.h"
+#include "machine/json.h"
 #include "machine/state.h"
 
-void machine_trace(Machine *machine, RunEvent event) {
-    if (machine->options.trace) {
-        event.computation = machine->top->computation->name;
-        VECTOR_PUSH(machine->arena, &machine->run->trace, event);
-    }
-}
-
-void machine_trace_request(Machine *machine, const char *operation, const char *address) {
-    RunEvent event = {.event = "operation.requested", .operation = operation, .address = address};
-    machine_trace(machine, event);
-    event.event = "operation.handled";
-    machine_trace(machine, event);
-}
-
-bool machine_hold(Machine *machine, Span span, size_t count) {
-    machine->held += count;
-    return entries_allowed(machine->held, span, machine->evaluator.diagnostics);
-}
+enum { LEAST_COLLECTED_BYTES = 1024 * 1024 };
 
 bool machine_add(Machine *machine, Span span, size_t group, double weight) {
     const Block *block = machine->top->block;
     double *total = block != NULL
                         ? &block->totals.entries[group * block->class_count + block->class].real
-                        : &machine->run->log_joint;
+                        : machine->total;
     if (isnan(*total + weight)) {
         Buffer sum = {.arena = &machine->scratch};
         buffer_add_real(&sum, *total);
@@ -40,164 +25,164 @@ bool machine_add(Machine *machine, Span span, size_t group, double weight) {
     return true;
 }
 
-Frame *machine_push(Machine *machine, const QiecTerm *opener, const QiecBody *body) {
-    Frame *frame = arena_copy(&machine->heap, machine->top, 1, sizeof *frame);
-    frame->below = machine->top;
-    frame->opener = opener;
-    frame->body = body;
-    frame->next = 0;
-    return machine->top = frame;
-}
-
-static size_t entry_count(Tensor tensor) {
-    if (tensor.element != ELEMENT_TUPLE && tensor.element != ELEMENT_DISTRIBUTION) {
-        return tensor.count;
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < tensor.count; i++) {
-        count += entry_count(tensor.parts[i]);
-    }
-    return count;
-}
-
-// Evaluates to a tensor that outlasts the step.
-static bool evaluate_lasting(Machine *machine, const QiecValue *value, Tensor *result) {
-    if (!evaluate(&machine->evaluator, value, result)) {
-        return false;
-    }
-    if (value->kind == VALUE_VARIABLE) {
-        return true;
-    }
-    if (!machine_hold(machine, value->span, entry_count(*result))) {
-        return false;
-    }
-    *result = tensor_copy(&machine->heap, *result);
-    return true;
-}
-
-static void enter(Machine *machine, const QiecTerm *opener, const QiecComputation *computation,
-                  const size_t *extents, const Tensor *arguments) {
-    Arena *heap = &machine->heap;
-    Environment *environment = ARENA_NEW(heap, Environment);
-    *environment = environment_open(heap, computation, extents);
-    for (size_t i = 0; i < computation->parameters.count; i++) {
-        environment->slots[computation->parameters.items[i].variable->slot] = arguments[i];
-    }
-    machine->top = ARENA_MAKE(heap, Frame, .below = machine->top, .opener = opener,
-                              .computation = computation, .environment = environment,
-                              .body = &computation->body, .serial = machine->call_count++);
-}
-
-static bool run_call(Machine *machine, const QiecTerm *term) {
-    const QiecCall *call = term->call;
-    Tensor *arguments = ARENA_ARRAY(&machine->scratch, Tensor, call->arguments.count);
-    for (size_t i = 0; i < call->arguments.count; i++) {
-        const QiecValue *argument = call->arguments.items[i];
-        const QiecParameter *parameter = &call->callee->parameters.items[i];
-        if (!evaluate_lasting(machine, argument, &arguments[i])) {
-            return false;
-        }
-        if (parameter->nonnegative && arguments[i].entries->integer < 0) {
-            return evaluator_fail(&machine->evaluator, argument->span,
-                                  "`%s` is a Nat and must not be negative, but is given %" PRId64,
-                                  parameter->variable->name, arguments[i].entries->integer);
-        }
-    }
-    Extents extents = environment_shape(machine->top->environment, &machine->heap,
-                                        call_extents(&machine->heap, call));
-    enter(machine, term, call->callee, extents.extents, arguments);
-    machine_trace(machine, (RunEvent){.event = "call.entered", .serial = machine->top->serial});
-    return true;
-}
-
-static Tensor frame_result(Machine *machine) {
-    const QiecComputation *computation = machine->top->computation;
-    size_t count = computation->results.count;
-    Tensor *parts = ARENA_ARRAY(&machine->heap, Tensor, count);
-    for (size_t i = 0; i < count; i++) {
-        parts[i] = machine->top->environment->slots[computation->results.items[i].variable->slot];
-    }
-    return count == 1 ? parts[0]
-                      : (Tensor){.element = ELEMENT_TUPLE, .count = count, .parts = parts};
-}
-
 static bool run_term(Machine *machine, const QiecTerm *term) {
-    Tensor *slots = machine->top->environment->slots;
     switch (term->kind) {
     case TERM_LET:
-        return evaluate_lasting(machine, term->value, &slots[term->variable->slot]);
+        return machine_evaluate(machine, term->value,
+                                &machine->top->environment->slots[term->variable->slot]);
     case TERM_SAMPLE:
         return run_sample(machine, term);
     case TERM_OBSERVE:
-        return run_observe(machine, term->observe);
+        return run_scoring(machine, term, score_observation, term->observe);
     case TERM_SCORE:
-        machine_trace_request(machine, "score.add", term->variable->name);
-        return evaluate_lasting(machine, term->value, &slots[term->variable->slot]) &&
-               machine_add(machine, term->span, 0, slots[term->variable->slot].entries->real);
+        return run_score(machine, term);
     case TERM_MARGINALIZE:
         return open_block(machine, term);
     case TERM_CALL:
         return run_call(machine, term);
+    case TERM_PERFORM:
+        return run_perform(machine, term);
+    case TERM_IF:
+        return run_if(machine, term);
+    case TERM_CASE:
+        return run_case(machine, term);
+    case TERM_HANDLE:
+        return run_handle(machine, term);
+    case TERM_WITH:
+        return run_with(machine, term);
+    case TERM_RESUME:
+        return run_resume(machine, term);
+    case TERM_DERIVE:
+        return run_derive(machine, term);
     }
     return false;
 }
 
-static bool leave(Machine *machine) {
-    Frame *frame = machine->top;
-    if (frame->opener == NULL) {
-        machine->run->value = tensor_copy(machine->arena, frame_result(machine));
-        machine_trace(machine, (RunEvent){.event = "run.completed"});
-    } else if (frame->opener->kind == TERM_MARGINALIZE) {
-        return continue_block(machine);
-    } else {
-        frame->below->environment->slots[frame->opener->variable->slot] = frame_result(machine);
-        machine_trace(machine, (RunEvent){.event = "call.returned", .serial = frame->serial});
+static bool spend_fuel(Machine *machine) {
+    uint64_t fuel = machine->options.fuel;
+    if (fuel > 0 && machine->fuel_left-- == 0) {
+        diagnose_error(machine->evaluator.diagnostics, machine->place, "qiec-run-fuel",
+                       "the run has used its fuel of %" PRIu64 " step%s, and is not finished", fuel,
+                       text_plural(fuel));
+        return false;
     }
-    machine->top = frame->below;
     return true;
+}
+
+static bool step(Machine *machine) {
+    Frame *frame = machine->top = stack_top(&machine->stack);
+    machine->evaluator.environment = frame->environment;
+    if (frame->routine != NULL) {
+        return spend_fuel(machine) && frame->routine(machine, frame);
+    }
+    if (frame->next < frame->body->count) {
+        const QiecTerm *term = &frame->body->items[frame->next++];
+        machine->place = term->span;
+        return spend_fuel(machine) && run_term(machine, term);
+    }
+    // Only a trace has kept such a frame, and tracing must not change what a run costs.
+    if (!frame_ends_in_tail(frame) && !spend_fuel(machine)) {
+        return false;
+    }
+    if (frame->block != NULL && frame->result == NULL) {
+        return continue_block(machine);
+    }
+    machine_return(machine, frame_result(machine, frame));
+    return true;
+}
+
+static size_t entries_held(const Machine *machine, size_t arena_start) {
+    return (arena_size(&machine->heap) + arena_size(&machine->blocks) + arena_size(machine->arena) -
+            arena_start) /
+           sizeof(Entry);
+}
+
+static bool depth_allowed(Machine *machine) {
+    if (machine->stack.depth > LIMIT_RUN_DEPTH) {
+        diagnose_error(machine->evaluator.diagnostics, machine->place, "qiec-run-depth",
+                       "the reference machine holds at most %d unfinished calls, blocks and "
+                       "handlers, but this makes more",
+                       LIMIT_RUN_DEPTH);
+    }
+    return machine->stack.depth <= LIMIT_RUN_DEPTH;
 }
 
 static bool run_steps(Machine *machine) {
     // Rewinding to here keeps the arena's first block.
     arena_allocate(&machine->scratch, 1, 1);
     ArenaMark empty = arena_mark(&machine->scratch);
-    uint64_t fuel = machine->options.fuel;
-    for (uint64_t steps = 0; machine->top != NULL; steps++) {
-        Frame *frame = machine->top;
-        const QiecTerm *term =
-            frame->next < frame->body->count ? &frame->body->items[frame->next++] : NULL;
-        if (fuel > 0 && steps == fuel) {
-            diagnose_error(machine->evaluator.diagnostics,
-                           term != NULL ? term->span : frame->computation->span, "qiec-run-fuel",
-                           "the run has used its fuel of %" PRIu64 " step%s, and is not finished",
-                           fuel, text_plural(fuel));
-            return false;
-        }
-        machine->evaluator.environment = frame->environment;
-        if (!(term != NULL ? run_term(machine, term) : leave(machine))) {
-            return false;
+    size_t arena_start = arena_size(machine->arena);
+    size_t survived = 0;
+    while (step(machine) && depth_allowed(machine)) {
+        if (machine->is_finished) {
+            return true;
         }
         arena_rewind(&machine->scratch, empty);
+        // Waiting for the heap to double makes the cost of collecting constant for each byte made.
+        bool is_due = arena_size(&machine->heap) > 2 * survived + LEAST_COLLECTED_BYTES ||
+                      entries_held(machine, arena_start) > LIMIT_RUN_ENTRIES;
+        if (is_due && machine->has_garbage) {
+            collect_garbage(&machine->stack);
+            survived = arena_size(&machine->heap);
+            machine->has_garbage = false;
+        }
+        if (!entries_allowed(entries_held(machine, arena_start), machine->place,
+                             machine->evaluator.diagnostics)) {
+            return false;
+        }
     }
-    return true;
+    return false;
+}
+
+static void start(Machine *machine) {
+    const Inputs *inputs = machine->inputs;
+    const QiecComputation *entry = inputs->entry;
+    // The map of open extents is not the collector's to move.
+    Environment environment = environment_open(machine->arena, entry, inputs->extents);
+    if (inputs->statics.count > 0) {
+        environment.statics =
+            bindings_add(&machine->heap, NULL, &entry->binders,
+                         environment_statics(&environment, &machine->heap, inputs->statics));
+    }
+    machine->stack = stack_open(&machine->heap);
+    machine_enter(machine, entry, environment, inputs->values);
+    machine_trace(machine, (RunEvent){.event = "run.started"});
+}
+
+static bool finish(Machine *machine) {
+    const QiecComputation *entry = machine->inputs->entry;
+    const char *obstacle = tensor_json_obstacle(&machine->scratch, machine->run->value);
+    if (obstacle != NULL) {
+        diagnose_error(machine->evaluator.diagnostics, entry->span, "qiec-run-result",
+                       "the result of `%s` %s", entry->name, obstacle);
+        return false;
+    }
+    machine_trace(machine, (RunEvent){.event = "run.completed", .computation = entry->name});
+    finish_learned(machine);
+    return finish_sites(machine, entry->span);
 }
 
 const Run *machine_run_steered(Arena *arena, const Inputs *inputs, RunOptions options,
                                Steering *steering, Diagnostics *diagnostics) {
+    Run *run = ARENA_NEW(arena, Run);
     Machine machine = {
         .arena = arena,
-        .evaluator = {.arena = &machine.scratch, .strings = arena, .diagnostics = diagnostics},
+        .evaluator = {.arena = &machine.scratch, .heap = &machine.heap, .diagnostics = diagnostics},
+        .inputs = inputs,
         .options = options,
+        .fuel_left = options.fuel,
         .steering = steering,
         .random = {options.seed},
-        .run = ARENA_NEW(arena, Run),
+        .run = run,
+        .total = &run->log_joint,
+        .place = inputs->entry->span,
     };
-    enter(&machine, NULL, inputs->entry, inputs->extents, inputs->values);
-    machine_trace(&machine, (RunEvent){.event = "run.started"});
-    bool finished = run_steps(&machine) && finish_sites(&machine, inputs->entry->span);
+    start(&machine);
+    bool finished = run_steps(&machine) && finish(&machine);
     arena_free(&machine.heap);
     arena_free(&machine.scratch);
-    return finished ? machine.run : NULL;
+    arena_free(&machine.blocks);
+    return finished ? run : NULL;
 }
 
 const Run *machine_run(Arena *arena, const Inputs *inputs, RunOptions options,

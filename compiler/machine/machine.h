@@ -4,7 +4,22 @@
 
 #include "machine/inputs.h"
 
+// Past this many the trace ends with `trace.truncated`.
+enum { LIMIT_TRACE_EVENTS = 500 * 1000 };
+
+typedef struct Provider Provider; // see host.h
+
+// Binds foreign handlers.
+typedef struct Host Host;
+struct Host {
+    // What it gives lasts for the run. NULL if nothing binds the handler, whether or not it has
+    // reported why.
+    const Provider *(*bind)(Host *host, const QiecHandler *handler, Span span,
+                            Diagnostics *diagnostics);
+};
+
 typedef struct {
+    Host *host;          // or NULL
     const json_t *sites; // an object of values by address, or NULL; other sites are drawn
     uint64_t seed;
     uint64_t fuel; // the most steps to take; 0 for no bound
@@ -21,11 +36,13 @@ typedef struct {
 } RunSite;
 
 typedef struct {
-    const char *event; // `call.entered`, `operation.requested`, ...
-    const char *computation;
-    const char *operation; // `random.sample` or `score.add`, or NULL
-    const char *address;   // of the site or the observation, or NULL
-    size_t serial;         // of a call, from 1; the class, for `resumption.invoked`
+    const char *event;       // `call.entered`, `operation.requested`, ...
+    const char *computation; // or the handler, within a clause
+    // Each is NULL where the event has none.
+    const char *operation; // `random.sample`
+    const char *address;   // of the site or the observation
+    const char *handler, *instance, *grade;
+    size_t serial; // of a call or an instance, from 1; the shot or class, for `resumption.invoked`
 } RunEvent;
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 static bool fill_prior(Machine *machine, Block *block, Law *prior) {
     if (machine->steering != NULL) {
-        block->drawn = law_make_value(prior, &machine->heap);
+        block->drawn = law_make_value(prior, &machine->blocks);
     }
     Entry class;
     Tensor point = {.element = family_element(prior->family), .count = 1, .entries = &class};
@@ -26,7 +26,7 @@ static bool fill_prior(Machine *machine, Block *block, Law *prior) {
 static bool find_outer_groups(Machine *machine, Block *block) {
     const QiecValue *map = block->term->marginalize->outer_groups;
     block->outer_groups =
-        tensor_make(&machine->heap, ELEMENT_INT, (Extents){&block->group_count, 1});
+        tensor_make(&machine->blocks, ELEMENT_INT, (Extents){&block->group_count, 1});
     if (block->outer == NULL || block->outer->term->marginalize->group == NULL) {
         return true;
     }
@@ -53,6 +53,7 @@ static void start_class(Machine *machine) {
     for (size_t group = 0; group < value.count; group++) {
         value.entries[group].integer = (int64_t)block->class;
     }
+    value.is_kept = true;
     frame->environment->slots[latent->slot] = value;
     frame->next = 0;
     machine_trace(machine, (RunEvent){.event = "resumption.invoked",
@@ -68,42 +69,50 @@ bool open_block(Machine *machine, const QiecTerm *term) {
     }
     size_t class_count = environment_extent(machine->top->environment, term->marginalize->classes);
     Extents table = {(size_t[]){prior.count, class_count}, 2};
-    if (!extents_allowed(table, term->span, machine->evaluator.diagnostics) ||
-        !machine_hold(machine, term->span, extents_count(table))) {
+    if (!extents_allowed(table, term->span, machine->evaluator.diagnostics)) {
         return false;
     }
-    Block *block = ARENA_MAKE(&machine->heap, Block, .term = term, .outer = machine->top->block,
-                              .group_count = prior.count, .class_count = class_count,
-                              .totals = tensor_make(&machine->heap, ELEMENT_REAL, table));
+    ArenaMark mark = arena_mark(&machine->blocks);
+    Block *block =
+        ARENA_MAKE(&machine->blocks, Block, .term = term, .outer = machine->top->block,
+                   .group_count = prior.count, .class_count = class_count,
+                   .totals = tensor_make(&machine->blocks, ELEMENT_REAL, table), .mark = mark);
     if (!fill_prior(machine, block, &prior) || !find_outer_groups(machine, block)) {
         return false;
     }
-    machine_push(machine, term, &term->marginalize->body)->block = block;
-    block->mark = arena_mark(&machine->heap);
-    block->held = machine->held;
+    machine->top = machine_push_body(machine, &term->marginalize->body, NULL);
+    machine->top->block = block;
     start_class(machine);
+    return true;
+}
+
+static bool add_results(Machine *machine, const void *closed) {
+    const Block *block = closed;
+    const QiecTerm *term = block->term;
+    machine_trace_request(machine, "score.add", term->variable->name);
+    for (size_t group = 0; group < block->group_count; group++) {
+        double result =
+            reduce_reals(term->marginalize->reduction, tensor_block(block->totals, 1, group));
+        if (!machine_add(machine, term->span, (size_t)block->outer_groups.entries[group].integer,
+                         result)) {
+            return false;
+        }
+    }
     return true;
 }
 
 bool continue_block(Machine *machine) {
     Block *block = machine->top->block;
-    arena_rewind(&machine->heap, block->mark);
-    machine->held = block->held;
+    machine->has_garbage = true;
     if (++block->class < block->class_count) {
         start_class(machine);
         return true;
     }
-    machine->top = machine->top->below;
-    machine_trace_request(machine, "score.add", block->term->variable->name);
-    for (size_t group = 0; group < block->group_count; group++) {
-        double result = reduce_reals(block->term->marginalize->reduction,
-                                     tensor_block(block->totals, 1, group));
-        if (!machine_add(machine, block->term->span,
-                         (size_t)block->outer_groups.entries[group].integer, result)) {
-            return false;
-        }
-    }
-    return true;
+    stack_pop(&machine->stack);
+    machine->top = stack_top(&machine->stack);
+    bool added = run_scoring(machine, block->term, add_results, block);
+    arena_rewind(&machine->blocks, block->mark);
+    return added;
 }
 
 bool block_is_at_drawn(const Block *block, size_t group) {

@@ -162,14 +162,16 @@ static bool score_position(Machine *machine, Observation *seen, size_t position,
                                    : law_log_density(law, position, point, &term))) {
         return false;
     }
-    // In a block, one class may well rule a value out.
-    if (term == -INFINITY && machine->top->block == NULL && machine->run->log_joint > -INFINITY) {
+    // In a block, one class may well rule a value out, and so may one shot of a handler.
+    bool is_final = machine->top->block == NULL && machine->total == &machine->run->log_joint;
+    if (term == -INFINITY && is_final && machine->run->log_joint > -INFINITY) {
         warn_outside_support(law, seen->term->label, seen->value, position);
     }
     return machine_add(machine, law->span, group, weight * term);
 }
 
-bool run_observe(Machine *machine, const QiecObserve *term) {
+bool score_observation(Machine *machine, const void *observe) {
+    const QiecObserve *term = observe;
     Observation seen;
     if (!evaluate_observation(machine, term, &seen)) {
         return false;

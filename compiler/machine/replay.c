@@ -19,6 +19,9 @@ static bool choose(Steering *steering, const char *label, Law *law, Tensor value
     (void)label;
     Replay *replay = (Replay *)steering;
     Arena *arena = law->evaluator->arena;
+    if (replay->reached == replay->pattern->sites.count) {
+        return false;
+    }
     RunSite site = {.address = replay->pattern->sites.items[replay->reached++].address,
                     .family = law->family,
                     .value = value};

@@ -48,7 +48,7 @@ static Tensor make_up(Arena *arena, const Environment *environment, const QiecTy
             parts[i] = make_up(arena, environment, type->parts[i], (Want){.range = {0, 1}}, spread,
                                random);
         }
-        return (Tensor){.element = ELEMENT_TUPLE, .count = type->part_count, .parts = parts};
+        return tensor_of_parts(arena, parts, type->part_count);
     }
     Tensor tensor =
         tensor_make(arena, type->element, environment_shape(environment, arena, type->shape));
@@ -72,7 +72,7 @@ static Attempt attempt_inputs(Arena *arena, const Search *search, size_t number,
         }
         values[i] = make_up(arena, &environment, type, want, fmin(style.spread, 3), &random);
     }
-    const Inputs *inputs = ARENA_MAKE(arena, Inputs, entry, search->extents, values);
+    const Inputs *inputs = ARENA_MAKE(arena, Inputs, entry, search->extents, .values = values);
     // An observation that is used again may not stand a draw: `log(y)` of a Normal y.
     if (number % 7 == 6) {
         return (Attempt){inputs, steer_latents(arena, inputs, style, &random, diagnostics)};
@@ -167,10 +167,11 @@ static size_t *choose_extents(Arena *arena, const QiecComputation *entry) {
     return extents;
 }
 
-static bool takes_distribution(const QiecType *type) {
-    bool found = type->element == ELEMENT_DISTRIBUTION;
+static bool is_beyond_simulation(const QiecType *type) {
+    bool found =
+        type->element > ELEMENT_TUPLE || (type->element == ELEMENT_TUPLE && type->shape.rank > 0);
     for (size_t i = 0; i < type->part_count; i++) {
-        found = found || takes_distribution(type->parts[i]);
+        found = found || is_beyond_simulation(type->parts[i]);
     }
     return found;
 }
@@ -178,10 +179,11 @@ static bool takes_distribution(const QiecType *type) {
 const Inputs *simulate_inputs(Arena *arena, const QiecComputation *entry, uint64_t seed,
                               Diagnostics *diagnostics) {
     VECTOR_EACH (parameter, &entry->parameters) {
-        if (takes_distribution(parameter->variable->type)) {
+        if (is_beyond_simulation(parameter->variable->type)) {
             diagnose_error(diagnostics, parameter->variable->span, "simulation-failed",
-                           "`%s` is a distribution, which data cannot hold",
-                           parameter->variable->name);
+                           "`%s` is of type %s, for which no data can be made up",
+                           parameter->variable->name,
+                           qiec_type_text(arena, parameter->variable->type));
             return NULL;
         }
     }

@@ -7,6 +7,7 @@
 #include "machine/state.h"
 
 typedef struct {
+    const char *name;
     size_t visits;
     size_t first_site;  // among the run's
     size_t first_event; // in its trace
@@ -16,18 +17,19 @@ typedef struct {
 static Label *find_label(Machine *machine, const char *name) {
     Label *label = map_get(&machine->labels, name);
     if (label == NULL) {
-        label = ARENA_MAKE(machine->arena, Label, .first_site = machine->run->sites.count,
+        label = ARENA_MAKE(machine->arena, Label, text_format(machine->arena, "%s", name),
+                           .first_site = machine->run->sites.count,
                            .first_event = machine->run->trace.count);
-        map_put(machine->arena, &machine->labels, name, label);
+        map_put(machine->arena, &machine->labels, label->name, label);
     }
     return label;
 }
 
 // Numbers the first visit, now that there is a second.
-static bool number_first_visit(Machine *machine, const QiecTerm *term, const Label *label) {
-    const char *name = term->variable->name;
+static bool number_first_visit(Machine *machine, Span span, const Label *label) {
+    const char *name = label->name;
     if (label->given_bare) {
-        return evaluator_fail(&machine->evaluator, term->span,
+        return evaluator_fail(&machine->evaluator, span,
                               "the site `%s` is reached more than once, so its values must be "
                               "given as `%s@0`, `%s@1` and so on",
                               name, name, name);
@@ -41,31 +43,25 @@ static bool number_first_visit(Machine *machine, const QiecTerm *term, const Lab
     return true;
 }
 
-static bool read_given(Machine *machine, const QiecTerm *term, const Law *law, const char *key,
-                       Tensor *value) {
+static bool read_given(Machine *machine, Span span, const QiecType *type, const Law *law,
+                       const char *key, Tensor *value) {
     const char *problem =
         tensor_from_json(machine->arena, json_object_get(machine->options.sites, key), key,
                          family_element(law->family),
                          extents_join(&machine->scratch, law->plate, law->event), value);
     if (problem != NULL) {
-        diagnose_error(machine->evaluator.diagnostics, term->span, "qiec-run-argument",
-                       "the site %s; its type is %s", problem,
-                       qiec_type_text(&machine->scratch, term->variable->type));
+        diagnose_error(machine->evaluator.diagnostics, span, "qiec-run-argument", "the site %s%s%s",
+                       problem, type != NULL ? "; its type is " : "",
+                       type != NULL ? qiec_type_text(&machine->scratch, type) : "");
     }
     return problem == NULL;
 }
 
 static bool draw(Machine *machine, const char *label, Law *law, Tensor *value) {
     *value = law_make_value(law, machine->arena);
-    if (machine->steering != NULL) {
-        return machine->steering->choose(machine->steering, label, law, *value);
-    }
-    for (size_t i = 0; i < law->count; i++) {
-        if (!law_draw(law, i, &machine->random, tensor_block(*value, law->event.rank, i))) {
-            return false;
-        }
-    }
-    return true;
+    return machine->steering != NULL
+               ? machine->steering->choose(machine->steering, label, law, *value)
+               : law_draw_all(law, &machine->random, *value);
 }
 
 static bool score(Machine *machine, Law *law, const RunSite *site) {
@@ -99,33 +95,31 @@ void site_record_bounds(Arena *arena, Law *law, RunSite *site) {
     site->upper = upper;
 }
 
-bool run_sample(Machine *machine, const QiecTerm *term) {
-    const char *name = term->variable->name;
+bool visit_site(Machine *machine, Span span, const char *name, Law *law, const QiecType *type,
+                Tensor *value) {
     Label *label = find_label(machine, name);
-    Law law;
-    if (!law_of_draw(&law, &machine->evaluator, term->sample) ||
-        !machine_hold(machine, term->span, law.count * extents_count(law.event)) ||
-        (label->visits == 1 && !number_first_visit(machine, term, label))) {
+    if (label->visits == 1 && !number_first_visit(machine, span, label)) {
         return false;
     }
     const json_t *given = machine->options.sites;
     const char *numbered = text_format(machine->arena, "%s@%zu", name, label->visits);
-    RunSite site = {.address = label->visits++ == 0 ? name : numbered, .family = law.family};
+    RunSite site = {.address = label->visits++ == 0 ? label->name : numbered,
+                    .family = law->family};
     label->given_bare = label->visits == 1 && json_object_get(given, name) != NULL;
     const char *key = label->given_bare ? name : numbered;
     bool found = json_object_get(given, key) != NULL
-                     ? read_given(machine, term, &law, key, &site.value)
-                     : draw(machine, name, &law, &site.value);
+                     ? read_given(machine, span, type, law, key, &site.value)
+                     : draw(machine, name, law, &site.value);
     if (!found) {
         return false;
     }
     if (machine->options.bounds) {
-        site_record_bounds(machine->arena, &law, &site);
+        site_record_bounds(machine->arena, law, &site);
     }
-    machine->top->environment->slots[term->variable->slot] = site.value;
+    *value = site.value;
     VECTOR_PUSH(machine->arena, &machine->run->sites, site);
     machine_trace_request(machine, "random.sample", site.address);
-    return score(machine, &law, &site);
+    return score(machine, law, &site);
 }
 
 bool finish_sites(Machine *machine, Span span) {

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "machine/law.h"
-#include "machine/machine.h"
+#include "machine/stack.h"
 
 // A `marginalize` whose body is being run, once for each class.
-typedef struct Block Block;
 struct Block {
     const QiecTerm *term;
     Block *outer; // or NULL
@@ -14,21 +13,7 @@ struct Block {
     Tensor totals;       // by group and class: the log prior, and what the body has added
     Tensor outer_groups; // for each group, the outer one that takes its result
     Tensor drawn;        // in a steered run, a class for each group, drawn from the prior
-    ArenaMark mark;      // of the heap, from before the first class
-    size_t held;         // likewise
-};
-
-// A body in progress. Frames are on the heap, so the depth of calls costs no C stack.
-typedef struct Frame Frame;
-struct Frame {
-    Frame *below;
-    const QiecTerm *opener; // the call or marginalize that pushed it; NULL for the entry
-    const QiecComputation *computation;
-    Environment *environment;
-    const QiecBody *body;
-    size_t next;   // the term to run
-    size_t serial; // of the call
-    Block *block;  // the innermost, or NULL
+    ArenaMark mark;      // of the machine's blocks, from before this one
 };
 
 enum { CENSOR_LEFT = -1, CENSOR_NONE, CENSOR_RIGHT, CENSOR_INTERVAL };
@@ -50,41 +35,118 @@ struct Steering {
     bool (*observe)(Steering *steering, Observation *observation, size_t position);
 };
 
-typedef struct {
+struct Machine {
     Arena *arena;  // takes the run
-    Arena heap;    // frames, and the values of variables
+    Arena heap;    // the stack, and the values of variables; see collect.h
     Arena scratch; // emptied after each step
+    Arena blocks;  // those that are open, which no resumption holds
     Evaluator evaluator;
-    RunOptions options;
+    const Inputs *inputs;
+    RunOptions options; // `fuel` stays as it was given
+    uint64_t fuel_left;
     Steering *steering; // or NULL
     Random random;
     Run *run;
-    Frame *top;
-    Map labels;  // to what sites.c knows of each
-    size_t held; // entries of bound values
-    size_t call_count;
-} Machine;
+    double *total; // what scores outside a block go to: the log joint, unless they are handled
+    Stack stack;
+    Frame *top;       // whose step this is
+    Span place;       // of the last term
+    Map labels;       // to what sites.c knows of each
+    Map learned_read; // the names among the inputs' learned values that have been asked for
+    size_t call_count, instance_count;
+    bool has_garbage, is_finished;
+};
+
+// A request, evaluated. All of it outlasts the step.
+typedef struct {
+    const QiecTerm *term; // for its place
+    const QiecInstance *instance;
+    const QiecSignature *operation;
+    const Meaning *statics;
+    const Tensor *arguments;
+} Request;
 
 // machine.c
 const Run *machine_run_steered(Arena *arena, const Inputs *inputs, RunOptions options,
                                Steering *steering, Diagnostics *diagnostics);
-// Counts entries that the run is about to keep, against its limit.
-bool machine_hold(Machine *machine, Span span, size_t count);
 // Adds to the log joint, or to that group of the innermost block.
 bool machine_add(Machine *machine, Span span, size_t group, double weight);
-// Opens a frame within the top one's computation.
-Frame *machine_push(Machine *machine, const QiecTerm *opener, const QiecBody *body);
+
+// trace.c. An event with no computation is the top frame's.
 void machine_trace(Machine *machine, RunEvent event);
+// A request that is answered at once. Nothing is traced while scores go to a handler.
 void machine_trace_request(Machine *machine, const char *operation, const char *address);
+// Traces the first event, and gives a frame's `exit` for the second.
+const RunEvent *machine_trace_entry(Machine *machine, RunEvent entry, const char *exit);
+
+// control.c
+// Evaluates to a tensor that outlasts the step.
+bool machine_evaluate(Machine *machine, const QiecValue *value, Tensor *result);
+// An array of them on the heap, or NULL.
+Tensor *machine_evaluate_each(Machine *machine, QiecValues values);
+// Whether the frame's result is that of its last term, so that it has nothing to do afterwards.
+bool frame_ends_in_tail(const Frame *frame);
+// Call it once the running term's operands are evaluated: pops the frame if that is all it had
+// left.
+void machine_drop_tail(Machine *machine);
+// A frame for a body inside the top frame's, with the same variables.
+Frame *machine_push_body(Machine *machine, const QiecBody *body, const QiecVariable *result);
+void machine_enter(Machine *machine, const QiecComputation *computation, Environment environment,
+                   const Tensor *arguments);
+// Hands a value, which outlasts the step, to the frame or handler that waits for it.
+void machine_deliver(Machine *machine, Tensor value);
+// Ends the top frame with that value.
+void machine_return(Machine *machine, Tensor value);
+Tensor frame_result(Machine *machine, const Frame *frame);
+bool run_call(Machine *machine, const QiecTerm *term);
+bool run_if(Machine *machine, const QiecTerm *term);
+bool run_case(Machine *machine, const QiecTerm *term);
+
+// effects.c
+bool run_with(Machine *machine, const QiecTerm *term);
+bool run_handle(Machine *machine, const QiecTerm *term);
+bool run_perform(Machine *machine, const QiecTerm *term);
+bool run_resume(Machine *machine, const QiecTerm *term);
+bool machine_handles(const Machine *machine, const QiecInstance *instance);
+bool machine_request(Machine *machine, Request request);
+void machine_resume(Machine *machine, Resumption *resumption, Tensor value,
+                    const Tensor *parameters);
+// Takes off the innermost handler. False if it has no return clause to give the value to.
+bool machine_leave_handler(Machine *machine, Tensor value);
+
+// host.c
+bool host_install(Machine *machine, Segment *segment);
+// Makes the frame, which has its statics, run a provider's clause on the arguments.
+void host_prepare(Machine *machine, Frame *frame, const Segment *segment, const Tensor *arguments,
+                  size_t count);
+
+// outermost.c: the requests that no handler takes.
+bool answer_outermost(Machine *machine, Request request);
+// The learned value of that name, which is zero unless the inputs have it.
+bool read_learned(Machine *machine, Span span, const char *name, Meaning type, Tensor *value);
+void finish_learned(Machine *machine);
+
+// program.c: a program's steps, as the requests that they are where a handler would take them.
+// `add` scores the subject by machine_add.
+typedef bool Scoring(Machine *machine, const void *subject);
+bool run_scoring(Machine *machine, const QiecTerm *term, Scoring *add, const void *subject);
+bool run_score(Machine *machine, const QiecTerm *term);
+bool run_sample(Machine *machine, const QiecTerm *term);
+
+// derive.c
+bool run_derive(Machine *machine, const QiecTerm *term);
 
 // sites.c
-bool run_sample(Machine *machine, const QiecTerm *term);
+// Gives the site its value, given or drawn, and scores it. `type` is only for messages.
+bool visit_site(Machine *machine, Span span, const char *name, Law *law, const QiecType *type,
+                Tensor *value);
 void site_record_bounds(Arena *arena, Law *law, RunSite *site);
 // Checks that every given site was reached.
 bool finish_sites(Machine *machine, Span span);
 
 // observe.c
-bool run_observe(Machine *machine, const QiecObserve *term);
+// A Scoring of a QiecObserve.
+bool score_observation(Machine *machine, const void *observe);
 // Whether it is censored or truncated.
 bool observation_is_cut(const Observation *seen);
 double observation_option(Tensor option, size_t row, double absent);

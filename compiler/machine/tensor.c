@@ -27,6 +27,22 @@ Extents extents_join(Arena *arena, Extents leading, Extents trailing) {
     return (Extents){extents, rank};
 }
 
+bool extents_equal(Extents left, Extents right) {
+    bool equal = left.rank == right.rank;
+    for (size_t i = 0; equal && i < left.rank; i++) {
+        equal = left.extents[i] == right.extents[i];
+    }
+    return equal;
+}
+
+const char *extents_text(Arena *arena, Extents shape) {
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < shape.rank; i++) {
+        buffer_format(&out, "%s%zu", i > 0 ? " x " : "", shape.extents[i]);
+    }
+    return buffer_text(&out);
+}
+
 const char *extents_position_text(Arena *arena, Extents shape, size_t position) {
     Buffer out = {.arena = arena};
     for (size_t i = 0; i < shape.rank; i++) {
@@ -45,23 +61,78 @@ Tensor tensor_make(Arena *arena, QiecElement element, Extents shape) {
                     .entries = ARENA_ARRAY(arena, Entry, count)};
 }
 
-Tensor tensor_of_integer(Arena *arena, int64_t number) {
+static Tensor scalar(Arena *arena, QiecElement element, Entry entry) {
     return (Tensor){
-        .element = ELEMENT_INT, .count = 1, .entries = ARENA_MAKE(arena, Entry, .integer = number)};
+        .element = element, .count = 1, .entries = arena_copy(arena, &entry, 1, sizeof entry)};
+}
+
+Tensor tensor_of_integer(Arena *arena, int64_t number) {
+    return scalar(arena, ELEMENT_INT, (Entry){.integer = number});
+}
+
+Tensor tensor_of_real(Arena *arena, QiecElement element, double number) {
+    return scalar(arena, element, (Entry){.real = number});
+}
+
+Tensor tensor_of_string(Arena *arena, QiecElement element, const char *text) {
+    return scalar(arena, element, (Entry){.string = text});
+}
+
+static Node *make_node(Arena *arena, const Tensor *fields, size_t count) {
+    Node *node = arena_allocate(arena, 1, sizeof *node + count * sizeof *fields);
+    for (; node->count < count; node->count++) {
+        node->fields[node->count] = fields[node->count];
+    }
+    return node;
+}
+
+Tensor tensor_of_parts(Arena *arena, const Tensor *parts, size_t count) {
+    return scalar(arena, ELEMENT_TUPLE, (Entry){.node = make_node(arena, parts, count)});
+}
+
+Tensor tensor_of_distribution(Arena *arena, const Family *family, const Tensor *arguments,
+                              size_t count) {
+    Node *node = make_node(arena, arguments, count);
+    node->family = family;
+    return scalar(arena, ELEMENT_DISTRIBUTION, (Entry){.node = node});
+}
+
+Tensor tensor_construct(Arena *arena, const QiecSignature *constructor, const Meaning *statics,
+                        const Tensor *fields) {
+    Node *node = make_node(arena, fields, constructor->parameters.count);
+    node->constructor = constructor;
+    node->statics = statics;
+    for (size_t i = 0; i < node->count; i++) {
+        node->fields[i] = tensor_keep(arena, fields[i]);
+    }
+    Tensor value = scalar(arena, ELEMENT_DATA, (Entry){.node = node});
+    value.is_kept = true;
+    return value;
+}
+
+static Tensor duplicate(Arena *arena, Tensor tensor, bool keeps) {
+    Tensor copy = tensor_make(arena, tensor.element, tensor.shape);
+    copy.is_kept = keeps;
+    tensor_put(copy, 0, tensor);
+    if (element_has_parts(tensor.element) && tensor.shape.rank == 0) {
+        const Node *original = tensor_node(tensor);
+        Node *node = make_node(arena, original->fields, original->count);
+        node->family = original->family;
+        for (size_t i = 0; i < node->count; i++) {
+            Tensor part = node->fields[i];
+            node->fields[i] = part.is_kept ? part : duplicate(arena, part, keeps);
+        }
+        copy.entries->node = node;
+    }
+    return copy;
 }
 
 Tensor tensor_copy(Arena *arena, Tensor tensor) {
-    if (tensor.element != ELEMENT_TUPLE && tensor.element != ELEMENT_DISTRIBUTION) {
-        Tensor copy = tensor_make(arena, tensor.element, tensor.shape);
-        tensor_put(copy, 0, tensor);
-        return copy;
-    }
-    Tensor *parts = ARENA_ARRAY(arena, Tensor, tensor.count);
-    for (size_t i = 0; i < tensor.count; i++) {
-        parts[i] = tensor_copy(arena, tensor.parts[i]);
-    }
-    tensor.parts = parts;
-    return tensor;
+    return duplicate(arena, tensor, false);
+}
+
+Tensor tensor_keep(Arena *arena, Tensor tensor) {
+    return tensor.is_kept ? tensor : duplicate(arena, tensor, true);
 }
 
 Tensor tensor_block(Tensor tensor, size_t rank, size_t position) {

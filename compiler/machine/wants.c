@@ -9,14 +9,21 @@
 
 // One call of a computation. Its terms are visited last to first, so every use of a variable is
 // met before the value that it is bound to.
-typedef struct {
+typedef struct Search Search;
+struct Search {
+    const Search *caller;
+    const QiecComputation *computation;
+    size_t *calls_left; // to follow, in all
     Arena *arena;
     Environment environment;
     Want *slots;
     Map *sites;
     size_t depth; // of calls
     bool guessing;
-} Search;
+};
+
+// Calls that branch can reach a computation by exponentially many ways.
+enum { MOST_CALLS = 100 * 1000 };
 
 static void want_value(Search *search, const QiecValue *value, Want want);
 
@@ -180,6 +187,7 @@ static Want want_of_part(Search *search, const QiecValue *value, size_t position
     case VALUE_TUPLE:
     case VALUE_PROJECT:
     case VALUE_DISTRIBUTION:
+    case VALUE_CONSTRUCT:
         break;
     }
     return WANT_ANY;
@@ -237,7 +245,10 @@ static void want_site(Search *search, const QiecTerm *term) {
 
 static Search open_search(const Search *caller, const QiecComputation *computation,
                           const size_t *extents) {
-    Search search = {.arena = caller->arena,
+    Search search = {.caller = caller,
+                     .computation = computation,
+                     .calls_left = caller->calls_left,
+                     .arena = caller->arena,
                      .environment = environment_open(caller->arena, computation, extents),
                      .slots = ARENA_ARRAY(caller->arena, Want, computation->slot_count),
                      .sites = caller->sites,
@@ -259,26 +270,57 @@ static Search open_search(const Search *caller, const QiecComputation *computati
 
 static void want_body(Search *search, const QiecBody *body, const QiecAxis *group);
 
-static void want_call(Search *search, const QiecTerm *term) {
-    if (search->depth > LIMIT_NESTING) {
-        return;
+static bool follows(const Search *search, const QiecComputation *callee) {
+    bool is_new = true;
+    for (const Search *open = search; open != NULL; open = open->caller) {
+        is_new = is_new && open->computation != callee;
     }
+    bool has_only_extents = callee->binders.count == callee->extents.count;
+    return is_new && has_only_extents && search->depth <= LIMIT_NESTING && *search->calls_left > 0;
+}
+
+static void want_each(Search *search, QiecValues values) {
+    for (size_t i = 0; i < values.count; i++) {
+        want_value(search, values.items[i], WANT_ANY);
+    }
+}
+
+static void want_call(Search *search, const QiecTerm *term) {
     const QiecCall *call = term->call;
     const QiecComputation *callee = call->callee;
-    Extents extents =
-        environment_shape(&search->environment, search->arena, call_extents(search->arena, call));
-    Search inner = open_search(search, callee, extents.extents);
+    if (!follows(search, callee)) {
+        want_each(search, call->arguments);
+        return;
+    }
+    --*search->calls_left;
+    size_t *extents = ARENA_ARRAY(search->arena, size_t, call->statics.count);
+    for (size_t i = 0; i < call->statics.count; i++) {
+        extents[i] = environment_extent(&search->environment, call->statics.items[i]->axis);
+    }
+    Search inner = open_search(search, callee, extents);
     if (callee->results.count == 1) {
         add_want(&inner.slots[callee->results.items[0].variable->slot],
                  search->slots[term->variable->slot], search->guessing);
     }
     want_body(&inner, &callee->body, NULL);
-    for (size_t i = 0; i < extents.rank; i++) {
-        lengthen(search, call_extents(search->arena, call).items[i], extents.extents[i]);
+    for (size_t i = 0; i < call->statics.count; i++) {
+        lengthen(search, call->statics.items[i]->axis, extents[i]);
     }
     for (size_t i = 0; i < call->arguments.count; i++) {
         want_value(search, call->arguments.items[i],
                    inner.slots[callee->parameters.items[i].variable->slot]);
+    }
+}
+
+// What handlers and branches do to a result is not followed, but what their blocks need is.
+static void want_blocks(Search *search, const QiecTerm *term) {
+    const QiecBlock *block;
+    for (size_t i = 0; (block = qiec_term_block(term, i)) != NULL; i++) {
+        if (term->kind == TERM_IF || term->kind == TERM_WITH) {
+            add_want(&search->slots[block->result->slot], search->slots[term->variable->slot],
+                     search->guessing);
+        }
+        want_body(search, &block->body, NULL);
     }
 }
 
@@ -307,16 +349,31 @@ static void want_body(Search *search, const QiecBody *body, const QiecAxis *grou
         case TERM_CALL:
             want_call(search, term);
             break;
+        case TERM_PERFORM:
+            want_each(search, term->request->arguments);
+            break;
+        case TERM_IF:
+        case TERM_CASE:
+        case TERM_HANDLE:
+        case TERM_WITH:
+            want_blocks(search, term);
+            break;
+        case TERM_RESUME:
+        case TERM_DERIVE:
+            break;
         }
     }
 }
 
 Wants wants_find(Arena *arena, const QiecComputation *entry, size_t *extents) {
     Wants wants = {0};
-    Search search = open_search(&(Search){.arena = arena, .sites = &wants.sites}, entry, extents);
+    size_t calls_left = MOST_CALLS;
+    const Search outside = {.calls_left = &calls_left, .arena = arena, .sites = &wants.sites};
+    Search search = open_search(&outside, entry, extents);
     want_body(&search, &entry->body, NULL);
     // The variables keep their needs, which guesses can now only narrow.
     search.guessing = true;
+    calls_left = MOST_CALLS;
     want_body(&search, &entry->body, NULL);
     Want *parameters = ARENA_ARRAY(arena, Want, entry->parameters.count);
     for (size_t i = 0; i < entry->parameters.count; i++) {

@@ -27,17 +27,21 @@ static bool wants_list(const Invocation *invocation) {
     return !wants_run || invocation_has(invocation, "list");
 }
 
-static void run_entry(const Invocation *invocation, const QiecComputation *entry,
-                      RunOptions options, Diagnostics *diagnostics) {
+static void run_entry(const Invocation *invocation, const QiecModule *module,
+                      const QiecComputation *entry, RunOptions options, Diagnostics *diagnostics) {
+    QiecStatics statics;
+    if (!run_read_statics(invocation, module, entry, &statics)) {
+        return;
+    }
     json_t *data = run_read_data(invocation, entry);
     json_t *sites = run_read_sites(invocation);
     if (data != NULL && sites != NULL && run_accept_runtime(invocation)) {
         options.sites = sites;
-        const Inputs *inputs = inputs_bind(invocation->arena, entry, data, diagnostics);
+        const Inputs *inputs = inputs_bind_at(invocation->arena, entry, statics, data, diagnostics);
         const Run *run =
             inputs != NULL ? machine_run(invocation->arena, inputs, options, diagnostics) : NULL;
         if (run != NULL) {
-            run_show_result(invocation, entry, run);
+            run_show_result(invocation, inputs->entry, run);
         }
     }
     json_decref(data);
@@ -50,16 +54,19 @@ static void run_module(const Invocation *invocation, const QiecModule *module, c
     if (wants_list(invocation)) {
         run_show_entries(invocation, module);
     } else if (entry != NULL) {
-        run_entry(invocation, entry, options, diagnostics);
+        run_entry(invocation, module, entry, options, diagnostics);
     } else if (qiec_refuse_withheld(module, name, diagnostics)) {
         return;
     } else if (name == NULL) {
         diagnose_error(diagnostics, (Span){0}, "qiec-run-module",
-                       "wanted a `program` to run, but this file declares none");
+                       "wanted a `program` to run, but this file declares none; name a computation "
+                       "that `--list` shows");
     } else {
         Suggestion suggestion = {.typed = name};
         VECTOR_EACH (computation, &module->computations) {
-            suggestion_offer(&suggestion, (*computation)->name);
+            if ((*computation)->kind != COMPUTATION_HELPER) {
+                suggestion_offer(&suggestion, (*computation)->name);
+            }
         }
         diagnose_error(diagnostics, (Span){0}, "qiec-run-computation",
                        "wanted the entry `%s`, but this file declares none of that name%s", name,
@@ -104,15 +111,15 @@ const Command RUN_COMMAND = {
     .operands = "FILE [ENTRY [JSON...]]",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .summary = "run a program on the reference machine, and give its exact log joint",
+    .summary = "run a program or computation on the reference machine",
     .options =
         (const Option[]){
             {"list", 0, NULL, "only show the entries, with their inputs and sites"},
-            {"data", 0, "NAME=JSON", "give an input; may be repeated"},
+            {"data", 0, "NAME=JSON", "give an input or a learned value; may be repeated"},
             {"site", 0, "NAME=JSON", "fix a latent, which is otherwise drawn; may be repeated"},
             {"data-file", 0, "FILE", "give inputs from a JSON object"},
             {"site-file", 0, "FILE", "fix latents from a JSON object"},
-            {"static", 0, "NAME=SIZE", "give an open size; may be repeated"},
+            {"static", 0, "NAME=TERM", "give an open size or a static; may be repeated"},
             {"runtime", 0, "FILE", "the providers to attach"},
             {"seed", 0, "N", "seed the draws with N, and not with 0"},
             {"fuel", 0, "STEPS", "fail if the run takes more steps"},

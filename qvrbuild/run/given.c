@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/suggestion.h"
+#include "elab/elaborate.h"
 #include "qvrbuild/data.h"
 #include "qvrbuild/run/run.h"
 
@@ -69,29 +70,82 @@ static bool add_operands(const Invocation *invocation, const QiecComputation *en
     return added;
 }
 
-static bool check_static(const Invocation *invocation, const QiecComputation *entry,
-                         const char *pair) {
+// The position of the binder that `pair` names; or SIZE_MAX, after reporting that it names none.
+static size_t find_binder(const Invocation *invocation, const QiecComputation *entry,
+                          const char *pair) {
     const char *name = name_of_pair(invocation, "static", pair);
-    if (name == NULL) {
-        return false;
-    }
     Suggestion suggestion = {.typed = name};
-    bool is_open = false;
-    VECTOR_EACH (extent, &entry->extents) {
-        is_open = is_open || text_equal(extent->axis->binder, name);
-        suggestion_offer(&suggestion, extent->axis->binder);
+    for (size_t i = 0; name != NULL && i < entry->binders.count; i++) {
+        if (text_equal(entry->binders.items[i].name, name)) {
+            return i;
+        }
+        suggestion_offer(&suggestion, entry->binders.items[i].name);
     }
-    const char *term = pair + strlen(name) + 1;
-    if (!is_open) {
+    if (name != NULL) {
         report_error(invocation->report, STATUS_FINDINGS, PLACE_COMMAND, "qiec-run-static",
                      "`%s` has no static or open size `%s`%s", entry->name, name,
                      suggestion_hint(invocation->arena, &suggestion));
-    } else if (*term == '\0' || term[strspn(term, "0123456789")] != '\0') {
-        report_error(invocation->report, STATUS_FINDINGS, PLACE_COMMAND, "qiec-run-static",
-                     "wanted a size such as 3 for `%s`, found `%s`", name, term);
-        return false;
     }
-    return is_open;
+    return SIZE_MAX;
+}
+
+static const QiecStatic *read_static(const Invocation *invocation, const QiecModule *module,
+                                     QiecBinder binder, const char *text) {
+    Diagnostics found = {.arena = invocation->arena};
+    const QiecStatic *term = elaborate_static(invocation->arena, module, text, binder.sort, &found);
+    if (found.error_count > 0) {
+        report_error(invocation->report, STATUS_FINDINGS, PLACE_COMMAND, "qiec-run-static",
+                     "`%s` is no closed %s for `%s`: %s", text,
+                     qiec_sort_text(invocation->arena, binder.sort), binder.name,
+                     found.list.items->message);
+        return NULL;
+    }
+    return term;
+}
+
+// A size that is not given stays open, for the data to fix.
+static bool complete_statics(const Invocation *invocation, const QiecComputation *entry,
+                             const QiecStatic **terms) {
+    bool complete = true;
+    for (size_t i = 0; i < entry->binders.count; i++) {
+        QiecBinder binder = entry->binders.items[i];
+        if (terms[i] == NULL && binder.sort.kind == SORT_NAT) {
+            terms[i] = qiec_static_variable(invocation->arena, binder);
+        } else if (terms[i] == NULL) {
+            report_error(invocation->report, STATUS_FINDINGS, PLACE_COMMAND, "qiec-run-static",
+                         "`%s` needs the static `%s : %s`; give it as `--static %s=TERM`",
+                         entry->name, binder.name, qiec_sort_text(invocation->arena, binder.sort),
+                         binder.name);
+            complete = false;
+        }
+    }
+    return complete;
+}
+
+bool run_read_statics(const Invocation *invocation, const QiecModule *module,
+                      const QiecComputation *entry, QiecStatics *statics) {
+    const QiecStatic **terms =
+        ARENA_ARRAY(invocation->arena, const QiecStatic *, entry->binders.count);
+    Texts pairs = invocation_values(invocation, "static");
+    VECTOR_EACH (pair, &pairs) {
+        size_t position = find_binder(invocation, entry, *pair);
+        if (position == SIZE_MAX) {
+            return false;
+        }
+        QiecBinder binder = entry->binders.items[position];
+        if (terms[position] != NULL) {
+            report_error(invocation->report, STATUS_FINDINGS, PLACE_COMMAND, "qiec-run-arity",
+                         "wanted one value for `%s`, found two", binder.name);
+            return false;
+        }
+        terms[position] = read_static(invocation, module, binder, *pair + strlen(binder.name) + 1);
+        if (terms[position] == NULL) {
+            return false;
+        }
+    }
+    bool is_program = entry->kind == COMPUTATION_PROGRAM;
+    *statics = (QiecStatics){terms, is_program ? 0 : entry->binders.count};
+    return complete_statics(invocation, entry, terms);
 }
 
 // Lays `values`, whose reference it takes over, on the option's files. NULL unless `complete`.
@@ -113,16 +167,10 @@ static json_t *over_files(const Invocation *invocation, const char *option, json
 }
 
 json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry) {
-    Texts statics = invocation_values(invocation, "static");
-    VECTOR_EACH (pair, &statics) {
-        if (!check_static(invocation, entry, *pair)) {
-            return NULL;
-        }
-    }
     json_t *values = json_object();
     bool complete = add_operands(invocation, entry, values) &&
                     add_pairs(invocation, "data", values) &&
-                    add_pairs(invocation, "static", values);
+                    (entry->kind != COMPUTATION_PROGRAM || add_pairs(invocation, "static", values));
     return over_files(invocation, "data-file", values, complete);
 }
 

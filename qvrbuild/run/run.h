@@ -4,8 +4,11 @@
 #include "machine/machine.h"
 #include "qvrbuild/cli/command.h"
 
+// From --static, for inputs_bind_at. A program has none, since its open sizes are part of its data.
+bool run_read_statics(const Invocation *invocation, const QiecModule *module,
+                      const QiecComputation *entry, QiecStatics *statics);
 // Each gives a new object; or NULL, after reporting why.
-// From --data-file, and over that the operands after the entry, --data and --static.
+// From --data-file, and over that the operands after the entry, --data and a program's --static.
 json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry);
 // From --site-file, and over that --site.
 json_t *run_read_sites(const Invocation *invocation);

@@ -11,14 +11,18 @@ static void add_names(Buffer *out, const json_t *names, const char *opener, cons
     buffer_add(out, json_array_size(names) > 0 ? closer : "");
 }
 
+static const char *kind_name(const QiecComputation *entry) {
+    return entry->kind == COMPUTATION_PROGRAM ? "program" : "computation";
+}
+
 static json_t *show_entry(const Invocation *invocation, const QiecComputation *entry) {
     Arena *arena = invocation->arena;
     json_t *statics = json_array();
     json_t *parameters = json_array();
     json_t *effects = json_array();
     json_t *sites = json_array();
-    VECTOR_EACH (extent, &entry->extents) {
-        json_array_append_new(statics, report_string(extent->axis->binder));
+    VECTOR_EACH (binder, &entry->binders) {
+        json_array_append_new(statics, report_string(binder->name));
     }
     VECTOR_EACH (instance, &entry->row.listed) {
         json_array_append_new(effects,
@@ -32,7 +36,7 @@ static json_t *show_entry(const Invocation *invocation, const QiecComputation *e
     }
 
     Buffer line = {.arena = arena};
-    buffer_format(&line, "program %s", entry->name);
+    buffer_format(&line, "%s %s", kind_name(entry), entry->name);
     add_names(&line, statics, "[", "]");
     buffer_add_character(&line, '(');
     VECTOR_EACH (parameter, &entry->parameters) {
@@ -44,26 +48,34 @@ static json_t *show_entry(const Invocation *invocation, const QiecComputation *e
     }
     const char *result = qiec_type_source(arena, entry->result_type);
     buffer_format(&line, ") : %s", result);
+    if (entry->kind != COMPUTATION_PROGRAM) {
+        add_names(&line, effects, " !{", "}");
+    }
     add_names(&line, sites, " sites ", "");
     report_line(invocation->report, "%s", buffer_text(&line));
-    return json_pack("{ss ss so so so ss so}", "name", entry->name, "kind", "program", "parameters",
-                     parameters, "statics", statics, "effects", effects, "result", result, "sites",
-                     sites);
+    return json_pack("{ss ss so so so ss so}", "name", entry->name, "kind", kind_name(entry),
+                     "parameters", parameters, "statics", statics, "effects", effects, "result",
+                     result, "sites", sites);
 }
 
 void run_show_entries(const Invocation *invocation, const QiecModule *module) {
     json_t *entries = json_array();
     VECTOR_EACH (entry, &module->computations) {
-        json_array_append_new(entries, show_entry(invocation, *entry));
+        if ((*entry)->kind != COMPUTATION_HELPER) {
+            json_array_append_new(entries, show_entry(invocation, *entry));
+        }
     }
     report_set(invocation->report, "entries", entries);
 }
 
 static json_t *event_detail(const RunEvent *event) {
     json_t *detail =
-        json_pack("{ss* ss*}", "operation", event->operation, "address", event->address);
+        json_pack("{ss* ss* ss* ss* ss*}", "operation", event->operation, "address", event->address,
+                  "instance", event->instance, "handler", event->handler, "grade", event->grade);
     if (text_starts_with(event->event, "call.")) {
         json_object_set_new(detail, "computation", json_string(event->computation));
+        json_object_set_new(detail, "serial", json_integer((json_int_t)event->serial));
+    } else if (text_starts_with(event->event, "instance.")) {
         json_object_set_new(detail, "serial", json_integer((json_int_t)event->serial));
     } else if (text_starts_with(event->event, "resumption.")) {
         json_object_set_new(detail, "shot", json_integer((json_int_t)event->serial));
@@ -89,18 +101,24 @@ void run_show_result(const Invocation *invocation, const QiecComputation *entry,
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
     const char *type = qiec_type_source(arena, entry->result_type);
+    bool is_program = entry->kind == COMPUTATION_PROGRAM;
     if (report->format == FORMAT_TEXT) {
         Buffer log_joint = {.arena = arena};
-        buffer_add_real(&log_joint, run->log_joint);
-        report_line(report, "%s = %s : %s  log_joint = %s", entry->name,
-                    tensor_text(arena, run->value), type, buffer_text(&log_joint));
+        if (is_program) {
+            buffer_add(&log_joint, "  log_joint = ");
+            buffer_add_real(&log_joint, run->log_joint);
+        }
+        report_line(report, "%s = %s : %s%s", entry->name, tensor_text(arena, run->value), type,
+                    buffer_text(&log_joint));
     } else {
         report_set(report, "computation", json_string(entry->name));
-        report_set(report, "kind", json_string("program"));
+        report_set(report, "kind", json_string(kind_name(entry)));
         report_set(report, "value", tensor_to_json(arena, run->value));
         report_set(report, "result_type", json_string(type));
-        report_set(report, "log_joint", real_to_json(run->log_joint));
-        report_set(report, "sites", run_sites_to_json(arena, run));
+        if (is_program) {
+            report_set(report, "log_joint", real_to_json(run->log_joint));
+            report_set(report, "sites", run_sites_to_json(arena, run));
+        }
         report_set(report, "runtime", json_string("core"));
     }
     if (run->trace.count > 0) {

@@ -209,7 +209,10 @@ static void judge_every_form(Judge *judge, const IrModel *model) {
 static void add_results(Arena *arena, Tensor value, IrEvaluation *wanted) {
     for (size_t i = 0; value.element != ELEMENT_UNIT && i < value.count; i++) {
         if (value.element == ELEMENT_TUPLE) {
-            add_results(arena, value.parts[i], wanted);
+            const Node *tuple = value.entries[i].node;
+            for (size_t j = 0; j < tuple->count; j++) {
+                add_results(arena, tuple->fields[j], wanted);
+            }
         } else {
             VECTOR_PUSH(arena, &wanted->results, tensor_number(value, i));
         }

@@ -142,7 +142,7 @@ Law *open_law(Interpreter *interpreter, const IrExpression *law, Extents event) 
     for (size_t i = 0; i < law->operands.count; i++) {
         arguments[i] = to_tensor(interpreter, law->operands.items[i]);
     }
-    Evaluator *evaluator = ARENA_MAKE(arena, Evaluator, .arena = arena, .strings = arena,
+    Evaluator *evaluator = ARENA_MAKE(arena, Evaluator, .arena = arena, .heap = arena,
                                       .diagnostics = ARENA_MAKE(arena, Diagnostics, .arena = arena),
                                       .environment = ARENA_NEW(arena, Environment));
     Law *opened =
