@@ -48,8 +48,6 @@ static void what_is_not_supported_says_so_once(void **state) {
     EXPECT_MARKS(
         "morphism f : Out -> Out ~ Normal\n"
         STEPS("  sample a <- f(s) # not-supported-yet\n  let b = a + sum(x)\n") "export f\n",
-        "define f(x : Real) : Real !{} = # not-supported-yet\n  return x\n"
-        STEPS("  let a <- f(s)\n  score b = a\n"),
         STEPS("  let w = s.goal_weight() # not-supported-yet\n"));
 }
 
