@@ -28,11 +28,11 @@ bool primitive_is_entrywise(Primitive primitive) {
 
 bool primitive_takes(char letter, QiecElement element) {
     static const char *const LETTERS[] = {
-        [ELEMENT_UNIT] = "",    [ELEMENT_BOOL] = "BE",        [ELEMENT_INT] = "INE",
-        [ELEMENT_REAL] = "RNE", [ELEMENT_LOG_WEIGHT] = "W",   [ELEMENT_STRING] = "SE",
-        [ELEMENT_TUPLE] = "",   [ELEMENT_DISTRIBUTION] = "D",
+        [ELEMENT_BOOL] = "BEV",     [ELEMENT_INT] = "INEV",  [ELEMENT_REAL] = "RNEV",
+        [ELEMENT_LOG_WEIGHT] = "W", [ELEMENT_STRING] = "SE", [ELEMENT_DISTRIBUTION] = "D",
+        [ELEMENT_VARIABLE] = "V",
     };
-    return element < COUNT_OF(LETTERS) && strchr(LETTERS[element], letter) != NULL;
+    return LETTERS[element] != NULL && strchr(LETTERS[element], letter) != NULL;
 }
 
 bool primitive_find(const char *spelling, size_t count, QiecElement element, Primitive *found) {

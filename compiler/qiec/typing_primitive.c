@@ -40,10 +40,15 @@ typedef struct {
 
 static const SignatureLetter *signature_letter(char letter) {
     static const SignatureLetter LETTERS[] = {
-        {"Bool", ELEMENT_BOOL, 'B'},        {"Int", ELEMENT_INT, 'I'},
-        {"Real", ELEMENT_REAL, 'R'},        {"LogWeight", ELEMENT_LOG_WEIGHT, 'W'},
-        {"String", ELEMENT_STRING, 'S'},    {"a distribution", ELEMENT_DISTRIBUTION, 'D'},
-        {"Int or Real", ELEMENT_UNIT, 'N'}, {"Bool, Int, Real or String", ELEMENT_UNIT, 'E'},
+        {"Bool", ELEMENT_BOOL, 'B'},
+        {"Int", ELEMENT_INT, 'I'},
+        {"Real", ELEMENT_REAL, 'R'},
+        {"LogWeight", ELEMENT_LOG_WEIGHT, 'W'},
+        {"String", ELEMENT_STRING, 'S'},
+        {"a distribution", ELEMENT_DISTRIBUTION, 'D'},
+        {"Int or Real", ELEMENT_UNIT, 'N'},
+        {"Bool, Int, Real or String", ELEMENT_UNIT, 'E'},
+        {"a value that can be drawn", ELEMENT_UNIT, 'V'},
     };
     const SignatureLetter *found = LETTERS;
     while (found->letter != letter) {
