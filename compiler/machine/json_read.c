@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "machine/chart/item_text.h"
 #include "machine/json.h"
 #include "qiec/typing.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     // Both may be NULL, and then no entry can be a tuple or a constructed value.
     const QiecType *type;
     const Environment *environment;
+    Map symbols; // if the entries are a deduction's items, which may be given as text
 } Reader;
 
 static bool read_real(const json_t *json, double *real) {
@@ -118,6 +120,18 @@ static const char *read_constructed(const Reader *reader, const char *name, cons
     return problem;
 }
 
+static const char *read_item(const Reader *reader, const char *name, const json_t *json,
+                             Entry *entry) {
+    Bytes text = {json_string_value(json), json_string_length(json)};
+    Tensor item;
+    const char *problem = item_from_text(reader->arena, &reader->symbols, text, &item);
+    if (problem != NULL) {
+        return text_format(reader->arena, "`%s` is no item: %s", name, problem);
+    }
+    *entry = *item.entries;
+    return NULL;
+}
+
 static const char *block_name(const Reader *reader, size_t depth, size_t position) {
     Extents outer = extents_slice(reader->tensor.shape, 0, depth);
     return text_format(reader->arena, "%s%s", reader->name,
@@ -130,6 +144,9 @@ static const char *read_position(const Reader *reader, const json_t *json, size_
     QiecElement written = reader->type != NULL ? reader->type->element : ELEMENT_VARIABLE;
     if (written == ELEMENT_TUPLE || written == ELEMENT_DATA) {
         const char *name = block_name(reader, tensor.shape.rank, position);
+        if (reader->symbols.count > 0 && json_is_string(json)) {
+            return read_item(reader, name, json, entry);
+        }
         return written == ELEMENT_TUPLE ? read_tuple(reader, name, json, entry)
                                         : read_constructed(reader, name, json, entry);
     }
@@ -185,7 +202,12 @@ const char *value_from_json(Arena *arena, const Environment *environment, const 
                            LIMIT_TENSOR_ENTRIES);
     }
     *value = tensor_make(arena, meaning.element, meaning.shape);
-    const char *problem = read_block(&(Reader){arena, name, *value, type, environment}, json, 0, 0);
+    Reader reader = {arena, name, *value, type, .environment = environment};
+    // The fields of an object come here one by one, and most are objects too.
+    if (type->element == ELEMENT_DATA && !json_is_object(json)) {
+        reader.symbols = item_symbols(arena, type->data);
+    }
+    const char *problem = read_block(&reader, json, 0, 0);
     return problem == NULL && type->classes != NULL
                ? tensor_range_problem(arena, name, *value,
                                       environment_extent(environment, type->classes))

@@ -8,13 +8,12 @@
 typedef struct {
     double (*read)(void *context, const char *name);
     void *context;
-    // The caller wants only to learn which names are read. No weight is then summed, so none
-    // diverges or overflows, and the result is the semiring's zero.
+    // The caller wants only to learn the names: all that any weights could lead the chart to read.
+    // What `read` gives is ignored, nothing is summed, and the result is the semiring's zero.
     bool only_names;
 } WeightSource;
 
 // Evaluates a TERM_DERIVE, operands included, and reads each learned name at most once. `fuel` is
-// NULL for no bound, or the steps left: each axiom and each firing takes one. False once it has
-// reported why.
+// NULL for no bound, or the steps left, which it lowers. False once it has reported why.
 bool chart_derive(Evaluator *evaluator, const QiecTerm *term, WeightSource weights, uint64_t *fuel,
                   Tensor *result);
