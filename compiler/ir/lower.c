@@ -69,6 +69,8 @@ void lower_body(Lowerer *lowerer, const QiecBody *body) {
         case TERM_CALL:
             lower_call(lowerer, term);
             break;
+        default:
+            break;
         }
     }
 }

@@ -173,6 +173,8 @@ Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name) {
     case VALUE_DISTRIBUTION:
         return (Binding){
             .view = ir_reusable(lowerer->builder, "law", lower_distribution(lowerer, value))};
+    case VALUE_CONSTRUCT:
+        return (Binding){0};
     case VALUE_FOLD:
         return lower_fold(lowerer, value, name);
     case VALUE_LIST:

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Map costs; // by the name of a computation
+    const QiecTerm *obstacle;
 } Budget;
 
 static size_t values_size(QiecValues values);
@@ -40,8 +41,9 @@ static size_t own_size(const QiecTerm *term) {
         return values_size(term->marginalize->prior.arguments);
     case TERM_CALL:
         return values_size(term->call->arguments);
+    default:
+        return 0;
     }
-    return 0;
 }
 
 static Cost body_cost(Budget *budget, const QiecBody *body, size_t depth);
@@ -67,6 +69,8 @@ static Cost body_cost(Budget *budget, const QiecBody *body, size_t depth) {
             inner = callee_cost(budget, term->call->callee, depth + 1);
         } else if (term->kind == TERM_MARGINALIZE) {
             inner = body_cost(budget, &term->marginalize->body, depth + 1);
+        } else if (term->kind > TERM_CALL) {
+            budget->obstacle = term;
         }
         cost.size += cost.size > LIMIT_INLINED_SIZE ? 0 : 1 + own_size(term) + inner.size;
         cost.size = cost.size > LIMIT_INLINED_SIZE ? LIMIT_INLINED_SIZE + 1 : cost.size;
@@ -76,7 +80,13 @@ static Cost body_cost(Budget *budget, const QiecBody *body, size_t depth) {
 }
 
 bool lower_fits_budget(Arena *arena, const QiecComputation *entry, Diagnostics *diagnostics) {
-    Cost cost = body_cost(&(Budget){.arena = arena}, &entry->body, 0);
+    Budget budget = {.arena = arena};
+    Cost cost = body_cost(&budget, &entry->body, 0);
+    if (budget.obstacle != NULL) {
+        diagnose_error(diagnostics, budget.obstacle->span, "not-supported-yet",
+                       "`if`, `case` and effects are not supported yet on targets");
+        return false;
+    }
     if (cost.depth > LIMIT_NESTING + 1) {
         diagnose_error(diagnostics, entry->span, "call-depth-limit",
                        "calls and blocks may lie at most %d deep inside one another, but those of "

@@ -20,6 +20,7 @@ static int input_place(const QiecParameter *parameter) {
         return 3;
     case ROLE_DATA:
     case ROLE_KERNEL_INPUT:
+    case ROLE_VALUE:
         break;
     }
     return parameter->in_header ? 1 : 4;

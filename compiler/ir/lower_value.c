@@ -236,6 +236,7 @@ const IrExpression *lower_entry(Lowerer *lowerer, const QiecValue *value, IrIndi
     case VALUE_PROJECT:
     case VALUE_FOLD:
     case VALUE_DISTRIBUTION:
+    case VALUE_CONSTRUCT:
         break;
     }
     return entry_of_view(lowerer, value, at);
