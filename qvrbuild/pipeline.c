@@ -40,7 +40,10 @@ static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics 
         work->syntax = syntax_parse(arena, work->source, diagnostics);
         return true;
     case STAGE_QIEC:
-        work->module = elaborate(arena, &work->syntax, diagnostics);
+        if (work->path != NULL) {
+            work->lexicons = lexicons_read(arena, work->path, &work->syntax);
+        }
+        work->module = elaborate(arena, &work->syntax, work->lexicons, diagnostics);
         return work->module != NULL && qiec_check(arena, work->module, diagnostics);
     case STAGE_ENTRY:
         work->entry = choose_entry(arena, work->module, work->entry_name, diagnostics);

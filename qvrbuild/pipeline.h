@@ -3,6 +3,7 @@
 
 #include "ir/lower.h"
 #include "qvrbuild/cli/report.h"
+#include "qvrbuild/lexicons.h"
 #include "qvrbuild/system/path.h"
 #include "syntax/tree.h"
 
@@ -14,9 +15,11 @@ typedef enum {
     STAGE_IR,     // and lowered
 } Stage;
 
-// Set the first three fields, and pipeline_run fills in the others.
+// Set the first group of fields, and pipeline_run fills in the others.
 typedef struct {
     Bytes source;
+    const char *path; // of the source, to find its lexicon files; or NULL, to use `lexicons`
+    LexiconFiles lexicons;
     const char *entry_name; // NULL for the module's default
     Texts save;             // lets to keep in the draws
 

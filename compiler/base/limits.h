@@ -24,4 +24,13 @@ enum {
     LIMIT_PATTERN_SIZE = 10000,
     // Of one deduction or parser, where each word counts once for each of its categories.
     LIMIT_LEXICON_ENTRIES = 100 * 1000 * 1000,
+    // The rules of a parser; the rules and entries that `normalize=lhs` groups.
+    LIMIT_PRODUCTIONS = 1000 * 1000,
+    LIMIT_CATEGORIES = 100 * 1000,
+    // In finding a parser's rules: each match of a schema counts the size of its patterns.
+    LIMIT_SCHEMA_WORK = 200 * 1000 * 1000,
+    // The entries of the tensors of a `chart_fold` that can be run.
+    LIMIT_FOLD_ENTRIES = 100 * 1000,
+    // The symbols and variables of a deduction that is also written out as a search.
+    LIMIT_SEARCH_SIZE = 2000,
 };

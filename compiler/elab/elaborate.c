@@ -4,6 +4,7 @@
 
 #include "base/suggestion.h"
 #include "elab/core/scope.h"
+#include "elab/grammar/grammar.h"
 #include "elab/morphism/morphism.h"
 #include "elab/structural/structural.h"
 #include "elab/unreleased.h"
@@ -56,6 +57,12 @@ static void declare(Declarations *declarations, const Syntax *syntax) {
     } else if (syntax->kind == SYNTAX_MORPHISM || syntax->kind == SYNTAX_CONTRACTION ||
                syntax->kind == SYNTAX_DEFINE) {
         declare_morphism(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_DEDUCTION) {
+        declare_deduction(declarations, syntax);
+    } else if (syntax->kind == SYNTAX_CATEGORY) {
+        declare_categories(declarations, syntax);
+    } else if (syntax->kind >= SYNTAX_RULE && syntax->kind <= SYNTAX_BUNDLE) {
+        declare_schema(declarations, syntax);
     } else if (syntax->kind >= SYNTAX_SIGNATURE && syntax->kind <= SYNTAX_LOSS) {
         structures_claim(declarations, syntax);
     } else if (syntax->kind != SYNTAX_EXPORT && syntax->kind != SYNTAX_ERROR &&
@@ -89,7 +96,7 @@ static void enter_standard_instances(Declarations *declarations, const SyntaxFil
 
 // The entry that an export names, if it names one.
 static const QiecComputation *exported_entry(Declarations *declarations, const Syntax *value) {
-    if (export_morphism(declarations, value)) {
+    if (declare_parser(declarations, NULL, value, NULL) || export_morphism(declarations, value)) {
         return NULL;
     }
     const ProgramSymbol *symbol = map_get(&declarations->programs, value->text);
@@ -128,12 +135,14 @@ static Declarations open_module(Arena *arena, Diagnostics *diagnostics) {
                           .core = ARENA_NEW(arena, Core)};
 }
 
-const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, Diagnostics *diagnostics) {
+const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles lexicons,
+                            Diagnostics *diagnostics) {
     Declarations declarations = open_module(arena, diagnostics);
     const SyntaxFile *file = unreleased_withhold(&declarations, whole);
     enter_names(&declarations, file);
     enter_standard_instances(&declarations, whole);
     structures_enter(&declarations, file);
+    grammars_enter(&declarations, file, lexicons);
     inlining_look_ahead(&declarations, file);
     SYNTAX_EACH (syntax, file->declarations) {
         declare(&declarations, syntax);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "base/diagnostic.h"
+#include "elab/grammar/lexicon_file.h"
 #include "qiec/module.h"
 #include "syntax/tree.h"
 
 // Reports every error that does not follow from another, and gives NULL if the diagnostics then
 // hold any. The tree may have come with syntax errors.
-const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, Diagnostics *diagnostics);
+const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, LexiconFiles lexicons,
+                            Diagnostics *diagnostics);
 // A closed static term, such as `Real` or `Next(Zero)`, over a module's declarations. NULL after an
 // error, whose place is in the text.
 const QiecStatic *elaborate_static(Arena *arena, const QiecModule *module, const char *text,

@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/suggestion.h"
-#include "elab/declarations.h"
+#include "elab/grammar/grammar.h"
 
 // `declared` is the name that a declaration gives to the whole expression, or NULL.
 typedef struct {
@@ -227,6 +227,12 @@ static bool holds_pattern(const Syntax *syntax) {
             (holds_pattern(syntax->binary.left) || holds_pattern(syntax->binary.right)));
 }
 
+static bool generators_fit(const Reader *reader, const Syntax *syntax) {
+    const Object *generators = read_name(reader, syntax->free.generators);
+    return generators != NULL && (!text_equal(syntax->text, "FreeResiduated") ||
+                                  residuated_check(reader->declarations, syntax, generators));
+}
+
 static const Object *read_object(const Reader *reader, const Syntax *syntax) {
     if (syntax->kind == SYNTAX_NAME) {
         return read_name(reader, syntax);
@@ -244,7 +250,7 @@ static const Object *read_object(const Reader *reader, const Syntax *syntax) {
         !(reader->declared != NULL ? holds_pattern(syntax) : is_pattern(syntax))) {
         return read_binary(reader, syntax);
     }
-    if (syntax->kind == SYNTAX_FREE && read_name(reader, syntax->free.generators) == NULL) {
+    if (syntax->kind == SYNTAX_FREE && !generators_fit(reader, syntax)) {
         return NULL;
     }
     return written_as(

@@ -164,14 +164,30 @@ SyntaxFile syntax_parse(Arena *arena, Bytes source, Diagnostics *diagnostics) {
     return parse_whole(arena, source, parse_file, diagnostics);
 }
 
-static Syntax *parse_lone_static(Parser *parser) {
-    Syntax *term = parser_at(parser, "[") ? parse_index_term(parser) : parse_static(parser);
+static Syntax *end_lone_term(Parser *parser, Syntax *term) {
     parser_end_line(parser);
     return parser_at_kind(parser, TOKEN_END) ? term : parser_unexpected(parser, "one term", NULL);
 }
 
-const Syntax *syntax_parse_static(Arena *arena, Bytes source, Diagnostics *diagnostics) {
+static Syntax *parse_lone_static(Parser *parser) {
+    return end_lone_term(parser,
+                         parser_at(parser, "[") ? parse_index_term(parser) : parse_static(parser));
+}
+
+static Syntax *parse_lone_value(Parser *parser) {
+    return end_lone_term(parser, parse_value(parser));
+}
+
+static const Syntax *parse_lone(Arena *arena, Bytes source, Rule *rule, Diagnostics *diagnostics) {
     size_t errors_before = diagnostics->error_count;
-    const Syntax *term = parse_whole(arena, source, parse_lone_static, diagnostics).declarations;
+    const Syntax *term = parse_whole(arena, source, rule, diagnostics).declarations;
     return diagnostics->error_count == errors_before ? term : NULL;
+}
+
+const Syntax *syntax_parse_static(Arena *arena, Bytes source, Diagnostics *diagnostics) {
+    return parse_lone(arena, source, parse_lone_static, diagnostics);
+}
+
+const Syntax *syntax_parse_value(Arena *arena, Bytes source, Diagnostics *diagnostics) {
+    return parse_lone(arena, source, parse_lone_value, diagnostics);
 }

@@ -34,6 +34,27 @@ static Targets record_take_targets(Arena *arena, RecordReader *reader) {
     return targets;
 }
 
+static void record_add_lexicons(Buffer *record, const LexiconFiles *lexicons) {
+    record_add_number(record, lexicons->count);
+    VECTOR_EACH (file, lexicons) {
+        record_add_text(record, file->path);
+        record_add_text(record, file->fault != NULL ? file->fault : "");
+        record_add_bytes(record, file->text);
+    }
+}
+
+static LexiconFiles record_take_lexicons(Arena *arena, RecordReader *reader) {
+    LexiconFiles lexicons = {0};
+    for (uint64_t left = record_take_number(reader); left > 0 && !reader->failed; left--) {
+        const char *path = record_take_text(reader);
+        const char *fault = record_take_text(reader);
+        VECTOR_PUSH(
+            arena, &lexicons,
+            (LexiconFile){path, fault[0] != '\0' ? fault : NULL, record_take_bytes(reader)});
+    }
+    return lexicons;
+}
+
 Bytes compile_job_encode(Arena *arena, const CompileJob *job) {
     Buffer out = {.arena = arena};
     record_add_text(&out, job->entry == NULL ? "" : job->entry);
@@ -44,6 +65,7 @@ Bytes compile_job_encode(Arena *arena, const CompileJob *job) {
     record_add_targets(&out, &job->targets);
     record_add_targets(&out, &job->sampled);
     record_add_bytes(&out, job->source);
+    record_add_lexicons(&out, &job->lexicons);
     record_add_bytes(&out, job->module_record);
     record_add_bytes(&out, job->model_record);
     record_add_number(&out, job->has_data);
@@ -62,6 +84,7 @@ bool compile_job_decode(Arena *arena, Bytes encoded, CompileJob *job) {
     job->targets = record_take_targets(arena, &reader);
     job->sampled = record_take_targets(arena, &reader);
     job->source = record_take_bytes(&reader);
+    job->lexicons = record_take_lexicons(arena, &reader);
     job->module_record = record_take_bytes(&reader);
     job->model_record = record_take_bytes(&reader);
     job->has_data = record_take_number(&reader);
@@ -184,11 +207,13 @@ Bytes compile_job_run(Arena *arena, Bytes encoded) {
     if (!compile_job_decode(arena, encoded, &work.job)) {
         return buffer_bytes(&work.result);
     }
-    work.module_key = key_of_module(job->source);
+    work.module_key = key_of_module(job->source, job->lexicons);
     work.entry_key = key_of_entry(work.module_key, job->entry, job->save);
     work.data_key = job->has_data ? key_of_data(work.entry_key, job->data) : work.entry_key;
-    work.compilation =
-        (Compilation){.source = job->source, .entry_name = job->entry, .save = job->save};
+    work.compilation = (Compilation){.source = job->source,
+                                     .lexicons = job->lexicons,
+                                     .entry_name = job->entry,
+                                     .save = job->save};
     const IrModel *model = reach_model(&work);
     for (size_t i = 0; model != NULL && i < job->targets.count; i++) {
         render(&work, model, job->targets.items[i]);

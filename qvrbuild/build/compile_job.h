@@ -4,8 +4,9 @@
 #include "qvrbuild/build/records.h"
 
 typedef struct {
-    Bytes source;      // the very bytes that were hashed
-    const char *entry; // or NULL
+    Bytes source;          // the very bytes that were hashed
+    LexiconFiles lexicons; // likewise
+    const char *entry;     // or NULL
     Texts save;
     // The cache's records of the module, or empty. The worker starts from the later one.
     Bytes module_record, model_record;

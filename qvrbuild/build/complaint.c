@@ -5,8 +5,10 @@
 // the module is rendered again to find one.
 static Span find_origin(Arena *arena, const Unit *unit, const Output *output) {
     const ModuleSettings *settings = unit->module->settings;
-    Compilation compilation = {
-        .source = unit->source.text, .entry_name = settings->entry, .save = settings->save};
+    Compilation compilation = {.source = unit->source.text,
+                               .path = unit->source.path,
+                               .entry_name = settings->entry,
+                               .save = settings->save};
     Diagnostics reported = {.arena = arena};
     Rendering rendering = {0};
     if (pipeline_run(arena, &compilation, STAGE_IR, &reported)) {

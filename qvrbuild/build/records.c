@@ -7,8 +7,12 @@ static CacheKey chain_text(CacheKey key, const char *text) {
     return cache_key_chain(key, bytes_of(text));
 }
 
-CacheKey key_of_module(Bytes source) {
-    return chain_text(chain_text(cache_key(source), BUILD_IDENTITY), "module " CURRENT_LANGUAGE);
+CacheKey key_of_module(Bytes source, LexiconFiles lexicons) {
+    CacheKey key = cache_key(source);
+    VECTOR_EACH (file, &lexicons) {
+        key = cache_key_chain(chain_text(key, file->fault != NULL ? file->fault : ""), file->text);
+    }
+    return chain_text(chain_text(key, BUILD_IDENTITY), "module " CURRENT_LANGUAGE);
 }
 
 CacheKey key_of_entry(CacheKey module, const char *entry, Texts save) {

@@ -1,6 +1,6 @@
 // What a build keeps in the cache, and under which keys. No key holds a path or a time.
 //
-//     this build, release, source         -> module key:  QIEC and its diagnostics
+//     this build, release, source, files  -> module key:  QIEC and its diagnostics
 //     module key, entry, saved lets       -> entry key:   a Summary, and beside it the IR
 //     this build, IR sans places, target  -> output key:  an Outcome
 //     entry key, target                   -> placed key:  an Outcome that has diagnostics
@@ -18,7 +18,7 @@
 #include "qvrbuild/pipeline.h"
 #include "renderers/target.h"
 
-CacheKey key_of_module(Bytes source);
+CacheKey key_of_module(Bytes source, LexiconFiles lexicons);
 CacheKey key_of_entry(CacheKey module, const char *entry, Texts save);
 CacheKey key_of_model(CacheKey entry);
 CacheKey key_of_output(CacheKey model_digest, const Target *target);

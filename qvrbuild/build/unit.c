@@ -173,9 +173,11 @@ static void pace_cache(Build *build) {
     }
 }
 
-static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Bytes data) {
+static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, LexiconFiles lexicons,
+                      Bytes data) {
     const ModuleSettings *settings = unit->module->settings;
     CompileJob job = {.source = source,
+                      .lexicons = lexicons,
                       .entry = settings->entry,
                       .save = settings->save,
                       .targets = pending_targets(scratch, unit),
@@ -192,14 +194,16 @@ static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, By
         cache_get(build->cache, scratch, key_of_model(unit->entry_key), &job.model_record);
     }
     if (job.model_record.size == 0 || needs_entry) {
-        cache_get(build->cache, scratch, key_of_module(source), &job.module_record);
+        cache_get(build->cache, scratch, key_of_module(source, lexicons), &job.module_record);
     }
     queue_add(&build->compiles, &build->lane, unit, compile_job_encode(scratch, &job));
 }
 
 static void plan_source(Build *build, Arena *scratch, Unit *unit, Bytes source) {
     const ModuleSettings *settings = unit->module->settings;
-    unit->entry_key = key_of_entry(key_of_module(source), settings->entry, settings->save);
+    LexiconFiles lexicons = lexicons_read_for(scratch, unit->module->path, source);
+    unit->entry_key =
+        key_of_entry(key_of_module(source, lexicons), settings->entry, settings->save);
     unit->data_key = unit->entry_key;
     Source data = {0};
     if (settings->data != NULL &&
@@ -209,7 +213,7 @@ static void plan_source(Build *build, Arena *scratch, Unit *unit, Bytes source) 
         unit->data_key = key_of_data(unit->entry_key, data.text);
     }
     if (!settle(build, scratch, unit)) {
-        queue_job(build, scratch, unit, source, data.text);
+        queue_job(build, scratch, unit, source, lexicons, data.text);
     }
     keep_texts(build, unit, source, data.text);
 }

@@ -38,8 +38,10 @@ static void check_source(const Checking *checking, Arena *arena, const ModuleSet
                  : settings->entry != NULL || settings->data != NULL ? STAGE_ENTRY
                                                                      : STAGE_QIEC;
     Diagnostics diagnostics = {.arena = arena};
-    Compilation compilation = {
-        .source = source.text, .entry_name = settings->entry, .save = settings->save};
+    Compilation compilation = {.source = source.text,
+                               .path = source.path,
+                               .entry_name = settings->entry,
+                               .save = settings->save};
     if (pipeline_run(arena, &compilation, goal, &diagnostics)) {
         VECTOR_EACH (target, &checking->targets) {
             target_render(arena, *target, compilation.model, &diagnostics);

@@ -51,6 +51,7 @@ static void dump_file(const Invocation *invocation, const Dump *dump) {
     }
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
+                               .path = source.path,
                                .entry_name = invocation_value(invocation, "entry")};
     bool reached = pipeline_run(arena, &compilation, dump->stage, &diagnostics);
     report_diagnostics(report, source, &diagnostics);

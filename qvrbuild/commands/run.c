@@ -95,7 +95,7 @@ static void run(Invocation *invocation) {
         source_read(arena, invocation->report, invocation->operands.items[0], PLACE_COMMAND,
                     &source)) {
         Diagnostics diagnostics = {.arena = arena};
-        Compilation compilation = {.source = source.text};
+        Compilation compilation = {.source = source.text, .path = source.path};
         if (pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics)) {
             run_module(invocation, compilation.module, name, options, &diagnostics);
         }

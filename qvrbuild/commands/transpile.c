@@ -73,6 +73,7 @@ static void transpile(const Invocation *invocation, Source source, Targets targe
     Arena *arena = invocation->arena;
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
+                               .path = source.path,
                                .entry_name = invocation_value(invocation, "entry"),
                                .save = invocation_values(invocation, "save")};
     Rendering *renderings = ARENA_ARRAY(arena, Rendering, targets.count);

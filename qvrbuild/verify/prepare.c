@@ -148,8 +148,10 @@ void verification_prepare(Verification *verification, const ProjectModule *modul
     Source source = {0};
     bool valid = source_read(verification->arena, verification->report, module->path,
                              listed_at(&subject, module->span), &source);
-    subject.compilation =
-        (Compilation){.source = source.text, .entry_name = settings->entry, .save = settings->save};
+    subject.compilation = (Compilation){.source = source.text,
+                                        .path = source.path,
+                                        .entry_name = settings->entry,
+                                        .save = settings->save};
     valid = valid && pipeline_run(verification->arena, &subject.compilation, STAGE_ENTRY,
                                   &subject.diagnostics);
     size_t first_refusal = subject.diagnostics.list.count;

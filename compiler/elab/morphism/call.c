@@ -175,8 +175,8 @@ static const Morphism *check_scan(Declarations *declarations, const Syntax *call
 }
 
 static const Morphism *refuse_parser(Declarations *declarations, const Syntax *call) {
-    diagnose_error(declarations->diagnostics, call->call.name->span, "not-supported-yet",
-                   "`%s(...)` is supported only as the whole of a top-level `define`",
+    diagnose_error(declarations->diagnostics, call->call.name->span, "morphism-kind",
+                   "`%s(...)` scores sentences, and cannot be part of another morphism",
                    call->call.name->text);
     return NULL;
 }

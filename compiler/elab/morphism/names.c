@@ -1,5 +1,6 @@
 // The names of morphisms: `define`, `export`, and looking one up.
 #include "base/suggestion.h"
+#include "elab/grammar/grammar.h"
 #include "elab/morphism/checker.h"
 
 Morphisms *morphisms_of(Declarations *declarations) {
@@ -82,8 +83,16 @@ static void declare_definition(Declarations *declarations, const Syntax *syntax)
             declarations_excuse(declarations, inner->text);
         }
     }
+    if (declare_parser(declarations, name, value, syntax->doc)) {
+        return;
+    }
     if (!is_transformation(declarations, value)) {
-        morphism_bind(declarations, name, "morphism", morphism_check(declarations, value));
+        const Morphism *morphism = morphism_check(declarations, value);
+        bool is_new = map_get(&declarations->nouns, name->text) == NULL;
+        morphism_bind(declarations, name, "morphism", morphism);
+        if (is_new && morphism != NULL && morphism->kind == MORPHISM_CHART) {
+            declare_fold(declarations, name, morphism, syntax->doc);
+        }
         return;
     }
     const Transformation *transformation = transformation_check(declarations, value);
@@ -115,7 +124,7 @@ static bool is_named_here(Declarations *declarations, const char *name) {
 
 bool export_morphism(Declarations *declarations, const Syntax *value) {
     if (value->kind == SYNTAX_NAME && !is_named_here(declarations, value->text)) {
-        return text_equal(map_get(&declarations->nouns, value->text), "parser");
+        return false;
     }
     morphism_check(declarations, value);
     return true;

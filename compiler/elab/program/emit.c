@@ -63,6 +63,7 @@ static void emit_sample(Emitter *emitter, const Step *step) {
     }
     step->name->plate = plate_of_type(type, stages.draw.batch_rank);
     step->name->classes = type->classes;
+    step->name->drawn_from = stages.draw.family;
     emit_term(emitter, (QiecTerm){TERM_SAMPLE, step->span, name_define(program, step->name, type),
                                   program->declarations->random,
                                   .sample = arena_copy(emitter->arena, &stages.draw, 1,
@@ -90,6 +91,9 @@ void emit_steps(Emitter *emitter, const Steps *steps) {
             break;
         case STEP_CALL:
             emit_call(emitter, *step);
+            break;
+        case STEP_PARSE:
+            emit_parse(emitter, *step);
             break;
         case STEP_ARGUMENT:
             emit_argument(emitter, *step);

@@ -110,4 +110,5 @@ bool constant_arguments_fit(Program *program, const Family *family, QiecValues a
 void emit_observe(Emitter *emitter, const Step *step);
 void emit_marginalize(Emitter *emitter, const Step *step);
 void emit_call(Emitter *emitter, const Step *step);
+void emit_parse(Emitter *emitter, const Step *step);
 void emit_argument(Emitter *emitter, const Step *step);

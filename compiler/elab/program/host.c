@@ -36,7 +36,7 @@ static void give_rows(Arena *arena, Pending *pending, const Expression *argument
             for (size_t i = 0; i < step->call->arguments.count; i++) {
                 VECTOR_PUSH(arena, pending, step->call->arguments.items[i]);
             }
-        } else {
+        } else if (step->kind != STEP_PARSE) {
             VECTOR_PUSH(arena, pending,
                         step->kind == STEP_ARGUMENT ? step->argument->value : step->value);
         }

@@ -91,6 +91,12 @@ Scope resolve_scope(const Resolver *resolver);
 Expression *resolve_construct(Resolver *resolver, const Syntax *syntax);
 Expression *resolve_site(Resolver *resolver, const Syntax *call);
 
+// resolve_parse.c
+
+bool resolve_is_parse(const Resolver *resolver, const Syntax *value);
+void resolve_parse(Resolver *resolver, const Syntax *step);
+Expression *resolve_method(Resolver *resolver, const Syntax *syntax);
+
 // resolve_builtin.c
 
 Expression *resolve_function_call(Resolver *resolver, const Syntax *call);

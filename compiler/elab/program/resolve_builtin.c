@@ -4,9 +4,10 @@
 
 // Upstream computes these only outside its checked core, so they have no agreed meaning.
 static const char HOST_ONLY[] =
-    "alpha_dropout amax amin argmax argmin celu clamp cummax cummin cumprod dropout flip glu "
+    "alpha_dropout amax amin argmax argmin celu clamp compose cummax cummin cumprod dropout flip "
+    "glu "
     "hardshrink hardsigmoid hardswish hardtanh leaky_relu neg norm prelu rrelu softmin softshrink "
-    "std swish tanhshrink threshold var";
+    "std subst swish tanhshrink threshold var";
 
 static const struct {
     const char *name, *rewritten;
@@ -92,9 +93,10 @@ static void refuse_call(Resolver *resolver, const Syntax *name) {
                        "entry and mask with `select`");
     } else if (text_equal(text, "GP")) {
         resolve_family(resolver, name);
-    } else if (text_equal(text, "parse") || text_starts_with(text, "parse_")) {
-        diagnose_error(resolver->diagnostics, name->span, "not-supported-yet",
-                       "`%s` is not supported yet", text);
+    } else if (text_equal(text, "parse")) {
+        diagnose_error(resolver->diagnostics, name->span, "parse-form",
+                       "`parse` must be the whole of a program's `let`; a computation calls the "
+                       "deduction's `__run`");
     } else if (text_equal(text, "traverse") || resolve_find_program(resolver, text) != NULL ||
                core_lookup(resolver->program->declarations, SPACE_COMPUTATION, text) != NULL) {
         diagnose_error(resolver->diagnostics, name->span, "call-in-value",

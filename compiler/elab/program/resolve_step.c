@@ -63,6 +63,10 @@ static void resolve_binding(Resolver *resolver, const Syntax *step) {
         resolve_named_lambda(resolver, step);
         return;
     }
+    if (step->kind == SYNTAX_LET && resolve_is_parse(resolver, step->binding.value)) {
+        resolve_parse(resolver, step);
+        return;
+    }
     Expression *value = resolve_value(resolver, step->binding.value);
     Name *name = resolve_bind(resolver, step->binding.name, NAME_VALUE);
     resolve_add_step(resolver, step->kind == SYNTAX_LET ? STEP_LET : STEP_SCORE, step, name)

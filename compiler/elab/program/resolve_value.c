@@ -290,14 +290,16 @@ static Expression *resolve_form(Resolver *resolver, const Syntax *syntax) {
     if (kind == SYNTAX_CONSTRUCT) {
         return resolve_construct(resolver, syntax);
     }
+    if (kind == SYNTAX_METHOD) {
+        return resolve_method(resolver, syntax);
+    }
     if (kind == SYNTAX_LAMBDA) {
         diagnose_error(
             resolver->diagnostics, syntax->span, "lambda-as-value",
             "a lambda is not a value; name it with `let`, or give it to `map` or `fold`");
     } else {
         diagnose_error(resolver->diagnostics, syntax->span, "not-supported-yet",
-                       "%s is not supported yet",
-                       kind == SYNTAX_METHOD ? "a method call" : "this kind of value");
+                       "this kind of value is not supported yet");
     }
     return failed(resolver, syntax);
 }

@@ -3,7 +3,7 @@
 // this form stands between the syntax tree and QIEC.
 #pragma once
 
-#include "elab/declarations.h"
+#include "elab/grammar/grammar.h"
 #include "qiec/typing.h"
 
 typedef struct Name Name;
@@ -59,6 +59,7 @@ struct Name {
     QiecParameter input;
     QiecVariable *variable;
     const QiecValue *definition; // of a `let`
+    const Family *drawn_from;    // of a site
     const QiecAxis *classes;     // of a categorical draw or a finite domain parameter
     bool takes_every_class;      // a binder of a `factor`, or a summed-out latent
     bool joins_objects;          // its first axis comes from two objects of one extent
@@ -158,6 +159,14 @@ typedef struct {
     Name *item;
 } WrittenCall;
 
+typedef struct {
+    Grammar *grammar;
+    Expression *sentences;
+    const QiecAxis *corpus; // NULL for one sentence
+    // NULL for learned weights; else the probabilities of each group, or NULL for a group of one.
+    Expression **given;
+} WrittenParse;
+
 // A sub-program's argument, which must have its parameter's type.
 typedef struct {
     Expression *value;
@@ -174,6 +183,7 @@ typedef enum {
     STEP_MARGINALIZE,
     STEP_CALL,
     STEP_ARGUMENT,
+    STEP_PARSE,
 } StepKind;
 
 struct Step {
@@ -188,5 +198,6 @@ struct Step {
         WrittenBlock *block;
         WrittenCall *call;
         WrittenArgument *argument;
+        WrittenParse *parse;
     };
 };

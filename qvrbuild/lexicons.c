@@ -1,0 +1,47 @@
+#include "qvrbuild/lexicons.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/limits.h"
+#include "qvrbuild/system/file.h"
+#include "syntax/parser.h"
+
+// Faults are cached, so they hold no path.
+static const char *read_one(Arena *arena, const char *path, size_t limit, Bytes *text) {
+    struct stat status;
+    // Reading a pipe could wait for ever, and would not give the same bytes twice.
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return "it is not a regular file";
+    }
+    int error = file_read(arena, path, limit, text);
+    if (error == EFBIG) {
+        return text_format(arena, "a module's lexicon files may have %d MiB in all",
+                           LIMIT_SOURCE_BYTES >> 20);
+    }
+    return error == ENOENT ? "there is no such file; a relative path starts at the source's folder"
+           : error != 0    ? text_format(arena, "%s", strerror(error))
+                           : NULL;
+}
+
+LexiconFiles lexicons_read(Arena *arena, const char *path, const SyntaxFile *syntax) {
+    LexiconFiles files = lexicon_files_named(arena, syntax);
+    size_t room = LIMIT_SOURCE_BYTES;
+    VECTOR_EACH (file, &files) {
+        Bytes text = {0};
+        file->fault =
+            read_one(arena, path_join(arena, path_folder(arena, path), file->path), room, &text);
+        file->text = file->fault == NULL ? text : bytes_of("");
+        room -= file->text.size;
+    }
+    return files;
+}
+
+LexiconFiles lexicons_read_for(Arena *arena, const char *path, Bytes source) {
+    if (!lexicon_files_may_be_named(source)) {
+        return (LexiconFiles){0};
+    }
+    SyntaxFile syntax = syntax_parse(arena, source, &(Diagnostics){.arena = arena});
+    return lexicons_read(arena, path, &syntax);
+}
