@@ -20,6 +20,16 @@ enum {
     LIMIT_INLINED_SIZE = 1000 * 1000,
     // The functions of a generated model.
     LIMIT_FUNCTIONS = 1000,
+    // What an entry may come to when it is discharged for a target: calls inside one another; the
+    // steps and operations of unrolling one pure recursion; recursive calls inside one another with
+    // no arm picked among them; the parts of one list of statics; the levels down to which two
+    // values that a run-time condition chooses between may differ; and a string that is joined.
+    LIMIT_CALL_DEPTH = 100 * 1000,
+    LIMIT_UNROLLED_SIZE = 100 * 1000,
+    LIMIT_UNDECIDED_CALLS = 100,
+    LIMIT_STATIC_SIZE = 2000,
+    LIMIT_MERGED_DEPTH = 1000,
+    LIMIT_JOINED_BYTES = 4096,
     // The symbols and variables of one pattern or form of a deduction.
     LIMIT_PATTERN_SIZE = 10000,
     // Of one deduction or parser, where each word counts once for each of its categories.

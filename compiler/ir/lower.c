@@ -1,52 +1,25 @@
-// Lowers an entry step by step, inlining its calls. lowering.h explains the method.
+// Lowers an entry step by step, once it is discharged. lowering.h explains the method.
+#include <string.h>
+
 #include "ir/lowering.h"
 #include "ir/pass.h"
-
-static Binding call_result(Lowerer *lowerer, const QiecComputation *callee) {
-    Binding *parts = ARENA_ARRAY(lowerer->builder->arena, Binding, callee->results.count);
-    for (size_t i = 0; i < callee->results.count; i++) {
-        parts[i] = lowerer->slots[callee->results.items[i].variable->slot];
-    }
-    return callee->results.count == 1 ? parts[0] : (Binding){.parts = parts};
-}
-
-static void lower_call(Lowerer *lowerer, const QiecTerm *term) {
-    const QiecCall *call = term->call;
-    const QiecComputation *callee = call->callee;
-    Binding *slots = ARENA_ARRAY(lowerer->builder->arena, Binding, callee->slot_count);
-    for (size_t i = 0; i < call->arguments.count; i++) {
-        const QiecVariable *parameter = callee->parameters.items[i].variable;
-        slots[parameter->slot] =
-            lower_binding(lowerer, call->arguments.items[i], ir_temporary(parameter->name));
-    }
-    Map resolved = {0};
-    qiec_bind_statics(
-        lowerer->builder->arena, &resolved, callee->binders,
-        qiec_substitute_statics(lowerer->builder->arena, &lowerer->statics, call->statics));
-    Binding *caller_slots = lowerer->slots;
-    Map caller_statics = lowerer->statics;
-    lowerer->slots = slots;
-    lowerer->statics = resolved;
-    VECTOR_EACH (parameter, &callee->parameters) {
-        lower_parameter(lowerer, parameter);
-    }
-    lower_body(lowerer, &callee->body);
-    Binding result = call_result(lowerer, callee);
-    lowerer->slots = caller_slots;
-    lowerer->statics = caller_statics;
-    lowerer->builder->span = term->span;
-    caller_slots[term->variable->slot] = lower_rename(lowerer, result, lower_name(term->variable));
-}
 
 static const IrExpression *lower_let(Lowerer *lowerer, const QiecTerm *term) {
     Binding binding = lower_binding(lowerer, term->value, lower_name(term->variable));
     lowerer->slots[term->variable->slot] = binding;
+    QiecParameters *bounded = &lowerer->bounded;
+    if (bounded->count > 0 && bounded->items->variable == term->variable) {
+        lower_parameter(lowerer, bounded->items++);
+        bounded->count--;
+    }
     return binding.view;
 }
 
-void lower_body(Lowerer *lowerer, const QiecBody *body) {
+bool lower_body(Lowerer *lowerer, const QiecBody *body) {
     IrBuilder *builder = lowerer->builder;
-    VECTOR_EACH (term, body) {
+    bool is_lowered = true;
+    for (size_t i = 0; is_lowered && i < body->count; i++) {
+        const QiecTerm *term = &body->items[i];
         builder->span = term->span;
         builder->subject = term->kind == TERM_OBSERVE ? term->observe->label : term->variable->name;
         switch (term->kind) {
@@ -64,15 +37,34 @@ void lower_body(Lowerer *lowerer, const QiecBody *body) {
             lower_observe(lowerer, term);
             break;
         case TERM_MARGINALIZE:
-            lower_marginalize(lowerer, term);
+            is_lowered = lower_marginalize(lowerer, term);
             break;
         case TERM_CALL:
-            lower_call(lowerer, term);
+            is_lowered = lower_function_call(lowerer, term);
             break;
-        default:
+        case TERM_HANDLE:
+            is_lowered = lower_collect(lowerer, term);
+            break;
+        default: // discharged
             break;
         }
     }
+    return is_lowered;
+}
+
+// The entry's own variables keep their slots.
+static bool lower_discharged(Lowerer *lowerer, const CallGraph *graph, uint32_t own_slot_count) {
+    IrBuilder *builder = lowerer->builder;
+    Discharged entry;
+    if (!discharge(builder->arena, graph, &entry, builder->diagnostics)) {
+        return false;
+    }
+    if (entry.slot_count > own_slot_count) {
+        lowerer->slots = memcpy(ARENA_ARRAY(builder->arena, Binding, entry.slot_count),
+                                lowerer->slots, own_slot_count * sizeof *lowerer->slots);
+    }
+    lowerer->bounded = entry.bounded;
+    return lower_body(lowerer, &entry.body);
 }
 
 const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions options,
@@ -85,10 +77,11 @@ const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions
     Lowerer lowerer = {.builder = &builder,
                        .ranges = {.arena = arena},
                        .slots = ARENA_ARRAY(arena, Binding, entry->slot_count)};
-    if (!lower_fits_budget(arena, entry, diagnostics) || !lower_inputs(&lowerer, entry)) {
+    CallGraph graph = call_graph_build(arena, entry);
+    if (!discharge_check_capabilities(&graph, diagnostics) || !lower_inputs(&lowerer, entry) ||
+        !lower_discharged(&lowerer, &graph, entry->slot_count)) {
         return NULL;
     }
-    lower_body(&lowerer, &entry->body);
     lower_outputs(&lowerer, entry, options);
     if (diagnostics->error_count > earlier_errors) {
         return NULL;

@@ -9,8 +9,8 @@ typedef struct {
     size_t save_count;
 } LowerOptions;
 
-// Inlines calls, writes each `marginalize` as a log-sum-exp score and each weighted, censored or
-// truncated observation as a score, and finds the bounds of inputs. For what cannot be kept, it
-// reports a refusal and gives NULL.
+// Discharges calls and handlers, writes each `marginalize` as a log-sum-exp score and each
+// weighted, censored or truncated observation as a score, and finds the bounds of inputs. For what
+// cannot be kept, it reports a refusal and gives NULL.
 const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions options,
                         Diagnostics *diagnostics);

@@ -102,7 +102,7 @@ static bool is_transform(const QiecValue *value) {
 static const IrExpression *transform(Lowerer *lowerer, const QiecValue *value, IrName name) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
-    QiecShape shape = lower_shape(lowerer, value->type->shape);
+    QiecShape shape = value->type->shape;
     size_t row_rank = shape.rank - (value->primitive == PRIMITIVE_CHOLESKY ? 2 : 1);
     IrIndices rows = ir_new_indices(builder, qiec_shape_slice(shape, 0, row_rank));
     const IrExpression **operands = ARENA_ARRAY(arena, const IrExpression *, value->operands.count);
@@ -173,8 +173,6 @@ Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name) {
     case VALUE_DISTRIBUTION:
         return (Binding){
             .view = ir_reusable(lowerer->builder, "law", lower_distribution(lowerer, value))};
-    case VALUE_CONSTRUCT:
-        return (Binding){0};
     case VALUE_FOLD:
         return lower_fold(lowerer, value, name);
     case VALUE_LIST:
@@ -188,6 +186,7 @@ Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name) {
     case VALUE_EXTENT:
     case VALUE_SUBSCRIPT:
     case VALUE_FACTOR:
+    case VALUE_CONSTRUCT:
         break;
     }
     if (value->type->element == ELEMENT_UNIT) {

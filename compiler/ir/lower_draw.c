@@ -24,12 +24,12 @@ void lower_sample(Lowerer *lowerer, const QiecTerm *term) {
     IrBuilder *builder = lowerer->builder;
     const QiecDraw *draw = term->sample;
     const QiecVariable *source = term->variable;
-    IrIndices plate = ir_new_indices(builder, lower_shape(lowerer, draw->plate));
+    IrIndices plate = ir_new_indices(builder, draw->plate);
     ir_bind(builder, plate);
     const IrExpression *law = lower_law(lowerer, draw, plate);
     const IrVariable *variable =
         ir_declare(builder, (IrName){source->name, source->doc, ORIGIN_LATENT}, law->element,
-                   lower_shape(lowerer, source->type->shape), true);
+                   source->type->shape, true);
     IrSupport support = ir_law_support(builder, law, ir_view(builder, variable, plate));
     ir_unbind(builder, plate);
     ir_emit(builder, (IrStatement){.kind = IR_SAMPLE,
@@ -61,7 +61,8 @@ void lower_observe(Lowerer *lowerer, const QiecTerm *term) {
         log_term = lower_options(lowerer, &observe->options, law, point,
                                  ir_indices_slice(plate, 0, draw->batch_rank));
     } else {
-        bool within = ir_require_support(builder, point, ir_law_support(builder, law, point));
+        bool within = !lowerer->is_collecting &&
+                      ir_require_support(builder, point, ir_law_support(builder, law, point));
         if (lowerer->marginal != NULL) {
             log_term = within ? lower_density_within(lowerer, law, point)
                               : ir_measure(builder->arena, MEASURE_LOG_DENSITY, law, point);

@@ -183,7 +183,7 @@ static const FunctionInstance *instance_for(Lowerer *lowerer, const QiecCall *ca
     Arena *arena = lowerer->builder->arena;
     const QiecComputation *callee = call->callee;
     Functions *functions = lowerer->functions;
-    QiecStatics statics = qiec_substitute_statics(arena, &lowerer->statics, call->statics);
+    QiecStatics statics = call->statics;
     const FunctionInstance *latest = map_get(&functions->latest, callee->name);
     for (const FunctionInstance *known = latest; known != NULL; known = known->other) {
         if (known->source == callee && qiec_statics_equal(known->statics, statics)) {
@@ -217,7 +217,7 @@ static IrExpressions arguments_of(Lowerer *lowerer, const QiecCall *call,
     }
     for (size_t i = 0; i < call->arguments.count; i++) {
         const QiecValue *argument = call->arguments.items[i];
-        const QiecType *type = qiec_substitute_type(arena, &lowerer->statics, argument->type);
+        const QiecType *type = argument->type;
         IrName name = ir_temporary(call->callee->parameters.items[i].variable->name);
         Binding binding = is_plain(argument->type)
                               ? (Binding){.view = lower_rest(lowerer, argument, (IrIndices){0})}
@@ -254,7 +254,7 @@ static const IrExpression *emit_call(Lowerer *lowerer, const QiecCall *call,
 // False after a refusal.
 static bool bind_call(Lowerer *lowerer, const QiecTerm *term) {
     Arena *arena = lowerer->builder->arena;
-    const QiecType *type = qiec_substitute_type(arena, &lowerer->statics, term->variable->type);
+    const QiecType *type = term->variable->type;
     Binding *slot = &lowerer->slots[term->variable->slot];
     // Being pure, one that returns no number has nothing to do.
     if (!is_plain(type) && can_pass(type, 0, &(size_t){LIMIT_TUPLE_SIZE}) &&
@@ -405,9 +405,7 @@ static void add_signature(Lowerer *lowerer) {
     const FunctionInstance *instance = lowerer->function;
     VECTOR_EACH (parameter, &instance->source->parameters) {
         const QiecVariable *variable = parameter->variable;
-        lowerer->slots[variable->slot] =
-            add_parameter(builder, variable->name,
-                          qiec_substitute_type(arena, &lowerer->statics, variable->type));
+        lowerer->slots[variable->slot] = add_parameter(builder, variable->name, variable->type);
     }
     for (size_t i = 0; i < instance->open_axes.rank; i++) {
         IrName name = {instance->open_axes.items[i]->binder, .origin = ORIGIN_EXTENT};
@@ -450,7 +448,6 @@ static IrFunction lower_instance(Lowerer *entry, const FunctionInstance *instanc
                        .string_codes = entry->string_codes,
                        .functions = entry->functions,
                        .function = instance};
-    qiec_bind_statics(arena, &lowerer.statics, source->binders, instance->statics);
     add_signature(&lowerer);
     if (lower_source(&lowerer, source)) {
         VECTOR_PUSH(arena, &model->results, (IrResult){.variable = ir_block_result(&model->body)});

@@ -27,7 +27,8 @@ static int input_place(const QiecParameter *parameter) {
 }
 
 static bool is_numeric(const QiecType *type) {
-    return type->element >= ELEMENT_BOOL && type->element <= ELEMENT_LOG_WEIGHT;
+    return type->element >= ELEMENT_BOOL && type->element <= ELEMENT_LOG_WEIGHT &&
+           discharge_can_hold(type);
 }
 
 static void add_input(Lowerer *lowerer, const QiecParameter *parameter) {
@@ -90,8 +91,23 @@ void lower_parameter(Lowerer *lowerer, const QiecParameter *parameter) {
         ir_require_interval(lowerer->builder, view, 0, INFINITY);
     }
     if (variable->type->classes != NULL) {
-        ir_require_position(lowerer->builder, view, lower_axis(lowerer, variable->type->classes));
+        ir_require_position(lowerer->builder, view, variable->type->classes);
     }
+}
+
+// A model learns its extents from its data, and can be told no other static.
+static bool has_only_extents(IrBuilder *builder, const QiecComputation *entry) {
+    VECTOR_EACH (binder, &entry->binders) {
+        const IrExtent *extent = map_get(&builder->model->extents_by_name, binder->name);
+        if (extent == NULL || (entry->kind != COMPUTATION_PROGRAM && extent->input == NULL)) {
+            ir_refuse(builder, "polymorphism",
+                      "a generated model cannot read the static `%s` from its data; compile a "
+                      "program that calls `%s` with one",
+                      binder->name, entry->name);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry) {
@@ -115,7 +131,7 @@ bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry) {
     VECTOR_EACH (parameter, &entry->parameters) {
         lower_parameter(lowerer, parameter);
     }
-    return true;
+    return has_only_extents(builder, entry);
 }
 
 // A variable of that name that holds exactly what a view shows.
@@ -134,7 +150,7 @@ static const IrVariable *variable_of(IrBuilder *builder, const IrExpression *vie
 static void add_result(IrBuilder *builder, const char *label, const char *name, Binding binding,
                        const QiecType *type) {
     Arena *arena = builder->arena;
-    if (type->element == ELEMENT_TUPLE) {
+    if (type->element == ELEMENT_TUPLE && binding.parts != NULL) {
         for (size_t i = 0; i < type->part_count; i++) {
             add_result(builder, label != NULL ? text_format(arena, "%s_%zu", label, i) : NULL,
                        text_format(arena, "%s_%zu", name, i), binding.parts[i], type->parts[i]);

@@ -108,7 +108,6 @@ static bool in_grouped_block(const Lowerer *lowerer) {
 
 IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps) {
     IrBuilder *builder = lowerer->builder;
-    plate = lower_shape(lowerer, plate);
     if (!in_grouped_block(lowerer) || maps.count > 0) {
         return ir_new_indices(builder, plate);
     }
@@ -135,6 +134,20 @@ void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps
     VECTOR_PUSH(arena, &lowerer->marginal->terms, term);
 }
 
+bool lower_collect(Lowerer *lowerer, const QiecTerm *term) {
+    Marginal *outer = lowerer->marginal;
+    bool was_collecting = lowerer->is_collecting;
+    Marginal marginal = {0};
+    lowerer->marginal = &marginal;
+    lowerer->is_collecting = true;
+    bool is_lowered = lower_body(lowerer, &term->handle->block.body);
+    lowerer->marginal = outer;
+    lowerer->is_collecting = was_collecting;
+    lowerer->slots[term->variable->slot].view =
+        lower_keep(lowerer, marginal.terms.items[0], ir_temporary("total"));
+    return is_lowered;
+}
+
 static const IrExpression *log_prior(Lowerer *lowerer, const QiecDraw *prior, IrIndices groups,
                                      const IrExpression *atom) {
     IrBuilder *builder = lowerer->builder;
@@ -149,7 +162,7 @@ static const IrExpression *log_prior(Lowerer *lowerer, const QiecDraw *prior, Ir
     return term;
 }
 
-void lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
+bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
     const QiecMarginalize *block = term->marginalize;
@@ -158,14 +171,14 @@ void lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
     IrIndices groups = block->group == NULL
                            ? (IrIndices){0}
                            : lower_rows(lowerer, qiec_shape_of(arena, block->group), maps);
-    const IrIndex *class = ir_new_index(builder, lower_axis(lowerer, block->classes), latent->name);
+    const IrIndex *class = ir_new_index(builder, block->classes, latent->name);
     IrIndices classes = ir_indices_of(arena, class);
     const IrExpression *atom = ir_position(arena, class);
     if (latent->type->element == ELEMENT_BOOL) {
         atom = IR_APPLY_TO(arena, EQUAL, atom, ir_integer(arena, 1));
     }
     lowerer->slots[latent->slot].view =
-        ir_array(arena, ir_new_indices(builder, lower_shape(lowerer, latent->type->shape)), atom);
+        ir_array(arena, ir_new_indices(builder, latent->type->shape), atom);
 
     Marginal *outer = lowerer->marginal;
     Marginal marginal = {.group = groups.count > 0 ? groups.items[0] : NULL};
@@ -173,7 +186,7 @@ void lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
     VECTOR_PUSH(arena, &lowerer->binders, class);
     VECTOR_PUSH(arena, &marginal.terms, log_prior(lowerer, &block->prior, groups, atom));
     lowerer->marginal = &marginal;
-    lower_body(lowerer, &block->body);
+    bool is_lowered = lower_body(lowerer, &block->body);
     lowerer->marginal = outer;
     lowerer->binders.count--;
     ir_unbind(builder, classes);
@@ -186,4 +199,5 @@ void lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
     if (lowerer->marginal == NULL) {
         builder->block->items[builder->block->count - 1].sums_out = true;
     }
+    return is_lowered;
 }

@@ -210,7 +210,7 @@ const IrExpression *lower_options(Lowerer *lowerer, const QiecObserveOptions *op
         point->kind == IR_ARRAY ? NULL : ir_interior_point(arena, law->family, row.support);
     row.harmless =
         row.harmless != NULL ? ir_reusable(builder, "harmless", row.harmless) : row.point;
-    if (status == NULL && weight == NULL) {
+    if (status == NULL && weight == NULL && !lowerer->is_collecting) {
         ir_require_support(builder, row.point, row.support);
     }
 

@@ -1,23 +1,13 @@
 // The entries of values. Whatever needs a statement of its own is in lower_binding.c.
 #include <string.h>
 
+#include "base/limits.h"
 #include "ir/bounds.h"
 #include "ir/lowering.h"
 #include "ir/measure.h"
 
-// Joining a string to itself doubles it, so without a limit a short source could fill memory.
-enum { MOST_JOINED_BYTES = 4096 };
-
-const QiecAxis *lower_axis(const Lowerer *lowerer, const QiecAxis *axis) {
-    return qiec_substitute_axis(lowerer->builder->arena, &lowerer->statics, axis);
-}
-
-QiecShape lower_shape(const Lowerer *lowerer, QiecShape shape) {
-    return qiec_substitute_shape(lowerer->builder->arena, &lowerer->statics, shape);
-}
-
 IrIndices lower_indices(Lowerer *lowerer, const QiecValue *value, size_t start) {
-    QiecShape shape = lower_shape(lowerer, value->type->shape);
+    QiecShape shape = value->type->shape;
     const IrIndex **items = ARENA_ARRAY(lowerer->builder->arena, const IrIndex *, shape.rank);
     for (size_t i = 0; i < shape.rank; i++) {
         bool binds = value->kind == VALUE_FACTOR;
@@ -57,7 +47,7 @@ static const IrExpression *join_strings(Lowerer *lowerer, const IrExpression *le
     if (left->kind == IR_CONSTANT && right->kind == IR_CONSTANT) {
         const char *first = lowerer->strings.items[left->constant.integer];
         const char *second = lowerer->strings.items[right->constant.integer];
-        if (strlen(first) + strlen(second) <= MOST_JOINED_BYTES) {
+        if (strlen(first) + strlen(second) <= LIMIT_JOINED_BYTES) {
             return string_code(lowerer,
                                text_format(lowerer->builder->arena, "%s%s", first, second));
         }
@@ -65,7 +55,7 @@ static const IrExpression *join_strings(Lowerer *lowerer, const IrExpression *le
     ir_refuse(lowerer->builder, "string",
               "a generated model can join only constant strings, of at most %d bytes together; "
               "use Int codes instead",
-              MOST_JOINED_BYTES);
+              LIMIT_JOINED_BYTES);
     return left;
 }
 
@@ -153,8 +143,7 @@ static const IrExpression *log_mass(Lowerer *lowerer, const QiecValue *distribut
         return ir_real(builder->arena, 0);
     }
     // The formula takes a point, of which it reads only the shape.
-    IrIndices event =
-        ir_new_indices(builder, lower_shape(lowerer, distribution->type->parts[0]->shape));
+    IrIndices event = ir_new_indices(builder, distribution->type->parts[0]->shape);
     const IrExpression *point =
         ir_array(builder->arena, event,
                  ir_convert(builder->arena, ir_integer(builder->arena, 0), law->element));
@@ -220,7 +209,7 @@ const IrExpression *lower_entry(Lowerer *lowerer, const QiecValue *value, IrIndi
     case VALUE_LITERAL:
         return literal(lowerer, value);
     case VALUE_EXTENT:
-        return ir_extent(builder->arena, builder->model, lower_axis(lowerer, value->axis));
+        return ir_extent(builder->arena, builder->model, value->axis);
     case VALUE_PRIMITIVE:
         return application(lowerer, value, at);
     case VALUE_SUBSCRIPT:

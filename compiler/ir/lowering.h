@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "ir/builder.h"
+#include "ir/discharge/discharge.h"
 #include "ir/lower.h"
 #include "ir/range.h"
 
@@ -28,9 +29,11 @@ typedef struct FunctionInstance FunctionInstance;
 
 typedef struct {
     IrBuilder *builder;
-    Binding *slots; // of the computation or formula at hand
-    Map statics;    // of the call that reached it
+    Binding *slots;         // of the computation or formula at hand
+    QiecParameters bounded; // the parameters of inlined calls that are still to come
     Marginal *marginal;
+    // What the steps at hand add goes to a handler, so an impossible observation is no bad input.
+    bool is_collecting;
     bool in_formula; // whose subscripts say nothing about the data
     IrScope binders; // the indices that names stand for: a factor's, or classes
     IrRanges ranges; // brought up to date only when they are asked
@@ -42,10 +45,8 @@ typedef struct {
 } Lowerer;
 
 // lower.c
-void lower_body(Lowerer *lowerer, const QiecBody *body);
-
-// lower_budget.c: refuses an entry that inlining would take past the limits.
-bool lower_fits_budget(Arena *arena, const QiecComputation *entry, Diagnostics *diagnostics);
+// False if a call was refused, which leaves the rest out.
+bool lower_body(Lowerer *lowerer, const QiecBody *body);
 
 // lower_interface.c
 // False if one of them is refused.
@@ -57,8 +58,6 @@ void lower_outputs(Lowerer *lowerer, const QiecComputation *entry, LowerOptions 
 void lower_labels(IrBuilder *builder);
 
 // lower_value.c
-const QiecAxis *lower_axis(const Lowerer *lowerer, const QiecAxis *axis);
-QiecShape lower_shape(const Lowerer *lowerer, QiecShape shape);
 // New indices for a value's axes from `start` on.
 IrIndices lower_indices(Lowerer *lowerer, const QiecValue *value, size_t start);
 // The indices are bound already. There is one for each axis, but a scalar ignores them.
@@ -103,7 +102,10 @@ const IrExpression *lower_options(Lowerer *lowerer, const QiecObserveOptions *op
                                   IrIndices rows);
 
 // lower_marginalize.c
-void lower_marginalize(Lowerer *lowerer, const QiecTerm *term);
+// These two give false as lower_body does.
+bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term);
+// Binds what the block of a TERM_HANDLE would have added.
+bool lower_collect(Lowerer *lowerer, const QiecTerm *term);
 // The indices of a plate whose terms go to lower_add with the same maps.
 IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps);
 // Adds a term, summed over the indices, to the log joint or to the block around it. In a grouped

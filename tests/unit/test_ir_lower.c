@@ -229,9 +229,7 @@ static void inlining_has_a_budget(void **state) {
     test_ir_agrees(arena, tower(arena, 6, true), "{'x': 1}");
     assert_contains(test_ir_refusal(arena, tower(arena, 80, true), &RICH_PROFILE),
                     "[call-size-limit]");
-    test_ir_agrees(arena, tower(arena, LIMIT_NESTING, false), "{'x': 1}");
-    assert_contains(test_ir_refusal(arena, tower(arena, LIMIT_NESTING + 1, false), &RICH_PROFILE),
-                    "[call-depth-limit]");
+    test_ir_agrees(arena, tower(arena, 2 * (size_t)LIMIT_NESTING, false), "{'x': 1}");
 }
 
 // `piece` is repeated, with # standing for its number from 1 and ^ for the one before.
