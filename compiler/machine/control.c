@@ -162,7 +162,7 @@ bool run_case(Machine *machine, const QiecTerm *term) {
     const QiecBranch *branch = qiec_find_branch(term->match, node->constructor);
     if (branch == NULL) {
         return evaluator_fail(&machine->evaluator, term->span, "this has no branch for `%s`",
-                              node->constructor->name);
+                              node->constructor != NULL ? node->constructor->name : "a term");
     }
     Environment *environment = machine->top->environment;
     environment->statics =

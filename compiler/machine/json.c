@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "machine/provider/term.h"
+
 // As JSON, a node takes about the room of this many entries.
 enum { NODE_COST = 64 };
 
@@ -38,6 +40,9 @@ static json_t *entry_to_json(Arena *arena, QiecElement element, Entry entry) {
         return json_pack("{ss so}", "family", family_signature(arena, entry.node->family),
                          "arguments", fields_to_json(arena, entry.node));
     case ELEMENT_DATA:
+        if (entry.node->constructor == NULL) {
+            return term_to_json(entry.node);
+        }
         return json_pack("{ss so}", "constructor", entry.node->constructor->name, "fields",
                          fields_to_json(arena, entry.node));
     case ELEMENT_UNIT:

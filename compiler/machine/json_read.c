@@ -4,6 +4,7 @@
 
 #include "machine/chart/item_text.h"
 #include "machine/json.h"
+#include "machine/provider/term.h"
 #include "qiec/typing.h"
 
 typedef struct {
@@ -96,6 +97,9 @@ static const char *read_constructed(const Reader *reader, const char *name, cons
                                     Entry *entry) {
     Arena *arena = reader->arena;
     const QiecType *whole = qiec_type_reshape(arena, reader->type, (QiecShape){0});
+    if (whole->data->host != NULL) {
+        return term_from_json(arena, whole, json, name, entry);
+    }
     const char *given = json_string_value(json_object_get(json, "constructor"));
     const QiecSignature *constructor =
         given != NULL ? qiec_find_signature(whole->data->constructors, given) : NULL;

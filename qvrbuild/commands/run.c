@@ -4,6 +4,7 @@
 #include "base/suggestion.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/run/runtime.h"
 
 static bool read_options(const Invocation *invocation, RunOptions *options) {
     int64_t seed = 0;
@@ -35,7 +36,9 @@ static void run_entry(const Invocation *invocation, const QiecModule *module,
     }
     json_t *data = run_read_data(invocation, entry);
     json_t *sites = run_read_sites(invocation);
-    if (data != NULL && sites != NULL && run_accept_runtime(invocation)) {
+    Runtime runtime;
+    if (runtime_open(&runtime, invocation, module) && data != NULL && sites != NULL) {
+        options.host = &runtime.providers.host;
         options.sites = sites;
         const Inputs *inputs = inputs_bind_at(invocation->arena, entry, statics, data, diagnostics);
         const Run *run =
@@ -44,6 +47,7 @@ static void run_entry(const Invocation *invocation, const QiecModule *module,
             run_show_result(invocation, inputs->entry, run);
         }
     }
+    runtime_close(&runtime);
     json_decref(data);
     json_decref(sites);
 }

@@ -178,24 +178,3 @@ json_t *run_read_sites(const Invocation *invocation) {
     json_t *values = json_object();
     return over_files(invocation, "site-file", values, add_pairs(invocation, "site", values));
 }
-
-bool run_accept_runtime(const Invocation *invocation) {
-    const char *path = invocation_value(invocation, "runtime");
-    if (path == NULL) {
-        return true;
-    }
-    json_t *runtime = data_read(invocation->arena, invocation->report, path, PLACE_COMMAND);
-    const json_t *providers = json_object_get(runtime, "providers");
-    bool accepted = json_is_array(providers);
-    for (size_t i = 0; i < json_array_size(providers); i++) {
-        const json_t *name = json_object_get(json_array_get(providers, i), "name");
-        accepted = accepted && text_equal(json_string_value(name), "core");
-    }
-    if (runtime != NULL && !accepted) {
-        report_error(invocation->report, STATUS_FINDINGS, PLACE_FILE(path), "qiec-run-provider",
-                     "wanted a list under `providers` in which each has the `name` \"core\", the "
-                     "only provider");
-    }
-    json_decref(runtime);
-    return accepted;
-}

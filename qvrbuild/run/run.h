@@ -12,8 +12,6 @@ bool run_read_statics(const Invocation *invocation, const QiecModule *module,
 json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry);
 // From --site-file, and over that --site.
 json_t *run_read_sites(const Invocation *invocation);
-// Whether the file of --runtime, if there is one, names only providers that exist.
-bool run_accept_runtime(const Invocation *invocation);
 
 void run_show_entries(const Invocation *invocation, const QiecModule *module);
 void run_show_result(const Invocation *invocation, const QiecComputation *entry, const Run *run);

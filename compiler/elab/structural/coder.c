@@ -181,9 +181,9 @@ static void generate(Declarations *declarations, const Coder *coder, const char 
         return;
     }
     generate_attachment(declarations, syntax, (Attachment){name, "decoder", code, term, NULL});
+    const char *pair = text_format(arena, "%s * %s", term, code);
     generate_attachment(declarations, syntax,
-                        (Attachment){scorer, "decoder-nll",
-                                     text_format(arena, "%s * %s", term, code), "LogWeight", NULL});
+                        (Attachment){scorer, "decoder-nll", pair, "LogWeight", NULL});
 }
 
 void coder_declare(Declarations *declarations, const Syntax *syntax) {

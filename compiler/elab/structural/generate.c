@@ -27,7 +27,7 @@ bool generate_entry(Declarations *declarations, const Syntax *origin, const char
     QiecComputation *computation = generated(declarations, SPACE_COMPUTATION, name);
     if (computation != NULL) {
         computation->kind = COMPUTATION_DEFINED;
-        computation->doc = origin->doc;
+        computation->doc = text_equal(name, origin->slots[0]->text) ? origin->doc : NULL;
     }
     return computation != NULL;
 }
