@@ -9,7 +9,7 @@ static const char *marked_codes(Arena *arena, const char *source) {
     size_t line = 1;
     for (const char *at = source; *at != '\0'; at++) {
         line += *at == '\n';
-        if (*at == '#') {
+        if (at[0] == '#' && at[1] == ' ') {
             buffer_format(&marks, "%zu: %.*s\n", line, (int)strcspn(at + 2, "\n"), at + 2);
         }
     }

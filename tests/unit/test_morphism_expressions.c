@@ -1,5 +1,6 @@
 // Morphism expressions: the trees and types that they get, what is refused, and the limits.
 #include "base/limits.h"
+#include "elab/core/core.h"
 #include "elab/morphism/checker.h"
 #include "syntax/parser.h"
 #include "tests/support/compile.h"
@@ -29,7 +30,7 @@ static const char OBJECTS[] = "object A : FinSet 3\n"
 // What the last declaration, a `define`, stands for. The source has no programs.
 static const Morphism *defined(Arena *arena, const char *source) {
     Diagnostics diagnostics = {.arena = arena};
-    Declarations declarations = {.arena = arena, .diagnostics = &diagnostics};
+    Declarations declarations = {.arena = arena, .diagnostics = &diagnostics, .core = ARENA_NEW(arena, Core)};
     const char *whole = text_format(arena, "%s%s\n", OBJECTS, source);
     const Syntax *list = syntax_parse(arena, bytes_of(whole), &diagnostics).declarations;
     SYNTAX_EACH (syntax, list) {
