@@ -131,7 +131,7 @@ deduction G : Out -> Out [start=S, normalize=lhs]
         "a", "b" : (S / N) * F(N, S) = w #[learnable]
         "a" : N = w
 
-program fit : Out -> Out
+program fit : FinSet 1 -> Out
     let c = parse(G, s, ("gap(_, _)", [0.2, 0.8]), ("(S/N) * F(N, S)", p))
     score z = c.goal_weight()
     return z
@@ -155,7 +155,7 @@ deduction G : Out -> Out [semiring=Counting, start=S]
     rule join : span(I, K, S), span(K, J, S) |- span(I, J, S)
     lexicon
         "a" : S = S
-program fit : Out -> Out
+program fit : Two -> Out
     let c = parse(G, s, Two)
     score z = c.goal_weight()
     return z
@@ -187,7 +187,12 @@ ROWS = "# word\tcategory\tform\nred wine\tS\tw\tremark\n\nthé\tN\tLam(x, x)\n"
 
 @pytest.mark.parametrize(
     "saved",
-    [ROWS, "\ufeff" + ROWS.replace("\n", "\r\n"), ROWS.rstrip(), ROWS.replace("\t", " \t ") + " \n"],
+    [
+        ROWS,
+        "\ufeff" + ROWS.replace("\n", "\r\n"),
+        ROWS.rstrip(),
+        ROWS.replace("\t", " \t ") + " \n",
+    ],
 )
 def test_a_file_as_people_save_it(empty, run, saved):
     empty.write("my words/é.tsv", saved)
@@ -202,7 +207,7 @@ def test_a_file_as_people_save_it(empty, run, saved):
         (ROWS + "tea N w\n", "lexicon-file", "é.tsv:5: "),
         (ROWS + "tea\tN\n", "lexicon-file", "has no form"),
         (ROWS + "tea\tV\tw\n", "unknown-atom", "é.tsv:5: `V`"),
-        (ROWS + "tea\tN\tLam(x,\n", "syntax", "é.tsv:5: "),
+        (ROWS + "tea\tN\tLam(x,\n", "syntax-error", "é.tsv:5: "),
         (ROWS.encode("latin-1"), "source-encoding", "é.tsv:4: "),
         (ROWS.encode("utf-16"), "source-encoding", "UTF-16"),
         (ROWS.replace("\n", "\r"), "line-ending", "é.tsv:1: "),
@@ -316,7 +321,7 @@ schema triple[X : Cat] : X * X * N -> S
 def instances(rules, categories):
     """The binary ones, then the unary, each as the positions of its categories."""
     number = {category: i for i, category in enumerate(categories)}
-    parts = [c for c in categories if any(c in other[1:] for other in categories)] or categories
+    parts = {part for other in categories if isinstance(other, tuple) for part in other[1:]}
     found = []
     for make in (make for rule in rules for make in PASSES[rule]):
         count = make.__code__.co_argcount
@@ -370,7 +375,9 @@ def test_a_parser_numbers_its_weights_as_documented(run, rules, constructors, de
     data = {f"P.lex.{i}": math.log(mass) for i, mass in enumerate(entries)}
     for kind, masses in [("binary", binary), ("unary", unary)]:
         data |= {f"P.rule.{kind}_{i}:": math.log(mass) for i, mass in enumerate(masses.values())}
-    settings = f"rules=[{rules.replace(' ', ', ')}], constructors=[{constructors.replace(' ', ', ')}]"
+    settings = (
+        f"rules=[{rules.replace(' ', ', ')}], constructors=[{constructors.replace(' ', ', ')}]"
+    )
     source = f"{DECLARED}define P = parser({settings}, terminal=Word, depth={depth})\n"
     a, b = entries[: len(categories)], entries[len(categories) :]
     value = run(source, "P__run", ["b", "a", "b"], data=data)["value"]
@@ -380,7 +387,9 @@ def test_a_parser_numbers_its_weights_as_documented(run, rules, constructors, de
 def test_the_example_parser(qvrbuild, root):
     words = ["run", root / "examples/grammars/signals.qvr", "Signals__run", '["hawk", "near"]']
     # Either call is the function, and its argument is either atom.
-    assert qvrbuild(*words, "--format", "json", status=0).json["value"] == pytest.approx(math.log(4))
+    assert qvrbuild(*words, "--format", "json", status=0).json["value"] == pytest.approx(
+        math.log(4)
+    )
 
 
 @pytest.mark.parametrize("has_unary", [False, True])

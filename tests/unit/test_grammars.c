@@ -21,14 +21,14 @@ static const char OBJECTS[] = "object Word : {a, b}\n"
 static void options_and_names(void **state) {
     EXPECT_MARKS(
         OPEN(" [depth=8.0, semiring=Viterbi, max_iterations=5, tolerance=0, normalize=none]"),
-        "morphism m : Pair -> Pair\n" OPEN(" [axioms=m]"), OPTION("semirng=Boolean", "unknown-option"),
-        OPTION("semiring=Tropical", "option-value"), OPTION("depth=1.5", "option-value"),
-        OPTION("depth=-1", "option-value"), OPTION("normalize=rhs", "option-value"),
-        OPTION("start=3", "option-value"), OPTION("axioms=Word", "option-value"),
-        OPTION("signature=G", "option-value"), OPTION("encoder=E", "option-value"),
-        OPTION("tolerance=0.1", "tolerance-ignored"), OPTION("start=Z", "unknown-start"),
-        OPEN("") " atoms var # reserved-atom\n", OPEN("") " binders atom # reserved-atom\n",
-        OPEN("") OPEN(" # repeated-declaration"),
+        "morphism m : Pair -> Pair\n" OPEN(" [axioms=m]"),
+        OPTION("semirng=Boolean", "unknown-option"), OPTION("semiring=Tropical", "option-value"),
+        OPTION("depth=1.5", "option-value"), OPTION("depth=-1", "option-value"),
+        OPTION("normalize=rhs", "option-value"), OPTION("start=3", "option-value"),
+        OPTION("axioms=Word", "option-value"), OPTION("signature=G", "option-value"),
+        OPTION("encoder=E", "option-value"), OPTION("tolerance=0.1", "tolerance-ignored"),
+        OPTION("start=Z", "unknown-start"), OPEN("") " atoms var # reserved-atom\n",
+        OPEN("") " binders atom # reserved-atom\n", OPEN("") OPEN(" # repeated-declaration"),
         "morphism D : Pair -> Pair\n" OPEN(" # repeated-declaration"),
         "define D__eq() : Int !{} =\n return 1\n" OPEN(" # repeated-declaration"),
         "define D__derive() : Int !{} =\n return 1\n" OPEN(" # repeated-declaration"),
@@ -59,16 +59,17 @@ static void rules(void **state) {
 }
 
 static void lexicons(void **state) {
-    EXPECT_MARKS(
-        OPEN("") " lexicon\n  \"a\" : * = Dropped(S, 1)\n  \"b\" : {S, A} = Dropped(S)\n",
-        OPEN("") " lexicon\n  \"a\" : S = Dropped(x) # unknown-atom\n",
-        ENTRY("S / B = leaf", "unknown-atom"), ENTRY("{S, B} = leaf", "unknown-atom"),
-        ENTRY("S = F(Lam(x, x), x)", "unknown-atom"), ENTRY("S = Lam(F(leaf), leaf)", "pattern-form"),
-        ENTRY("S = Lam(f, f(leaf))", "pattern-form"), ENTRY("S = 1.5", "pattern-form"),
-        ENTRY("S = leaf(A, leaf)", "item-arity"), ENTRY("S = leaf #[bounded]", "unknown-option"),
-        OPEN("") " atoms span\n lexicon\n  \"a\" : * = leaf # item-arity\n",
-        OPEN("") " lexicon from \"words.tsv\" # lexicon-file\n",
-        OPEN("") " lexicon from \"words.tsv\" [bounded] # unknown-option\n");
+    EXPECT_MARKS(OPEN("") " lexicon\n  \"a\" : * = Dropped(S, 1)\n  \"b\" : {S, A} = Dropped(S)\n",
+                 OPEN("") " lexicon\n  \"a\" : S = Dropped(x) # unknown-atom\n",
+                 ENTRY("S / B = leaf", "unknown-atom"), ENTRY("{S, B} = leaf", "unknown-atom"),
+                 ENTRY("S = F(Lam(x, x), x)", "unknown-atom"),
+                 ENTRY("S = Lam(F(leaf), leaf)", "pattern-form"),
+                 ENTRY("S = Lam(f, f(leaf))", "pattern-form"), ENTRY("S = 1.5", "pattern-form"),
+                 ENTRY("S = leaf(A, leaf)", "item-arity"),
+                 ENTRY("S = leaf #[bounded]", "unknown-option"),
+                 OPEN("") " atoms span\n lexicon\n  \"a\" : * = leaf # item-arity\n",
+                 OPEN("") " lexicon from \"words.tsv\" # lexicon-file\n",
+                 OPEN("") " lexicon from \"words.tsv\" [bounded] # unknown-option\n");
 }
 
 static void normalisation(void **state) {
@@ -88,26 +89,28 @@ static void normalisation(void **state) {
     OPEN(options) LEXICON PROGRAM(" let c = parse(D, s)\n " step " # " code "\n")
 
 static void programs(void **state) {
-    EXPECT_MARKS(
-        PARSE("parse(D)", "argument-count"), PARSE("parse(Word, s)", "parse-form"),
-        PARSE("1.0 + parse(D, s)", "parse-form"), PARSE("parse(D, 3)", "type-mismatch"),
-        PARSE("parse(D, [\"a\"], Pair)", "type-mismatch"), PARSE("parse(D, s, Z)", "unknown-object"),
-        PARSE("parse(D, s, 3)", "parse-form"), PARSE("parse(D, s, (\"Z\", q))", "parse-groups"),
-        PARSE("parse(D, s, (\"A\", q))", "parse-groups"),
-        PARSE("parse(D, s, (\"S\", q), (\"S\", q))", "parse-groups"),
-        PARSE("parse(D, s, (\"S\", [0.2, 0.3, 0.5]))", "type-mismatch"),
-        PARSE("parse(D, s, (\"S\", [1.5, 0.5]))", "constant-out-of-range"),
-        NORMALISED JOIN "\n" LEXICON "  \"c\" : A = leaf\n" PROGRAM(
-            " let c = parse(D, s, (\"S\", q)) # parse-groups\n"),
-        NORMALISED JOIN "\n" LEXICON PROGRAM(" sample q : Pair <- Normal(loc=0.0, scale=1.0)\n"
-                                             " let c = parse(D, s, (\"S\", q)) # parse-groups\n"),
-        OPEN("") LEXICON PROGRAM(" let c = parse(D, s, (\"S\", q)) # parse-groups\n"),
-        OPEN("") PROGRAM(" let c = parse(D, s) # parse-form\n"),
-        METHOD("", "score z = c", "score-type"), METHOD("", "score z = c.weight(s)", "chart-method"),
-        METHOD("", "score z = s.goal_weight()", "chart-method"),
-        METHOD("", "score z = c.goal_weight(1)", "argument-count"),
-        METHOD("", "let z = subst(c, c)", "builtin-host-only"),
-        METHOD(" [semiring=Boolean]", "score z = c.goal_weight()", "chart-method"));
+    EXPECT_MARKS(PARSE("parse(D)", "argument-count"), PARSE("parse(Word, s)", "parse-form"),
+                 PARSE("1.0 + parse(D, s)", "parse-form"), PARSE("parse(D, 3)", "type-mismatch"),
+                 PARSE("parse(D, [\"a\"], Pair)", "type-mismatch"),
+                 PARSE("parse(D, s, Z)", "unknown-object"), PARSE("parse(D, s, 3)", "parse-form"),
+                 PARSE("parse(D, s, (\"Z\", q))", "parse-groups"),
+                 PARSE("parse(D, s, (\"A\", q))", "parse-groups"),
+                 PARSE("parse(D, s, (\"S\", q), (\"S\", q))", "parse-groups"),
+                 PARSE("parse(D, s, (\"S\", [0.2, 0.3, 0.5]))", "type-mismatch"),
+                 PARSE("parse(D, s, (\"S\", [1.5, 0.5]))", "constant-out-of-range"),
+                 NORMALISED JOIN "\n" LEXICON "  \"c\" : A = leaf\n" PROGRAM(
+                     " let c = parse(D, s, (\"S\", q)) # parse-groups\n"),
+                 NORMALISED JOIN
+                 "\n" LEXICON PROGRAM(" sample q : Pair <- Normal(loc=0.0, scale=1.0)\n"
+                                      " let c = parse(D, s, (\"S\", q)) # parse-groups\n"),
+                 OPEN("") LEXICON PROGRAM(" let c = parse(D, s, (\"S\", q)) # parse-groups\n"),
+                 OPEN("") PROGRAM(" let c = parse(D, s) # parse-form\n"),
+                 METHOD("", "score z = c", "score-type"),
+                 METHOD("", "score z = c.weight(s)", "chart-method"),
+                 METHOD("", "score z = s.goal_weight()", "chart-method"),
+                 METHOD("", "score z = c.goal_weight(1)", "argument-count"),
+                 METHOD("", "let z = subst(c, c)", "builtin-host-only"),
+                 METHOD(" [semiring=Boolean]", "score z = c.goal_weight()", "chart-method"));
 }
 
 static void one_error_hides_the_rest(void **state) {
@@ -127,11 +130,13 @@ static void schemas_and_parsers(void **state) {
         "category S, N\nbundle all : [later, r]\nbundle later : [evaluation]\n"
         "rule r[X] : X / N |- X\ndefine P = ccg(rules=[all], terminal=Word)\ndefine Q = P\n"
         "export Q\nexport lambek(" APPLY ")\n" PROGRAM(" let c = parse(Q, s)\n"),
-        "category S, S # repeated-declaration\n", "rule evaluation[X] : X |- X # repeated-declaration\n",
+        "category S, S # repeated-declaration\n",
+        "rule evaluation[X] : X |- X # repeated-declaration\n",
         "bundle b : []\nrule b[X] : X |- X # repeated-declaration\n",
         "rule r[X, X] : X |- X # repeated-name\n", "rule r[X] : X, X, X |- X # schema-form\n",
         "schema s[X : Word] : X / X -> X # schema-form\n",
-        "schema s[X : Word] : box(X) -> X # schema-form\n", "bundle b : [evalution] # unknown-rule\n",
+        "schema s[X : Word] : box(X) -> X # schema-form\n",
+        "bundle b : [evalution] # unknown-rule\n",
         "object Cat : FreeResiduated(Pair) # parser-categories\n",
         "object Cat : FreeResiduated(Word, ops=[tensor]) # option-value\n",
         "bundle b : [c]\nbundle c : [b]\n" PARSER("rules=[b], terminal=Word", "bundle-cycle"),
@@ -161,12 +166,12 @@ static void limits(void **state) {
     Arena *arena = test_arena(state);
     const char *atoms = repeated(arena, ", C", 10001);
     EXPECT_MARKS(
-        PARSER(APPLY ", depth=3", "inventory-limit"),
+        PARSER(APPLY ", depth=4", "inventory-limit"),
         PARSER(APPLY ", depth=9223372036854775807, constructors=[box]", "inventory-limit"),
         FREE "define P = parser(" APPLY ", depth=9223372036854775807, constructors=[unit])\n",
         text_format(arena, RULE("F(S%s) |- S", "pattern-limit"), atoms),
-        text_format(arena, OPEN("") " atoms B%s\n lexicon\n  \"%s\" : * = S # lexicon-limit\n", atoms,
-                    repeated(arena, "\", \"", 10001)),
+        text_format(arena, OPEN("") " atoms B%s\n lexicon\n  \"%s\" : * = S # lexicon-limit\n",
+                    atoms, repeated(arena, "\", \"", 10001)),
         "object N : FinSet 47\nmorphism l : N -> Word\nmorphism b : N -> N * N\n"
         "define P = chart_fold(lex=l, binary=b) # chart-without-entry\n");
 }
@@ -191,15 +196,19 @@ static const char *printed(Arena *arena, const QiecModule *module) {
 
 static void a_record_keeps_the_deduction(void **state) {
     static const char *const SOURCES[] = {
-        NORMALISED JOIN " #[learnable]\n" LEXICON PROGRAM(" let c = parse(D, s, Pair, (\"S\", q))\n"),
+        NORMALISED JOIN
+        " #[learnable]\n" LEXICON PROGRAM(" let c = parse(D, s, Pair, (\"S\", q))\n"),
         OPEN(" [semiring=Viterbi, depth=3]") " binders Lam\n"
-        " rule r : span(I, J, X, F) |- span(I, J, X / A, F) #[learnable, bounded]\n"
-        " rule s : span(I, J, X) |- X #[parent=r]\n lexicon\n  \"a\" : S = Lam(x, F(x, 2))\n",
+                                             " rule r : span(I, J, X, F) |- span(I, J, X / A, F) "
+                                             "#[learnable, bounded]\n"
+                                             " rule s : span(I, J, X) |- X #[parent=r]\n lexicon\n "
+                                             " \"a\" : S = Lam(x, F(x, 2))\n",
         OPEN(" [semiring=Boolean, start=Z]") " rule r : A |- Z(S)\n",
     };
     Arena *arena = test_arena(state);
     for (size_t i = 0; i < COUNT_OF(SOURCES); i++) {
-        const QiecModule *module = test_compile(arena, text_format(arena, "%s%s", OBJECTS, SOURCES[i]));
+        const QiecModule *module =
+            test_compile(arena, text_format(arena, "%s%s", OBJECTS, SOURCES[i]));
         const QiecModule *copy = qiec_decode(arena, qiec_encode(arena, module));
         assert_non_null(copy);
         assert_true(qiec_check(arena, copy, &(Diagnostics){.arena = arena}));

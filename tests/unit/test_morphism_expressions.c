@@ -30,7 +30,8 @@ static const char OBJECTS[] = "object A : FinSet 3\n"
 // What the last declaration, a `define`, stands for. The source has no programs.
 static const Morphism *defined(Arena *arena, const char *source) {
     Diagnostics diagnostics = {.arena = arena};
-    Declarations declarations = {.arena = arena, .diagnostics = &diagnostics, .core = ARENA_NEW(arena, Core)};
+    Declarations declarations = {
+        .arena = arena, .diagnostics = &diagnostics, .core = ARENA_NEW(arena, Core)};
     const char *whole = text_format(arena, "%s%s\n", OBJECTS, source);
     const Syntax *list = syntax_parse(arena, bytes_of(whole), &diagnostics).declarations;
     SYNTAX_EACH (syntax, list) {

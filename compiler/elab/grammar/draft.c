@@ -30,6 +30,7 @@ void draft_excuse(const Draft *draft) {
                                             "goal",   "depth",  "derive", "enumerate",
                                             "choice", "weight", "search", "collect"};
     declarations_excuse(draft->declarations, draft->deduction->name);
+    declarations_excuse(draft->declarations, "params");
     for (size_t i = 0; i < COUNT_OF(GENERATED); i++) {
         excuse_generated(draft, GENERATED[i]);
     }
