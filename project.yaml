@@ -23,6 +23,9 @@ modules:
   - path: examples/occupancy.qvr
     name: occupancy
     data: examples/data/occupancy.json
+  - path: examples/recognition.qvr
+    name: recognition
+    data: examples/data/recognition.json
   - path: examples/relapse.qvr
     name: relapse
     data: examples/data/relapse.json

@@ -156,6 +156,13 @@ def dose_response(rng: Generator) -> Simulation:
     return truth, {"dose": dose, "signal": signal}
 
 
+def recognition(rng: Generator) -> Simulation:
+    detection, bias = 0.55, 0.35
+    guess = (1 - detection) * bias
+    hits, false_alarms = rng.binomial(40, [[detection + guess], [guess]], (2, 20))
+    return {"detection": detection, "bias": bias}, {"hits": hits, "false_alarms": false_alarms}
+
+
 EXAMPLES: list[Callable[[Generator], Simulation]] = [
     crop_yield,
     dose_response,
@@ -164,6 +171,7 @@ EXAMPLES: list[Callable[[Generator], Simulation]] = [
     insurance_claims,
     meta_analysis,
     occupancy,
+    recognition,
     relapse,
     satisfaction,
     turnout,
