@@ -85,8 +85,6 @@ void declare_objects(Declarations *declarations, const Syntax *syntax);
 bool declarations_claim(Declarations *declarations, const Syntax *name, const char *noun);
 // Makes the uses of a name fail in silence, since its declaration has had an error.
 void declarations_excuse(Declarations *declarations, const char *name);
-// Reports that the declaration is not supported yet, and excuses its names.
-void declarations_refuse(Declarations *declarations, const Syntax *syntax);
 void declare_program(Declarations *declarations, const Syntax *syntax);
 
 // Counts work that inlining adds. False, after one error for the module, past the limit.

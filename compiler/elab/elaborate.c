@@ -27,22 +27,6 @@ bool declarations_claim(Declarations *declarations, const Syntax *name, const ch
     return earlier == NULL;
 }
 
-void declarations_refuse(Declarations *declarations, const Syntax *syntax) {
-    const Syntax *names = syntax->slots[0];
-    Span span = syntax->span;
-    if (names != NULL && names->kind == SYNTAX_NAME) {
-        declarations_excuse(declarations, names->text);
-        span.end = names->span.end;
-    } else if (names != NULL && names->kind == SYNTAX_LIST) {
-        SYNTAX_EACH (name, names) {
-            declarations_excuse(declarations, name->text);
-            span.end = name->span.end;
-        }
-    }
-    diagnose_error(declarations->diagnostics, span, "not-supported-yet",
-                   "`%s` declarations are not supported yet", syntax->text);
-}
-
 static bool is_authored(const Syntax *syntax) {
     return syntax->kind >= SYNTAX_INDEX && syntax->kind <= SYNTAX_COMPUTATION;
 }
@@ -65,9 +49,6 @@ static void declare(Declarations *declarations, const Syntax *syntax) {
         declare_schema(declarations, syntax);
     } else if (syntax->kind >= SYNTAX_SIGNATURE && syntax->kind <= SYNTAX_LOSS) {
         structures_claim(declarations, syntax);
-    } else if (syntax->kind != SYNTAX_EXPORT && syntax->kind != SYNTAX_ERROR &&
-               !is_authored(syntax)) {
-        declarations_refuse(declarations, syntax);
     }
 }
 
@@ -85,6 +66,13 @@ static void enter_names(Declarations *declarations, const SyntaxFile *file) {
 }
 
 static void enter_standard_instances(Declarations *declarations, const SyntaxFile *file) {
+    // A withheld deduction would have brought this one, which others may use.
+    VECTOR_EACH (entry, &declarations->module->withheld) {
+        if (text_ends_with(entry->name, "__run") &&
+            core_lookup(declarations, SPACE_INSTANCE, "params") == NULL) {
+            core_standard_instance(declarations, "params", "Param");
+        }
+    }
     SYNTAX_EACH (syntax, file->declarations) {
         if (syntax->kind == SYNTAX_PROGRAM) {
             declarations->random = core_standard_instance(declarations, "random", "Random");

@@ -36,8 +36,8 @@ static void each_form_gets_a_warning(void **state) {
         "string_graph_score s : G [operation=tree_partition] # unreleased-form\n",
         "deduction D : A -> A\n  atoms E\n  rule e : |- span(0, 0, E) # unreleased-form\n",
         "deduction D : A -> A\n  atoms E\n  rule e : at(I) |- to(I, 0) # unreleased-form\n",
-        "interpret f : D -> Int # unreleased-form\n  axiom span = g\n"
-        "define f() : Int !{} = # repeated-declaration\n  return 0\n");
+        ("interpret f : D -> Int # unreleased-form\n  axiom span = g\n"
+         "define f() : Int !{} = # repeated-declaration\n  return 0\n"));
 }
 
 static void calls_and_draws_carry_it(void **state) {
@@ -62,6 +62,7 @@ static void a_deduction_takes_what_it_generates(void **state) {
     assert_string_equal(withheld(state,
         GRAMMAR "  rule e : |- span(0, 0, S)\n"
         "family Box : Type\n  constructor Full : D__Item -> Box\n"
+        "define reads() : Real !{params} =\n  perform params.get[Real](\"w\")\n"
         "define opens(box : Box) : Int !{} =\n  return 0\n"
         DEFINE("f", "let w <- D__run[1]([\"a\"])\n  return 0.0")
         PROGRAM("p", "let c = parse(D, words)\n  score x = c.goal_weight()")),

@@ -271,7 +271,8 @@ static bool find_prior(Activation *activation, Tensor weights, Tensor *prior) {
     Tensor point = {family_element(law.family), .count = 1, .entries = &atom};
     for (size_t i = 0; found && i < prior->count; i++) {
         atom.integer = (int64_t)(i / weights.count);
-        found = law_log_density(&law, i % law.count, point, &prior->entries[i].real);
+        found = law_log_density(&law, law.plate.rank > 0 ? i % weights.count : 0, point,
+                                &prior->entries[i].real);
     }
     return found;
 }
