@@ -74,13 +74,62 @@ static void write_with_inputs(FunctionalPrinter *printer, FunctionalBindings inp
     write_body(printer, "model-body", checked);
 }
 
+static ChurchPrinter church_printer(Arena *arena, const IrModel *model) {
+    return (ChurchPrinter){.functional = functional_printer(arena, model, &CHURCH_SPELLINGS, ";;"),
+                           .loops = ARENA_ARRAY(arena, Loop, model->index_count)};
+}
+
+static void write_returning(FunctionalPrinter *printer, IrBlock block, const char *closing);
+
+// Only the body of a function can hold definitions.
+static void write_arm(FunctionalPrinter *printer, IrBlock arm, const char *closing) {
+    if (arm.count == 1) {
+        write_returning(printer, arm, closing);
+        return;
+    }
+    writer_open(&printer->writer, "((lambda ()");
+    write_returning(printer, arm, text_format(printer->scalar.arena, "))%s", closing));
+    writer_close(&printer->writer, NULL);
+}
+
+// `closing` has the brackets that end with the block's last line.
+static void write_returning(FunctionalPrinter *printer, IrBlock block, const char *closing) {
+    Arena *arena = printer->scalar.arena;
+    IrBlock leading = ir_block_leading(&block);
+    const IrStatement *last = ir_block_last(&block);
+    functional_write_block(printer, &leading);
+    writer_origin(&printer->writer, last->span);
+    if (last->kind != IR_BRANCH) {
+        functional_write(
+            printer, CODE_FILL(arena, "$1$2", functional_value(printer, last), code_atom(closing)));
+        return;
+    }
+    writer_open(&printer->writer, "(if %s", functional_print(printer, last->value).text);
+    write_arm(printer, ir_branch_arm(last, true), "");
+    write_arm(printer, ir_branch_arm(last, false), text_format(arena, ")%s", closing));
+    writer_close(&printer->writer, NULL);
+}
+
+static void write_function(Writer *writer, IrFunction function, Diagnostics *diagnostics) {
+    ChurchPrinter church = church_printer(writer->out->arena, function.model);
+    FunctionalPrinter *printer = &church.functional;
+    printer->writer = *writer;
+    functional_refuse_long_integers(printer, diagnostics);
+    writer_comment(&printer->writer, function.model->doc);
+    open_definition(printer, function.name, functional_function_parameters(printer));
+    write_returning(printer, function.model->body, ")");
+    writer_close(&printer->writer, NULL);
+    writer_blank(&printer->writer);
+    *writer = printer->writer;
+}
+
 static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    ChurchPrinter church = {
-        .functional = functional_printer(out->arena, model, &CHURCH_SPELLINGS, ";;"),
-        .loops = ARENA_ARRAY(out->arena, Loop, model->index_count),
-    };
+    ChurchPrinter church = church_printer(out->arena, model);
     FunctionalPrinter *printer = &church.functional;
     functional_refuse_long_integers(printer, diagnostics);
+    VECTOR_EACH (function, &model->functions) {
+        write_function(&printer->writer, *function, diagnostics);
+    }
     functional_write_doc(printer);
     FunctionalBindings inputs = functional_inputs(printer);
     if (inputs.count > 0) {
@@ -98,6 +147,7 @@ const Target CHURCH_TARGET = {
                 .index_base = 0,
                 .discrete_latents = true,
                 .law_style = LAWS_BY_STAND_IN,
+                .call_style = CALLS_NATIVE,
                 .has_primitive = has_primitive,
                 .has_family = church_has_family,
                 .has_site = church_has_site,

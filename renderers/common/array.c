@@ -35,7 +35,8 @@ ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpelli
                           .spellings = spellings,
                           .assignments = {.arena = arena},
                           .ranges = ir_ranges_find(arena, model),
-                          .order = ARENA_ARRAY(arena, size_t, model->index_count)};
+                          .order = ARENA_ARRAY(arena, size_t, model->index_count),
+                          .holds_plain = ARENA_ARRAY(arena, bool, model->variable_count)};
 }
 
 bool array_has_primitive(const ArraySpellings *spellings, Primitive primitive) {
@@ -62,6 +63,9 @@ const char *array_new_name(ArrayPrinter *printer, const char *stem) {
     if (printer->names.count == 0) {
         take_names(printer, printer->model->variable_names, printer->model->variable_count);
         take_names(printer, printer->model->index_names, printer->model->index_count);
+        VECTOR_EACH (function, &printer->model->functions) {
+            take_names(printer, &function->name, 1);
+        }
     }
     const char *name = stem;
     for (size_t *uses = map_get(&printer->names, stem); map_get(&printer->names, name) != NULL;) {
@@ -305,7 +309,30 @@ static ArrayCode print_measure(ArrayPrinter *printer, const IrExpression *measur
                        .indices = frame};
 }
 
-ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression) {
+// Whether Python may compute it without the library, where numbers are left plain.
+static bool is_python_value(const ArrayPrinter *printer, const IrExpression *expression) {
+    if (expression->kind == IR_INDEX) {
+        return printer->order[expression->index->id] == 0;
+    }
+    if (expression->kind == IR_READ) {
+        return expression->variable->origin == ORIGIN_EXTENT ||
+               printer->holds_plain[expression->variable->id];
+    }
+    bool is_plain = expression->kind == IR_CONSTANT || expression->kind == IR_APPLY;
+    for (size_t i = 0; is_plain && i < expression->operands.count; i++) {
+        is_plain = is_python_value(printer, expression->operands.items[i]);
+    }
+    if (!is_plain || expression->kind == IR_CONSTANT) {
+        return is_plain;
+    }
+    // An operator may leave a conversion unwritten, and plain Ints have Python's extremes.
+    Primitive primitive = expression->primitive;
+    return operator_of(printer, expression).symbol != NULL || is_conversion(expression) ||
+           primitive == PRIMITIVE_NEGATE || primitive == PRIMITIVE_MIN ||
+           primitive == PRIMITIVE_MAX;
+}
+
+static ArrayCode print_node(ArrayPrinter *printer, const IrExpression *expression) {
     switch (expression->kind) {
     case IR_CONSTANT:
         return plain(print_constant(printer, expression), expression->element);
@@ -325,6 +352,16 @@ ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression) {
         break;
     }
     __builtin_unreachable();
+}
+
+ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression) {
+    ArrayCode array = print_node(printer, expression);
+    const char *pattern = printer->spellings->plain_truth;
+    if (pattern != NULL && expression->element == ELEMENT_BOOL &&
+        is_python_value(printer, expression)) {
+        return (ArrayCode){.code = CODE_FILL(printer->arena, pattern, array.code)};
+    }
+    return array;
 }
 
 static Code *spread_values(ArrayPrinter *printer, const IrStatement *statement) {
@@ -358,7 +395,7 @@ static Code print_stack(ArrayPrinter *printer, const IrStatement *statement) {
     bool of_scalars = statement->indices.count == 0;
     Code position = code_integer(arena, (int64_t)statement->position);
     const char *typed = array_typed_pattern(spellings, statement->variable->element);
-    Code *constants = of_scalars && typed != NULL ? plain_values(printer, statement->values) : NULL;
+    Code *constants = of_scalars ? plain_values(printer, statement->values) : NULL;
     Code *rows = constants != NULL ? constants : spread_values(printer, statement);
     size_t count = statement->values.count;
     for (size_t listed = shape.rank - statement->indices.count; listed > 0; listed--) {
@@ -369,8 +406,10 @@ static Code print_stack(ArrayPrinter *printer, const IrStatement *statement) {
             rows[i] = of_scalars ? list : CODE_FILL(arena, spellings->stack, list, position);
         }
     }
-    return of_scalars ? CODE_FILL(arena, constants != NULL ? typed : spellings->literal, rows[0])
-                      : rows[0];
+    return of_scalars
+               ? CODE_FILL(arena, constants != NULL && typed != NULL ? typed : spellings->literal,
+                           rows[0])
+               : rows[0];
 }
 
 static Code print_transform(ArrayPrinter *printer, const IrStatement *statement) {
@@ -401,5 +440,8 @@ Code array_definition(ArrayPrinter *printer, const IrStatement *statement) {
     if (statement->kind == IR_SCATTER) {
         return print_scatter(printer, statement);
     }
+    printer->holds_plain[statement->variable->id] = statement->indices.count == 0 &&
+                                                    statement->value->element != ELEMENT_BOOL &&
+                                                    is_python_value(printer, statement->value);
     return array_spread(printer, array_print(printer, statement->value), statement->indices);
 }

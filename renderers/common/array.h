@@ -42,6 +42,9 @@ typedef struct {
     // By primitive: whether an operand may be plain, if another of its element is not.
     const bool *takes_plain;
     bool laws_take_plain;
+    // Bool that may be Python's own: an array, for a library that takes plain numbers but no
+    // truths.
+    const char *plain_truth;
     // Number beyond the range of single precision: the nearest that the reals in use can hold.
     const char *extreme;
     bool never_promotes;      // an operator cannot mix an Int or a Bool with a Real
@@ -61,6 +64,7 @@ struct ArrayPrinter {
     // By index id: outer indices come earlier. 0 marks the index of a loop, which is a scalar.
     size_t *order;
     size_t bound_count;
+    bool *holds_plain; // by variable id: it may be a Python number
     // While `subject` is set, long parts of an expression get names made from it. `assignments`
     // gathers the lines that define them, which the caller must write first.
     const char *subject;

@@ -71,6 +71,8 @@ const PythonDialect EDWARD2_DIALECT = {
     .function_name = "model",
     .all_inputs_optional = true,
     .fold = "_fold(_step, $1, $2)",
+    .call = "_run($1, dtype=$2, shape=$3)",
+    .condition = "$1",
     .families = FAMILIES,
     .family_count = COUNT_OF(FAMILIES),
     .positive = "_positive($1)",

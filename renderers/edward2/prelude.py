@@ -6,6 +6,7 @@ renderers/common/python.h says what form this file must keep.
 """
 
 import functools
+import inspect
 import math
 from typing import Any
 
@@ -16,7 +17,7 @@ import tensorflow_probability as tfp
 from tensorflow_probability import bijectors as tfb
 from tensorflow_probability import distributions as tfd
 
-from renderers.common.python.prelude import _checked, _demand
+from renderers.common.python.prelude import _checked, _demand, _recur
 
 
 def _real(x: Any) -> Any:
@@ -48,6 +49,40 @@ def _subscript(index: Any, size: int, name: str) -> Any:
     """Check an index, which a subscript would count from the end if it were negative."""
     _require((index >= 0) & (index < size), f"a subscript of {name} must be from 0 to {size - 1}")
     return index
+
+
+def _pull_back(function: Any, upstream: Any, *tensors: Any) -> Any:
+    """The gradient of an eager function in each real tensor. tf.py_function's fails at an Int."""
+    reals = [each for each in tensors if each.dtype.is_floating]
+    with tf.GradientTape() as tape:
+        tape.watch(reals)
+        result = function(*tensors)
+    slopes = tape.gradient(result, reals, upstream, unconnected_gradients="zero")
+    return [tf.convert_to_tensor(slope) for slope in slopes]
+
+
+def _run(function: Any, *arguments: Any, dtype: type, shape: tuple[int, ...]) -> Any:
+    """Run a function. A graph cannot recur, so it calls back and has the function run eagerly."""
+    if tf.executing_eagerly():
+        return _recur(function, *arguments)
+    extents = [each for each in arguments if not tf.is_tensor(each)]
+    eager = functools.partial(_recur, function, *extents)
+
+    def call(*tensors: Any) -> Any:
+        def gradient(upstream: Any) -> Any:
+            types = [each.dtype for each in tensors if each.dtype.is_floating]
+            pull = functools.partial(_pull_back, eager)
+            slopes = iter(tf.py_function(pull, [upstream, *tensors], types) if types else [])
+            return [
+                tf.ensure_shape(next(slopes), each.shape) if each.dtype.is_floating else None
+                for each in tensors
+            ]
+
+        result = tf.py_function(eager, tensors, tf.as_dtype(np.dtype(dtype)))
+        return tf.ensure_shape(result, shape), gradient
+
+    tensors = arguments[len(extents) :]
+    return tf.custom_gradient(call)(*tensors) if dtype is float else call(*tensors)[0]
 
 
 class _Indexed:

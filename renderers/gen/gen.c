@@ -254,6 +254,7 @@ const Target GEN_TARGET = {
                 .discrete_latents = true,
                 .sites_share_names = true,
                 .law_style = LAWS_ONE_BY_ONE,
+                .call_style = CALLS_NATIVE,
                 .has_primitive = julia_has_primitive,
                 .has_family = has_family,
                 .has_site = has_site,

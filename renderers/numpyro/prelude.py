@@ -6,6 +6,7 @@ renderers/common/python.h says what form this file must keep.
 """
 
 import functools
+import inspect
 import itertools
 import math
 from typing import Any
@@ -18,7 +19,7 @@ import numpyro.distributions as dist
 from jax.scipy import special
 from numpyro.distributions import constraints
 
-from renderers.common.python.prelude import _checked, _conform, _demand
+from renderers.common.python.prelude import _checked, _conform, _demand, _recur
 
 
 def _require(holds: Any, message: str) -> None:
@@ -41,6 +42,11 @@ def _subscript(index: Any, size: int, name: str) -> Any:
     """Check an index, which JAX would wrap or clamp."""
     _require((index >= 0) & (index < size), f"a subscript of {name} must be from 0 to {size - 1}")
     return index
+
+
+def _run(function: Any, *arguments: Any) -> Any:
+    """Unroll a function. What its conditions read must not be traced."""
+    return jnp.asarray(_recur(function, *arguments))
 
 
 def _remainder(x: Any, y: Any) -> Any:

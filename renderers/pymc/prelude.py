@@ -1,3 +1,4 @@
+# ruff: noqa: F401
 # mypy: allow-subclassing-any, allow-untyped-decorators
 """The helpers of generated PyMC models. Each model gets only those that it uses.
 
@@ -5,6 +6,7 @@ renderers/common/python.h says what form this file must keep.
 """
 
 import functools
+import inspect
 import math
 from typing import Any
 
@@ -14,7 +16,7 @@ import pytensor
 import pytensor.tensor as pt
 from pymc.distributions import transforms
 
-from renderers.common.python.prelude import _checked, _demand
+from renderers.common.python.prelude import _checked, _demand, _recur
 
 
 def _in_doubles(function: Any) -> Any:
@@ -29,6 +31,32 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
 
 def _require(holds: Any, message: str) -> None:
     _demand(holds.eval(mode=pytensor.compile.Mode("py", None)), message)
+
+
+def _truth(value: Any) -> Any:
+    """As a tensor. PyTensor takes Python's numbers, but not its True and False."""
+    return pt.as_tensor(np.array(value) if isinstance(value, bool) else value)
+
+
+def _settled(value: Any) -> Any:
+    """As a constant, unless it depends on a random variable, whose generator is shared."""
+    value = pt.as_tensor(value)
+    for source in pytensor.graph.ancestors([value]):
+        if isinstance(source, pytensor.compile.SharedVariable) or hasattr(source.tag, "is_random"):
+            value.tag.is_random = True  # which cuts the next search short
+            return value
+    if value.owner is None:
+        return value
+    return pt.constant(value.eval(mode=pytensor.compile.Mode("py", None)))
+
+
+def _run(function: Any, *arguments: Any) -> Any:
+    """Unroll a function. Only what depends on random variables is left in the graph."""
+
+    def settle(value: Any) -> Any:
+        return _settled(value) if isinstance(value, pt.TensorVariable) else value
+
+    return _recur(function, *arguments, settle=settle)
 
 
 def _model(sizes: dict[str, int]) -> Any:

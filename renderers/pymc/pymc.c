@@ -42,6 +42,7 @@ const Target PYMC_TARGET = {
                 .discrete_latents = true,
                 .sites_share_names = true,
                 .law_style = LAWS_OVER_ROWS,
+                .call_style = CALLS_UNROLLED,
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .is_reserved = is_reserved,

@@ -90,4 +90,5 @@ const ArraySpellings PYMC_SPELLINGS = {
     .scatter = "_sum_by($1, $2, $3)",
     .subscript = "_subscript($1, $2, $3)",
     .measure = python_measure,
+    .plain_truth = "_truth($1)",
 };

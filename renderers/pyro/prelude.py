@@ -6,6 +6,7 @@ renderers/common/python.h says what form this file must keep.
 """
 
 import functools
+import inspect
 import math
 from typing import Any
 
@@ -16,7 +17,7 @@ import torch
 from pyro.distributions import constraints
 from torch.nn import functional
 
-from renderers.common.python.prelude import _checked, _demand
+from renderers.common.python.prelude import _checked, _demand, _recur
 
 
 def _require(holds: Any, message: str) -> None:
@@ -36,6 +37,13 @@ def _subscript(index: Any, size: int, name: str) -> Any:
     """Check an index, which PyTorch would wrap if it were negative."""
     _require((index >= 0) & (index < size), f"a subscript of {name} must be from 0 to {size - 1}")
     return index
+
+
+def _run(function: Any, *arguments: Any) -> Any:
+    """Run a function. A trace would keep the branches of its first run for all later ones."""
+    if torch.jit.is_tracing():
+        raise RuntimeError(f"{function.__name__} cannot be traced: leave jit_compile off")
+    return _recur(function, *arguments)
 
 
 def _real(x: Any) -> Any:

@@ -16,7 +16,7 @@ bool stan_has_transform(Primitive primitive) {
     return TRANSFORMS[primitive] != NULL;
 }
 
-static void write_whole(Printer *printer, const IrVariable *variable, bool declares, Code value) {
+void stan_write_whole(Printer *printer, const IrVariable *variable, bool declares, Code value) {
     const char *start = declares ? stan_declaration(printer, variable, SUPPORT_INTERVAL, "")
                                  : stan_storage(printer, variable)->name;
     writer_line(printer->writer, "%s = %s;", start, value.text);
@@ -67,7 +67,7 @@ static const IrExpression *place_of_item(Arena *arena, const IrStatement *stack,
 
 static void write_stack(Printer *printer, const IrStatement *stack, bool declares) {
     if (stack->indices.count == 0) {
-        write_whole(printer, stack->variable, declares, literal(printer, stack));
+        stan_write_whole(printer, stack->variable, declares, literal(printer, stack));
         return;
     }
     if (declares) {
@@ -110,7 +110,7 @@ static Code transformed(Printer *printer, const IrStatement *transform) {
 static void write_transform(Printer *printer, const IrStatement *transform, bool declares) {
     const IrVariable *variable = transform->variable;
     if (transform->indices.count == 0) {
-        write_whole(printer, variable, declares, transformed(printer, transform));
+        stan_write_whole(printer, variable, declares, transformed(printer, transform));
         return;
     }
     if (declares) {
@@ -140,7 +140,7 @@ static void write_scatter(Printer *printer, const IrStatement *scatter, bool dec
         zeros = CODE_CALL(arena, is_vector ? "rep_vector" : "rep_array", zeros,
                           stan_extent(printer, variable->shape.items[axis]));
     }
-    write_whole(printer, variable, declares, zeros);
+    stan_write_whole(printer, variable, declares, zeros);
 
     IrIndices first = ir_indices_slice(scatter->indices, 0, 1);
     IrIndices others = ir_indices_slice(scatter->indices, 1, scatter->indices.count);
@@ -156,7 +156,8 @@ static void write_fold(Printer *printer, const IrStatement *fold) {
     VECTOR_EACH (statement, &fold->body) {
         stan_write_definition(printer, statement, true);
     }
-    write_whole(printer, fold->variable, false, code_atom(stan_storage(printer, fold->next)->name));
+    stan_write_whole(printer, fold->variable, false,
+                     code_atom(stan_storage(printer, fold->next)->name));
     stan_close_loops(printer, 1);
 }
 
@@ -185,6 +186,10 @@ void stan_write_definition(Printer *printer, const IrStatement *statement, bool 
     case IR_FOLD:
         write_fold(printer, statement);
         break;
+    case IR_CALL:
+        stan_write_call(printer, statement, declares);
+        break;
+    case IR_BRANCH:
     case IR_SAMPLE:
     case IR_OBSERVE:
     case IR_SCORE:

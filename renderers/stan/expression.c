@@ -198,7 +198,28 @@ static bool needs_promotion(const IrExpression *expression, const Term *operands
             !(is_indicator(sides[0]) || is_indicator(sides[1])));
 }
 
+// Recursion makes a few small Ints large, as a factorial does, and Stan's would wrap around. NULL
+// where that cannot be: outside a function, in a step of a counter, and in an extent.
+static const char *checked_pattern(const Printer *printer, const IrExpression *expression) {
+    int64_t offset = 0;
+    bool counts = ir_split_offset(expression, &offset) != expression && offset >= -1 && offset <= 1;
+    if (!printer->model->is_function || expression->element != ELEMENT_INT || counts ||
+        !ir_varies(expression)) {
+        return NULL;
+    }
+    return expression->primitive == PRIMITIVE_ADD        ? "checked_sum($1, $2)"
+           : expression->primitive == PRIMITIVE_SUBTRACT ? "checked_sum($1, -%2)"
+           : expression->primitive == PRIMITIVE_MULTIPLY ? "checked_product($1, $2)"
+                                                         : NULL;
+}
+
 static Term apply_infix(Printer *printer, const IrExpression *expression, Term *operands) {
+    const char *checked = checked_pattern(printer, expression);
+    if (checked != NULL) {
+        return (Term){.code =
+                          CODE_FILL(printer->arena, checked, operands[0].code, operands[1].code),
+                      .is_int = true};
+    }
     if (needs_promotion(expression, operands)) {
         operands[0] = term_of(
             code_infix(printer->arena, code_atom("1.0"), "*", BINDS_PRODUCT, operands[0].code));

@@ -82,6 +82,21 @@ static const struct {
      "  }\n"
      "  return max(abs(x - x') - 1e-6 * (sizes + sizes')) <= 0;\n"
      "}\n"},
+    {"checked_sum", "// Unlike +, it does not wrap around.\n"
+                    "int checked_sum(int a, int b) {\n"
+                    "  if (abs(1.0 * a + b) > 2147483647.0) {\n"
+                    "    reject(\"checked_sum: \", a, \" + \", b, \" does not fit an int\");\n"
+                    "  }\n"
+                    "  return a + b;\n"
+                    "}\n"},
+    {"checked_product",
+     "// Unlike *, it does not wrap around.\n"
+     "int checked_product(int a, int b) {\n"
+     "  if (abs(1.0 * a * b) > 2147483647.0) {\n"
+     "    reject(\"checked_product: \", a, \" * \", b, \" does not fit an int\");\n"
+     "  }\n"
+     "  return a * b;\n"
+     "}\n"},
     {"truncate_to_int",
      "// Rounds toward zero. Unlike to_int, it takes a value that depends on parameters.\n"
      "int truncate_to_int(real x) {\n"

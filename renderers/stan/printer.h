@@ -97,6 +97,8 @@ void stan_plan_storage(Printer *printer);
 // Once the outputs are known.
 void stan_plan_inlining(Printer *printer);
 Storage *stan_storage(const Printer *printer, const IrVariable *variable);
+// Whether it has the type that its element and shape alone would give it.
+bool stan_is_held_as_usual(const Printer *printer, const IrVariable *variable);
 // The stem, or the stem and a number if that is taken.
 const char *stan_fresh_name(Printer *printer, const char *stem);
 const IrVariable *stan_new_variable(Printer *printer, const char *stem, QiecElement element,
@@ -156,14 +158,21 @@ void stan_close_loops(Printer *printer, size_t count);
 
 void stan_declare(Printer *printer, const IrVariable *variable);
 void stan_assign(Printer *printer, Assignment assignment);
+void stan_write_whole(Printer *printer, const IrVariable *variable, bool declares, Code value);
 // Writes a new variable that holds an IR_ARRAY or a scalar, and gives its name.
 Term stan_hold(Printer *printer, const char *stem, const IrExpression *value);
 // Writes an IR_SAMPLE, IR_OBSERVE or IR_SCORE as additions to the target.
 void stan_write_density(Printer *printer, const IrStatement *statement);
-// Writes any other statement. `declares` is false if its variable is declared already.
+// Writes any other but a branch. `declares` is false if its variable is declared already.
 void stan_write_definition(Printer *printer, const IrStatement *statement, bool declares);
 // Sets the place for refusals, and writes any doc comment, with blank lines to show what it covers.
 void stan_introduce(Printer *printer, Span span, const char *doc);
+
+// function.c: the model's functions.
+
+bool stan_is_reserved_function(const char *name);
+void stan_write_call(Printer *printer, const IrStatement *call, bool declares);
+void stan_write_functions(Printer *printer);
 
 // bound.c: declarations with constraints.
 

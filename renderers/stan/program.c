@@ -131,6 +131,8 @@ void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     Outputs outputs = stan_plan_outputs(&printer);
     stan_plan_inlining(&printer);
 
+    printer.writer = &blocks[BLOCK_FUNCTIONS];
+    stan_write_functions(&printer);
     printer.writer = &blocks[BLOCK_DATA];
     write_data(&printer);
     printer.writer = &blocks[BLOCK_TRANSFORMED_DATA];

@@ -23,6 +23,10 @@ static void hold_as_usual(Printer *printer, const IrVariable *variable) {
     stan_storage(printer, variable)->dense_rank = usual_dense_rank(variable);
 }
 
+bool stan_is_held_as_usual(const Printer *printer, const IrVariable *variable) {
+    return stan_storage(printer, variable)->dense_rank == usual_dense_rank(variable);
+}
+
 static bool find_rows(const IrExpression *expression, void *printer) {
     bool is_call = expression->kind == IR_LAW || expression->kind == IR_MEASURE;
     for (size_t i = 0; is_call && i < expression->operands.count; i++) {
@@ -77,6 +81,13 @@ static void plan_block(Printer *printer, const IrBlock *block) {
             plan_block(printer, &statement->body);
             hold_as_usual(printer, variable);
             hold_as_usual(printer, statement->next);
+        } else if (statement->kind == IR_CALL) {
+            hold_as_usual(printer, variable);
+            if (variable->shape.rank == statement->indices.count + 1) {
+                hold_as_rows(printer, variable);
+            }
+        } else if (statement->kind == IR_BRANCH) {
+            plan_block(printer, &statement->body);
         }
     }
 }
@@ -140,6 +151,9 @@ void stan_plan_storage(Printer *printer) {
     for (size_t id = 0; id < model->index_count; id++) {
         take_name(printer, model->index_names[id]);
     }
+    VECTOR_EACH (function, &model->functions) {
+        take_name(printer, function->name);
+    }
     VECTOR_EACH (input, &model->inputs) {
         hold_as_usual(printer, input->variable);
     }
@@ -149,8 +163,14 @@ void stan_plan_storage(Printer *printer) {
     }
     VECTOR_EACH (input, &model->inputs) {
         hold_as_drawn(printer, input->variable, input->support.kind, 0);
+        if (model->is_function) {
+            hold_as_usual(printer, input->variable);
+        }
     }
     plan_block(printer, &model->body);
+    if (model->is_function) {
+        hold_as_usual(printer, model->results.items[0].variable);
+    }
 }
 
 const char *stan_fresh_name(Printer *printer, const char *stem) {

@@ -298,6 +298,7 @@ const Target TURING_TARGET = {
                 .index_base = 1,
                 .discrete_latents = true,
                 .law_style = LAWS_ONE_BY_ONE,
+                .call_style = CALLS_NATIVE,
                 .has_primitive = julia_has_primitive,
                 .has_family = has_family,
                 .has_site = has_site,

@@ -141,6 +141,8 @@ const FunctionalSpellings WEBPPL_SPELLINGS = {
     .fold_open = "var $1 = qvr_fold($2, $3, function($4, $5) {",
     .fold_result = "return $1;",
     .fold_close = "});",
+    .call = "$1($2)",
+    .bare_call = "$1()",
     .mixes_weights = true,
     .length = "$1.length",
     .size = "qvr_size($1, $2)",

@@ -24,11 +24,49 @@ static bool is_reserved(const char *name) {
                "globalStore incrementalize listMean mapN observe product sample sort sum");
 }
 
+static void write_returning(FunctionalPrinter *printer, IrBlock block) {
+    Writer *writer = &printer->writer;
+    IrBlock leading = ir_block_leading(&block);
+    const IrStatement *last = ir_block_last(&block);
+    functional_write_block(printer, &leading);
+    writer_origin(writer, last->span);
+    if (last->kind != IR_BRANCH) {
+        functional_write(printer, CODE_FILL(printer->scalar.arena, "return $1;",
+                                            functional_value(printer, last)));
+        return;
+    }
+    writer_open(writer, "if (%s) {", functional_print(printer, last->value).text);
+    write_returning(printer, ir_branch_arm(last, true));
+    writer_close(writer, NULL);
+    writer_open(writer, "} else {");
+    write_returning(printer, ir_branch_arm(last, false));
+    writer_close(writer, "}");
+}
+
+// WebPPL lets functions call one another if nothing else is defined between them.
+static void write_function(Writer *writer, IrFunction function, Diagnostics *diagnostics) {
+    const IrModel *model = function.model;
+    FunctionalPrinter printer =
+        functional_printer(writer->out->arena, model, &WEBPPL_SPELLINGS, writer->comment);
+    printer.writer = *writer;
+    functional_refuse_long_integers(&printer, diagnostics);
+    writer_comment(&printer.writer, model->doc);
+    writer_open(&printer.writer, "var %s = function(%s) {", function.name,
+                functional_function_parameters(&printer).text);
+    write_returning(&printer, model->body);
+    writer_close(&printer.writer, "};");
+    writer_blank(&printer.writer);
+    *writer = printer.writer;
+}
+
 static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     Arena *arena = out->arena;
     FunctionalPrinter printer = functional_printer(arena, model, &WEBPPL_SPELLINGS, "//");
     Writer *writer = &printer.writer;
     functional_refuse_long_integers(&printer, diagnostics);
+    VECTOR_EACH (function, &model->functions) {
+        write_function(writer, *function, diagnostics);
+    }
     functional_write_doc(&printer);
     writer_open(writer, "var model = function(%s) {", functional_parameters(&printer).text);
     // WebPPL compiles a `var` whose value is a call into a new function, so the call still sees
@@ -52,6 +90,7 @@ const Target WEBPPL_TARGET = {
                 .index_base = 0,
                 .discrete_latents = true,
                 .law_style = LAWS_BY_STAND_IN,
+                .call_style = CALLS_NATIVE,
                 .has_primitive = has_primitive,
                 .has_family = webppl_has_family,
                 .has_site = webppl_has_site,

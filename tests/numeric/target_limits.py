@@ -5,6 +5,10 @@ import dataclasses
 # The refusals that are accepted, by target and feature.
 REFUSALS = {
     ("stan", "sample:discrete-latent"): "Stan has no integer parameters. Use `marginalize`.",
+    ("bugs", "call:graph"): "A BUGS model is a fixed graph, and cannot define a function.",
+    ("jags", "call:graph"): "A JAGS model is a fixed graph, and cannot define a function.",
+    ("numpyro", "call:latent-condition"): "JAX cannot trace recursion that a latent steers.",
+    ("pymc", "call:latent-condition"): "PyTensor's graphs hold no recursion that a latent steers.",
 }
 
 PRECISION = "`dnorm` and `dt` take a precision, which overflows for a scale past 1e±154."

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, run_qvrbuild, runtime_settings
+from own_models import constructs
 from python_models import (
     CROP_DATA,
     EDGE_DATA,
@@ -91,6 +92,19 @@ def check_in_a_graph(ask, path, data):
     assert traced == pytest.approx(eager, rel=1e-12)
     for name, slope in slopes.items():
         np.testing.assert_allclose(traced_slopes[name], slope, rtol=1e-8, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("entry", "data"),
+    [
+        ("recursion_on_latent", {}),
+        ("recursion_over_vector", {"start": 1}),
+        ("recursion_with_values", {"turns": 1}),
+    ],
+)
+def test_recursion_is_the_same_in_a_graph(ask, output, entry, data):
+    source = next(model.source for model in constructs() if model.entry == entry)
+    check_in_a_graph(ask, output(source), {**data, "y": [0.5, 1.25, -0.75]})
 
 
 @pytest.mark.full

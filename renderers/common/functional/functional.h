@@ -32,6 +32,8 @@ typedef struct {
     const char *fold_open;    // name, extent, first state, index, state
     const char *fold_result;  // next state
     const char *fold_close;   // a last line, or NULL
+    const char *call;         // function, items
+    const char *bare_call;    // function
     // Whether a statement may define a variable after one that only adds to the log joint.
     bool mixes_weights;
 
@@ -78,7 +80,7 @@ Code functional_list(FunctionalPrinter *printer, const Code *items, size_t count
 // These two go around the printing of a body, and give its values as nested lists.
 void functional_enter(FunctionalPrinter *printer, IrIndices indices, bool draws);
 Code functional_leave(FunctionalPrinter *printer, IrIndices indices, Code body);
-// What an IR_DEFINE, IR_STACK, IR_TRANSFORM, IR_SCATTER or IR_SAMPLE gives its variable.
+// What an IR_DEFINE, IR_STACK, IR_TRANSFORM, IR_SCATTER, IR_CALL or IR_SAMPLE gives its variable.
 Code functional_value(FunctionalPrinter *printer, const IrStatement *statement);
 // The item of a list that one subscript of an IR_READ picks.
 Code functional_item(FunctionalPrinter *printer, Code list, const IrExpression *read, size_t axis);
@@ -96,6 +98,10 @@ void functional_write(FunctionalPrinter *printer, Code line);
 const char *functional_skip(const char *at);
 // The comment that stands above `model`.
 void functional_write_doc(FunctionalPrinter *printer);
+// Writes a block that holds no branch.
+void functional_write_block(FunctionalPrinter *printer, const IrBlock *block);
+// The extents and inputs of one of the model's functions, as items.
+Code functional_function_parameters(FunctionalPrinter *printer);
 // Writes the statements, and gives the value to return: the results, and then the saved lets.
 Code functional_write_body(FunctionalPrinter *printer);
 // The whole output: a heading, the helpers that it needs, and all that has been written.

@@ -96,8 +96,6 @@ static void write_weight(FunctionalPrinter *printer, const IrStatement *statemen
     functional_write(printer, printer->spellings->weigh(printer, statement));
 }
 
-static void write_block(FunctionalPrinter *printer, const IrBlock *block);
-
 static void write_fold(FunctionalPrinter *printer, const IrStatement *fold, Code name, Code first) {
     ScalarPrinter *scalar = &printer->scalar;
     const IrIndex *index = fold->indices.items[0];
@@ -105,13 +103,13 @@ static void write_fold(FunctionalPrinter *printer, const IrStatement *fold, Code
                              scalar_extent(scalar, index->axis), first, scalar_index(scalar, index),
                              scalar_variable(scalar, fold->variable));
     writer_open(&printer->writer, "%s", opening.text);
-    write_block(printer, &fold->body);
+    functional_write_block(printer, &fold->body);
     functional_write(printer, CODE_FILL(scalar->arena, printer->spellings->fold_result,
                                         scalar_variable(scalar, fold->next)));
     writer_close(&printer->writer, printer->spellings->fold_close);
 }
 
-static void write_block(FunctionalPrinter *printer, const IrBlock *block) {
+void functional_write_block(FunctionalPrinter *printer, const IrBlock *block) {
     Arena *arena = printer->scalar.arena;
     Code name = {0};
     size_t stage = 0;
@@ -140,10 +138,20 @@ static void write_block(FunctionalPrinter *printer, const IrBlock *block) {
     }
 }
 
+Code functional_function_parameters(FunctionalPrinter *printer) {
+    const IrModel *function = printer->scalar.model;
+    size_t count = ir_function_arity(function);
+    Code *names = ARENA_ARRAY(printer->scalar.arena, Code, count);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = scalar_variable(&printer->scalar, ir_function_parameter(function, i));
+    }
+    return functional_items(printer, names, count);
+}
+
 Code functional_write_body(FunctionalPrinter *printer) {
     ScalarPrinter *scalar = &printer->scalar;
     const IrModel *model = scalar->model;
-    write_block(printer, &model->body);
+    functional_write_block(printer, &model->body);
     if (!printer->spellings->mixes_weights) {
         writer_blank(&printer->writer);
         VECTOR_EACH (statement, &model->body) {

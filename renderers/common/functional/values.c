@@ -148,6 +148,15 @@ static Code scattered(FunctionalPrinter *printer, const IrStatement *scatter) {
     return CODE_FILL(printer->scalar.arena, printer->spellings->scatter, groups, keys, values);
 }
 
+static Code called(FunctionalPrinter *printer, const IrStatement *call) {
+    Code name = code_atom(printer->scalar.model->functions.items[call->callee].name);
+    Code *values = functional_print_each(printer, call->values);
+    return CODE_FILL(printer->scalar.arena,
+                     call->values.count > 0 ? printer->spellings->call
+                                            : printer->spellings->bare_call,
+                     name, functional_items(printer, values, call->values.count));
+}
+
 Code functional_value(FunctionalPrinter *printer, const IrStatement *statement) {
     if (statement->kind == IR_DEFINE) {
         return tabulate_simplified(printer, statement->indices, statement->value);
@@ -160,7 +169,8 @@ Code functional_value(FunctionalPrinter *printer, const IrStatement *statement) 
     }
     bool draws = statement->kind == IR_SAMPLE;
     functional_enter(printer, statement->indices, draws);
-    Code row =
-        draws ? printer->spellings->draw(printer, statement) : transformed_row(printer, statement);
+    Code row = draws                        ? printer->spellings->draw(printer, statement)
+               : statement->kind == IR_CALL ? called(printer, statement)
+                                            : transformed_row(printer, statement);
     return functional_leave(printer, statement->indices, row);
 }

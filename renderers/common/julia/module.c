@@ -1,4 +1,5 @@
-// The frame of an output: imports, helpers, defined laws, input checks, and last the model.
+// The frame of an output: imports, helpers, defined laws, functions, input checks, and last the
+// model.
 #include <ctype.h>
 #include <string.h>
 
@@ -109,6 +110,7 @@ void julia_render(Buffer *out, const IrModel *model, const JuliaDialect *dialect
     Writer writer = {.out = &code, .indent = 4, .comment = "#"};
     JuliaRenderer renderer = julia_renderer(&writer, model, dialect);
     julia_write_laws(&renderer);
+    julia_write_functions(&renderer);
     julia_write_inputs(&renderer);
     dialect->write_model(&renderer);
 

@@ -55,7 +55,7 @@ typedef struct {
 
 typedef VECTOR(const IrVariable *) JuliaVariables;
 
-// For the model, or for one function of a defined law.
+// For the model, for one of its functions, or for one of a defined law's.
 struct JuliaRenderer {
     ScalarPrinter printer;
     Arena *arena;
@@ -109,11 +109,19 @@ bool julia_can_broadcast(const IrExpression *expression, IrIndices indices);
 
 // Writes `start` and the value, which it frees from any boxed variables that its closures capture.
 void julia_write_value(JuliaRenderer *renderer, const char *start, Code value);
+// The same within a line.
+Code julia_unboxed(JuliaRenderer *renderer, Code value);
+// What an IR_CALL gives its variable.
+Code julia_call(JuliaRenderer *renderer, const IrStatement *call);
 void julia_write_block(JuliaRenderer *renderer, const IrBlock *block);
 // The model's one result, a tuple of them, or `nothing`.
 Code julia_results(JuliaRenderer *renderer);
 // What an IR_SCORE or IR_OBSERVE adds to the log joint.
 Code julia_weight(JuliaRenderer *renderer, const IrStatement *statement);
+
+// functions.c
+
+void julia_write_functions(JuliaRenderer *outer);
 
 // laws.c
 
@@ -127,7 +135,7 @@ Code julia_law(JuliaRenderer *renderer, const IrExpression *law, const IrDefined
 Code julia_noise(JuliaRenderer *renderer, const IrStatement *noise);
 // Whether that end of a family's support is a number, which it gives; or is absent.
 bool julia_is_fixed_end(const char *formula, double *end);
-// The extents and inputs of a defined law's function, with commas between them.
+// The extents and inputs of a function, with commas between them.
 const char *julia_function_parameters(Arena *arena, const IrModel *function);
 void julia_write_laws(JuliaRenderer *renderer);
 

@@ -3,12 +3,7 @@
 
 // A closure boxes a variable that is assigned twice, and then computes with it slowly. `let` gives
 // the closure a copy that is assigned once.
-void julia_write_value(JuliaRenderer *renderer, const char *start, Code value) {
-    Writer *writer = renderer->writer;
-    if (renderer->captured.count == 0) {
-        writer_line(writer, "%s %s", start, value.text);
-        return;
-    }
+static const char *take_copies(JuliaRenderer *renderer) {
     Code *copies = ARENA_ARRAY(renderer->arena, Code, renderer->captured.count);
     for (size_t i = 0; i < renderer->captured.count; i++) {
         const IrVariable *variable = renderer->captured.items[i];
@@ -16,11 +11,26 @@ void julia_write_value(JuliaRenderer *renderer, const char *start, Code value) {
             CODE_FILL(renderer->arena, "$1 = $1", scalar_variable(&renderer->printer, variable));
         renderer->variables[variable->id].is_captured = false;
     }
-    writer_open(writer, "%s let %s", start,
-                code_list(renderer->arena, copies, renderer->captured.count));
+    const char *list = code_list(renderer->arena, copies, renderer->captured.count);
+    renderer->captured.count = 0;
+    return list;
+}
+
+Code julia_unboxed(JuliaRenderer *renderer, Code value) {
+    return renderer->captured.count == 0 ? value
+                                         : CODE_FILL(renderer->arena, "(let $1; $2 end)",
+                                                     code_atom(take_copies(renderer)), value);
+}
+
+void julia_write_value(JuliaRenderer *renderer, const char *start, Code value) {
+    Writer *writer = renderer->writer;
+    if (renderer->captured.count == 0) {
+        writer_line(writer, "%s %s", start, value.text);
+        return;
+    }
+    writer_open(writer, "%s let %s", start, take_copies(renderer));
     writer_line(writer, "%s", value.text);
     writer_close(writer, "end");
-    renderer->captured.count = 0;
 }
 
 // One array, from the block that was printed for each position of the indices.
@@ -85,12 +95,23 @@ static Code print_scatter(JuliaRenderer *renderer, const IrStatement *scatter) {
                      julia_array(renderer, scatter->indices, scatter->value));
 }
 
+// The statement's variable, from the scalar or block that was printed for each position.
+static Code leave_statement(JuliaRenderer *renderer, const IrStatement *statement, Code each) {
+    return statement->variable->shape.rank > statement->indices.count
+               ? leave_rows(renderer, statement->indices, each)
+               : julia_leave_array(renderer, statement->indices, each);
+}
+
 static Code print_noise(JuliaRenderer *renderer, const IrStatement *noise) {
     julia_enter(renderer, noise->indices);
-    Code draw = julia_noise(renderer, noise);
-    return noise->variable->shape.rank > noise->indices.count
-               ? leave_rows(renderer, noise->indices, draw)
-               : julia_leave_array(renderer, noise->indices, draw);
+    return leave_statement(renderer, noise, julia_noise(renderer, noise));
+}
+
+Code julia_call(JuliaRenderer *renderer, const IrStatement *call) {
+    julia_enter(renderer, call->indices);
+    Code each = code_call(renderer->arena, renderer->model->functions.items[call->callee].name,
+                          print_values(renderer, call->values), call->values.count);
+    return leave_statement(renderer, call, each);
 }
 
 static void assign(JuliaRenderer *renderer, const IrVariable *variable, Code value, bool is_final) {
@@ -132,6 +153,11 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
     case IR_FOLD:
         write_fold(renderer, statement);
         break;
+    case IR_CALL:
+        assign(renderer, variable, julia_call(renderer, statement), is_final);
+        break;
+    case IR_BRANCH:
+        break; // it ends a block, and is written with its function
     case IR_SAMPLE:
     case IR_OBSERVE:
     case IR_SCORE:

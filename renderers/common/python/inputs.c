@@ -59,6 +59,9 @@ void python_open_model(PythonRenderer *renderer) {
     if (renderer->dialect->decorator != NULL) {
         writer_line(renderer->writer, "%s", renderer->dialect->decorator);
     }
+    if (model->functions.count > 0 && renderer->dialect->calling_decorator != NULL) {
+        writer_line(renderer->writer, "%s", renderer->dialect->calling_decorator);
+    }
     if (renamed.size > 0) {
         writer_line(renderer->writer, "@_also_named({%s})", buffer_text(&renamed));
     }

@@ -1,4 +1,5 @@
-// The frame of an output: its heading, the laws that it defines, and the model's function.
+// The frame of an output: its heading, the laws and functions that it defines, and the model's
+// function.
 #include "renderers/common/python/renderer.h"
 
 extern const char EMBEDDED_COMMON_PYTHON_PRELUDE_PY[];
@@ -75,7 +76,7 @@ static PythonRenderer renderer_for(const PythonRenderer *outer, const IrModel *f
 void python_write_function(PythonRenderer *outer, const IrModel *function, const char *name,
                            const char *first) {
     PythonRenderer renderer = renderer_for(outer, function);
-    renderer.is_in_law = true;
+    renderer.is_inner = true;
     VECTOR(Code) parameters = {0};
     if (first != NULL) {
         VECTOR_PUSH(outer->arena, &parameters, code_atom(first));
@@ -88,8 +89,15 @@ void python_write_function(PythonRenderer *outer, const IrModel *function, const
     }
     writer_open(outer->writer, "def %s(%s):", name,
                 code_list(outer->arena, parameters.items, parameters.count));
-    python_write_block(&renderer, &function->body);
-    python_write_return(&renderer);
+    if (function->doc != NULL) {
+        python_docstring(outer->writer, function->doc);
+    }
+    if (function->is_function) {
+        python_write_returning(&renderer, function->body);
+    } else {
+        python_write_block(&renderer, &function->body);
+        python_write_return(&renderer);
+    }
     writer_close(outer->writer, NULL);
 }
 
@@ -131,6 +139,11 @@ void python_render(Buffer *out, const PythonDialect *dialect, void *state, const
     PythonRenderer renderer = renderer_for(&frame, model);
     VECTOR_EACH (law, &model->laws) {
         dialect->write_law(&renderer, *law);
+        buffer_add(&code, "\n\n");
+        writer = fresh;
+    }
+    VECTOR_EACH (function, &model->functions) {
+        python_write_function(&renderer, function->model, function->name, NULL);
         buffer_add(&code, "\n\n");
         writer = fresh;
     }

@@ -41,13 +41,14 @@ static bool note_read(const IrExpression *expression, void *is_read) {
     return true;
 }
 
-// By variable id: whether a score reads it, or reads something defined from it.
+// By variable id: whether a score or a call reads it, or reads something defined from it.
 static const bool *find_scored(Arena *arena, const IrModel *model) {
     bool *is_scored = ARENA_ARRAY(arena, bool, model->variable_count);
     for (size_t i = model->body.count; i-- > 0;) {
         const IrStatement *statement = &model->body.items[i];
         bool defines = statement->variable != NULL && statement->kind != IR_SAMPLE;
-        if (statement->kind == IR_SCORE || (defines && is_scored[statement->variable->id])) {
+        if (statement->kind == IR_SCORE || statement->kind == IR_CALL ||
+            (defines && is_scored[statement->variable->id])) {
             ir_walk_statement(statement, note_read, is_scored);
         }
     }
@@ -61,7 +62,8 @@ static bool draws_keep_bounds(PythonRenderer *renderer, const IrStatement *site,
            (bounds.upper == NULL || ir_equal(bounds.upper, ends.upper.bound));
 }
 
-// A draw would not follow a score of the value, nor keep to bounds that later code relies on.
+// A draw would not follow a score of the value, nor keep to bounds that later code relies on, nor
+// be known when a call is unrolled.
 static void withdraw_unsafe_draws(PythonRenderer *renderer) {
     const bool *is_scored = find_scored(renderer->arena, renderer->model);
     VECTOR_EACH (input, &renderer->model->inputs) {

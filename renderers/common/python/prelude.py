@@ -4,6 +4,7 @@ renderers/common/python.h says what form this file must keep.
 """
 
 import functools
+import inspect
 from typing import Any
 
 import numpy as np
@@ -67,3 +68,24 @@ def _also_named(names: dict[str, str]) -> Any:
         return renamed
 
     return decorate
+
+
+def _recur(function: Any, *arguments: Any, settle: Any = lambda value: value) -> Any:
+    """Run a function that yields its calls. They wait in a list, and not on Python's stack."""
+    waiting = []
+    value = function(*map(settle, arguments))
+    while True:
+        if inspect.isgenerator(value):
+            waiting.append(value)
+            value = None
+        else:
+            value = settle(value)
+        if not waiting:
+            return value
+        try:
+            function, *given = waiting[-1].send(value)
+        except StopIteration as returned:
+            waiting.pop()
+            value = returned.value
+        else:
+            value = function(*map(settle, given))

@@ -34,6 +34,14 @@ typedef struct {
     bool all_inputs_optional;
     // Extent: calls `_step(index, state)` that often, from the state $2. NULL for a `for` loop.
     const char *fold;
+    // A function and its arguments as a list, the type and the shape of its result: a call from the
+    // model.
+    const char *call;
+    // Scalar that a function takes or gives, and that may be a Python number: as a tensor. NULL if
+    // either will do.
+    const char *passed;
+    const char *condition;         // Bool: as Python's `if` takes it
+    const char *calling_decorator; // a line above a model that has functions, or NULL
 
     const PythonFamily *families;
     size_t family_count;
@@ -70,7 +78,7 @@ struct PythonRenderer {
     Arena *arena;
     const PythonDialect *dialect;
     const IrModel *model;
-    bool is_in_law; // the model is one of a defined law's functions
+    bool is_inner; // the model is a function of the entry, or of a defined law
     Diagnostics *diagnostics;
     Writer *writer;
     // By variable id: for an observation that may be left out, the statement that then draws it.
@@ -87,8 +95,8 @@ void python_render(Buffer *out, const PythonDialect *dialect, void *state, const
                    Diagnostics *diagnostics);
 // For IrProfile.is_reserved. `names` are those that the target's own code reads, between spaces.
 bool python_is_reserved(const PythonDialect *dialect, const char *names, const char *name);
-// Writes `def name(first, extents..., inputs...)` for a defined law's density or draw, at the
-// writer's depth. `first` may be NULL.
+// Writes `def name(first, extents..., inputs...)` for a function of the model or a defined law, at
+// the writer's depth. `first` may be NULL.
 void python_write_function(PythonRenderer *outer, const IrModel *function, const char *name,
                            const char *first);
 
@@ -97,6 +105,13 @@ void python_write_function(PythonRenderer *outer, const IrModel *function, const
     PYTHON_KEYWORDS " abc ast collections copy dataclasses enum functools inspect io itertools "   \
                     "json logging math numbers numpy operator os pickle queue random re scipy "    \
                     "select signal statistics string sys time token tqdm types typing"
+
+// functions.c
+
+// What an IR_CALL assigns to its variable.
+Code python_call(PythonRenderer *renderer, const IrStatement *call);
+// Writes a function's body, or an arm of a branch.
+void python_write_returning(PythonRenderer *renderer, IrBlock block);
 
 // inputs.c
 

@@ -94,7 +94,7 @@ static void write_noise(PythonRenderer *renderer, const IrStatement *site) {
 }
 
 static void enter(PythonRenderer *renderer, const IrStatement *statement) {
-    if (renderer->dialect->enter != NULL && !renderer->is_in_law) {
+    if (renderer->dialect->enter != NULL && !renderer->is_inner) {
         renderer->dialect->enter(renderer, statement);
     }
 }
@@ -115,8 +115,13 @@ static void write_statement(PythonRenderer *renderer, const IrStatement *stateme
     case IR_FOLD:
         write_fold(renderer, statement);
         break;
+    case IR_CALL:
+        write_assignment(renderer, statement->variable, python_call(renderer, statement), is_final);
+        break;
+    case IR_BRANCH:
+        break; // it ends a block, and is written with its function
     case IR_SAMPLE:
-        (renderer->is_in_law ? write_noise : renderer->dialect->write_sample)(renderer, statement);
+        (renderer->is_inner ? write_noise : renderer->dialect->write_sample)(renderer, statement);
         break;
     case IR_OBSERVE:
         renderer->dialect->write_observation(renderer, statement);
