@@ -1,42 +1,23 @@
-// A pure computation that cannot be inlined becomes a function, one for each choice of its statics.
-// A tuple is passed part by part, and comes back as one vector.
+// A computation that discharging has left as a call becomes a function. A tuple is passed part by
+// part, and comes back as one vector.
 #include "base/limits.h"
 #include "ir/lowering.h"
 #include "ir/pass.h"
 
-struct FunctionInstance {
-    const QiecComputation *source;
-    QiecStatics statics;
-    size_t position;                // among the model's functions
-    const FunctionInstance *caller; // in which it was first called; NULL for the entry
-    const FunctionInstance *other;  // an earlier instance of the same computation
-    QiecShape open_axes;            // whose extents it takes
-    const QiecType *result_type;
-};
-
-struct Functions {
-    VECTOR(const FunctionInstance *) instances;
-    Map latest; // by the name of a computation
-};
-
-typedef VECTOR(const QiecAxis *) Axes;
 typedef VECTOR(const IrExpression *) Expressions;
 
-// Types
+// Types. Discharging has left only tensors, Unit, and tuples of those.
 
-static bool is_plain(const QiecType *type) {
-    return type->element >= ELEMENT_BOOL && type->element <= ELEMENT_STRING;
+static bool is_tensor(const QiecType *type) {
+    return type->element != ELEMENT_TUPLE && type->element != ELEMENT_UNIT;
 }
 
-// Whether it is a tensor, or a tuple of few enough parts that are. `room` counts them down.
-static bool can_pass(const QiecType *type, size_t most_rank, size_t *room) {
-    bool can = is_plain(type) ? type->shape.rank <= most_rank
-                              : type->shape.rank == 0 && (type->element == ELEMENT_UNIT ||
-                                                          type->element == ELEMENT_TUPLE);
-    for (size_t i = 0; can && i < type->part_count; i++) {
-        can = (*room)-- > 0 && can_pass(type->parts[i], most_rank, room);
+static bool holds_only_scalars(const QiecType *type) {
+    bool only = type->shape.rank == 0;
+    for (size_t i = 0; only && i < type->part_count; i++) {
+        only = holds_only_scalars(type->parts[i]);
     }
-    return can;
+    return only;
 }
 
 static QiecElement stored_element(QiecElement element) {
@@ -53,7 +34,7 @@ typedef struct {
 
 static Packing packing_of(const QiecType *type) {
     Packing packing = {stored_element(type->element) == ELEMENT_REAL ? ELEMENT_REAL : ELEMENT_INT,
-                       is_plain(type)};
+                       is_tensor(type)};
     for (size_t i = 0; i < type->part_count; i++) {
         Packing part = packing_of(type->parts[i]);
         packing.element = part.element == ELEMENT_REAL ? ELEMENT_REAL : packing.element;
@@ -63,7 +44,7 @@ static Packing packing_of(const QiecType *type) {
 }
 
 static const QiecType *stored_type(Arena *arena, const QiecType *type) {
-    if (is_plain(type)) {
+    if (is_tensor(type)) {
         return qiec_tensor_type(arena, stored_element(type->element), type->shape);
     }
     Packing packing = packing_of(type);
@@ -72,7 +53,7 @@ static const QiecType *stored_type(Arena *arena, const QiecType *type) {
 }
 
 static void flatten(Arena *arena, Binding binding, const QiecType *type, Expressions *views) {
-    if (is_plain(type)) {
+    if (is_tensor(type)) {
         VECTOR_PUSH(arena, views, binding.view);
     }
     for (size_t i = 0; i < type->part_count; i++) {
@@ -82,9 +63,9 @@ static void flatten(Arena *arena, Binding binding, const QiecType *type, Express
 
 static Binding unpack(Arena *arena, const IrExpression *vector, const QiecType *type,
                       int64_t *position) {
-    if (is_plain(type)) {
-        const IrExpression *entry =
-            ir_entry(arena, vector, IR_LIST(ir_integer(arena, (*position)++)));
+    if (is_tensor(type)) {
+        const IrExpression *entry = ir_entry(arena, vector, IR_LIST(ir_integer(arena, *position)));
+        ++*position;
         return (Binding){.view = ir_convert(arena, entry, stored_element(type->element))};
     }
     Binding *parts = ARENA_ARRAY(arena, Binding, type->part_count);
@@ -94,230 +75,118 @@ static Binding unpack(Arena *arena, const IrExpression *vector, const QiecType *
     return (Binding){.parts = parts};
 }
 
-static void find_open_axes(Arena *arena, QiecShape shape, Axes *found) {
-    for (size_t i = 0; i < shape.rank; i++) {
-        const QiecAxis *axis = shape.items[i];
-        find_open_axes(arena, axis->factors, found);
-        find_open_axes(arena, axis->addends, found);
-        bool is_new = axis->size == 0 && axis->factors.rank == 0 && axis->binder != NULL;
-        VECTOR_EACH (known, found) {
-            is_new = is_new && !text_equal((*known)->binder, axis->binder);
-        }
-        if (is_new) {
-            VECTOR_PUSH(arena, found, axis);
+// Calls
+
+// Its position among the model's functions, where a new one has no body yet. False after a refusal.
+static bool find_function(Lowerer *lowerer, const QiecComputation *callee, size_t *position) {
+    IrBuilder *builder = lowerer->builder;
+    Callees *callees = lowerer->callees;
+    for (*position = 0; *position < callees->count; ++*position) {
+        if (callees->items[*position] == callee) {
+            return true;
         }
     }
-}
-
-static void find_axes_of_type(Arena *arena, const QiecType *type, Axes *found) {
-    find_open_axes(arena, type->shape, found);
-    for (size_t i = 0; i < type->part_count; i++) {
-        find_axes_of_type(arena, type->parts[i], found);
-    }
-}
-
-static QiecShape open_axes_of(Arena *arena, QiecStatics statics) {
-    Axes found = {0};
-    VECTOR_EACH (term, &statics) {
-        if ((*term)->sort.kind == SORT_TYPE) {
-            find_axes_of_type(arena, (*term)->type, &found);
-        } else if ((*term)->sort.kind == SORT_NAT) {
-            find_open_axes(arena, qiec_shape_of(arena, (*term)->axis), &found);
-        } else if ((*term)->sort.kind == SORT_SHAPE) {
-            find_open_axes(arena, (*term)->shape, &found);
-        }
-    }
-    return (QiecShape){found.items, found.count};
-}
-
-// Instances
-
-static bool has_plain_signature(IrBuilder *builder, const QiecComputation *callee,
-                                const Map *statics) {
-    Arena *arena = builder->arena;
-    VECTOR_EACH (parameter, &callee->parameters) {
-        const QiecType *type = qiec_substitute_type(arena, statics, parameter->variable->type);
-        if (!can_pass(type, LIMIT_RANK, &(size_t){LIMIT_TUPLE_SIZE})) {
-            ir_refuse(
-                builder, "function:type",
-                "`%s` must become a function, which takes only scalars, tensors and tuples "
-                "of them, but its parameter `%s` is %s; pass the numbers that it is made from",
-                callee->name, parameter->variable->name,
-                qiec_type_text(arena, parameter->variable->type));
-            return false;
-        }
-    }
-    const QiecType *type = qiec_substitute_type(arena, statics, callee->result_type);
-    if (!is_plain(type) && !can_pass(type, 0, &(size_t){LIMIT_TUPLE_SIZE})) {
-        ir_refuse(builder, "function:type",
+    if (!is_tensor(callee->result_type) && !holds_only_scalars(callee->result_type)) {
+        ir_refuse(builder, "function:result",
                   "`%s` must become a function, which returns only a tensor or a tuple of scalars, "
-                  "but its result is %s; use one computation for each part",
-                  callee->name, qiec_type_text(arena, callee->result_type));
+                  "but its result is %s; use one computation for each part, or join the parts with "
+                  "`concat`",
+                  callee->name, qiec_type_text(builder->arena, callee->result_type));
         return false;
     }
-    return true;
-}
-
-static bool has_room_for(Lowerer *lowerer, const QiecComputation *callee) {
-    for (const FunctionInstance *outer = lowerer->function; outer != NULL; outer = outer->caller) {
-        if (outer->source == callee) {
-            ir_refuse(lowerer->builder, "function:polymorphic-recursion",
-                      "`%s` must become a function, but calls itself with other static arguments; "
-                      "keep them the same, and count with an Int parameter",
-                      callee->name);
-            return false;
-        }
-    }
-    if (lowerer->functions->instances.count == LIMIT_FUNCTIONS) {
-        ir_refuse(lowerer->builder, "function:count",
+    if (callees->count == LIMIT_FUNCTIONS) {
+        ir_refuse(builder, "function:count",
                   "a generated model may have at most %d functions, one for each computation and "
                   "choice of static arguments, and `%s` would be another",
                   LIMIT_FUNCTIONS, callee->name);
         return false;
     }
+    VECTOR_PUSH(builder->arena, callees, callee);
     return true;
 }
 
-// NULL after a refusal. A new one has no body yet.
-static const FunctionInstance *instance_for(Lowerer *lowerer, const QiecCall *call) {
-    Arena *arena = lowerer->builder->arena;
-    const QiecComputation *callee = call->callee;
-    Functions *functions = lowerer->functions;
-    QiecStatics statics = call->statics;
-    const FunctionInstance *latest = map_get(&functions->latest, callee->name);
-    for (const FunctionInstance *known = latest; known != NULL; known = known->other) {
-        if (known->source == callee && qiec_statics_equal(known->statics, statics)) {
-            return known;
-        }
-    }
-    Map bound = {0};
-    qiec_bind_statics(arena, &bound, callee->binders, statics);
-    if (!has_room_for(lowerer, callee) || !has_plain_signature(lowerer->builder, callee, &bound)) {
-        return NULL;
-    }
-    const FunctionInstance *instance =
-        ARENA_MAKE(arena, FunctionInstance, .source = callee, .statics = statics,
-                   .position = functions->instances.count, .caller = lowerer->function,
-                   .other = latest, .open_axes = open_axes_of(arena, statics),
-                   .result_type = qiec_substitute_type(arena, &bound, callee->result_type));
-    VECTOR_PUSH(arena, &functions->instances, instance);
-    map_put(arena, &functions->latest, callee->name, instance);
-    return instance;
+// A tensor needs no name of its own, since it is used once.
+static Binding used_once(Lowerer *lowerer, const QiecValue *value) {
+    return is_tensor(value->type) ? (Binding){.view = lower_rest(lowerer, value, (IrIndices){0})}
+                                  : lower_binding(lowerer, value, ir_temporary("tuple"));
 }
 
-// Calls
-
-static IrExpressions arguments_of(Lowerer *lowerer, const QiecCall *call,
-                                  const FunctionInstance *instance) {
+static IrExpressions arguments_of(Lowerer *lowerer, const QiecCall *call) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
     Expressions values = {0};
-    for (size_t i = 0; i < instance->open_axes.rank; i++) {
-        VECTOR_PUSH(arena, &values, ir_extent(arena, builder->model, instance->open_axes.items[i]));
+    VECTOR_EACH (extent, &call->callee->extents) {
+        VECTOR_PUSH(arena, &values, ir_extent(arena, builder->model, extent->axis));
     }
-    for (size_t i = 0; i < call->arguments.count; i++) {
-        const QiecValue *argument = call->arguments.items[i];
-        const QiecType *type = argument->type;
-        IrName name = ir_temporary(call->callee->parameters.items[i].variable->name);
-        Binding binding = is_plain(argument->type)
-                              ? (Binding){.view = lower_rest(lowerer, argument, (IrIndices){0})}
-                              : lower_binding(lowerer, argument, name);
-        flatten(arena, binding, type, &values);
+    VECTOR_EACH (argument, &call->arguments) {
+        flatten(arena, used_once(lowerer, *argument), (*argument)->type, &values);
     }
     return (IrExpressions){values.items, values.count};
 }
 
-// Gives a view of what comes back, which for a tuple is its vector.
-static const IrExpression *emit_call(Lowerer *lowerer, const QiecCall *call,
-                                     const FunctionInstance *instance, IrName name) {
+// Gives a view of what comes back, which for a tuple is its vector; or NULL after a refusal.
+static const IrExpression *emit_call(Lowerer *lowerer, const QiecCall *call, IrName name) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
-    IrExpressions values = arguments_of(lowerer, call, instance);
-    IrIndices leading = ir_free_indices(builder, values);
-    const QiecType *type = stored_type(arena, instance->result_type);
+    IrStatement statement = {.kind = IR_CALL, .doc = name.doc};
+    if (!find_function(lowerer, call->callee, &statement.callee)) {
+        return NULL;
+    }
+    statement.values = arguments_of(lowerer, call);
+    statement.indices = ir_free_indices(builder, statement.values);
     bool varies = false;
-    VECTOR_EACH (value, &values) {
+    VECTOR_EACH (value, &statement.values) {
         varies = varies || ir_varies(*value);
     }
-    const IrVariable *variable =
-        ir_declare(builder, name, type->element,
-                   qiec_shape_join(arena, ir_indices_shape(arena, leading), type->shape), varies);
-    ir_emit(builder, (IrStatement){.kind = IR_CALL,
-                                   .doc = name.doc,
-                                   .variable = variable,
-                                   .indices = leading,
-                                   .values = values,
-                                   .callee = instance->position});
-    return ir_view(builder, variable, leading);
+    const QiecType *type = stored_type(arena, call->callee->result_type);
+    QiecShape leading = ir_indices_shape(arena, statement.indices);
+    statement.variable = ir_declare(builder, name, type->element,
+                                    qiec_shape_join(arena, leading, type->shape), varies);
+    ir_emit(builder, statement);
+    return ir_view(builder, statement.variable, statement.indices);
 }
 
-// False after a refusal.
+// Each function from here on gives false after a refusal.
+
 static bool bind_call(Lowerer *lowerer, const QiecTerm *term) {
-    Arena *arena = lowerer->builder->arena;
-    const QiecType *type = term->variable->type;
-    Binding *slot = &lowerer->slots[term->variable->slot];
+    const QiecVariable *variable = term->variable;
+    const QiecType *type = variable->type;
+    const IrExpression *view = NULL;
     // Being pure, one that returns no number has nothing to do.
-    if (!is_plain(type) && can_pass(type, 0, &(size_t){LIMIT_TUPLE_SIZE}) &&
-        packing_of(type).size == 0) {
-        *slot = unpack(arena, NULL, type, NULL);
-        return true;
+    if (packing_of(type).size > 0) {
+        IrName name = lower_name(variable);
+        view = emit_call(lowerer, term->call,
+                         name.origin == ORIGIN_TEMPORARY ? ir_temporary("call") : name);
+        if (view == NULL) {
+            return false;
+        }
     }
-    const FunctionInstance *instance = instance_for(lowerer, term->call);
-    if (instance == NULL) {
-        return false;
-    }
-    const IrExpression *view = emit_call(lowerer, term->call, instance, lower_name(term->variable));
-    *slot = is_plain(type) ? (Binding){.view = view} : unpack(arena, view, type, &(int64_t){0});
+    lowerer->slots[variable->slot] =
+        is_tensor(type) ? (Binding){.view = view}
+                        : unpack(lowerer->builder->arena, view, type, &(int64_t){0});
     return true;
 }
 
-// Bodies. Each of these gives false after a refusal.
+// Bodies, which hold only lets and calls, and may end in an `if`.
 
 static const IrName RESULT = {"result", .origin = ORIGIN_TEMPORARY};
 
-static void emit_result(Lowerer *lowerer, Binding binding) {
-    IrBuilder *builder = lowerer->builder;
+static void emit_result(IrBuilder *builder, Binding binding, const QiecType *type) {
     Arena *arena = builder->arena;
-    const QiecType *type = lowerer->function->result_type;
     const IrExpression *view = binding.view;
-    if (!is_plain(type)) {
+    if (!is_tensor(type)) {
         Expressions scalars = {0};
         flatten(arena, binding, type, &scalars);
-        type = stored_type(arena, type);
+        const QiecType *vector = stored_type(arena, type);
         VECTOR_EACH (scalar, &scalars) {
-            *scalar = ir_convert(arena, *scalar, type->element);
+            *scalar = ir_convert(arena, *scalar, vector->element);
         }
         const IrVariable *parts =
-            lower_stack(builder, ir_temporary("parts"), (IrIndices){0}, type->shape, (IrIndices){0},
-                        (IrExpressions){scalars.items, scalars.count});
+            lower_stack(builder, ir_temporary("parts"), (IrIndices){0}, vector->shape,
+                        (IrIndices){0}, (IrExpressions){scalars.items, scalars.count});
         view = ir_view(builder, parts, (IrIndices){0});
     }
     ir_define(builder, RESULT, ir_array_indices(view), ir_array_body(view));
-}
-
-static bool lower_step(Lowerer *lowerer, const QiecTerm *term) {
-    IrBuilder *builder = lowerer->builder;
-    const char *name = lowerer->function->source->name;
-    if (term->kind == TERM_CALL) {
-        return bind_call(lowerer, term);
-    }
-    if (term->kind == TERM_LET) {
-        lowerer->slots[term->variable->slot] =
-            lower_binding(lowerer, term->value, lower_name(term->variable));
-        return true;
-    }
-    if (term->kind == TERM_CASE) {
-        ir_refuse(builder, "function:case",
-                  "`%s` must become a function, which cannot hold a `case`; code the constructors "
-                  "as an Int, and use `if`",
-                  name);
-    } else {
-        ir_refuse(builder, "function:step",
-                  "`%s` must become a function, which holds only `let`, calls and `if`; move this "
-                  "step out of the recursion",
-                  name);
-    }
-    return false;
 }
 
 static bool lower_block(Lowerer *lowerer, const QiecBody *body, const QiecVariable *result);
@@ -349,91 +218,67 @@ static bool lower_tail(Lowerer *lowerer, const QiecTerm *term) {
         return lower_branch(lowerer, term);
     }
     if (term->kind == TERM_CALL) {
-        const FunctionInstance *instance = instance_for(lowerer, term->call);
-        return instance != NULL && emit_call(lowerer, term->call, instance, RESULT) != NULL;
+        return emit_call(lowerer, term->call, RESULT) != NULL;
     }
-    if (term->kind == TERM_LET && is_plain(term->value->type)) {
-        emit_result(lowerer, (Binding){.view = lower_rest(lowerer, term->value, (IrIndices){0})});
-        return true;
-    }
-    if (!lower_step(lowerer, term)) {
-        return false;
-    }
-    emit_result(lowerer, lowerer->slots[term->variable->slot]);
+    emit_result(lowerer->builder, used_once(lowerer, term->value), term->value->type);
     return true;
 }
 
-// With no result, the block is left open.
 static bool lower_block(Lowerer *lowerer, const QiecBody *body, const QiecVariable *result) {
     IrBuilder *builder = lowerer->builder;
     VECTOR_EACH (term, body) {
         const QiecVariable *variable = term->variable;
         builder->span = term->span;
-        builder->subject = variable == NULL || variable->generated ? NULL : variable->name;
-        if (result != NULL && variable == result && term == &body->items[body->count - 1]) {
+        builder->subject = variable->generated ? NULL : variable->name;
+        if (variable == result && term == &body->items[body->count - 1]) {
             return lower_tail(lowerer, term);
         }
-        if (!lower_step(lowerer, term)) {
+        if (term->kind == TERM_LET) {
+            lowerer->slots[variable->slot] =
+                lower_binding(lowerer, term->value, lower_name(variable));
+        } else if (!bind_call(lowerer, term)) {
             return false;
         }
     }
-    if (result != NULL) {
-        emit_result(lowerer, lowerer->slots[result->slot]);
-    }
+    emit_result(builder, lowerer->slots[result->slot], result->type);
     return true;
 }
 
 // Parameters are taken to vary, since any of them may be computed from a latent.
-static Binding add_parameter(IrBuilder *builder, const char *name, const QiecType *type) {
+static Binding add_parameter(IrBuilder *builder, IrName name, const QiecType *type) {
     Arena *arena = builder->arena;
-    if (is_plain(type)) {
-        const IrVariable *variable = ir_declare(builder, (IrName){name, .origin = ORIGIN_PARAMETER},
-                                                stored_element(type->element), type->shape, true);
+    if (is_tensor(type)) {
+        const IrVariable *variable =
+            ir_declare(builder, name, stored_element(type->element), type->shape, true);
         VECTOR_PUSH(arena, &builder->model->inputs, (IrInput){variable, .role = ROLE_VALUE});
         return (Binding){.view = ir_view(builder, variable, (IrIndices){0})};
     }
     Binding *parts = ARENA_ARRAY(arena, Binding, type->part_count);
     for (size_t i = 0; i < type->part_count; i++) {
-        parts[i] = add_parameter(builder, text_format(arena, "%s_%zu", name, i), type->parts[i]);
+        IrName part = {text_format(arena, "%s_%zu", name.text, i), .origin = name.origin};
+        parts[i] = add_parameter(builder, part, type->parts[i]);
     }
     return (Binding){.parts = parts};
 }
 
-static void add_signature(Lowerer *lowerer) {
+static void add_signature(Lowerer *lowerer, const QiecComputation *source) {
     IrBuilder *builder = lowerer->builder;
-    Arena *arena = builder->arena;
-    const FunctionInstance *instance = lowerer->function;
-    VECTOR_EACH (parameter, &instance->source->parameters) {
+    VECTOR_EACH (parameter, &source->parameters) {
         const QiecVariable *variable = parameter->variable;
-        lowerer->slots[variable->slot] = add_parameter(builder, variable->name, variable->type);
+        IrName name = {variable->name,
+                       .origin = variable->generated ? ORIGIN_TEMPORARY : ORIGIN_PARAMETER};
+        lowerer->slots[variable->slot] = add_parameter(builder, name, variable->type);
     }
-    for (size_t i = 0; i < instance->open_axes.rank; i++) {
-        IrName name = {instance->open_axes.items[i]->binder, .origin = ORIGIN_EXTENT};
-        IrExtent extent = {ir_declare(builder, name, ELEMENT_INT, (QiecShape){0}, false),
-                           .input = NULL};
-        VECTOR_PUSH(arena, &builder->model->extents, extent);
+    VECTOR_EACH (extent, &source->extents) {
+        IrName name = {extent->axis->binder, .origin = ORIGIN_EXTENT};
+        const IrVariable *variable = ir_declare(builder, name, ELEMENT_INT, (QiecShape){0}, false);
+        VECTOR_PUSH(builder->arena, &builder->model->extents, (IrExtent){.variable = variable});
     }
-    ir_map_extents(arena, builder->model);
+    ir_map_extents(builder->arena, builder->model);
 }
 
-static bool lower_source(Lowerer *lowerer, const QiecComputation *source) {
-    if (source->results.count == 1) {
-        return lower_block(lowerer, &source->body, source->results.items[0].variable);
-    }
-    if (!lower_block(lowerer, &source->body, NULL)) {
-        return false;
-    }
-    Binding *parts = ARENA_ARRAY(lowerer->builder->arena, Binding, source->results.count);
-    for (size_t i = 0; i < source->results.count; i++) {
-        parts[i] = lowerer->slots[source->results.items[i].variable->slot];
-    }
-    emit_result(lowerer, (Binding){.parts = parts});
-    return true;
-}
-
-static IrFunction lower_instance(Lowerer *entry, const FunctionInstance *instance) {
+static bool add_function(Lowerer *entry, const QiecComputation *source) {
     Arena *arena = entry->builder->arena;
-    const QiecComputation *source = instance->source;
     IrModel *model = ARENA_MAKE(arena, IrModel, .name = entry->builder->model->name,
                                 .doc = source->doc, .span = source->span, .is_function = true);
     IrBuilder builder = {.arena = arena,
@@ -446,30 +291,29 @@ static IrFunction lower_instance(Lowerer *entry, const FunctionInstance *instanc
                        .ranges = {.arena = arena},
                        .strings = entry->strings,
                        .string_codes = entry->string_codes,
-                       .functions = entry->functions,
-                       .function = instance};
-    add_signature(&lowerer);
-    if (lower_source(&lowerer, source)) {
-        VECTOR_PUSH(arena, &model->results, (IrResult){.variable = ir_block_result(&model->body)});
-        ir_mark_unproven(&builder);
+                       .callees = entry->callees};
+    add_signature(&lowerer, source);
+    if (!lower_block(&lowerer, &source->body, source->results.items[0].variable)) {
+        return false;
     }
+    VECTOR_PUSH(arena, &model->results, (IrResult){.variable = ir_block_result(&model->body)});
+    ir_mark_unproven(&builder);
     entry->strings = lowerer.strings;
     entry->string_codes = lowerer.string_codes;
-    return (IrFunction){source->name, model};
+    VECTOR_PUSH(arena, &entry->builder->model->functions, (IrFunction){source->name, model});
+    return true;
 }
 
 bool lower_function_call(Lowerer *lowerer, const QiecTerm *term) {
-    Arena *arena = lowerer->builder->arena;
     IrModel *model = lowerer->builder->model;
-    if (lowerer->functions == NULL) {
-        lowerer->functions = ARENA_NEW(arena, Functions);
+    if (lowerer->callees == NULL) {
+        lowerer->callees = ARENA_NEW(lowerer->builder->arena, Callees);
     }
-    bool is_bound = bind_call(lowerer, term);
+    bool is_lowered = bind_call(lowerer, term);
     // A body may ask for more, which wait their turn so that a long chain takes no depth.
-    while (model->functions.count < lowerer->functions->instances.count) {
-        const FunctionInstance *next = lowerer->functions->instances.items[model->functions.count];
-        VECTOR_PUSH(arena, &model->functions, lower_instance(lowerer, next));
+    while (is_lowered && model->functions.count < lowerer->callees->count) {
+        is_lowered = add_function(lowerer, lowerer->callees->items[model->functions.count]);
     }
     ir_share_functions(model);
-    return is_bound;
+    return is_lowered;
 }

@@ -24,8 +24,7 @@ typedef struct {
 } Marginal;
 
 typedef VECTOR(const char *) Strings;
-typedef struct Functions Functions;
-typedef struct FunctionInstance FunctionInstance;
+typedef VECTOR(const QiecComputation *) Callees;
 
 typedef struct {
     IrBuilder *builder;
@@ -40,8 +39,7 @@ typedef struct {
     // No target computes with strings, so each distinct one becomes its position here.
     Strings strings;
     Map string_codes;
-    Functions *functions;             // those that calls have asked for; NULL before the first
-    const FunctionInstance *function; // the one at hand; NULL in the entry
+    Callees *callees; // of the entry and its functions, in their order; NULL before the first
 } Lowerer;
 
 // lower.c
@@ -85,9 +83,8 @@ IrVariable *lower_stack(IrBuilder *builder, IrName name, IrIndices leading, Qiec
 Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name);
 
 // lower_function.c
-// Binds the result of a TERM_CALL to a pure computation, which becomes a function of the model.
-// So does all that it calls. The call is made whenever the model runs, so it cannot stand in an arm
-// that was turned into a `select`. False after a refusal, which leaves the result unbound.
+// Binds the result of a TERM_CALL, whose callee becomes a function of the model. False after a
+// refusal, which may leave the result unbound.
 bool lower_function_call(Lowerer *lowerer, const QiecTerm *term);
 
 // lower_draw.c

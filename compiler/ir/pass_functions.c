@@ -103,14 +103,21 @@ static void refuse_if_steered(IrBuilder *builder, const IrProfile *profile,
                               const Steering *steering, const IrStatement *call) {
     for (size_t i = 0; i < call->values.count; i++) {
         const IrVariable *parameter = steered_by(steering, call, i);
-        if (parameter != NULL && ir_varies(call->values.items[i])) {
-            ir_refuse(builder, "call:latent-condition",
-                      "%s unrolls `%s` before any latent has a value, but an `if` there depends on "
-                      "its parameter `%s`, which here is computed from a latent; recur on data "
-                      "and use `select` for the other choices, or choose another target",
-                      profile->name, steering->functions.items[call->callee].name, parameter->name);
-            return;
+        if (parameter == NULL || !ir_varies(call->values.items[i])) {
+            continue;
         }
+        // The only parameter that the source does not name says whether the call is reached.
+        const char *cause = parameter->origin == ORIGIN_TEMPORARY
+                                ? "a latent decides whether this call is made"
+                                : text_format(builder->arena,
+                                              "an `if` there depends on its parameter `%s`, which "
+                                              "here is computed from a latent",
+                                              parameter->name);
+        ir_refuse(builder, "call:latent-condition",
+                  "%s unrolls `%s` before any latent has a value, but %s; recur on data and use "
+                  "`select` for the other choices, or choose another target",
+                  profile->name, steering->functions.items[call->callee].name, cause);
+        return;
     }
 }
 

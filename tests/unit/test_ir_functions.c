@@ -28,7 +28,9 @@ static const char DEFINITIONS[] =
     "define swap(a : Real, b : Real, n : Int) : Real !{} =\n"
     "    if n == 0 then\n        return 0.0\n"
     "    else\n        if a > 0.0 then\n            swap(b, a, n - 1)\n"
-    "        else\n            return 1.0\n";
+    "        else\n            return 1.0\n"
+    "define signed_power(x : Real, n : Int) : Real !{} =\n"
+    "    if x > 0.0 then\n        power(x, n)\n    else\n        power(x, -n)\n";
 
 static const char DATA[] = "{'n': 3, 'v': [0.5, 1.5, -2.0, 4.0]}";
 
@@ -57,7 +59,9 @@ static void only_the_chosen_arm_runs(void **state) {
     Arena *arena = test_arena(state);
     assert_close(evaluate(arena, "let r <- find[N](v, n - 3)").results.items[0], 2, 0);
     assert_close(evaluate(arena, "let r <- find[N](v, n)").results.items[0], -1, 0);
-    // Nor does a subscript in an arm put bounds on the data.
+    // The other arm's call would never end.
+    assert_close(evaluate(arena, "let r <- signed_power(u, n)").results.items[0], 0.125, 0);
+    // A subscript in an arm puts no bounds on the data.
     assert_close(evaluate(arena, "let r <- find[N](v, n + 9)").results.items[0], -1, 0);
     const char *before_the_start =
         text_format(arena,
@@ -93,10 +97,11 @@ static void unrolling_needs_conditions_on_data_alone(void **state) {
     Arena *arena = test_arena(state);
     IrProfile unrolling = with_calls(CALLS_UNROLLED);
     test_ir_agrees_for(arena, program_with(arena, "", "let r <- power(u, n)"), DATA, &unrolling);
-    // The last reaches a condition only in the second call.
+    // `b` reaches a condition only in the second call.
     const char *const STEERED[][2] = {{"let r <- power(2.0, int(u))", "`n`"},
                                       {"let r <- find[N](v * u, n)", "`xs`"},
-                                      {"let r <- swap(1.0, u, n)", "`b`"}};
+                                      {"let r <- swap(1.0, u, n)", "`b`"},
+                                      {"let r <- signed_power(u, n)", "whether this call is made"}};
     for (size_t i = 0; i < COUNT_OF(STEERED); i++) {
         const char *refusal =
             test_ir_refusal(arena, program_with(arena, "", STEERED[i][0]), &unrolling);
@@ -118,33 +123,35 @@ static void what_no_function_can_hold_is_named(void **state) {
     Arena *arena = test_arena(state);
     assert_contains(refusal_of(arena, "(d : Sampleable[Real], n : Int) : Real", "return 1.0",
                                "f(d, n - 1)", "f(Normal(u, 1.0), n)"),
-                    "qiec:capability:function:type:p");
+                    "qiec:capability:recursion:p");
     assert_contains(refusal_of(arena, "(n : Int) : Tensor[Real]([2]) * Int",
                                "return ([1.0, 2.0], n)", "f(n - 1)", "f(n)"),
-                    "qiec:capability:function:type:p");
+                    "qiec:capability:function:result:p");
     assert_contains(refusal_of(arena, "[a : Type](x : a, n : Int) : Int", "return 0",
                                "f[a * a]((x, x), n - 1)", "f[Real](u, n)"),
                     "qiec:capability:function:polymorphic-recursion:p");
 }
 
-// A ring of computations, each of which calls the next.
-static const char *ring_of(Arena *arena, int count) {
-    Buffer out = {.arena = arena};
-    for (int i = 0; i < count; i++) {
-        buffer_format(&out,
-                      "define f%d(n : Int) : Int !{} =\n    if n == 0 then\n        return %d\n"
-                      "    else\n        f%d(n - 1)\n",
-                      i, i, (i + 1) % count);
+static const char *at_many_sizes(Arena *arena, int count) {
+    Buffer steps = {.arena = arena};
+    for (int size = 1; size <= count; size++) {
+        buffer_format(&steps, "let r%d <- f[%d](n)\n    ", size, size);
     }
-    return program_with(arena, buffer_text(&out), "let r <- f0(n)");
+    buffer_add(&steps, "let r = r1");
+    return program_with(
+        arena,
+        "define f[k : Nat](n : Int) : Int !{} =\n    if n == 0 then\n        return 0\n"
+        "    else\n        f[k](n - 1)\n",
+        buffer_text(&steps));
 }
 
 static void functions_have_a_limit(void **state) {
     Arena *arena = test_arena(state);
-    assert_int_equal(test_ir_lower(arena, ring_of(arena, LIMIT_FUNCTIONS))->functions.count,
+    assert_int_equal(test_ir_lower(arena, at_many_sizes(arena, LIMIT_FUNCTIONS))->functions.count,
                      LIMIT_FUNCTIONS);
-    assert_contains(test_ir_refusal(arena, ring_of(arena, LIMIT_FUNCTIONS + 1), &RICH_PROFILE),
-                    "qiec:capability:function:count:p");
+    assert_contains(
+        test_ir_refusal(arena, at_many_sizes(arena, LIMIT_FUNCTIONS + 1), &RICH_PROFILE),
+        "qiec:capability:function:count:p");
 }
 
 static void a_stored_model_renders_alike(void **state) {

@@ -152,17 +152,20 @@ static QiecBlock block_of(Arena *arena, QiecTerm term) {
     return block;
 }
 
-// `f_if(taken, ...)` calls `f(...)` only if `taken`, since elsewhere that might not end.
+// A second `f(taken, ...)`, which calls `f(...)` only if `taken`, since elsewhere that might not
+// end.
 static const QiecComputation *guarded(Discharger *work, const QiecComputation *function) {
     Arena *arena = work->builder.arena;
     const QiecType *type = function->result_type;
-    QiecComputation *wrapper = ARENA_MAKE(
-        arena, QiecComputation, COMPUTATION_HELPER, text_format(arena, "%s_if", function->name),
-        .span = function->span, function->binders, .result_type = type);
+    QiecComputation *wrapper =
+        ARENA_MAKE(arena, QiecComputation, COMPUTATION_HELPER, function->name,
+                   .span = function->span, function->binders, .result_type = type);
     VECTOR_EACH (extent, &function->extents) {
         VECTOR_PUSH(arena, &wrapper->extents, *extent);
     }
-    add_parameter(arena, wrapper, (QiecVariable){"taken", .type = qiec_scalar_type(ELEMENT_BOOL)});
+    add_parameter(
+        arena, wrapper,
+        (QiecVariable){"taken", .type = qiec_scalar_type(ELEMENT_BOOL), .generated = true});
     VECTOR_EACH (parameter, &function->parameters) {
         add_parameter(arena, wrapper, *parameter->variable);
     }
