@@ -6,9 +6,10 @@ The matrix holds every target to the reference machine. These are the things tha
 import json
 import math
 
+import matrix
 import pytest
-from harness import run_qvrbuild
-from own_models import constructs
+from harness import run_qvrbuild, skip_for_runtime
+from own_models import Model, constructs
 from python_models import load_model, program
 
 np = pytest.importorskip("numpy")
@@ -155,3 +156,14 @@ def test_pymc_leaves_no_graph_of_a_recursion_on_data(binary, tmp_path):
     assert len(sizes) == 1
     density = model.compile_logp(mode=pytensor.compile.Mode("py", None))
     assert density({"u": 0.5}) == pytest.approx(AT_HALF)
+
+
+@pytest.mark.full
+def test_stan_stops_where_an_int_would_wrap(binary, tmp_path):
+    source = SOURCES["mutual_recursion"].replace("count % 3 + 2", "count")
+    models = [Model(f"own/to_{n}", source, data={"count": n, "y": Y}) for n in (12, 13)]
+    fits, wraps = matrix.verify(tmp_path, models, ["stan"], points=1)
+    if fits["status"] == "skipped":
+        skip_for_runtime(fits)
+    assert (fits["status"], wraps["status"]) == ("pass", "fail")
+    assert "does not fit an int" in wraps["reason"]
