@@ -19,6 +19,7 @@ static const Command *const COMMANDS[] = {
     &RUN_COMMAND,       //
     &VERIFY_COMMAND,    //
     &DUMP_COMMAND,      //
+    &GRAPH_COMMAND,     //
     &TARGETS_COMMAND,   //
     &WORKER_COMMAND,    //
     NULL,

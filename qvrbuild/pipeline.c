@@ -7,6 +7,7 @@
 #include "base/suggestion.h"
 #include "elab/elaborate.h"
 #include "qiec/check.h"
+#include "qiec/serial.h"
 #include "qvrbuild/system/file.h"
 #include "syntax/parser.h"
 
@@ -31,19 +32,28 @@ static const QiecComputation *choose_entry(Arena *arena, const QiecModule *modul
     return entry;
 }
 
+static const QiecModule *make_module(Arena *arena, Compilation *work, Diagnostics *diagnostics) {
+    if (qiec_is_json(work->source)) {
+        return qiec_from_json(arena, work->source, SPANS_OF_DOCUMENT, diagnostics);
+    }
+    if (work->path != NULL) {
+        work->lexicons = lexicons_read(arena, work->path, &work->syntax);
+    }
+    return elaborate(arena, &work->syntax, work->lexicons, diagnostics);
+}
+
 static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics *diagnostics) {
     switch (stage) {
     case STAGE_NONE:
         return true;
     case STAGE_SYNTAX:
         // Elaboration goes on after a syntax error, so that one run shows more of the faults.
-        work->syntax = syntax_parse(arena, work->source, diagnostics);
+        if (!qiec_is_json(work->source)) {
+            work->syntax = syntax_parse(arena, work->source, diagnostics);
+        }
         return true;
     case STAGE_QIEC:
-        if (work->path != NULL) {
-            work->lexicons = lexicons_read(arena, work->path, &work->syntax);
-        }
-        work->module = elaborate(arena, &work->syntax, work->lexicons, diagnostics);
+        work->module = make_module(arena, work, diagnostics);
         return work->module != NULL && qiec_check(arena, work->module, diagnostics);
     case STAGE_ENTRY:
         work->entry = choose_entry(arena, work->module, work->entry_name, diagnostics);
@@ -63,6 +73,22 @@ bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostic
         }
     }
     return true;
+}
+
+bool pipeline_is_library(const Compilation *compilation) {
+    return compilation->reached >= STAGE_QIEC && compilation->entry_name == NULL &&
+           compilation->save.count == 0 && compilation->module->default_entry == NULL &&
+           compilation->module->default_withheld == NULL;
+}
+
+bool pipeline_run_model(Arena *arena, Compilation *compilation, Stage goal,
+                        Diagnostics *diagnostics) {
+    return pipeline_run(arena, compilation, STAGE_QIEC, diagnostics) &&
+           !pipeline_is_library(compilation) && pipeline_run(arena, compilation, goal, diagnostics);
+}
+
+void source_note_library(const Report *report, Source source) {
+    report_note(report, "note: `%s` has no program, and so no model", source.path);
 }
 
 bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source) {

@@ -17,7 +17,7 @@ typedef enum {
 
 // Set the first group of fields, and pipeline_run fills in the others.
 typedef struct {
-    Bytes source;
+    Bytes source;     // QVR, or the JSON of its QIEC
     const char *path; // of the source, to find its lexicon files; or NULL, to use `lexicons`
     LexiconFiles lexicons;
     const char *entry_name; // NULL for the module's default
@@ -33,6 +33,15 @@ typedef struct {
 // Runs the stages after the one reached, up to `goal`. False if one of them failed.
 bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics);
 
+// Whether the module is valid but has no program, and nothing was asked of an entry. It then has no
+// model, which is no failure.
+bool pipeline_is_library(const Compilation *compilation);
+// As pipeline_run, but a library stops at STAGE_QIEC without an error.
+bool pipeline_run_model(Arena *arena, Compilation *compilation, Stage goal,
+                        Diagnostics *diagnostics);
+
+// Tells the user why a library gives no result.
+void source_note_library(const Report *report, Source source);
 // Reads a file that the user named at `named_at`. If it cannot, it reports why and gives false:
 // that is wrong usage for a name on the command line, and a finding for one in a file.
 bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source);

@@ -48,7 +48,7 @@ static void check_row(Checker *checker, const QiecComputation *computation, Qiec
     }
 }
 
-static void check_results(Checker *checker, const QiecComputation *computation) {
+static bool check_results(Checker *checker, const QiecComputation *computation) {
     const QiecType *whole = computation->result_type;
     size_t count = computation->results.count;
     bool fits =
@@ -58,8 +58,8 @@ static void check_results(Checker *checker, const QiecComputation *computation) 
         fits = check_is_visible(checker, variable) &&
                qiec_type_equal(variable->type, count == 1 ? whole : whole->parts[i]);
     }
-    check_rule(checker, fits, computation->span,
-               "the results are in scope and have the result type");
+    return check_rule(checker, fits, computation->span,
+                      "the results are in scope and have the result type");
 }
 
 static void check_extents(Checker *checker, const QiecComputation *computation) {
@@ -69,7 +69,8 @@ static void check_extents(Checker *checker, const QiecComputation *computation) 
         if (binder->sort.kind == SORT_NAT) {
             const QiecExtent *extent =
                 count < computation->extents.count ? &computation->extents.items[count] : NULL;
-            fit &= extent != NULL && text_equal(extent->axis->binder, binder->name);
+            fit &= extent != NULL && check_axis(checker, extent->axis, computation->span) &&
+                   text_equal(extent->axis->binder, binder->name);
             count++;
         }
     }
@@ -83,20 +84,17 @@ static void check_extents(Checker *checker, const QiecComputation *computation) 
 }
 
 static void check_computation(Checker *checker, const QiecComputation *computation) {
-    check_open(checker, computation->name, computation->slot_count, computation->binders);
+    check_open(checker, computation->name, computation->span, computation->slot_count,
+               computation->binders);
     VECTOR_EACH (parameter, &computation->parameters) {
-        const QiecType *type = parameter->variable->type;
         check_bind(checker, parameter->variable, NULL);
-        check_rule(checker,
-                   (!parameter->nonnegative || type->element == ELEMENT_INT) &&
-                       (!parameter->shareable || type->shape.rank > 0),
-                   computation->span, "an input's type suits what is said of it");
     }
     check_extents(checker, computation);
     Effects effects = {0};
     check_body(checker, &computation->body, NULL, &effects);
-    check_results(checker, computation);
-    check_row(checker, computation, effects.row);
+    if (check_results(checker, computation)) {
+        check_row(checker, computation, effects.row);
+    }
 }
 
 // Handlers
@@ -119,13 +117,15 @@ static void check_grade(Checker *checker, const QiecClause *clause, Effects effe
 static void check_clause(Checker *checker, const QiecHandler *handler, const QiecClause *clause) {
     Arena *arena = checker->arena;
     QiecUse use = {.parameters = {(const QiecType *[]){handler->input}, 1, 0}};
-    check_bind_statics(checker, clause->binders, clause->span);
-    if (clause->operation != NULL) {
-        QiecStatics rigid = qiec_static_variables(arena, clause->binders);
-        if (!check_statics(checker, clause->operation->binders, rigid, clause->span)) {
-            return;
-        }
-        use = qiec_use_operation(arena, handler->interface, clause->operation, rigid);
+    const QiecSignature *operation = clause->operation;
+    if (!check_rebind_statics(checker, clause->binders,
+                              operation != NULL ? operation->binders : (QiecTelescope){0},
+                              clause->span)) {
+        return;
+    }
+    if (operation != NULL) {
+        use = qiec_use_operation(arena, handler->interface, operation,
+                                 qiec_static_variables(arena, clause->binders));
     }
     if (!check_rule(checker, clause->parameters.count == use.parameters.count, clause->span,
                     "a clause names each argument")) {
@@ -136,6 +136,9 @@ static void check_clause(Checker *checker, const QiecHandler *handler, const Qie
     }
     checker->resumed = use.result;
     Effects effects = check_block(checker, &clause->block, handler->answer, clause->span);
+    if (checker->is_broken) {
+        return;
+    }
     check_grade(checker, clause, effects);
     row_allows(checker, handler->introduces, effects.row, clause->span, "this clause",
                "its handler's `introduces`");
@@ -164,38 +167,33 @@ static void check_totality(Checker *checker, const QiecHandler *handler) {
 }
 
 static void check_handler(Checker *checker, const QiecHandler *handler) {
-    QiecInterface interface = handler->interface;
-    check_open(checker, handler->name, handler->slot_count, handler->binders);
-    checker->handler = handler;
-    if (!check_statics(checker, interface.effect->parameters, interface.arguments, handler->span)) {
+    QiecSignatures operations = handler->interface.effect->operations;
+    if (!check_open(checker, handler->name, handler->span, handler->slot_count, handler->binders)) {
         return;
     }
+    checker->handler = handler;
     VECTOR_EACH (parameter, &handler->parameters) {
         check_bind(checker, *parameter, NULL);
     }
-    check_totality(checker, handler);
     VECTOR_EACH (clause, &handler->clauses) {
         const QiecSignature *operation = clause->operation;
-        bool is_own = operation == NULL || qiec_find_signature(interface.effect->operations,
-                                                               operation->name) == operation;
+        bool is_own = (operation == NULL || qiec_signatures_have(operations, operation)) &&
+                      qiec_find_clause(handler, operation) == clause;
         if (check_rule(checker, is_own, clause->span,
-                       "a clause is for an operation of the interface") &&
+                       "a clause is the only one for an operation of the interface") &&
             !handler->is_foreign) {
             check_clause(checker, handler, clause);
         }
+    }
+    if (!checker->is_broken) {
+        check_totality(checker, handler);
     }
 }
 
 bool qiec_check(Arena *arena, const QiecModule *module, Diagnostics *diagnostics) {
     size_t errors_before = diagnostics->error_count;
     Checker checker = {.arena = arena, .diagnostics = diagnostics, .module = module};
-    VECTOR_EACH (instance, &module->instances) {
-        QiecInterface interface = (*instance)->interface;
-        check_open(&checker, (*instance)->name, 0, (QiecTelescope){0});
-        check_statics(&checker, interface.effect->parameters, interface.arguments,
-                      (*instance)->span);
-    }
-    if (diagnostics->error_count > errors_before) {
+    if (!check_headers(&checker)) {
         return false;
     }
     VECTOR_EACH (handler, &module->handlers) {

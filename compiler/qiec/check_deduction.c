@@ -30,9 +30,7 @@ static bool is_item(const QiecDeduction *deduction, const QiecType *type) {
 }
 
 static bool is_constructor(const QiecDeduction *deduction, const QiecSignature *constructor) {
-    QiecSignatures all = deduction->item->constructors;
-    return constructor != NULL && constructor->position < all.count &&
-           all.items[constructor->position] == constructor;
+    return constructor != NULL && qiec_signatures_have(deduction->item->constructors, constructor);
 }
 
 static bool check_item(const Review *review) {
@@ -141,8 +139,8 @@ static bool variables_fit(const Review *review, Variables variables, size_t posi
         return *holding == wanted;
     }
     bool fit = true;
-    for (size_t i = 0; fit && review->measures[position].has_variable && i < pattern->arguments.count;
-         i++) {
+    for (size_t i = 0;
+         fit && review->measures[position].has_variable && i < pattern->arguments.count; i++) {
         fit = variables_fit(review, variables, pattern->arguments.items[i],
                             is_position(pattern->constructor->parameters.items[i]) ? HOLDS_POSITION
                                                                                    : HOLDS_ITEM);
@@ -256,6 +254,10 @@ static bool check_groups(const Review *review) {
 }
 
 static bool check_deduction(Checker *checker, const QiecDeduction *deduction) {
+    if (map_get(&checker->deductions, deduction->name) == deduction) {
+        return true;
+    }
+    map_put(checker->arena, &checker->deductions, deduction->name, deduction);
     Review review = {checker, deduction,
                      ARENA_ARRAY(checker->arena, Measure, deduction->patterns.count)};
     return check_item(&review) && check_named_constructors(&review) && check_patterns(&review) &&

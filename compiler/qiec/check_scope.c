@@ -1,114 +1,54 @@
 // Scopes, and the values that read them.
+#include "base/limits.h"
 #include "qiec/checker.h"
 
 bool check_rule(Checker *checker, bool holds, Span span, const char *rule) {
-    if (!holds) {
+    if (!holds && !checker->is_broken) {
         diagnose_error(checker->diagnostics, span, "core-ill-formed",
                        "the core of `%s` breaks a rule: %s; unless it was edited as JSON, please "
                        "report this fault in qvrbuild",
                        checker->owner, rule);
+        checker->is_broken = true;
     }
-    return holds;
+    return !checker->is_broken;
 }
 
-// Statics
-
-void check_open(Checker *checker, const char *owner, uint32_t slot_count, QiecTelescope binders) {
-    *checker = (Checker){checker->arena,
-                         checker->diagnostics,
-                         checker->module,
-                         owner,
-                         .slots = ARENA_ARRAY(checker->arena, Slot, slot_count),
-                         .slot_count = slot_count};
-    check_bind_statics(checker, binders, (Span){0});
+// Elaboration adds conversions and bindings to what the source may nest.
+bool check_descend(Checker *checker, Span span) {
+    bool may = check_rule(checker, checker->depth < 2 * (size_t)LIMIT_EXPRESSION_DEPTH, span,
+                          "no value or type is twice as high as an expression of a source may be");
+    checker->depth += may;
+    return may;
 }
 
-void check_bind_statics(Checker *checker, QiecTelescope binders, Span span) {
-    VECTOR_EACH (binder, &binders) {
-        check_rule(checker, map_get(&checker->statics, binder->name) == NULL, span,
-                   "no static variable hides another");
-        QiecTelescope one = {binder, 1, 0};
-        qiec_bind_statics(checker->arena, &checker->statics, one,
-                          qiec_static_variables(checker->arena, one));
-    }
+bool check_open(Checker *checker, const char *owner, Span span, uint32_t slot_count,
+                QiecTelescope binders) {
+    checker->owner = owner;
+    checker->statics = (Map){0};
+    checker->slots = slot_count > 0 ? ARENA_ARRAY(checker->arena, Slot, slot_count) : NULL;
+    checker->slot_count = slot_count;
+    checker->handler = NULL;
+    checker->resumed = NULL;
+    return check_bind_statics(checker, binders, span);
 }
 
-void check_unbind_statics(Checker *checker, QiecTelescope binders) {
-    VECTOR_EACH (binder, &binders) {
-        const QiecStatic *term = map_get(&checker->statics, binder->name);
-        for (size_t i = 0; term != NULL && term->sort.kind == SORT_SHAPE && i < term->shape.rank;
-             i++) {
-            map_put(checker->arena, &checker->statics, term->shape.items[i]->binder, NULL);
-        }
-        map_put(checker->arena, &checker->statics, binder->name, NULL);
-    }
-}
-
-static bool is_bound_as(const Checker *checker, const char *name, QiecSortKind kind) {
-    const QiecStatic *term = map_get(&checker->statics, name);
-    return term != NULL && term->sort.kind == kind;
-}
-
-static bool shape_is_bound(const Checker *checker, QiecShape shape) {
-    bool bound = true;
-    for (size_t i = 0; bound && i < shape.rank; i++) {
-        const QiecAxis *axis = shape.items[i];
-        bound = axis->size > 0 ||
-                (axis->binder != NULL
-                     ? is_bound_as(checker, axis->binder, axis->is_shape ? SORT_SHAPE : SORT_NAT)
-                     : shape_is_bound(checker, axis->factors) &&
-                           shape_is_bound(checker, axis->addends));
-    }
-    return bound;
-}
-
-static bool statics_are_bound(const Checker *checker, QiecStatics statics);
-
-static bool type_is_bound(const Checker *checker, const QiecType *type) {
-    bool bound =
-        shape_is_bound(checker, type->shape) &&
-        shape_is_bound(checker, (QiecShape){&type->classes, type->classes != NULL}) &&
-        statics_are_bound(checker, type->statics) &&
-        (type->element != ELEMENT_VARIABLE || is_bound_as(checker, type->binder, SORT_TYPE));
-    for (size_t i = 0; bound && i < type->part_count; i++) {
-        bound = type_is_bound(checker, type->parts[i]);
-    }
-    return bound;
-}
-
-static bool statics_are_bound(const Checker *checker, QiecStatics statics) {
-    bool bound = true;
-    for (size_t i = 0; bound && i < statics.count; i++) {
-        const QiecStatic *term = statics.items[i];
-        QiecSortKind kind = term->sort.kind;
-        bound = kind == SORT_TYPE    ? type_is_bound(checker, term->type)
-                : kind == SORT_NAT   ? shape_is_bound(checker, (QiecShape){&term->axis, 1})
-                : kind == SORT_SHAPE ? shape_is_bound(checker, term->shape)
-                : term->is_variable  ? is_bound_as(checker, term->name, kind)
-                                     : statics_are_bound(checker, term->arguments);
-    }
-    return bound;
-}
-
-bool check_statics(Checker *checker, QiecTelescope binders, QiecStatics statics, Span span) {
-    return check_rule(checker,
-                      qiec_statics_fit(binders, statics) && statics_are_bound(checker, statics),
-                      span, "each binder gets one static of its sort");
+bool check_is_module_instance(const Checker *checker, const QiecInstance *instance) {
+    return map_get(&checker->instances, instance->name) == instance;
 }
 
 // Variables
 
-void check_bind(Checker *checker, const QiecVariable *variable, const QiecType *type) {
+bool check_bind(Checker *checker, const QiecVariable *variable, const QiecType *type) {
     Span span = variable->span;
-    check_rule(checker, type == NULL || qiec_type_equal(variable->type, type), span,
-               "a variable has the type of what it binds");
-    check_rule(checker, type_is_bound(checker, variable->type), span,
-               "every static variable has a binder");
-    if (check_rule(checker,
+    if (check_type(checker, variable->type, span) &&
+        check_rule(checker, type == NULL || qiec_type_equal(variable->type, type), span,
+                   "a variable has the type of what it binds") &&
+        check_rule(checker,
                    variable->slot < checker->slot_count && !checker->slots[variable->slot].taken,
                    span, "each variable has a slot of its own")) {
         checker->slots[variable->slot] = (Slot){.visible = variable, .taken = true};
     }
+    return !checker->is_broken;
 }
 
 bool check_is_visible(const Checker *checker, const QiecVariable *variable) {
@@ -122,17 +62,50 @@ void check_unbind(Checker *checker, const QiecVariable *variable) {
     }
 }
 
+// Values
+
+// What the typing rules take for granted. They count the operands of the kinds that end this list.
+static bool has_its_form(const QiecValue *value) {
+    size_t count = value->operands.count;
+    const QiecType *type = value->type;
+    switch (value->kind) {
+    case VALUE_LITERAL:
+        return count == 0 && type->shape.rank == 0 &&
+               (type->element <= ELEMENT_STRING ||
+                (type->element == ELEMENT_SITE && value->literal.string[0] != '\0'));
+    case VALUE_VARIABLE:
+    case VALUE_EXTENT:
+        return count == 0;
+    case VALUE_PROJECT:
+        return count == 1;
+    case VALUE_FACTOR:
+        return count == 1 && qiec_type_is_scalar(value->variable->type, ELEMENT_INT) &&
+               value->variable->type->classes != NULL;
+    case VALUE_LET:
+        return count == 2;
+    case VALUE_FOLD:
+        return count == 3;
+    case VALUE_SUBSCRIPT:
+    case VALUE_TUPLE:
+        return count >= 2;
+    case VALUE_PRIMITIVE:
+        return value->primitive < (Primitive)PRIMITIVE_FIRST_INTERNAL;
+    case VALUE_LIST:
+    case VALUE_DISTRIBUTION:
+    case VALUE_CONSTRUCT:
+        break;
+    }
+    return true;
+}
+
 // A value's binders are in scope in its last operand only.
-void check_value(Checker *checker, const QiecValue *value) {
+static void check_operands(Checker *checker, const QiecValue *value) {
     const QiecVariable *binders[2] = {NULL, NULL};
     if (value->kind == VALUE_FACTOR || value->kind == VALUE_LET) {
         binders[0] = value->variable;
     } else if (value->kind == VALUE_FOLD) {
         binders[0] = value->fold.state;
         binders[1] = value->fold.item;
-    } else if (value->kind == VALUE_VARIABLE) {
-        check_rule(checker, check_is_visible(checker, value->variable), value->span,
-                   "a variable is read only within its scope");
     }
     for (size_t i = 0; i < value->operands.count; i++) {
         for (size_t j = 0; i + 1 == value->operands.count && j < 2 && binders[j] != NULL; j++) {
@@ -142,19 +115,39 @@ void check_value(Checker *checker, const QiecValue *value) {
     }
     check_unbind(checker, binders[0]);
     check_unbind(checker, binders[1]);
-    bool is_bound = value->kind == VALUE_VARIABLE || type_is_bound(checker, value->type);
-    is_bound &=
-        value->kind != VALUE_EXTENT || shape_is_bound(checker, (QiecShape){&value->axis, 1});
-    is_bound &=
-        value->kind != VALUE_CONSTRUCT || statics_are_bound(checker, value->construction->statics);
-    check_rule(checker, is_bound, value->span, "every static variable has a binder");
-    const QiecType *derived = qiec_value_type(checker->arena, value, checker->diagnostics);
-    check_rule(checker, derived == NULL || qiec_type_equal(derived, value->type), value->span,
-               "a value carries the type that its operands give it");
 }
 
-void check_values(Checker *checker, QiecValues values) {
+bool check_value(Checker *checker, const QiecValue *value) {
+    Span span = value->span;
+    if (!check_rule(checker, has_its_form(value), span,
+                    "a value has the operands of its kind, and a source could write it") ||
+        !check_descend(checker, span)) {
+        return false;
+    }
+    check_operands(checker, value);
+    checker->depth--;
+    if (value->kind == VALUE_VARIABLE) {
+        check_rule(checker, check_is_visible(checker, value->variable), span,
+                   "a variable is read only within its scope");
+    } else if (value->kind == VALUE_EXTENT || value->kind == VALUE_LIST) {
+        check_axis(checker, value->axis, span);
+    } else if (value->kind == VALUE_CONSTRUCT) {
+        const QiecConstruction *construction = value->construction;
+        check_statics(checker, construction->constructor->binders, construction->statics, span);
+    }
+    if (value->kind != VALUE_VARIABLE || value->type != value->variable->type) {
+        check_type(checker, value->type, span);
+    }
+    const QiecType *derived =
+        checker->is_broken ? NULL : qiec_value_type(checker->arena, value, checker->diagnostics);
+    return check_typed(checker, derived) &&
+           check_rule(checker, qiec_type_equal(derived, value->type), span,
+                      "a value carries the type that its operands give it");
+}
+
+bool check_values(Checker *checker, QiecValues values) {
     for (size_t i = 0; i < values.count; i++) {
         check_value(checker, values.items[i]);
     }
+    return !checker->is_broken;
 }

@@ -1,18 +1,28 @@
 // The terms that only a program has.
 #include "qiec/checker.h"
 
+// NULL if it breaks a rule.
 static const QiecType *check_draw(Checker *checker, const QiecDraw *draw) {
-    check_values(checker, draw->arguments);
-    check_rule(checker, draw->batch_rank <= draw->plate.rank, draw->span,
-               "the batch is part of the plate");
-    return qiec_draw_type(checker->arena, draw, checker->diagnostics);
+    bool is_formed = check_values(checker, draw->arguments) &&
+                     check_shape(checker, draw->plate, draw->span) &&
+                     check_shape(checker, draw->event, draw->span) &&
+                     check_rule(checker, draw->batch_rank <= draw->plate.rank, draw->span,
+                                "the batch is part of the plate") &&
+                     check_rule(checker, draw->family->log_mass == NULL, draw->span,
+                                "a step's distribution is normalised");
+    for (size_t i = 0; is_formed && i < draw->arguments.count; i++) {
+        const QiecValue *argument = draw->arguments.items[i];
+        is_formed = check_shape(checker, argument->type->shape, argument->span);
+    }
+    const QiecType *drawn =
+        is_formed ? qiec_draw_type(checker->arena, draw, checker->diagnostics) : NULL;
+    return check_typed(checker, drawn) ? drawn : NULL;
 }
 
 // An option or map of `element`, which has the shape or, if allowed, is a scalar.
 static void check_rowwise(Checker *checker, const QiecValue *value, QiecElement element,
                           QiecShape shape, bool may_be_scalar) {
-    if (value != NULL) {
-        check_value(checker, value);
+    if (value != NULL && check_value(checker, value)) {
         check_rule(checker,
                    value->type->element == element &&
                        (qiec_shape_equal(value->type->shape, shape) ||
@@ -24,8 +34,10 @@ static void check_rowwise(Checker *checker, const QiecValue *value, QiecElement 
 static void check_observe(Checker *checker, const QiecObserve *observe, const QiecAxis *group) {
     const QiecDraw *draw = &observe->draw;
     const QiecType *drawn = check_draw(checker, draw);
-    check_value(checker, observe->value);
-    check_rule(checker, drawn == NULL || qiec_type_equal(drawn, observe->value->type), draw->span,
+    if (drawn == NULL || !check_value(checker, observe->value)) {
+        return;
+    }
+    check_rule(checker, qiec_type_equal(drawn, observe->value->type), draw->span,
                "what is observed has the type of the draw");
 
     QiecShape batch = qiec_shape_slice(draw->plate, 0, draw->batch_rank);
@@ -52,17 +64,30 @@ static void check_observe(Checker *checker, const QiecObserve *observe, const Qi
                "each row of an observation has one group, in a grouped block only");
 }
 
+static bool has_its_classes(const QiecMarginalize *block, const QiecType *drawn) {
+    if (drawn->element == ELEMENT_BOOL) {
+        return block->classes->size == 2;
+    }
+    return drawn->classes != NULL && qiec_axis_same_extent(drawn->classes, block->classes);
+}
+
 static void check_marginalize(Checker *checker, const QiecTerm *term, const QiecAxis *outer,
                               Effects *effects) {
     const QiecMarginalize *block = term->marginalize;
-    const QiecDraw *prior = &block->prior;
-    SupportKind support = prior->family->support.kind;
+    const QiecType *drawn = check_draw(checker, &block->prior);
+    if (drawn == NULL || !check_axis(checker, block->classes, term->span) ||
+        !check_axis(checker, block->group, term->span)) {
+        return;
+    }
     QiecShape groups = {&block->group, block->group != NULL};
     check_rule(checker,
-               (support == SUPPORT_CLASSES || support == SUPPORT_BOOLEAN) &&
-                   qiec_shape_equal(prior->plate, groups),
-               term->span,
-               "a summed-out latent has finitely many classes, and one entry per group");
+               has_its_classes(block, drawn) && block->prior.event.rank == 0 &&
+                   qiec_shape_equal(drawn->shape, groups),
+               term->span, "a summed-out latent has its prior's classes, and one entry per group");
+    check_rule(checker,
+               block->reduction == PRIMITIVE_LOGSUMEXP || block->reduction == PRIMITIVE_SUM ||
+                   block->reduction == PRIMITIVE_MEAN,
+               term->span, "classes are reduced by LOGSUMEXP, SUM or MEAN");
     check_rowwise(checker, block->outer_groups, ELEMENT_INT, groups, false);
     check_rule(checker,
                outer == NULL ? block->outer_groups == NULL
@@ -70,7 +95,7 @@ static void check_marginalize(Checker *checker, const QiecTerm *term, const Qiec
                                                         qiec_axis_same_extent(block->group, outer)),
                term->span, "each inner group lies in one outer group");
 
-    check_bind(checker, term->variable, check_draw(checker, prior));
+    check_bind(checker, term->variable, drawn);
     check_body(checker, &block->body, block, effects);
     VECTOR_EACH (inner, &block->body) {
         check_unbind(checker, inner->variable);
@@ -84,6 +109,7 @@ void check_step(Checker *checker, const QiecTerm *term, const QiecMarginalize *b
     check_rule(checker,
                qiec_instance_is(term->instance, term->kind == TERM_SAMPLE ? "Random" : "Score"),
                term->span, "a request goes to an instance of its interface");
+    check_instance(checker, term);
     effects_add(checker->arena, effects, term->instance);
     if (term->kind == TERM_SCORE) {
         check_rule(checker, qiec_type_is_scalar(term->value->type, ELEMENT_REAL) && group == NULL,

@@ -62,10 +62,10 @@ static void add_arm(Arena *arena, Effects *arms, Effects arm) {
 
 // Gives its result, or NULL.
 static const QiecType *check_use(Checker *checker, QiecUse use, QiecValues arguments, Span span) {
-    check_values(checker, arguments);
-    bool fits = qiec_arguments_fit(use, arguments);
-    return check_rule(checker, fits, span, "each parameter gets one value of its type") ? use.result
-                                                                                        : NULL;
+    bool fits = check_values(checker, arguments) &&
+                check_rule(checker, qiec_arguments_fit(use, arguments), span,
+                           "each parameter gets one value of its type");
+    return fits ? use.result : NULL;
 }
 
 static const QiecType *check_call(Checker *checker, const QiecTerm *term, Effects *effects) {
@@ -81,13 +81,8 @@ static const QiecType *check_call(Checker *checker, const QiecTerm *term, Effect
 bool check_instance(Checker *checker, const QiecTerm *term) {
     return check_rule(checker,
                       qiec_instances_have(checker->local_instances, term->instance) ||
-                          qiec_instances_have(checker->module->instances, term->instance),
+                          check_is_module_instance(checker, term->instance),
                       term->span, "an instance is used only within its scope");
-}
-
-static bool is_among(QiecSignatures signatures, const QiecSignature *signature) {
-    return signature->position < signatures.count &&
-           signatures.items[signature->position] == signature;
 }
 
 static const QiecType *check_request(Checker *checker, const QiecTerm *term, Effects *effects) {
@@ -95,8 +90,8 @@ static const QiecType *check_request(Checker *checker, const QiecTerm *term, Eff
     QiecInterface interface = term->instance->interface;
     effects_add(checker->arena, effects, term->instance);
     if (!check_instance(checker, term) ||
-        !check_rule(checker, is_among(interface.effect->operations, request->operation), term->span,
-                    "a request goes to an instance of its interface") ||
+        !check_rule(checker, qiec_signatures_have(interface.effect->operations, request->operation),
+                    term->span, "a request goes to an instance of its interface") ||
         !check_statics(checker, request->operation->binders, request->statics, term->span)) {
         return NULL;
     }
@@ -113,9 +108,10 @@ static const QiecType *check_resume(Checker *checker, const QiecTerm *term, Effe
         return NULL;
     }
     add_after(checker->arena, effects, (Effects){handler->introduces, 1, 1});
-    check_value(checker, resume->value);
-    check_rule(checker, qiec_type_equal(resume->value->type, checker->resumed), term->span,
-               "a resumption takes the operation's result");
+    if (check_value(checker, resume->value)) {
+        check_rule(checker, qiec_type_equal(resume->value->type, checker->resumed), term->span,
+                   "a resumption takes the operation's result");
+    }
     QiecUse use = {.result = handler->answer};
     for (size_t i = 0; resume->parameters.count > 0 && i < handler->parameters.count; i++) {
         VECTOR_PUSH(checker->arena, &use.parameters, handler->parameters.items[i]->type);
@@ -156,17 +152,16 @@ static void check_branch(Checker *checker, const QiecCase *match, const QiecBran
     Arena *arena = checker->arena;
     const QiecType *whole = match->value->type;
     const QiecSignature *constructor = branch->constructor;
-    QiecStatics rigid = qiec_static_variables(arena, branch->binders);
     if (!check_rule(checker,
-                    is_among(whole->data->constructors, constructor) &&
+                    qiec_signatures_have(whole->data->constructors, constructor) &&
                         qiec_find_branch(match, constructor) == branch &&
-                        qiec_statics_fit(constructor->binders, rigid) &&
                         branch->fields.count == constructor->parameters.count,
-                    branch->span, "a branch names all of one constructor of the family")) {
+                    branch->span, "a branch names all of one constructor of the family") ||
+        !check_rebind_statics(checker, branch->binders, constructor->binders, branch->span)) {
         return;
     }
-    QiecUse use = qiec_use_constructor(arena, whole, constructor, rigid);
-    check_bind_statics(checker, branch->binders, branch->span);
+    QiecUse use = qiec_use_constructor(arena, whole, constructor,
+                                       qiec_static_variables(arena, branch->binders));
     for (size_t i = 0; i < branch->fields.count; i++) {
         check_bind(checker, branch->fields.items[i], use.parameters.items[i]);
     }
@@ -198,20 +193,21 @@ static void check_coverage(Checker *checker, const QiecTerm *term) {
 static const QiecType *check_case(Checker *checker, const QiecTerm *term, Effects *effects) {
     const QiecCase *match = term->match;
     const QiecType *whole = match->value->type;
-    check_value(checker, match->value);
-    if (!check_rule(
-            checker,
-            qiec_type_is_scalar(whole, ELEMENT_DATA) &&
-                qiec_statics_fit(match->indices,
-                                 qiec_statics_slice(whole->statics, whole->data->parameters.count,
-                                                    whole->statics.count)),
-            term->span, "a motive has a binder for each index of the value's family")) {
+    if (!check_value(checker, match->value) ||
+        !check_rule(checker,
+                    qiec_type_is_scalar(whole, ELEMENT_DATA) && whole->data->constructors.count > 0,
+                    term->span, "a `case` is on one value of a family that has constructors") ||
+        !check_rebind_statics(checker, match->indices, whole->data->indices, term->span) ||
+        !check_type(checker, match->motive, term->span)) {
         return NULL;
     }
-    check_coverage(checker, term);
+    check_unbind_statics(checker, match->indices);
     Effects arms = NO_ARMS;
     VECTOR_EACH (branch, &match->branches) {
         check_branch(checker, match, branch, &arms);
+    }
+    if (!checker->is_broken) {
+        check_coverage(checker, term);
     }
     arms.least_resumptions = arms.least_resumptions == SIZE_MAX ? 0 : arms.least_resumptions;
     add_after(checker->arena, effects, arms);
@@ -232,6 +228,9 @@ static const QiecType *check_handle(Checker *checker, const QiecTerm *term, Effe
     QiecUse use = qiec_use_handler(arena, handler, handle->statics, &input, &handled);
     const QiecType *answer = check_use(checker, use, handle->arguments, term->span);
     Effects inside = check_block(checker, &handle->block, input, term->span);
+    if (checker->is_broken) {
+        return NULL;
+    }
     if (handled.effect != instance->interface.effect ||
         !qiec_statics_equal(handled.arguments, instance->interface.arguments)) {
         diagnose_error(checker->diagnostics, term->span, "handler-interface",
@@ -257,7 +256,7 @@ static void check_with(Checker *checker, const QiecTerm *term, Effects *effects)
     VECTOR_PUSH(checker->arena, &checker->local_instances, term->instance);
     Effects inside = check_block(checker, term->scope, term->variable->type, term->span);
     checker->local_instances.count--;
-    if (remove_instance(&inside.row.listed, term->instance)) {
+    if (remove_instance(&inside.row.listed, term->instance) && !checker->is_broken) {
         diagnose_error(checker->diagnostics, term->span, "instance-escape",
                        "`%s` ends with this block, so the block must handle every request on it",
                        term->instance->name);
@@ -315,7 +314,7 @@ static void check_term(Checker *checker, const QiecTerm *term, const QiecMargina
 
 void check_body(Checker *checker, const QiecBody *body, const QiecMarginalize *block,
                 Effects *effects) {
-    VECTOR_EACH (term, body) {
-        check_term(checker, term, block, effects);
+    for (size_t i = 0; i < body->count && !checker->is_broken; i++) {
+        check_term(checker, &body->items[i], block, effects);
     }
 }

@@ -1,4 +1,7 @@
 // What the files of the checker share.
+//
+// A broken rule ends the check, as the rest could not be judged safely. From then on each function
+// that gives a bool gives false, and nothing more is reported.
 #pragma once
 
 #include "qiec/check.h"
@@ -19,8 +22,16 @@ typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     const QiecModule *module;
+    bool is_broken;
+    size_t depth; // of values and statics inside one another
 
-    // Of the computation or handler at hand.
+    // By name.
+    Map sorts;      // each to a Map of its constructors
+    Map effects[2]; // the module's, then the prelude's
+    Map instances;
+    Map deductions; // those that have passed
+
+    // Of the declaration at hand.
     const char *owner;
     Map statics; // in scope, from each name to what it stands for
     Slot *slots;
@@ -30,20 +41,45 @@ typedef struct {
     const QiecType *resumed; // what `resume` takes here, or NULL
 } Checker;
 
+// For what a typing rule gave. With NULL it has said why.
+static inline bool check_typed(Checker *checker, const QiecType *type) {
+    checker->is_broken = checker->is_broken || type == NULL;
+    return !checker->is_broken;
+}
+
 // check_scope.c
 
 // For a rule that no source can break, since the elaborator reports it first.
 bool check_rule(Checker *checker, bool holds, Span span, const char *rule);
-void check_open(Checker *checker, const char *owner, uint32_t slot_count, QiecTelescope binders);
-void check_bind_statics(Checker *checker, QiecTelescope binders, Span span);
-void check_unbind_statics(Checker *checker, QiecTelescope binders);
-bool check_statics(Checker *checker, QiecTelescope binders, QiecStatics statics, Span span);
+// If it gives true, it has added one to the depth.
+bool check_descend(Checker *checker, Span span);
+bool check_open(Checker *checker, const char *owner, Span span, uint32_t slot_count,
+                QiecTelescope binders);
+bool check_is_module_instance(const Checker *checker, const QiecInstance *instance);
 // `type` is that of what it binds, or NULL if that is not known.
-void check_bind(Checker *checker, const QiecVariable *variable, const QiecType *type);
+bool check_bind(Checker *checker, const QiecVariable *variable, const QiecType *type);
 void check_unbind(Checker *checker, const QiecVariable *variable);
 bool check_is_visible(const Checker *checker, const QiecVariable *variable);
-void check_value(Checker *checker, const QiecValue *value);
-void check_values(Checker *checker, QiecValues values);
+bool check_value(Checker *checker, const QiecValue *value);
+bool check_values(Checker *checker, QiecValues values);
+
+// check_static.c
+
+bool check_bind_statics(Checker *checker, QiecTelescope binders, Span span);
+// The same for binders that give new names to the declared ones.
+bool check_rebind_statics(Checker *checker, QiecTelescope binders, QiecTelescope declared,
+                          Span span);
+void check_unbind_statics(Checker *checker, QiecTelescope binders);
+bool check_statics(Checker *checker, QiecTelescope binders, QiecStatics statics, Span span);
+bool check_type(Checker *checker, const QiecType *type, Span span);
+// One of known rank.
+bool check_shape(Checker *checker, QiecShape shape, Span span);
+// It may be NULL.
+bool check_axis(Checker *checker, const QiecAxis *axis, Span span);
+
+// check_header.c
+
+bool check_headers(Checker *checker);
 
 // check_deduction.c
 

@@ -9,6 +9,11 @@ const QiecSignature *qiec_find_signature(QiecSignatures signatures, const char *
     return NULL;
 }
 
+bool qiec_signatures_have(QiecSignatures signatures, const QiecSignature *signature) {
+    return signature->position < signatures.count &&
+           signatures.items[signature->position] == signature;
+}
+
 bool qiec_instances_have(QiecInstances instances, const QiecInstance *instance) {
     VECTOR_EACH (each, &instances) {
         if (*each == instance) {

@@ -71,6 +71,7 @@ typedef struct {
 
 // NULL if there is none.
 const QiecSignature *qiec_find_signature(QiecSignatures signatures, const char *name);
+bool qiec_signatures_have(QiecSignatures signatures, const QiecSignature *signature);
 bool qiec_instances_have(QiecInstances instances, const QiecInstance *instance);
 // Whether it is of the prelude's effect of that name.
 bool qiec_instance_is(const QiecInstance *instance, const char *effect);

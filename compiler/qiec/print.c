@@ -71,6 +71,7 @@ static void print_clause(Printer *printer, const QiecClause *clause) {
 static void print_handler(Buffer *out, const QiecHandler *handler) {
     Arena *arena = out->arena;
     Printer printer = open_declaration(out, "handler", handler->name, handler->doc);
+    printer.labels = ARENA_ARRAY(arena, const char *, handler->slot_count);
     print_telescope(&printer, "[]", handler->binders);
     print_binders(&printer, handler->parameters);
     buffer_format(out, " for %s : %s -> %s %s%s%s%s",
@@ -127,6 +128,7 @@ static void print_results(Printer *printer, const QiecComputation *computation) 
 
 static void print_computation(Buffer *out, const QiecComputation *computation) {
     Printer printer = open_declaration(out, "computation", computation->name, computation->doc);
+    printer.labels = ARENA_ARRAY(out->arena, const char *, computation->slot_count);
     buffer_format(out, " : %s %s\n", qiec_type_text(out->arena, computation->result_type),
                   qiec_row_text(out->arena, computation->row));
     print_interface(&printer, computation);

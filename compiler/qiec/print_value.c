@@ -1,16 +1,22 @@
 // Variables and values as text, with every type and conversion written out.
+#include <ctype.h>
+
 #include "qiec/combinator.h"
 #include "qiec/printer.h"
 
-// A variable that does not have its name to itself shows its slot too.
+// Later holders of a name are numbered, as in the JSON.
 void print_variable(Printer *printer, const QiecVariable *variable) {
-    if (!variable->generated && map_get(&printer->holders, variable->name) == NULL) {
-        map_put(printer->arena, &printer->holders, variable->name, variable);
+    const char **label = &printer->labels[variable->slot];
+    if (*label == NULL) {
+        size_t *count = map_get(&printer->holders, variable->name);
+        if (count == NULL) {
+            count = ARENA_NEW(printer->arena, size_t);
+            map_put(printer->arena, &printer->holders, variable->name, count);
+        }
+        *label = ++*count == 1 ? variable->name
+                               : text_format(printer->arena, "%s#%zu", variable->name, *count);
     }
-    print_text(printer, variable->name);
-    if (map_get(&printer->holders, variable->name) != variable) {
-        buffer_format(printer->out, "#%u", variable->slot);
-    }
+    print_text(printer, *label);
 }
 
 void print_axis(const Printer *printer, const char *before, const QiecAxis *axis) {
@@ -63,8 +69,12 @@ void print_use(Printer *printer, const char *name, QiecStatics statics, QiecValu
 void print_string(const Printer *printer, const char *text) {
     print_text(printer, "\"");
     for (; *text != '\0'; text++) {
-        print_text(printer, *text == '"' || *text == '\\' ? "\\" : "");
-        buffer_add_character(printer->out, *text);
+        if (iscntrl((unsigned char)*text)) {
+            buffer_format(printer->out, "\\u%04x", (unsigned)*text);
+        } else {
+            print_text(printer, *text == '"' || *text == '\\' ? "\\" : "");
+            buffer_add_character(printer->out, *text);
+        }
     }
     print_text(printer, "\"");
 }

@@ -8,7 +8,8 @@ enum { INDENT = 4 };
 typedef struct {
     Buffer *out;
     Arena *arena;
-    Map holders; // from a name to the first variable of this declaration that was printed with it
+    Map holders;         // from a name to how many variables of this declaration have had it so far
+    const char **labels; // what each slot's variable has been printed as
 } Printer;
 
 static inline void print_text(const Printer *printer, const char *text) {

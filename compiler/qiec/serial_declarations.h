@@ -3,7 +3,9 @@
 
 #include "qiec/serial_parts.h"
 
-extern const ArchiveType ARCHIVED_TYPE, ARCHIVED_DATA, ARCHIVED_SIGNATURE, ARCHIVED_INSTANCE;
+extern const ArchiveType ARCHIVED_STATIC, ARCHIVED_BINDER, ARCHIVED_TYPE;
+extern const ArchiveNamed ARCHIVED_SORT, ARCHIVED_DATA, ARCHIVED_CONSTRUCTOR, ARCHIVED_EFFECT,
+    ARCHIVED_OPERATION, ARCHIVED_INSTANCE;
 
 void archive_statics(Archive *archive, const char *key, QiecStatics *field);
 void archive_telescope(Archive *archive, const char *key, QiecTelescope *field);

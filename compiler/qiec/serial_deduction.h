@@ -3,4 +3,4 @@
 
 #include "qiec/serial_declarations.h"
 
-extern const ArchiveType ARCHIVED_DEDUCTION;
+extern const ArchiveNamed ARCHIVED_DEDUCTION;

@@ -6,24 +6,25 @@
 
 static void walk_axis(Archive *archive, void *structure) {
     QiecAxis *axis = structure;
-    archive_text(archive, "name", &axis->name);
-    archive_text(archive, "doc", &axis->doc);
-    archive_integer(archive, "size", &axis->size);
-    archive_text(archive, "binder", &axis->binder);
-    archive_shape(archive, "factors", &axis->factors);
-    archive_shape(archive, "addends", &axis->addends);
-    archive_integer(archive, "offset", &axis->offset);
-    archive_boolean(archive, "is_shape", &axis->is_shape);
+    archive_name(archive, "?name", &axis->name);
+    archive_text(archive, "?doc", &axis->doc);
+    archive_integer(archive, "?size", &axis->size);
+    archive_name(archive, "?binder", &axis->binder);
+    archive_shape(archive, "?factors", &axis->factors);
+    archive_shape(archive, "?addends", &axis->addends);
+    archive_integer(archive, "?offset", &axis->offset);
+    archive_boolean(archive, "?is_shape", &axis->is_shape);
 }
 
-static const ArchiveType AXIS = {"axes", sizeof(QiecAxis), walk_axis};
+static const ArchiveNamed AXIS = {
+    {"axes", sizeof(QiecAxis), walk_axis}, "axis", .name_offset = offsetof(QiecAxis, name)};
 
 void archive_axis(Archive *archive, const char *key, const QiecAxis **field) {
-    archive_node(archive, key, &AXIS, field);
+    archive_share(archive, key, &AXIS, field);
 }
 
 void archive_shape(Archive *archive, const char *key, QiecShape *field) {
-    archive_nodes(archive, key, &AXIS, &field->items, &field->rank);
+    archive_share_all(archive, key, &AXIS, &field->items, &field->rank);
 }
 
 void archive_element(Archive *archive, QiecElement *field) {
@@ -73,9 +74,13 @@ static bool archive_catalogue_row(Archive *archive, const Family **field) {
     Arena *arena = archive_arena(archive);
     bool is_row = *field != NULL && (*field)->composed == NULL;
     const char *signature = is_row ? family_signature(arena, *field) : NULL;
-    archive_text(archive, "family", &signature);
-    if (archive_is_reading(archive) && signature != NULL) {
-        *field = family_by_signature(arena, signature);
+    archive_text(archive, "?family", &signature);
+    if (archive_is_reading(archive) && signature != NULL &&
+        (*field = family_by_signature(arena, signature)) == NULL) {
+        archive_refuse(archive, "family", "json-field",
+                       "the catalogue has no `%s`; a family goes by its name and keywords, as in "
+                       "`Normal(loc, scale)`",
+                       signature);
     }
     return signature != NULL;
 }
@@ -104,9 +109,11 @@ static void walk_composition(Archive *archive, void *structure) {
         ARCHIVE_CHOICE(archive, "bijector", &part->bijector, BIJECTOR_COUNT,
                        bijector_name(part->bijector));
     }
-    archive_nodes(archive, "parts", &COMPOSITION, &part->parts, &part->part_count);
-    if (archive_is_reading(archive) && composition_settle(archive_arena(archive), part) != NULL) {
-        archive_reject(archive);
+    archive_nodes(archive, "?parts", &COMPOSITION, &part->parts, &part->part_count);
+    const char *fault =
+        archive_is_reading(archive) ? composition_settle(archive_arena(archive), part) : NULL;
+    if (fault != NULL) {
+        archive_refuse(archive, NULL, "json-field", "this is no distribution: %s", fault);
         *part = (Composition){.kind = COMPOSITION_POINT, .size = COMPOSITION_MOST_PARTS + 1};
     }
 }
@@ -122,13 +129,15 @@ static void walk_composed(Archive *archive, void *structure) {
     if (!archive_is_reading(archive)) {
         return;
     }
-    const char *fault;
+    const char *fault = "it is not whole";
     bool is_whole = composed.tree != NULL && composed.repeats != NULL &&
                     composed.tree->size <= COMPOSITION_MOST_PARTS;
     const Family *made =
         is_whole ? composed_family(archive_arena(archive), composed, &fault) : NULL;
     if (made != NULL) {
         *family = *made;
+    } else {
+        archive_refuse(archive, NULL, "json-field", "this is no distribution: %s", fault);
     }
 }
 
@@ -136,10 +145,14 @@ static const ArchiveType COMPOSED = {"families", sizeof(Family), walk_composed};
 
 void archive_family(Archive *archive, const Family **field) {
     if (!archive_catalogue_row(archive, field)) {
-        archive_node(archive, "composed", &COMPOSED, field);
+        archive_node(archive, "?composed", &COMPOSED, field);
     }
     if (archive_is_reading(archive) && (*field == NULL || (*field)->name == NULL)) {
-        archive_reject(archive);
+        archive_refuse(archive, NULL, "json-field", "wanted `family` or `composed` in this object");
+    } else if (archive_is_reading(archive) && (*field)->composed != NULL) {
+        // An output defines one distribution for each.
+        const char *key = composed_key(archive_arena(archive), *(*field)->composed);
+        *field = archive_first_of(archive, key, *field);
     }
 }
 

@@ -24,6 +24,8 @@ static void claim_outputs(Build *build) {
         bool requested =
             next < request->modules.count && request->modules.items[next].name == module->name;
         Unit unit = {.module = module, .rendering = {.arena = build->arena}};
+        unit.schema =
+            outputs_claim(&build->folder, schema_name(build->arena, module->name), module);
         VECTOR_EACH (target, &module->settings->targets) {
             const char *name = output_name(build->arena, *target, module->name);
             OutputFile *file = outputs_claim(&build->folder, name, module);
@@ -59,6 +61,11 @@ static void run_stages(Build *build) {
     cache_flush(build->cache);
     queue_run(&build->compiles, unit_collect, build);
     queue_close(&build->compiles);
+    VECTOR_EACH (unit, &build->units) {
+        if (!unit_is_library(unit) || unit->schema->rival != NULL) {
+            outputs_remove(&build->folder, unit->schema);
+        }
+    }
     checks_run(&build->checks);
     build_report_units(build);
     outputs_close(&build->folder);

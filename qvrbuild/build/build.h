@@ -18,7 +18,13 @@ typedef struct {
     unsigned time_limit; // in seconds, for each start of a checker
 } BuildRequest;
 
-typedef enum { OUTPUT_PENDING, OUTPUT_PRODUCED, OUTPUT_REFUSED, OUTPUT_FAILED } OutputState;
+typedef enum {
+    OUTPUT_PENDING,
+    OUTPUT_PRODUCED,
+    OUTPUT_REFUSED,
+    OUTPUT_FAILED,
+    OUTPUT_NONE, // the module is a library
+} OutputState;
 
 typedef struct {
     const Target *target;
@@ -31,6 +37,7 @@ typedef struct {
 typedef struct {
     const ProjectModule *module;
     VECTOR(Output) outputs;
+    OutputFile *schema; // written only for a library
     CacheKey entry_key;
     CacheKey data_key;      // the entry key, if there is no data
     const Summary *summary; // NULL until it is known
@@ -63,6 +70,8 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
 void unit_plan(Build *build, Unit *unit);
 // unit.c: the Collector of those jobs, with the build as its context.
 void unit_collect(void *context, Delivery delivery);
+// unit.c: whether it is known to be valid and to have no program.
+bool unit_is_library(const Unit *unit);
 // unit.c: whether a module with a summary is valid, but nothing that any target can take.
 bool unit_is_refused(const Unit *unit);
 

@@ -1,6 +1,7 @@
 #include "qvrbuild/build/compile_job.h"
 
 #include "ir/serial.h"
+#include "qiec/schema.h"
 #include "qiec/serial.h"
 #include "qvrbuild/build/check_data.h"
 #include "qvrbuild/data.h"
@@ -125,6 +126,20 @@ static bool reach_module(Work *work) {
     return true;
 }
 
+static int add_piece(const char *piece, size_t size, void *out) {
+    buffer_add_bytes(out, piece, size);
+    return 0;
+}
+
+static Bytes schema_text(Arena *arena, const QiecModule *module) {
+    Buffer out = {.arena = arena};
+    json_t *schema = qiec_schema(arena, module);
+    json_dump_callback(schema, add_piece, &out, JSON_INDENT(2));
+    json_decref(schema);
+    buffer_add(&out, "\n");
+    return buffer_bytes(&out);
+}
+
 // The record of a model is its digest and its encoding.
 static const IrModel *reach_model(Work *work) {
     Arena *arena = work->arena;
@@ -136,7 +151,7 @@ static const IrModel *reach_model(Work *work) {
         return model;
     }
     if (reach_module(work) &&
-        pipeline_run(arena, &work->compilation, STAGE_IR, &summary->lowering)) {
+        pipeline_run_model(arena, &work->compilation, STAGE_IR, &summary->lowering)) {
         model = work->compilation.model;
         summary->model_digest = cache_key(ir_encode(arena, model, false));
         Bytes encoded = ir_encode(arena, model, true);
@@ -144,6 +159,8 @@ static const IrModel *reach_model(Work *work) {
         record_add_key(&record, summary->model_digest);
         buffer_add_bytes(&record, encoded.data, encoded.size);
         deliver(work, key_of_model(work->entry_key), buffer_bytes(&record));
+    } else if (pipeline_is_library(&work->compilation)) {
+        summary->schema = schema_text(arena, work->compilation.module);
     }
     summary->reached = work->compilation.reached;
     deliver(work, work->entry_key, summary_encode(arena, summary));

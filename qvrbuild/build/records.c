@@ -92,6 +92,7 @@ Bytes summary_encode(Arena *arena, const Summary *summary) {
     record_add_key(&record, summary->model_digest);
     record_add_diagnostics(&record, &summary->diagnostics);
     record_add_diagnostics(&record, &summary->lowering);
+    record_add_bytes(&record, summary->schema);
     return buffer_bytes(&record);
 }
 
@@ -102,6 +103,7 @@ bool summary_decode(Arena *arena, Bytes record, Summary *summary) {
     summary->model_digest = record_take_key(&reader);
     summary->diagnostics = record_take_diagnostics(arena, &reader);
     summary->lowering = record_take_diagnostics(arena, &reader);
+    summary->schema = record_take_bytes(&reader);
     return is_complete(&reader) && reached <= STAGE_IR;
 }
 

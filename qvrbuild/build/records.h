@@ -34,6 +34,7 @@ typedef struct {
     CacheKey model_digest;   // at STAGE_IR
     Diagnostics diagnostics; // up to STAGE_QIEC
     Diagnostics lowering;    // after it
+    Bytes schema;            // of a library, which has no other output; else empty
 } Summary;
 
 // What a target made of a model.

@@ -19,11 +19,15 @@ static void report_source(const Build *build, const Unit *unit) {
         gather(&all, &unit->summary->lowering, refused && refusal_warns);
     }
     gather(&all, &unit->rendering, refusal_warns);
+    if (unit_is_library(unit) && unit->module->settings->data != NULL) {
+        diagnose_error(&all, (Span){0}, "no-entry",
+                       "wanted a `program` to compile, but this file declares none");
+    }
     report_diagnostics(build->report, unit->source, &all);
 }
 
-static void report_output(const Build *build, const Unit *unit, const Output *output) {
-    const OutputFile *file = output->file;
+// False if it has none.
+static bool report_clash(const Build *build, const Unit *unit, const OutputFile *file) {
     if (file->rival != NULL) {
         const ProjectModule *other = file->producer == unit->module ? file->rival : file->producer;
         report_error(build->report, STATUS_FINDINGS,
@@ -31,9 +35,8 @@ static void report_output(const Build *build, const Unit *unit, const Output *ou
                      "the modules `%s` and `%s` would both be written to `%s`; give one another "
                      "`name`",
                      unit->module->name, other->name, file->name);
-    } else if (output->check != NULL) {
-        complaint_report(build, unit, output);
     }
+    return file->rival != NULL;
 }
 
 void build_report_units(Build *build) {
@@ -49,7 +52,12 @@ void build_report_units(Build *build) {
                          "worker-failed", "cannot compile this module: %s", unit->failure);
         }
         VECTOR_EACH (output, &unit->outputs) {
-            report_output(build, unit, output);
+            if (!report_clash(build, unit, output->file) && output->check != NULL) {
+                complaint_report(build, unit, output);
+            }
+        }
+        if (unit_is_library(unit)) {
+            report_clash(build, unit, unit->schema);
         }
     }
 }

@@ -119,12 +119,23 @@ static Targets pending_targets(Arena *arena, const Unit *unit) {
     return targets;
 }
 
+static void write_schema(Build *build, Arena *scratch, const Unit *unit) {
+    Bytes text = unit->summary->schema;
+    if (unit->schema->rival == NULL &&
+        !outputs_holds(&build->folder, scratch, unit->schema, cache_key(text))) {
+        outputs_write(&build->folder, scratch, unit->schema, text);
+    }
+}
+
 // Does all that the cache has records for. True if nothing is left.
 static bool settle(Build *build, Arena *scratch, Unit *unit) {
     if (!recall_summary(build, unit)) {
         return false;
     }
-    if (unit->summary->reached < STAGE_IR) {
+    if (unit_is_library(unit)) {
+        drop_pending_outputs(build, unit, OUTPUT_NONE);
+        write_schema(build, scratch, unit);
+    } else if (unit->summary->reached < STAGE_IR) {
         drop_pending_outputs(build, unit, unit_is_refused(unit) ? OUTPUT_REFUSED : OUTPUT_FAILED);
     }
     VECTOR_EACH (output, &unit->outputs) {
@@ -138,12 +149,17 @@ static bool settle(Build *build, Arena *scratch, Unit *unit) {
     return !unit->wants_data_verdict && pending_targets(scratch, unit).count == 0;
 }
 
+bool unit_is_library(const Unit *unit) {
+    return unit->summary != NULL && unit->summary->schema.size > 0;
+}
+
 bool unit_is_refused(const Unit *unit) {
     const Summary *summary = unit->summary;
-    bool refused = summary->reached >= STAGE_QIEC && summary->reached < STAGE_IR;
+    bool refused =
+        summary->reached >= STAGE_QIEC && summary->reached < STAGE_IR && !unit_is_library(unit);
     // These are mistakes in the module's settings, which `on-refusal` must not hide.
     VECTOR_EACH (diagnostic, &summary->lowering.list) {
-        refused &= !text_among(diagnostic->code, "unknown-entry unknown-save");
+        refused &= !text_among(diagnostic->code, "no-entry unknown-entry unknown-save");
     }
     return refused;
 }

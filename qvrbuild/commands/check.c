@@ -42,7 +42,8 @@ static void check_source(const Checking *checking, Arena *arena, const ModuleSet
                                .path = source.path,
                                .entry_name = settings->entry,
                                .save = settings->save};
-    if (pipeline_run(arena, &compilation, goal, &diagnostics)) {
+    if (settings->data != NULL ? pipeline_run(arena, &compilation, goal, &diagnostics)
+                               : pipeline_run_model(arena, &compilation, goal, &diagnostics)) {
         VECTOR_EACH (target, &checking->targets) {
             target_render(arena, *target, compilation.model, &diagnostics);
         }

@@ -2,6 +2,7 @@
 #include "syntax/dump.h"
 #include "ir/serial.h"
 #include "qiec/serial.h"
+#include "qiec/slice.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
 
@@ -42,6 +43,21 @@ static const Dump DUMPS[] = {
     {"ir", STAGE_IR, print_ir, convert_ir},
 };
 
+// What is shown of a dump is placed as it was in the dump's own source, and not in the JSON.
+static bool reach_module(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
+    const char *name = compilation->entry_name;
+    if (!pipeline_run(arena, compilation, name != NULL ? STAGE_ENTRY : STAGE_QIEC, diagnostics)) {
+        return false;
+    }
+    const QiecModule *module =
+        qiec_is_json(compilation->source)
+            ? qiec_from_json(arena, compilation->source, SPANS_AS_WRITTEN, diagnostics)
+            : compilation->module;
+    compilation->module =
+        name != NULL ? qiec_slice(arena, module, qiec_find_entry(module, name)) : module;
+    return true;
+}
+
 static void dump_file(const Invocation *invocation, const Dump *dump) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
@@ -49,12 +65,25 @@ static void dump_file(const Invocation *invocation, const Dump *dump) {
     if (!source_read(arena, report, invocation->operands.items[0], PLACE_COMMAND, &source)) {
         return;
     }
+    if (dump->stage == STAGE_SYNTAX && qiec_is_json(source.text)) {
+        invocation_misuse(invocation, "wanted QVR source with --stage syntax, but `%s` is JSON",
+                          source.path);
+        return;
+    }
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
                                .path = source.path,
                                .entry_name = invocation_value(invocation, "entry")};
-    bool reached = pipeline_run(arena, &compilation, dump->stage, &diagnostics);
+    bool reached = dump->stage == STAGE_SYNTAX
+                       ? pipeline_run(arena, &compilation, STAGE_SYNTAX, &diagnostics)
+                   : dump->stage == STAGE_QIEC
+                       ? reach_module(arena, &compilation, &diagnostics)
+                       : pipeline_run_model(arena, &compilation, STAGE_IR, &diagnostics);
     report_diagnostics(report, source, &diagnostics);
+    if (!reached && pipeline_is_library(&compilation)) {
+        source_note_library(report, source);
+        report_set(report, dump->name, json_null());
+    }
     if (reached && report->format == FORMAT_TEXT) {
         Buffer out = {.arena = arena};
         dump->print(&out, &compilation);
@@ -85,11 +114,12 @@ const Command DUMP_COMMAND = {
     .options =
         (const Option[]){
             {"stage", 0, "STAGE", "syntax, qiec or ir"},
-            {"entry", 0, "NAME", "the program to lower, if not the exported one"},
+            {"entry", 0, "NAME", "only this entry; for ir, the exported program by default"},
             {"json", 0, NULL, "print JSON, with the result under the stage's name"},
             {0},
         },
     .examples = "qvrbuild dump model.qvr --stage qiec\n"
+                "qvrbuild dump model.qvr --stage qiec --entry walk --json\n"
                 "qvrbuild dump model.qvr --stage ir --json\n",
     .run = run,
 };

@@ -77,12 +77,18 @@ static void transpile(const Invocation *invocation, Source source, Targets targe
                                .entry_name = invocation_value(invocation, "entry"),
                                .save = invocation_values(invocation, "save")};
     Rendering *renderings = ARENA_ARRAY(arena, Rendering, targets.count);
-    if (pipeline_run(arena, &compilation, STAGE_IR, &diagnostics)) {
+    // A script that names the file relies on its being written.
+    bool needs_model = invocation_has(invocation, "output");
+    if (needs_model ? pipeline_run(arena, &compilation, STAGE_IR, &diagnostics)
+                    : pipeline_run_model(arena, &compilation, STAGE_IR, &diagnostics)) {
         for (size_t i = 0; i < targets.count; i++) {
             renderings[i] = target_render(arena, targets.items[i], compilation.model, &diagnostics);
         }
     }
     report_diagnostics(invocation->report, source, &diagnostics);
+    if (!needs_model && pipeline_is_library(&compilation)) {
+        source_note_library(invocation->report, source);
+    }
 
     json_t *outputs = json_array();
     for (size_t i = 0; i < targets.count; i++) {

@@ -42,16 +42,23 @@ static const char *identifier_for(Arena *arena, const char *stem) {
                                                  : text_format(arena, "model_%s", identifier);
 }
 
+// The list of outputs has one on each line.
+static const char *on_one_line(char *name) {
+    for (char *end = name; (end = strpbrk(end, "\r\n")) != NULL;) {
+        *end = '_';
+    }
+    return name;
+}
+
 const char *output_name(Arena *arena, const Target *target, const char *module_name) {
     const char *stem = path_name(module_name);
     int folder_size = (int)(stem - module_name);
     stem = target->stem_is_identifier ? identifier_for(arena, stem) : stem;
     bool reserved = target->reserved_stems != NULL && text_among(stem, target->reserved_stems);
-    char *name = text_format(arena, "%s/%.*s%s%s.%s", target->name, folder_size, module_name, stem,
-                             reserved ? "_model" : "", target->extension);
-    // The list of outputs has one on each line.
-    for (char *end = name; (end = strpbrk(end, "\r\n")) != NULL;) {
-        *end = '_';
-    }
-    return name;
+    return on_one_line(text_format(arena, "%s/%.*s%s%s.%s", target->name, folder_size, module_name,
+                                   stem, reserved ? "_model" : "", target->extension));
+}
+
+const char *schema_name(Arena *arena, const char *module_name) {
+    return on_one_line(text_format(arena, SCHEMA_FOLDER "/%s.json", module_name));
 }

@@ -54,6 +54,8 @@ static inline Place project_place(const Project *project, Span span) {
 // Where a module's output goes, from the output folder: `<target>/<module>.<extension>`, with the
 // file's stem changed if the runtime could not import it.
 const char *output_name(Arena *arena, const Target *target, const char *module_name);
+#define SCHEMA_FOLDER "schema"
+const char *schema_name(Arena *arena, const char *module_name);
 // The name that a module has by default: its path without `.qvr`, and without any leading part
 // that would lead out of the output folder.
 const char *module_name_of(Arena *arena, const char *path);

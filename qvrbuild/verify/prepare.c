@@ -152,14 +152,22 @@ void verification_prepare(Verification *verification, const ProjectModule *modul
                                         .path = source.path,
                                         .entry_name = settings->entry,
                                         .save = settings->save};
-    valid = valid && pipeline_run(verification->arena, &subject.compilation, STAGE_ENTRY,
+    valid = valid && pipeline_run(verification->arena, &subject.compilation, STAGE_QIEC,
                                   &subject.diagnostics);
+    bool is_library = settings->data == NULL && pipeline_is_library(&subject.compilation);
+    valid =
+        valid && !is_library &&
+        pipeline_run(verification->arena, &subject.compilation, STAGE_ENTRY, &subject.diagnostics);
+    if (is_library) {
+        source_note_library(verification->report, source);
+    }
     size_t first_refusal = subject.diagnostics.list.count;
     if (valid) {
         pipeline_run(&arena, &subject.compilation, STAGE_IR, &subject.diagnostics);
     }
     VECTOR_EACH (target, &settings->targets) {
-        if (verification->targets.count > 0 && !targets_include(&verification->targets, *target)) {
+        if (is_library || (verification->targets.count > 0 &&
+                           !targets_include(&verification->targets, *target))) {
             continue;
         }
         Trial trial = new_trial(verification, module, *target);

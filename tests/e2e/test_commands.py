@@ -141,7 +141,7 @@ def test_transpile_takes_an_entry(project):
     assert "2.5" in project.run(*command, "--entry", "other").stdout
     assert "did you mean `other`?" in project.run(*command, "--entry", "otehr", status=1).stderr
     project.write("two.qvr", "object Row : FinSet 3\n")
-    assert codes(project.json(*command, status=1)) == ["no-entry"]
+    assert codes(project.json(*command, "-o", "two.stan", status=1)) == ["no-entry"]
 
 
 def test_a_full_standard_output_is_an_error(project, binary):

@@ -1,7 +1,10 @@
 #include "tests/support/test.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "base/buffer.h"
 
 int test_arena_open(void **state) {
     *state = calloc(1, sizeof(Arena));
@@ -31,4 +34,15 @@ void test_close(double found, double wanted, double tolerance, const char *file,
         print_error("wanted %.17g, found %.17g\n", wanted, found);
         _fail(file, line);
     }
+}
+
+const char *test_read_file(Arena *arena, const char *path) {
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    Buffer text = {.arena = arena};
+    for (int byte; (byte = getc(file)) != EOF;) {
+        buffer_add_character(&text, (char)byte);
+    }
+    assert_int_equal(fclose(file), 0);
+    return buffer_text(&text);
 }

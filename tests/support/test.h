@@ -19,6 +19,9 @@ int test_arena_open(void **state);
 int test_arena_close(void **state);
 Arena *test_arena(void **state);
 
+// Fails the test if there is no such file.
+const char *test_read_file(Arena *arena, const char *path);
+
 #define assert_contains(text, part) test_contains(text, part, __FILE__, __LINE__)
 // Relative or absolute, whichever is looser. Equal infinities are close.
 #define assert_close(found, wanted, tolerance)                                                     \

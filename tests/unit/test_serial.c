@@ -1,7 +1,6 @@
 // Records, JSON and text of QIEC and the IR. A module that is read back must print as it did and
 // give the same outputs, which shows that no field that matters was left out of a walk.
 #include <glob.h>
-#include <stdio.h>
 
 #include "ir/lower.h"
 #include "ir/serial.h"
@@ -96,22 +95,11 @@ static void every_kind_of_node_survives(void **state) {
     assert_survives(test_arena(state), KITCHEN_SINK);
 }
 
-static const char *read_text(Arena *arena, const char *path) {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    Buffer text = {.arena = arena};
-    for (int byte; (byte = getc(file)) != EOF;) {
-        buffer_add_character(&text, (char)byte);
-    }
-    fclose(file);
-    return buffer_text(&text);
-}
-
 static void the_examples_survive(void **state) {
     glob_t paths;
     assert_int_equal(glob("examples/*.qvr", 0, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++) {
-        assert_survives(test_arena(state), read_text(test_arena(state), paths.gl_pathv[i]));
+        assert_survives(test_arena(state), test_read_file(test_arena(state), paths.gl_pathv[i]));
     }
     globfree(&paths);
 }
@@ -192,14 +180,6 @@ static const char *text_of(json_t *holder, const char *key) {
 static void json_pointers_lead_to_their_nodes(void **state) {
     Arena *arena = test_arena(state);
     const QiecModule *module = test_compile(arena, SMALL);
-    json_t *core = qiec_to_json(module);
-    json_t *entry = json_array_get(json_object_get(core, "bodies"), 0);
-    json_t *term = json_array_get(json_object_get(entry, "body"), 0);
-    assert_string_equal(text_of(follow(core, "variables", term, "variable"), "name"), "mu");
-    assert_string_equal(text_of(follow(core, "samples", term, "sample"), "family"),
-                        "Normal(loc, scale)");
-    json_decref(core);
-
     json_t *model = ir_to_json(lower(arena, module));
     json_t *statement = json_array_get(json_object_get(model, "body"), 0);
     assert_string_equal(text_of(statement, "kind"), "sample");

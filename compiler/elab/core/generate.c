@@ -1,24 +1,7 @@
 // Declarations that the compiler writes. They are QVR text, and are checked as any other.
 #include "elab/core/core.h"
+#include "qiec/prelude.h"
 #include "syntax/parser.h"
-
-static const struct {
-    Space space;
-    const char *name, *text;
-} PRELUDE[] = {
-    {SPACE_EFFECT, "Random", "effect Random\n sample[a : Type] : Site[a] * Sampleable[a] -> a\n"},
-    {SPACE_EFFECT, "Score", "effect Score\n add : LogWeight -> Unit\n"},
-    {SPACE_EFFECT, "State", "effect State[S : Type]\n get : S\n put : S -> Unit\n"},
-    {SPACE_EFFECT, "Abort", "effect Abort[E : Type]\n abort[a : Type] : E -> a\n"},
-    {SPACE_EFFECT, "Choose", "effect Choose\n choose[a : Type] : Choices[a] -> a\n"},
-    {SPACE_EFFECT, "Weight", "effect Weight[K : Type]\n add : K -> Unit\n"},
-    {SPACE_EFFECT, "Compute", "effect Compute[X : Type, A : Type]\n apply : X -> A\n"},
-    {SPACE_EFFECT, "Param", "effect Param\n get[a : Type] : String -> a\n"},
-    {SPACE_EFFECT, "Search", "effect Search\n choose[a : Type, n : Nat] : Tensor[a]([n]) -> a\n"},
-    {SPACE_EFFECT, "Settle", "effect Settle\n stop[a : Type] : a * Bool * Real -> a\n"},
-    // The grammar wants a constructor, but nothing enters this one: no source can make the value.
-    {SPACE_FAMILY, "Choices", "family Choices[a : Type] : Type\n constructor None : Choices[a]\n"},
-};
 
 static void place(Syntax *syntax, Span span) {
     if (syntax == NULL) {
@@ -65,14 +48,15 @@ void core_generate(Declarations *declarations, Span span, const char *text) {
 Symbol *core_prelude(Declarations *declarations, Space space, const char *name) {
     Core *core = declarations->core;
     Symbol *symbol = map_get(&core->prelude, name);
-    for (size_t i = 0; symbol == NULL && i < COUNT_OF(PRELUDE); i++) {
-        if (PRELUDE[i].space == space && text_equal(PRELUDE[i].name, name)) {
-            const Syntax *list = core_parse_generated(declarations, (Span){0}, PRELUDE[i].text);
-            symbol = ARENA_MAKE(declarations->arena, Symbol, space, list->items[0],
-                                .is_generated = true);
-            map_put(declarations->arena, &core->prelude, PRELUDE[i].name, symbol);
-            VECTOR_PUSH(declarations->arena, &core->in_order, symbol);
-        }
+    const char *text = space == SPACE_EFFECT   ? qiec_prelude_effect(name)
+                       : space == SPACE_FAMILY ? qiec_prelude_family(name)
+                                               : NULL;
+    if (symbol == NULL && text != NULL) {
+        const Syntax *list = core_parse_generated(declarations, (Span){0}, text);
+        symbol =
+            ARENA_MAKE(declarations->arena, Symbol, space, list->items[0], .is_generated = true);
+        map_put(declarations->arena, &core->prelude, name, symbol);
+        VECTOR_PUSH(declarations->arena, &core->in_order, symbol);
     }
     return symbol != NULL && symbol->space == space ? symbol : NULL;
 }

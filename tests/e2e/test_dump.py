@@ -1,0 +1,241 @@
+"""`dump --stage qiec`, loading its JSON back, `graph`, and modules without a program."""
+
+import html
+import json
+import re
+
+import pytest
+from harness import ROOT
+from round_trip import assert_round_trip, dump
+from sandbox import codes, model, places, totals
+
+EFFECTS = ROOT / "tests/dumps/effects.qvr"
+PROGRAMS = ROOT / "tests/dumps/programs.qvr"
+LIBRARY = "define half(x : Real) : Real !{} =\n    return x / 2.0\n"
+
+
+@pytest.mark.parametrize("folder", ["examples", "tests/dumps", "tests/models"])
+def test_our_own_models_survive(binary, folder, tmp_path):
+    sources = sorted((ROOT / folder).rglob("*.qvr"))
+    assert sources and [path for path in sources if not assert_round_trip(path, tmp_path)] == []
+
+
+def test_the_json_does_not_depend_on_the_path(qvrbuild, tmp_path):
+    (tmp_path / "é moved.qvr").write_bytes(EFFECTS.read_bytes())
+    dump(EFFECTS, tmp_path / "first.json")
+    dump(tmp_path / "é moved.qvr", tmp_path / "second.json")
+    assert (tmp_path / "first.json").read_bytes() == (tmp_path / "second.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("entry", "reached", "value"),
+    [
+        ("stacks", "Depth Stack total peek stacks", [2.5, 0.5]),
+        ("shapes", "Packed Box Oracle unpack open last shapes", [2.0, 12.0, 6.0]),
+        ("forks", "Fork State fork tally both muted counting branching forks", [28.0, 3]),
+        ("escapes", "Abort giving_up even odd escapes", -2.0),
+    ],
+)
+def test_an_entry_has_just_what_it_reaches(qvrbuild, tmp_path, entry, reached, value):
+    module = dump(EFFECTS, tmp_path / "a.json", "--entry", entry)
+    lists = ["sorts", "families", "effects", "instances", "handlers", "computations"]
+    assert [item["name"] for key in lists for item in module[key]] == reached.split()
+    assert qvrbuild("run", tmp_path / "a.json", entry, "--json", status=0).json["value"] == value
+
+
+def test_the_manuals_example_runs(qvrbuild, tmp_path):
+    text = re.search(r"```json\n(.*?)```", (ROOT / "docs/qiec.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "saved").write_bytes(b"\xef\xbb\xbf\r\n" + text.replace("\n", "\r\n").encode())
+    assert qvrbuild("run", tmp_path / "saved", "half", "[1, 5]", "--json").json["value"] == [
+        0.5,
+        2.5,
+    ]
+
+
+def test_the_highest_expression_loads(qvrbuild, tmp_path):
+    source = f"define long(x : Real) : Real !{{}} =\n    return {' + '.join(['x'] * 1990)}\n"
+    (tmp_path / "long.qvr").write_text(source)
+    assert len(dump(tmp_path / "long.qvr", tmp_path / "a.json")["shared"]["values"]) > 30
+    assert qvrbuild("run", tmp_path / "a.json", "long", "0.5", "--json").json["value"] == 995
+
+
+def tower(height, uses):
+    """A program that adds a value to itself or to 1, over and over, through `shared`."""
+    real = {"element": "Real"}
+    one = {"kind": "literal", "type": real, "value": 1.0}
+    values = {"0": one}
+    for level in range(1, height + 1):
+        operands = ([str(level - 1)] * uses + [one])[:2]
+        values[str(level)] = {
+            "kind": "primitive",
+            "primitive": "ADD",
+            "type": real,
+            "operands": operands,
+        }
+    term = {"kind": "let", "binds": {"name": "x", "type": real}, "value": str(height)}
+    entry = {"name": "f", "kind": "program", "parameters": [], "row": {"instances": []}}
+    entry |= {"result_type": real, "body": [term], "results": [{"variable": "x"}]}
+    module = {"format": "qvrbuild-qiec", "version": 1, "entry": "f", "computations": [entry]}
+    module |= {key: [] for key in ["sorts", "families", "effects", "instances", "handlers"]}
+    return json.dumps({**module, "shared": {"values": values}})
+
+
+def test_a_small_file_cannot_stand_for_a_vast_or_deep_value(empty):
+    empty.write("a.json", tower(3990, uses=1))
+    assert empty.json("run", "a.json", "f").json["value"] == 3991
+    empty.run("check", "a.json", "--target", "all")
+    for text, code in [
+        (tower(4000, uses=1), "core-ill-formed"),
+        (tower(20000, uses=1), "json-too-deep"),
+        (tower(60, uses=2), "json-name"),
+        (tower(3, uses=1).replace('["1",', '["3",'), "json-name"),
+        ('{"a":' * 5000, "json-syntax"),
+    ]:
+        empty.write("a.json", text)
+        assert codes(empty.json("check", "a.json", status=1)) == [code]
+
+
+# The entry; the first text to replace, and its replacement; the code and words of the error; and
+# what the line that it is on must hold, if not the replacement.
+EDITS = [
+    ("forks", '"version": 1', '"version": 2', "dump-version", "found 2", None),
+    ("forks", '"qvrbuild-qiec"', '"other"', "dump-format", "other JSON", None),
+    ("forks", '"kind": "perform"', '"kind" "perform"', "json-syntax", "not valid JSON", None),
+    ("forks", '"kind": "perform"', '"kind": "preform"', "json-field", "mean `perform`", None),
+    ("forks", '"partial": true', '"parital": true', "json-field", "mean `partial`", None),
+    ("forks", '"partial": true', '"partial": null', "json-field", "true or false", None),
+    ("forks", '"value": 1.5', '"amount": 1.5', "json-field", "lacks `value`", '"literal"'),
+    ("forks", '"name": "seen"', '"name": "se\\nen"', "json-field", "must be a name", None),
+    ("forks", '"variable": "seen"', '"variable": "sen"', "json-name", "mean `seen`", None),
+    ("forks", '"callee": "branching"', '"callee": "ranching"', "json-name", "`branching`", None),
+    ("forks", '"name": "second"', '"name": "first"', "json-name", "already declared", None),
+    ("forks", '"resumes": "omega"', '"resumes": "1"', "resumption-grade", "2 times", "Fork.either"),
+    ("forks", '"forwards": true', '"foreign": true', "json-field", "no place", '"parameters"'),
+    (
+        "forks",
+        '"instance": "tally"',
+        '"instance": "fork"',
+        "core-ill-formed",
+        "interface",
+        "perform",
+    ),
+    ("forks", '"handler": "both"', '"handler": "muted"', "row-mismatch", "`fork`", '"forks"'),
+    ("forks", '"variable": "text"', '"variable": "left"', "core-ill-formed", "scope", '"variable"'),
+    ("forks", '"primitive": "ADD"', '"primitive": "AND"', "type-mismatch", "needs Bool", "kind"),
+    ("stacks", '"arity": 1', '"arity": 2', "core-ill-formed", "each of its places", '"Push"'),
+    ("stacks", '"binder": "A"', '"binder": "B"', "core-ill-formed", "a binder", '"Bottom"'),
+    (
+        "calling",
+        '"element": "LogWeight"',
+        '"element": "Int"',
+        "core-ill-formed",
+        "prelude",
+        "Score",
+    ),
+    ("calling", '"Normal(loc, scale)"', '"Normal"', "json-field", "catalogue", None),
+]
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=[edit[2] for edit in EDITS])
+def test_an_edit_is_refused_where_it_is(empty, edit):
+    entry, old, new, code, words, on_line = edit
+    path = empty.root / "a.json"
+    dump(EFFECTS, path, "--entry", entry)
+    text = path.read_text().replace(old, new, 1)
+    path.write_text(text)
+    for command in (["check", "a.json"], ["run", "a.json", entry]):
+        result = empty.json(*command, status=1)
+        error = result.json["diagnostics"][0]
+        assert (error["code"], error["file"]) == (code, "a.json")
+        assert words in error["message"] and "value" not in result.json
+        assert (on_line or new) in text.splitlines()[error["line"] - 1]
+
+
+def test_a_run_fails_at_a_place_in_the_json(empty):
+    dump(empty.write("a.qvr", LIBRARY.replace("x / 2.0", "2.0 / x")), empty.root / "a.json")
+    [(file, line, _)] = places(empty.json("run", "a.json", "half", "0", status=1))
+    assert '"kind": "primitive"' in (empty.root / file).read_text().splitlines()[line - 1]
+    assert codes(empty.json("dump", "a.json", "--stage", "syntax", status=2)) == ["usage"]
+
+
+def test_a_project_builds_a_dump(built):
+    dump(built.root / "models/a.qvr", built.root / "a.json")
+    before = built.files()["stan/models/a.stan"]
+    built.write("project.yaml", "targets: [stan]\nmodules:\n  - {path: a.json, name: again}\n")
+    built.build()
+    assert built.files()["stan/again.stan"] == before
+
+
+def edges_of(qvrbuild, *arguments):
+    graph = qvrbuild("graph", *arguments, "--format", "json", status=0).json["graph"]
+    names = [node["name"] for node in graph["nodes"]]
+    return {f"{names[edge['from']]} {edge['kind']} {names[edge['to']]}" for edge in graph["edges"]}
+
+
+def test_a_graph_has_the_calls_and_handlers(qvrbuild):
+    assert edges_of(qvrbuild, EFFECTS, "--entry", "forks") == {
+        *(f"forks installs {handler}" for handler in ["counting", "both", "muted"]),
+        *("counting handles tally", "both handles fork", "muted handles fork"),
+        *("forks calls branching", "branching performs fork", "both performs tally"),
+    }
+    assert {"even calls odd", "odd calls even", "total calls total"} < edges_of(qvrbuild, EFFECTS)
+
+
+def test_a_graph_has_the_flow_of_a_program(project, qvrbuild):
+    source = project.root / "models/a.qvr"
+    assert edges_of(qvrbuild, source) == {"mu flows doubled", "doubled flows y", "mu flows level"}
+    assert edges_of(qvrbuild, source, "--calls") == set()
+    assert {"w flows t", "status flows t", "share flows z", "z flows y"} < edges_of(
+        qvrbuild, PROGRAMS
+    )
+    assert codes(project.json("graph", source, "--dot", "--mermaid", status=2)) == ["usage"]
+    assert codes(project.json("graph", source, "--entry", "none", status=1)) == ["unknown-entry"]
+
+
+def test_names_stay_text_in_a_graph(project):
+    name = "__end__<b>&lt;]-->*$$x$$;%%{é"
+    path = project.root / "a.json"
+    dump(project.root / "models/a.qvr", path)
+    path.write_text(re.sub('"(mu|level)"', f'"{name}"', path.read_text()))
+    mermaid = re.findall(r'"(.*)"', project.run("graph", path).stdout)
+    parts = [part for label in mermaid for part in label.split("<br>")]
+    assert not any(re.search(r"[<>&*$%]|\b_", part) for part in parts)
+    assert [html.unescape(part.replace("#", "&#")) for part in parts].count(name) == 2
+    dot = re.findall(r'label="([^"]*)"', project.run("graph", path, "--dot").stdout)
+    assert [html.unescape(label.split("\\n")[0]) for label in dot].count(name) == 2
+
+
+def test_a_library_builds_its_schema_and_is_no_failure(built):
+    built.write("models/b.qvr", LIBRARY)
+    assert totals(built.build("--deny-warnings")) == {
+        "compiled": 1,
+        "cached": 1,
+        "written": 1,
+        "removed": 2,
+    }
+    schema = json.loads(built.files()["schema/models/b.json"])
+    assert schema["vertices"]["computation_decl::half"]["kind"] == "computation_decl"
+    assert totals(built.build("--check")) == {"cached": 2}
+    (built.out / "schema/models/b.json").write_text("edited")
+    assert totals(built.build()) == {"cached": 2, "written": 1}
+    assert json.loads(built.files()["schema/models/b.json"]) == schema
+
+    assert codes(built.json("check", "--target", "stan")) == []
+    assert built.json("verify", "models/b").json["results"] == []
+    assert built.json("dump", "models/b.qvr", "--stage", "ir").json["ir"] is None
+    assert built.json("run", "models/b.qvr", "half", "3").json["value"] == 1.5
+    result = built.run("transpile", "--to", "stan", "models/b.qvr")
+    assert result.stdout == "" and "has no program" in result.stderr
+
+    built.write("models/b.qvr", model(2.5))
+    assert totals(built.build()) == {"cached": 2, "written": 2, "removed": 1}
+
+
+@pytest.mark.parametrize("setting", ["data: a.json", "save: [x]"])
+def test_a_setting_that_needs_a_program_is_a_mistake(empty, setting):
+    empty.write("a.qvr", LIBRARY)
+    empty.write("a.json", "{}")
+    module = f"  - path: a.qvr\n    {setting}\n"
+    empty.write("project.yaml", f"targets: [stan]\non-refusal: warn\nmodules:\n{module}")
+    for command in (["all"], ["check", "--target", "stan"], ["verify"]):
+        assert "no-entry" in codes(empty.json(*command, status=1))
