@@ -17,9 +17,10 @@ typedef enum {
 typedef struct {
     IrOutcome outcome;
     double log_joint;
-    double stand_in_size;     // of the densities that were added only to be taken out again
-    size_t infinite_measures; // each would spoil a gradient, even in an arm that is not chosen
-    VECTOR(double) results;   // the entries of each in turn
+    double stand_in_size;      // of the densities that were added only to be taken out again
+    size_t infinite_measures;  // each would spoil a gradient, even in an arm that is not chosen
+    size_t undefined_measures; // each would make some target throw
+    VECTOR(double) results;    // the entries of each in turn
 } IrEvaluation;
 
 // Fails the test if a subscript that is not marked unproven, or a key, is out of range.

@@ -155,6 +155,7 @@ double measure_at(Interpreter *interpreter, IrMeasure measure, const IrExpressio
     Law *opened = open_law(interpreter, law, point.shape);
     double result = NAN;
     if (opened == NULL) {
+        interpreter->result.undefined_measures++;
         return result;
     }
     if (measure == MEASURE_LOG_DENSITY) {

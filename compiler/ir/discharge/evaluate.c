@@ -157,18 +157,20 @@ static bool is_position_in(const Known *index, const Known *list) {
 static const Known *choose_item(Discharger *work, const Known *list, const Known *index) {
     QiecBuilder *builder = &work->builder;
     const QiecAxis *axis = list->type->shape.items[0];
-    const QiecVariable *each = qiec_index_variable(builder, work->span, "k", axis);
-    const QiecValue *positions =
-        qiec_factor(builder, work->span, each, qiec_reference(builder, work->span, each));
-    const QiecValue *checked = qiec_subscript(builder, work->span, positions,
+    const QiecValue **positions = ARENA_ARRAY(&work->scratch, const QiecValue *, list->parts.count);
+    for (size_t i = 0; i < list->parts.count; i++) {
+        positions[i] = qiec_integer(builder, work->span, (int64_t)i);
+    }
+    const QiecValue *table =
+        qiec_list(builder, work->span, axis, (QiecValues){positions, list->parts.count});
+    const QiecValue *checked = qiec_subscript(builder, work->span, table,
                                               QIEC_VALUES(guard_index(work, index->code, axis)));
     index = residual_settle(work, known_code(work, checked), "position");
     const Known *item = list->parts.items[0];
     for (size_t i = 1; i < list->parts.count && work_spend(work, 1); i++) {
-        const Known *position = known_code(work, qiec_integer(builder, work->span, (int64_t)i));
-        const Known *test =
-            residual_settle(work, KNOWN_APPLY(work, EQUAL, index, position), "position");
-        item = known_merge(work, test, list->parts.items[i], item);
+        const Known *test = KNOWN_APPLY(work, EQUAL, index, known_code(work, positions[i]));
+        item =
+            known_merge(work, residual_settle(work, test, "condition"), list->parts.items[i], item);
     }
     return item;
 }

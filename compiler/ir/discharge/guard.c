@@ -223,7 +223,8 @@ static const QiecValue *harmless_argument(Discharger *work, const QiecDraw *draw
     case CONSTRAINT_POSITIVE_DEFINITE:
     case CONSTRAINT_LOWER_TRIANGULAR:
         return filled(work, shape, FILL_IDENTITY, NULL);
-    case CONSTRAINT_NONNEGATIVE:
+    case CONSTRAINT_NONNEGATIVE: // a delay, which must be shorter than the point
+        return number(work, ELEMENT_REAL, 0.25);
     case CONSTRAINT_PROBABILITY:
     case CONSTRAINT_OPEN_UNIT:
     case CONSTRAINT_BELOW_ONE:
@@ -240,7 +241,7 @@ static QiecShape own_axes(const QiecDraw *draw, size_t position) {
                             shape.rank);
 }
 
-// The point nearest to zero that keeps clear of the bounds that the harmless arguments give.
+// A point that keeps clear of the bounds that the harmless arguments give, and of a pole at zero.
 static const QiecValue *between_bounds(Discharger *work, const QiecDraw *draw) {
     Arena *arena = work->builder.arena;
     const Family *family = draw->family;
@@ -259,7 +260,7 @@ static const QiecValue *between_bounds(Discharger *work, const QiecDraw *draw) {
     const char *text = text_format(
         arena,
         "least_ = (%s) + 0.0; most_ = (%s) + 0.0; margin_ = min(most_ - least_, 2) / 2;"
-        "%s(min(max(least_ + margin_, 0), most_ - margin_))",
+        "%s(min(max(least_ + margin_, 0.5), most_ - margin_))",
         support.lower != NULL ? support.lower : "-inf",
         support.upper != NULL ? support.upper : "inf", support.kind == SUPPORT_COUNT ? "int" : "");
     const Formula *formula = formula_of_family(arena, family, text, types);

@@ -1,5 +1,6 @@
 // Requests, and the steps of programs, which are requests to `random` and `score`. One that no
 // handler answers is a step of the residual.
+#include <ctype.h>
 #include <string.h>
 
 #include "ir/discharge/discharger.h"
@@ -91,6 +92,14 @@ void step_sample(Discharger *work, const QiecTerm *term) {
                    KNOWNS(known_structure(work, site), known_structure(work, law)));
 }
 
+// An `@` numbers the visits to a site, and some targets give a meaning to other marks.
+static bool is_portable(const char *label) {
+    while (*label > 0 && (isalnum(*label) || strchr(" _$.,-[]", *label) != NULL)) {
+        label++;
+    }
+    return *label == '\0';
+}
+
 static const Known *sample_requested(Discharger *work, const QiecTerm *term, Knowns arguments) {
     const Known *site = arguments.items[0];
     const Known *law = arguments.items[1];
@@ -100,10 +109,10 @@ static const Known *sample_requested(Discharger *work, const QiecTerm *term, Kno
         refuse_conditional(work, label);
     } else if (law->kind != KNOWN_LAW) {
         residual_code(work, &(Known){.type = law->type});
-    } else if (strchr(label, '@') != NULL) {
+    } else if (!is_portable(label)) {
         work_refuse(work, "site-label",
-                    "a generated model numbers the visits to a site after an `@`, so this label "
-                    "cannot have one");
+                    "a label in a generated model may have only ASCII letters, digits, spaces and "
+                    "`_$.,-[]`; rename this site");
     } else {
         QiecDraw draw = *law->draw;
         draw.arguments = residual_codes(work, law->parts);
