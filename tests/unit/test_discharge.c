@@ -175,7 +175,8 @@ static void observe_in_vain(Arena *arena, const Family *family, const char *draw
     const char *source = text_format(
         arena,
         "object Dim : FinSet 3\n"
-        "program seen(%s) : Dim -> Dim\n    observe y <- %s\n    return on\n"
+        "program seen(%s) : Dim -> Dim\n    let status = int(on) - 7\n"
+        "    observe y <- %s\n    return on\n"
         "define maybe(%s) : Real !{score} =\n"
         "    if on > 0.0 then\n        seen(on%s)\n    else\n        return on\n"
         "program p(%s) : Dim -> Dim\n    let r <- maybe(on%s)\n    return r\n",
@@ -191,7 +192,7 @@ static void every_law_is_harmless_in_an_arm_not_taken(void **state) {
     static const char *const OVER[] = {"", " [over=Dim]", " [over=[Dim, Dim]]"};
     static const char *const OF_TWO_REALS[] = {
         "Normal(loc=a0, scale=a1) [trunc_lower=a0, trunc_upper=a1, weights=a1]",
-        "Gamma(concentration=a0, rate=a1) [cens=int(a0), cens_upper=a1]",
+        "Gamma(concentration=a0, rate=a1) [cens=status, cens_upper=a1]",
         "Truncated(base=Gamma(concentration=a0, rate=1.0), low=a0, high=a1)",
         "Restrict(base=Pareto(scale=a0, alpha=a1), high=a1)",
         "Mixture(weights=[a0, a1], components=[PointMass(value=a0), Uniform(low=a0, high=a1)])",
