@@ -1,5 +1,6 @@
 #include "renderers/target.h"
 
+#include "ir/route.h"
 static const Target *const TARGETS[] = {
     &BUGS_TARGET, &CHURCH_TARGET, &EDWARD2_TARGET, &GEN_TARGET,    &JAGS_TARGET,   &NUMPYRO_TARGET,
     &PYMC_TARGET, &PYRO_TARGET,   &STAN_TARGET,    &TURING_TARGET, &WEBPPL_TARGET,
@@ -21,13 +22,14 @@ const Target *target_find(const char *name) {
 Rendering target_render(Arena *arena, const Target *target, const IrModel *model,
                         Diagnostics *diagnostics) {
     size_t errors_before = diagnostics->error_count;
+    size_t count_before = diagnostics->list.count;
     const IrModel *prepared = ir_prepare(arena, model, &target->profile, diagnostics);
-    if (prepared == NULL) {
-        return (Rendering){0};
-    }
     Buffer out = {.arena = arena};
-    target->render(&out, prepared, diagnostics);
-    if (diagnostics->error_count > errors_before) {
+    if (prepared != NULL) {
+        target->render(&out, prepared, diagnostics);
+    }
+    if (prepared == NULL || diagnostics->error_count > errors_before) {
+        ir_trace_refusals(model, diagnostics, count_before);
         return (Rendering){0};
     }
     LineOrigins origins = writer_take_origins(&out);

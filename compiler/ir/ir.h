@@ -217,6 +217,13 @@ typedef struct {
     const IrVariable *variable;
 } IrResult;
 
+// A computation or handler that the entry reaches.
+typedef struct {
+    const char *name;
+    size_t caller; // 0 for the entry; else an earlier route, counted from 1
+    VECTOR(Span) terms;
+} IrRoute;
+
 struct IrModel {
     const char *name; // the entry
     const char *doc;
@@ -231,6 +238,7 @@ struct IrModel {
     VECTOR(const IrVariable *) saved; // lets that the user asked to keep in the draws
     IrFunctions functions;            // the entry's, which its functions share
     bool is_function;                 // it is one of them
+    VECTOR(IrRoute) routes;           // only for the messages of refusals
     uint32_t variable_count, index_count;
 
     // Set by ir_prepare.

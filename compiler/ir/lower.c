@@ -3,6 +3,7 @@
 
 #include "ir/lowering.h"
 #include "ir/pass.h"
+#include "ir/route.h"
 
 static const IrExpression *lower_let(Lowerer *lowerer, const QiecTerm *term) {
     Binding binding = lower_binding(lowerer, term->value, lower_name(term->variable));
@@ -64,7 +65,13 @@ static bool lower_discharged(Lowerer *lowerer, const CallGraph *graph, uint32_t 
                                 lowerer->slots, own_slot_count * sizeof *lowerer->slots);
     }
     lowerer->bounded = entry.bounded;
-    return lower_body(lowerer, &entry.body);
+    ir_record_routes(builder->arena, builder->model, graph);
+    size_t earlier = builder->diagnostics->list.count;
+    bool is_lowered = lower_body(lowerer, &entry.body);
+    if (builder->diagnostics->list.count > earlier) {
+        ir_trace_refusals(builder->model, builder->diagnostics, earlier);
+    }
+    return is_lowered;
 }
 
 const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions options,

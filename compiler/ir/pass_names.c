@@ -30,10 +30,6 @@ static bool is_plain_character(char character) {
 }
 
 static const char *plain_spelling(Arena *arena, const char *name) {
-    // The label of a site may start with one.
-    if (*name > 0 && isdigit(*name)) {
-        name = text_format(arena, "v_%s", name);
-    }
     const char *at = name;
     while (is_plain_character(*at)) {
         at++;

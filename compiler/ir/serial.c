@@ -231,9 +231,25 @@ static void walk_function(Archive *archive, void *structure) {
 
 static const ArchiveType FUNCTION = {"functions", sizeof(IrFunction), walk_function};
 
+static void walk_term(Archive *archive, void *structure) {
+    archive_span(archive, "span", structure);
+}
+
+static const ArchiveType TERM = {"terms", sizeof(Span), walk_term};
+
+static void walk_route(Archive *archive, void *structure) {
+    IrRoute *route = structure;
+    archive_text(archive, "name", &route->name);
+    archive_size(archive, "caller", &route->caller);
+    ARCHIVE_STRUCTS(archive, "terms", &TERM, &route->terms);
+}
+
+static const ArchiveType ROUTE = {"routes", sizeof(IrRoute), walk_route};
+
 static void walk_entry(Archive *archive, void *structure) {
     walk_model(archive, structure);
     ARCHIVE_STRUCTS(archive, "functions", &FUNCTION, &((IrModel *)structure)->functions);
+    ARCHIVE_STRUCTS(archive, "routes", &ROUTE, &((IrModel *)structure)->routes);
 }
 
 static const ArchiveType MODEL = {"ir", sizeof(IrModel), walk_entry};

@@ -357,6 +357,9 @@ static void each_obstacle_is_named(void **state) {
         {"define main(x : Real) : Real !{random} =\n"
          "    perform random.sample[Real](site(\"s@1\"), Normal(x, 1.0))\n",
          "22: error[qiec:capability:site-label:p]", "rename"},
+        {"define main(x : Real) : Real !{random} =\n"
+         "    perform random.sample[Real](site(\"1\"), Normal(x, 1.0))\n",
+         "22: error[qiec:capability:site-label:p]", "rename"},
         {"define main(x : Real) : Real !{} =\n"
          "    let none : Tensor[Real]([0]) = []\n    return sum(none)\n",
          "23: error[qiec:capability:structured-value:p]", "Tensor[Real]([0])"},

@@ -64,8 +64,12 @@ static bool term_is_plain(const QiecTerm *term) {
 static void note_term(const QiecTerm *term, void *context) {
     Search *search = context;
     search->graph.is_plain = search->graph.is_plain && term_is_plain(term);
+    CallNode *node = &search->path.items[search->path.count - 1]->node;
     if (term->kind >= TERM_CALL) {
-        VECTOR_PUSH(search->arena, &search->path.items[search->path.count - 1]->node.terms, term);
+        VECTOR_PUSH(search->arena, &node->terms, term);
+    }
+    if (node->chain.caller != NULL) {
+        VECTOR_PUSH(search->arena, &node->spans, term->span);
     }
 }
 
@@ -89,7 +93,7 @@ static void enter(Search *search, CallNode node) {
 }
 
 static void follow(Search *search, Visit *from, const QiecTerm *term) {
-    CallNode to = {.chain.caller = &from->node.chain};
+    CallNode to = {.chain.caller = &from->node.chain, .caller = from->order};
     const Visit *known;
     if (term->kind == TERM_CALL) {
         to.computation = term->call->callee;

@@ -18,6 +18,8 @@ typedef struct CallNode {
     // For a generated helper, the call that enters it from code that has a source; else empty.
     Span entered_at;
     VECTOR(const QiecTerm *) terms; // all but its steps, however deep
+    size_t caller;                  // the position of the node before it on the chain
+    VECTOR(Span) spans;             // of all its terms; none for the entry
     bool is_recursive;
 } CallNode;
 

@@ -132,7 +132,7 @@ void control_answer(Discharger *work, const Handling *handling, const QiecSignat
     for (size_t i = 0; i < handler->parameters.count; i++) {
         scope_write(work, handler->parameters.items[i], handling->parameters.items[i]);
     }
-    for (size_t i = 0; i < clause->parameters.count; i++) {
+    for (size_t i = 0; i < arguments.count && i < clause->parameters.count; i++) {
         residual_bind(work, clause->parameters.items[i], arguments.items[i]);
     }
 }

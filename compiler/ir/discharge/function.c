@@ -169,19 +169,21 @@ static const QiecComputation *guarded(Discharger *work, const QiecComputation *f
     VECTOR_EACH (parameter, &function->parameters) {
         add_parameter(arena, wrapper, *parameter->variable);
     }
-    VECTOR(const QiecValue *) given = {0};
-    VECTOR_EACH (parameter, &wrapper->parameters) {
-        VECTOR_PUSH(arena, &given, qiec_reference(&work->builder, work->span, parameter->variable));
+    size_t count = function->parameters.count;
+    const QiecValue **given = ARENA_ARRAY(arena, const QiecValue *, count + 1);
+    for (size_t i = 0; i <= count; i++) {
+        given[i] =
+            qiec_reference(&work->builder, work->span, wrapper->parameters.items[i].variable);
     }
 
     uint32_t callers_slot_count = work->builder.slot_count;
     work->builder.slot_count = wrapper->slot_count;
-    QiecTerm call = call_of(work, function, (QiecValues){given.items + 1, given.count - 1},
+    QiecTerm call = call_of(work, function, (QiecValues){given + 1, count},
                             residual_temporary(work, "result", type));
     QiecTerm nothing = {TERM_LET, work->span, residual_temporary(work, "result", type),
                         .value = any_value(work, type)};
     QiecTerm choice = {TERM_IF, work->span, residual_temporary(work, "result", type),
-                       .choice = ARENA_MAKE(arena, QiecIf, given.items[0], block_of(arena, call),
+                       .choice = ARENA_MAKE(arena, QiecIf, given[0], block_of(arena, call),
                                             block_of(arena, nothing))};
     VECTOR_PUSH(arena, &wrapper->body, choice);
     VECTOR_PUSH(arena, &wrapper->results, (QiecResult){.variable = choice.variable});

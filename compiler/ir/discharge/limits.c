@@ -23,10 +23,12 @@ static bool is_to_report(Discharger *work, const Activation *activation) {
         work->halt = HALT_TRIAL;
     } else if (activation->recursing != NULL &&
                (work->path.guard != NULL || activation->blind_depth > LIMIT_UNDECIDED_CALLS)) {
-        work_refuse(work, "recursion",
-                    "the recursion of `%s` does not unroll, and only a computation without effects "
-                    "over numbers can become a function; count its depth down from a literal",
-                    activation->recursing);
+        work_refuse(
+            work, "recursion",
+            "the recursion of `%s` does not unroll within the limits, and only a computation "
+            "without effects, over numbers, can become a function; count its depth down from a "
+            "small literal",
+            activation->recursing);
     }
     bool is_first = work->halt == HALT_NONE;
     work->halt = is_first ? HALT_REFUSED : work->halt;

@@ -92,12 +92,15 @@ void step_sample(Discharger *work, const QiecTerm *term) {
                    KNOWNS(known_structure(work, site), known_structure(work, law)));
 }
 
-// An `@` numbers the visits to a site, and some targets give a meaning to other marks.
+// A label names a variable too. An `@` numbers its visits, and targets give meanings to other
+// marks.
 static bool is_portable(const char *label) {
-    while (*label > 0 && (isalnum(*label) || strchr(" _$.,-[]", *label) != NULL)) {
-        label++;
+    const char *at = label;
+    while (*at > 0 && (isalpha(*at) || *at == '_' ||
+                       (at > label && (isdigit(*at) || strchr("$.,-[]", *at) != NULL)))) {
+        at++;
     }
-    return *label == '\0';
+    return *at == '\0';
 }
 
 static const Known *sample_requested(Discharger *work, const QiecTerm *term, Knowns arguments) {
@@ -110,9 +113,10 @@ static const Known *sample_requested(Discharger *work, const QiecTerm *term, Kno
     } else if (law->kind != KNOWN_LAW) {
         residual_code(work, &(Known){.type = law->type});
     } else if (!is_portable(label)) {
-        work_refuse(work, "site-label",
-                    "a label in a generated model may have only ASCII letters, digits, spaces and "
-                    "`_$.,-[]`; rename this site");
+        work_refuse(
+            work, "site-label",
+            "a label in a generated model starts with an ASCII letter or `_`, and has only those, "
+            "digits and `$.,-[]`; rename this site");
     } else {
         QiecDraw draw = *law->draw;
         draw.arguments = residual_codes(work, law->parts);
