@@ -119,8 +119,10 @@ static void check_application(Validator *validator, const IrExpression *expressi
 }
 
 static bool check_law(Validator *validator, const IrExpression *law) {
-    if (!expect(validator, law != NULL && law->kind == IR_LAW, "a law is present") ||
-        !expect(validator, law->operands.count == family_parameter_count(law->family),
+    if (law == NULL || law->kind != IR_LAW) {
+        return expect(validator, false, "a law is present");
+    }
+    if (!expect(validator, law->operands.count == family_parameter_count(law->family),
                 "a law has an operand for each parameter")) {
         return false;
     }

@@ -28,7 +28,7 @@ def test_each_code_in_the_source_is_listed(root):
 
 
 def test_each_listed_code_is_in_the_source(root):
-    text = c_text(root)
+    text = c_text(root).replace('"qiec:capability:', '"')
     assert [code for code in listed_codes(root) if f'"{code.split("<")[0]}' not in text] == []
 
 
