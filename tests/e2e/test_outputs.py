@@ -79,7 +79,9 @@ def test_size_does_not_grow_with_an_extent(tmp_path):
         return {cell: len(re.sub(rb"[\d\s]", b"", text)) for cell, text in texts.items()}
 
     small, large = sizes(10), sizes(99)
-    assert len(small) > 0.97 * len(free) * len(TARGETS)
+    # JAGS and BUGS have no functions.
+    recursive = sum("recursion" in each.entry for each in free)
+    assert len(small) > 0.97 * (len(free) * len(TARGETS) - 2 * recursive)
     assert small == large
 
 

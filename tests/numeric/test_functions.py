@@ -30,7 +30,7 @@ def series(ratio, terms):
 
 
 def evolved(step, times):
-    state = np.array([0.2, 0.3, 0.5])
+    state = np.array([0.1, 0.2, 0.3])
     for _ in range(times):
         state = special.softmax(step @ state)
     return state
@@ -73,7 +73,9 @@ CLOSED_FORMS = {
     "recursion_on_class": (
         {},
         {"ratio": 0.4, "m": M.tolist()},
-        stats.beta.logpdf(0.4, 2, 3) + standard(M) + special.logsumexp(BY_CLASS, b=[0.3, 0.7]),
+        stats.beta.logpdf(0.4, 2, 3)
+        + standard(M)
+        + special.logsumexp(BY_CLASS, b=special.softmax([0, 1])),
     ),
 }
 
