@@ -125,10 +125,26 @@ static void find_extents(Binder *binder) {
     learn_from_shapes(binder);
 }
 
+// A program's plates may not be empty, but a sentence or a computation's vector may.
+static bool is_given_empty(const Binder *binder, const char *extent) {
+    VECTOR_EACH (parameter, &binder->entry->parameters) {
+        const QiecType *type = parameter->variable->type;
+        const json_t *json = json_object_get(binder->data, parameter->variable->name);
+        if ((binder->entry->kind != COMPUTATION_PROGRAM || type->element == ELEMENT_STRING) &&
+            type->shape.rank == 1 && text_equal(type->shape.items[0]->binder, extent) &&
+            json_is_array(json) && json_array_size(json) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void require_extents(const Binder *binder) {
     for (size_t i = 0; i < binder->entry->extents.count; i++) {
         const char *name = binder->entry->extents.items[i].axis->binder;
-        if (binder->extents[i] == 0) {
+        if (binder->extents[i] == 0 && is_given_empty(binder, name)) {
+            binder->origins[i] = "an empty array";
+        } else if (binder->extents[i] == 0) {
             diagnose_error(binder->diagnostics, binder->entry->span, "qiec-run-static",
                            "the size of `%s` must be at least 1, but no array in the data gives "
                            "one; state it under the name `%s`",

@@ -295,9 +295,9 @@ static bool given_fit(const QiecDerive *derive) {
 
 const QiecType *check_derive(Checker *checker, const QiecTerm *term, Effects *effects) {
     const QiecDerive *derive = term->derive;
-    if (!check_rule(checker, derive->deduction != NULL && derive->input != NULL, term->span,
-                    "a derivation has a deduction and an input") ||
-        !check_deduction(checker, derive->deduction)) {
+    bool is_whole = derive->deduction != NULL && derive->input != NULL;
+    check_rule(checker, is_whole, term->span, "a derivation has a deduction and an input");
+    if (!is_whole || !check_deduction(checker, derive->deduction)) {
         return NULL;
     }
     check_value(checker, derive->input);

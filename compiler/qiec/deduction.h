@@ -1,5 +1,6 @@
-// A weighted deduction system, as the chart evaluates it. A `deduction`, a parser and a `chart_fold`
-// all become one. It is first-order and flat: its parts name one another by their positions.
+// A weighted deduction system, as the chart evaluates it. A `deduction`, a parser and a
+// `chart_fold` all become one. It is first-order and flat: its parts name one another by their
+// positions.
 #pragma once
 
 #include "qiec/declaration.h"

@@ -163,6 +163,11 @@ program fit : Two -> Out
     assert run(source, "fit", data={"s": 2 * [list("aaaaa")]})["log_joint"] == 14 * 14
 
 
+def test_an_empty_sentence_has_no_parse(run):
+    assert run(LABELLED, "G__run", [])["value"] == "-inf"
+    assert run(LABELLED, "fit", data={"s": [], "p": [0.3, 0.7]})["log_joint"] == "-inf"
+
+
 def test_the_example_deduction(qvrbuild, root):
     command = ["fetch", "keys", "from", "drawer"]
     words = ["run", root / "examples/grammars/errands.qvr", "Errands__run", json.dumps(command)]

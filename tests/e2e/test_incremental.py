@@ -124,7 +124,8 @@ def test_a_cached_build_equals_a_clean_one_warnings_included(project, tmp_path):
 
 
 def test_every_example_is_the_same_from_each_cached_stage(empty, root):
-    shutil.copytree(root / "examples", empty.root / "models")
+    for_machine_only = shutil.ignore_patterns("grammars", "structural")
+    shutil.copytree(root / "examples", empty.root / "models", ignore=for_machine_only)
     empty.build("--no-check")
     wanted = empty.files()
     for first, second in [("stan", "numpyro"), ("numpyro", "stan")]:

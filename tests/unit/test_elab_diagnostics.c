@@ -48,7 +48,7 @@ static void what_is_not_supported_says_so_once(void **state) {
     EXPECT_MARKS(
         "morphism f : Out -> Out ~ Normal\n"
         STEPS("  sample a <- f(s) # not-supported-yet\n  let b = a + sum(x)\n") "export f\n",
-        STEPS("  let w = s.goal_weight() # not-supported-yet\n"));
+        STEPS("  let w = s.goal_weight() # chart-method\n"));
 }
 
 static void headers(void **state) {

@@ -192,32 +192,32 @@ static void write_computations(Writer *writer) {
     }
 }
 
-static const QiecSignature *constructor_of(const Draft *draft, const ItemSymbol *symbol) {
-    if (symbol == NULL) {
-        return NULL;
-    }
-    const char *name = text_format(draft->arena, "%s__%s", draft->deduction->name, symbol->text);
+static const QiecSignature *find_constructor(const Draft *draft, const char *symbol) {
+    const char *name = text_format(draft->arena, "%s__%s", draft->deduction->name, symbol);
     return core_meaning(draft->declarations,
                         core_lookup(draft->declarations, SPACE_CONSTRUCTOR, name));
 }
 
 static void attach_constructors(const Draft *draft) {
     QiecDeduction *deduction = draft->deduction;
-    QiecSignatures constructors = {0};
-    VECTOR_EACH (symbol, &draft->symbols) {
-        VECTOR_PUSH(draft->arena, &constructors, constructor_of(draft, *symbol));
-        VECTOR_PUSH(draft->arena, &deduction->symbols, (*symbol)->text);
+    const QiecSignature **constructors =
+        ARENA_ARRAY(draft->arena, const QiecSignature *, draft->symbols.count);
+    for (size_t i = 0; i < draft->symbols.count; i++) {
+        const char *text = draft->symbols.items[i]->text;
+        constructors[i] = find_constructor(draft, text);
+        VECTOR_PUSH(draft->arena, &deduction->symbols, text);
     }
     VECTOR_EACH (pattern, &deduction->patterns) {
         if (pattern->kind == PATTERN_ITEM) {
-            pattern->constructor = constructors.items[pattern->number];
+            pattern->constructor = constructors[pattern->number];
             pattern->number = 0;
         }
     }
-    deduction->item = constructor_of(draft, draft->symbols.items[0])->result->data;
-    deduction->span_constructor = constructor_of(draft, draft->span);
-    deduction->bound_constructor = constructor_of(draft, draft->bound);
-    deduction->start = constructor_of(draft, draft->start);
+    deduction->item = constructors[0]->result->data;
+    deduction->span_constructor = draft->span != NULL ? constructors[draft->span->position] : NULL;
+    deduction->bound_constructor =
+        draft->bound != NULL ? constructors[draft->bound->position] : NULL;
+    deduction->start = draft->start != NULL ? constructors[draft->start->position] : NULL;
 }
 
 bool draft_generate_items(Draft *draft) {

@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "elab/grammar/parser.h"
-#include "elab/grammar/reader.h"
 
 typedef enum { SHAPE_CATEGORY, SHAPE_VARIABLE, SHAPE_MADE } ShapeKind;
 

@@ -268,7 +268,7 @@ static bool read_part(Walk *walk, const Syntax *syntax, Slot *slot, size_t *patt
     if (kind == SYNTAX_INTEGER) {
         return read_integer(walk, syntax, slot, pattern);
     }
-    Application use = {.span = syntax->span};
+    Application use;
     if (is_call(walk, syntax)) {
         use = (Application){syntax->call.name->text, syntax->span, syntax->call.arguments->items,
                             syntax->call.arguments->count};

@@ -31,8 +31,6 @@ typedef struct {
 bool read_pattern(Reader *reader, const Syntax *syntax, RuleVariables *variables, size_t *pattern);
 // What follows `=` in a lexicon. Without forms it is only checked.
 bool read_form(Reader *reader, const Syntax *syntax, size_t *pattern);
-// Whether it is `p * q * r` with no parentheses around `p * q`.
-bool is_long_product(const Syntax *syntax);
 
 // deduction.c
 

@@ -62,7 +62,7 @@ static bool emit_arguments(Program *program, const Step *step, QiecCall *call) {
     size_t count = call->callee->parameters.count;
     const QiecValue **arguments = ARENA_ARRAY(program->arena, const QiecValue *, count);
     bool is_typed = (arguments[0] = emit_sentences(program, parse)) != NULL;
-    for (size_t i = 1; is_typed && i < count; i++) {
+    for (size_t i = 1; is_typed && parse->given != NULL && i < count; i++) {
         arguments[i] = emit_log_probabilities(program, step->span, parse->given[i - 1],
                                               &parse->grammar->deduction->groups.items[i - 1]);
         is_typed = arguments[i] != NULL;
