@@ -5,6 +5,8 @@ import re
 SOURCE_FOLDERS = ["cache", "compiler", "qvrbuild", "renderers"]
 # A code is the string just before a message, or before the name of one.
 CODE_BEFORE_MESSAGE = re.compile(r'"([a-z]+(?:-[a-z]+)+)",\s*(?:"[^"]* |text_format|message)')
+# Where `f[n](x)` is no link.
+CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
 def c_text(root):
@@ -37,7 +39,7 @@ def test_links_lead_to_files(root):
     links = [
         page.parent / link
         for page in pages
-        for link in re.findall(r"\]\((?!https:)([\w./-]+)[#)]", page.read_text())
+        for link in re.findall(r"\]\((?!https:)([\w./-]+)[#)]", CODE.sub("", page.read_text()))
     ]
     assert set(root.glob("docs/*.md")) <= {link.resolve() for link in links}
     assert [link for link in links if not link.exists()] == []
