@@ -22,7 +22,9 @@ struct Object {
     const QiecAxis *axis; // NULL if it has no extent
     // Flat. Anything but a product is its own only factor.
     VECTOR(const Object *) factors;
-    const Syntax *syntax; // of an enumeration or a free construction; else NULL
+    const Syntax *syntax;       // of an enumeration or a free construction; else NULL
+    const Object *left, *right; // of a sum
+    bool has_infinite_part;     // likewise: a space, or a pattern for rules
 };
 
 typedef struct {
@@ -98,6 +100,8 @@ const QiecAxis *object_resolve_axis(Declarations *declarations, const Map *stati
                                     const Syntax *syntax);
 // One that is not a product.
 const Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis);
+// Whether it has finitely many elements, so that a tensor can have it as a side.
+bool object_is_discrete(const Object *object);
 
 // Whether each option is one of the space-separated `keys`, has a value, and is given once.
 bool options_check(Declarations *declarations, const Syntax *options, const char *owner,

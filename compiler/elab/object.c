@@ -152,6 +152,21 @@ static const Object *read_space(const Reader *reader, const Syntax *syntax) {
                : NULL;
 }
 
+// A slash or a `T(A)` only stands for a pattern in rules, and has no elements.
+bool object_is_discrete(const Object *object) {
+    VECTOR_EACH (each, &object->factors) {
+        const Object *factor = *each;
+        const Syntax *written = factor->syntax;
+        if (factor->kind == OBJECT_REAL || factor->kind == OBJECT_SPACE ||
+            factor->has_infinite_part ||
+            (written != NULL && written->kind != SYNTAX_ENUMERATION &&
+             written->kind != SYNTAX_FREE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void add_identity(Buffer *key, const Object *object) {
     VECTOR_EACH (factor, &object->factors) {
         const QiecAxis *axis = (*factor)->axis;
@@ -171,9 +186,12 @@ static const Object *find_sum(const Reader *reader, const Object *left, const Ob
     add_identity(&key, left);
     buffer_add(&key, " +");
     add_identity(&key, right);
-    const Object *sum = map_get(&declarations->objects, buffer_text(&key));
+    Object *sum = map_get(&declarations->objects, buffer_text(&key));
     if (sum == NULL) {
-        sum = object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
+        sum = (Object *)object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
+        sum->left = left;
+        sum->right = right;
+        sum->has_infinite_part = !object_is_discrete(left) || !object_is_discrete(right);
         map_put(declarations->arena, &declarations->objects, buffer_text(&key), sum);
     }
     return sum;

@@ -140,6 +140,9 @@ static void contractions(void **state) {
 
         PAIR "# missing-option\n" TENSORS "define h = c(f, g)\n",
         PAIR "[rule=mine] # unknown-composition\n",
+        "contraction c(f : Open -> A, g : B -> A, h : C -> A) : A -> A "
+        "[rule=real, wiring=\"ij, ij, ik -> jk\"] # contraction-wiring\n",
+        "contraction c(f : A + X -> A) : A + X -> A [rule=real] # morphism-side\n",
         PAIR "[rule=real, wiring=ab] # option-value\n",
         PAIR "[rule=real, wiring=\"ab -> ab\"] # contraction-wiring\n",
         PAIR "[rule=real, wiring=\"ab, bc\"] # contraction-wiring\n",

@@ -51,13 +51,6 @@ static bool is_continuous(const Object *factor) {
     return factor->kind == OBJECT_REAL || factor->kind == OBJECT_SPACE;
 }
 
-// A slash or a `T(A)` only stands for a pattern in rules, and has no elements.
-static bool is_discrete(const Object *factor) {
-    const Syntax *written = factor->syntax;
-    return !is_continuous(factor) &&
-           (written == NULL || written->kind == SYNTAX_ENUMERATION || written->kind == SYNTAX_FREE);
-}
-
 static bool all_are(Side side, bool (*test)(const Object *)) {
     for (size_t i = 0; i < side.count; i++) {
         if (!test(side.items[i])) {
@@ -68,7 +61,7 @@ static bool all_are(Side side, bool (*test)(const Object *)) {
 }
 
 bool side_is_discrete(Side side) {
-    return all_are(side, is_discrete);
+    return all_are(side, object_is_discrete);
 }
 
 bool side_is_continuous(Side side) {
@@ -156,7 +149,20 @@ bool side_sizes_agree(Side left, Side right) {
     return side_size(left) == 0 || side_size(right) == 0 || side_size(left) == side_size(right);
 }
 
+// Sums may share their parts, so only the outermost is written out.
+static const char *summand_text(Arena *arena, const Object *summand) {
+    bool has_sum = false;
+    VECTOR_EACH (factor, &summand->factors) {
+        has_sum |= (*factor)->name == NULL && (*factor)->left != NULL;
+    }
+    return has_sum ? "..." : side_text(arena, side_of(summand));
+}
+
 static const char *factor_text(Arena *arena, const Object *factor) {
+    if (factor->name == NULL && factor->left != NULL) {
+        return text_format(arena, "(%s + %s)", summand_text(arena, factor->left),
+                           summand_text(arena, factor->right));
+    }
     if (factor->name != NULL || factor->axis == NULL) {
         return factor->name != NULL ? factor->name : "(...)";
     }

@@ -72,6 +72,10 @@ static const char *wire_next(Wiring *wiring, Wired *wired, char letter) {
         return text_format(arena, "ranges over `%s` and `%s`, which differ in size",
                            side_text(arena, range_of(wiring, index)), side_text(arena, factor));
     }
+    // An open size agrees with any, so the first that is known must be kept.
+    if (side_size(range_of(wiring, index)) == 0) {
+        contraction->indices.items[index] = factor.items[0];
+    }
     wiring->uses[index] += is_output ? 0 : 1;
     VECTOR_PUSH(arena, &wired->indices, index);
     return NULL;
