@@ -46,6 +46,8 @@ static bool check_signatures(Checker *checker, QiecSignatures signatures) {
 static void check_family_binders(Checker *checker, const QiecData *data) {
     check_open(checker, data->name, data->span, 0, data->parameters);
     check_bind_statics(checker, data->indices, data->span);
+    check_rule(checker, data->host == NULL || data->constructors.count == 0, data->span,
+               "only the host makes the values of a `signature`");
     VECTOR_EACH (index, &data->indices) {
         check_rule(checker, index->sort.kind != SORT_TYPE && index->sort.kind != SORT_EFFECT,
                    data->span, "an index is no type or effect");

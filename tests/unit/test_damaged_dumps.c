@@ -7,6 +7,7 @@
 
 #include "ir/lower.h"
 #include "machine/machine.h"
+#include "machine/provider/providers.h"
 #include "machine/random.h"
 #include "qiec/check.h"
 #include "qiec/diagram.h"
@@ -17,7 +18,7 @@
 #include "tests/support/compile.h"
 #include "tests/support/test.h"
 
-enum { MUTATIONS_PER_ENTRY = 150, FUEL = 2000 };
+enum { MUTATIONS_PER_ENTRY = 100, FUEL = 2000 };
 
 // A member of an object, or an item of the array that has the key.
 typedef struct {
@@ -51,14 +52,28 @@ static size_t pick(Random *random, size_t count) {
     return random_bits(random) % count;
 }
 
-// Another that stands as this one does, under the same key.
-static Spot pick_peer(Random *random, Spots spots, Spot spot) {
-    size_t at = pick(random, spots.count);
-    while (!text_equal(spots.items[at].key, spot.key) ||
-           json_typeof(spots.items[at].holder) != json_typeof(spot.holder)) {
-        at = (at + 1) % spots.count;
+// Whether the two hold the same sort of thing: both a value, a type or an axis, or one key's.
+static bool are_alike(Spot left, Spot right) {
+    static const char *const KEYS[] = {"value condition operands arguments weights via",
+                                       "type result_type motive answer parts",
+                                       "axis classes group shape plate event factors addends"};
+    bool alike = text_equal(left.key, right.key);
+    for (size_t i = 0; !alike && i < COUNT_OF(KEYS); i++) {
+        alike = text_among(left.key, KEYS[i]) && text_among(right.key, KEYS[i]);
     }
-    return spots.items[at];
+    return alike && json_is_array(value_at(left)) == json_is_array(value_at(right));
+}
+
+// One that differs from it, if there is any.
+static Spot pick_peer(Random *random, Spots spots, Spot spot) {
+    size_t start = pick(random, spots.count);
+    for (size_t i = 0; i < spots.count; i++) {
+        Spot other = spots.items[(start + i) % spots.count];
+        if (are_alike(spot, other) && !json_equal(value_at(spot), value_at(other))) {
+            return other;
+        }
+    }
+    return spot;
 }
 
 static json_t *oddity(Random *random) {
@@ -156,10 +171,10 @@ static bool runs(Arena *arena, const QiecComputation *entry) {
         json_object_set_new(data, parameter->variable->name, filler(parameter->variable->type, 0));
     }
     Diagnostics diagnostics = {.arena = arena};
+    Providers providers = providers_open(arena);
+    RunOptions options = {.host = &providers.host, .fuel = FUEL, .trace = true};
     const Inputs *inputs = inputs_bind(arena, entry, data, &diagnostics);
-    const Run *run = inputs != NULL
-                         ? machine_run(arena, inputs, (RunOptions){.fuel = FUEL}, &diagnostics)
-                         : NULL;
+    const Run *run = inputs != NULL ? machine_run(arena, inputs, options, &diagnostics) : NULL;
     json_decref(data);
     assert_true((run == NULL) == (diagnostics.error_count > 0));
     if (run != NULL) {
@@ -232,10 +247,11 @@ static void damaged_dumps_are_refused_or_safe(void **state) {
         const QiecModule *module = test_compile(arena, test_read_file(arena, paths.gl_pathv[i]));
         VECTOR_EACH (each, &module->computations) {
             const QiecComputation *entry = *each;
-            bool is_closed = entry->kind == COMPUTATION_PROGRAM ||
-                             (entry->kind == COMPUTATION_DEFINED && entry->parameters.count == 0);
+            // This helper reaches all the others of its deduction, and their providers.
+            bool is_tried =
+                entry->kind != COMPUTATION_HELPER || text_ends_with(entry->name, "__enumerate");
             json_t *whole = qiec_to_json(qiec_slice(arena, module, entry));
-            for (size_t left = is_closed ? count : 0; left > 0; left--) {
+            for (size_t left = is_tried ? count : 0; left > 0; left--) {
                 try_damaged(whole, seed++, &tally);
             }
             json_decref(whole);
