@@ -49,7 +49,8 @@ Code julia_symbol(Arena *arena, const char *text) {
     while (*at == '_' || (*at > 0 && isalnum(*at))) {
         at++;
     }
-    bool is_plain = *at == '\0' && !text_among(text, KEYWORDS);
+    // Gen's macro takes `:_` for a placeholder.
+    bool is_plain = *at == '\0' && !text_among(text, KEYWORDS) && !text_equal(text, "_");
     return is_plain ? CODE_FILL(arena, ":$1", code_atom(text))
                     : CODE_CALL(arena, "Symbol", julia_string(arena, text));
 }
