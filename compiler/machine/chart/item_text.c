@@ -48,6 +48,7 @@ typedef struct {
     size_t at;
     VECTOR(Application) open;
     VECTOR(Tensor) values;
+    Tensor newest; // the last item to be completed
 } Reader;
 
 static bool is_among(char character, const char *set) {
@@ -138,10 +139,10 @@ static const char *continue_application(Reader *reader) {
                    : read_symbol(reader);
     }
     const Tensor *fields = arity > 0 ? &reader->values.items[application.first_field] : NULL;
-    Tensor item = tensor_construct(reader->arena, application.constructor, NULL, fields);
+    reader->newest = tensor_construct(reader->arena, application.constructor, NULL, fields);
     reader->open.count--;
     reader->values.count = application.first_field;
-    VECTOR_PUSH(reader->scratch, &reader->values, item);
+    VECTOR_PUSH(reader->scratch, &reader->values, reader->newest);
     return NULL;
 }
 
@@ -156,9 +157,7 @@ const char *item_from_text(Arena *arena, const Map *symbols, Bytes text, Tensor 
     if (problem == NULL && reader.at < text.size) {
         problem = expect(&reader, "the end");
     }
-    if (problem == NULL) {
-        *item = reader.values.items[0];
-    }
+    *item = reader.newest;
     arena_free(&scratch);
     return problem;
 }

@@ -6,20 +6,21 @@
 
 typedef struct RowBlock RowBlock;
 
-struct RowBlock {
-    const RowBlock *previous;
+// Zero is an empty list. The counts are kept out of the block, so that adding a row need not wait
+// for that to come into the cache.
+typedef struct {
+    RowBlock *block; // the newest
     uint32_t used, capacity;
+} Rows;
+
+struct RowBlock {
+    Rows earlier;
     Id words[];
 };
 
-// Zero is an empty list.
-typedef struct {
-    RowBlock *newest;
-} Rows;
-
 // The reader must know each row's width, perhaps from its first word.
 typedef struct {
-    const RowBlock *block;
+    Rows left;
     uint32_t at;
 } RowCursor;
 
@@ -27,17 +28,18 @@ typedef struct {
 Id *rows_add(Arena *arena, Rows *rows, size_t width);
 
 static inline RowCursor rows_open(Rows rows) {
-    return (RowCursor){rows.newest, 0};
+    return (RowCursor){rows, 0};
 }
 
 // NULL after the last.
 static inline const Id *rows_peek(RowCursor cursor) {
-    return cursor.block != NULL ? cursor.block->words + cursor.at : NULL;
+    return cursor.left.block != NULL ? cursor.left.block->words + cursor.at : NULL;
 }
 
 static inline void rows_skip(RowCursor *cursor, size_t width) {
+    __builtin_prefetch(cursor->left.block->earlier.block);
     cursor->at += (uint32_t)width;
-    if (cursor->at == cursor->block->used) {
-        *cursor = (RowCursor){cursor->block->previous, 0};
+    if (cursor->at == cursor->left.used) {
+        *cursor = rows_open(cursor->left.block->earlier);
     }
 }

@@ -248,9 +248,21 @@ static bool is_goal(const Chart *chart, Id term) {
                         (fields[0] == chart->goal_start && fields[1] == chart->goal_end));
 }
 
+static bool take_items(Agenda *agenda) {
+    Forest *forest = &agenda->chart->forest;
+    for (; agenda->newest < forest->items.count; agenda->newest++) {
+        if (is_goal(agenda->chart, forest->items.items[agenda->newest].term)) {
+            VECTOR_PUSH(agenda->arena, &forest->goals, agenda->newest);
+        }
+        if (!visit_skeletons(agenda, PASS_FILE) || !visit_skeletons(agenda, PASS_JOIN)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool saturate(Chart *chart) {
     Arena *arena = &chart->budget.sentence;
-    Forest *forest = &chart->forest;
     size_t most_words = chart->plan.most_words;
     size_t most_variables = chart->plan.most_variables;
     Agenda agenda = {.chart = chart,
@@ -260,19 +272,16 @@ bool saturate(Chart *chart) {
                      .holes = ARENA_ARRAY(arena, Id, most_words),
                      .values = ARENA_ARRAY(arena, Id, most_variables),
                      .words = ARENA_ARRAY(arena, Id, 1 + most_words + most_variables)};
+    // With one axiom at a time, all that is being concluded ends at one word, and stays in the
+    // cache.
     VECTOR_EACH (axiom, &chart->axioms) {
         const Source *source = &chart->sources.items[axiom->source];
         chart->budget.place = source_span(chart, source);
-        if (!budget_spend(&chart->budget, 1) ||
-            !(source_is_zero(chart, source) || conclude(&agenda, axiom->term, axiom->source))) {
-            return false;
+        if (source_is_zero(chart, source)) {
+            continue;
         }
-    }
-    for (; agenda.newest < forest->items.count; agenda.newest++) {
-        if (is_goal(chart, forest->items.items[agenda.newest].term)) {
-            VECTOR_PUSH(arena, &forest->goals, agenda.newest);
-        }
-        if (!visit_skeletons(&agenda, PASS_FILE) || !visit_skeletons(&agenda, PASS_JOIN)) {
+        if (!budget_spend(&chart->budget, 1) || !conclude(&agenda, axiom->term, axiom->source) ||
+            !take_items(&agenda)) {
             return false;
         }
     }

@@ -151,9 +151,10 @@ bool weights_open(Chart *chart, WeightSource source, const QiecDerive *derive,
     chart->weights = (Weights){.source = source,
                                .name.arena = &chart->budget.lasting,
                                .bounded_share = -log((double)qiec_bounded_rule_count(deduction))};
-    if (deduction->groups.count > 0) {
-        open_groups(chart);
+    if (deduction->groups.count == 0) {
+        return true;
     }
+    open_groups(chart);
     for (size_t group = 0; group < derive->given.count; group++) {
         const size_t *productions = deduction->groups.items[group].productions.items;
         for (size_t i = 0; i < given[group].count; i++) {
