@@ -15,6 +15,7 @@ typedef struct {
     Diagnostics diagnostics;
     Buffer names; // those that were read
     double weight;
+    size_t length; // of each sentence
 } Trial;
 
 static const QiecSignature *add_symbol(Trial *trial, const char *symbol, size_t arity) {
@@ -44,7 +45,7 @@ static size_t add_span(Trial *trial, size_t start, size_t end) {
 // `X -> X X`, where "a" is an S, which is the start, or a T. All is learnable.
 static Trial *pairs(Arena *arena) {
     Trial *trial = ARENA_MAKE(arena, Trial, arena, {.name = "D", .has_lexicon = true},
-                              .diagnostics.arena = arena, .names.arena = arena);
+                              .diagnostics.arena = arena, .names.arena = arena, .length = LENGTH);
     QiecDeduction *deduction = &trial->deduction;
     deduction->span_constructor = add_symbol(trial, "span", 3);
     deduction->start = add_symbol(trial, "S", 0);
@@ -77,7 +78,7 @@ static double note_name(void *context, const char *name) {
 // Of a table whose sentences are all "a".
 static bool derive(Trial *trial, size_t count, bool only_names, uint64_t *fuel, Entry *total) {
     Tensor table =
-        tensor_make(trial->arena, ELEMENT_STRING, (Extents){(size_t[]){count, LENGTH}, 2});
+        tensor_make(trial->arena, ELEMENT_STRING, (Extents){(size_t[]){count, trial->length}, 2});
     for (size_t i = 0; i < table.count; i++) {
         table.entries[i].string = "a";
     }
@@ -131,6 +132,14 @@ static void counts_multiply_over_a_table_until_they_overflow(void **state) {
     assert_string_equal(buffer_text(&trial->names), "");
 }
 
+static void an_empty_sentence_has_no_parse(void **state) {
+    Trial *trial = pairs(test_arena(state));
+    trial->length = 0;
+    Entry total;
+    assert_true(derive(trial, 1, false, NULL, &total));
+    assert_close(total.real, -INFINITY, 0);
+}
+
 static void just_the_fuel_that_it_takes_is_enough(void **state) {
     Trial *trial = pairs(test_arena(state));
     Entry total;
@@ -164,6 +173,7 @@ int main(void) {
         ARENA_TEST(a_table_reads_each_needed_name_once),
         ARENA_TEST(the_names_do_not_depend_on_the_weights),
         ARENA_TEST(counts_multiply_over_a_table_until_they_overflow),
+        ARENA_TEST(an_empty_sentence_has_no_parse),
         ARENA_TEST(just_the_fuel_that_it_takes_is_enough),
         ARENA_TEST(truncating_tuples_keeps_the_older_ones),
     };
