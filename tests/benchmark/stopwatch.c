@@ -2,14 +2,17 @@
 //
 //     stopwatch transpile TARGET FILE   the seconds from source to output, in process; TARGET may
 //                                       be `all`
+//     stopwatch run FILE ENTRY DATA     the seconds from JSON to result on the machine, in process,
+//                                       and that result, which is a number
 //     stopwatch process PROGRAM ARG...  the seconds and the peak bytes of a whole process
 //
-// Either exits with 1 if what it measures fails.
+// Each exits with 1 if what it measures fails.
 #include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
 
 #include "base/limits.h"
+#include "machine/machine.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"
@@ -17,15 +20,39 @@
 
 static const double LEAST_SECONDS = 0.1;
 
+// Prints the mean time of a task, after one call that shows that it works.
+static bool time_task(bool (*task)(void *context), void *context) {
+    if (!task(context)) {
+        return false;
+    }
+    for (size_t rounds = 1;; rounds *= 2) {
+        clock_t start = clock();
+        for (size_t i = 0; i < rounds; i++) {
+            task(context);
+        }
+        double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+        if (seconds >= LEAST_SECONDS) {
+            printf("%.9f\n", seconds / (double)rounds);
+            return true;
+        }
+    }
+}
+
+typedef struct {
+    const char *target;
+    Bytes source;
+} Transpilation;
+
 // All that `transpile` does between reading and printing. Nothing is kept from one call to the
 // next.
-static bool transpile(const char *wanted, Bytes source) {
+static bool transpile(void *context) {
+    const Transpilation *wanted = context;
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
-    Compilation compilation = {.source = source};
+    Compilation compilation = {.source = wanted->source};
     bool emitted = pipeline_run(&arena, &compilation, STAGE_IR, &diagnostics);
     for (size_t i = 0; emitted && target_at(i) != NULL; i++) {
-        if (text_equal(wanted, "all") || text_equal(wanted, target_at(i)->name)) {
+        if (text_equal(wanted->target, "all") || text_equal(wanted->target, target_at(i)->name)) {
             emitted =
                 target_render(&arena, target_at(i), compilation.model, &diagnostics).model != NULL;
         }
@@ -35,23 +62,43 @@ static bool transpile(const char *wanted, Bytes source) {
 }
 
 static bool time_transpile(Arena *arena, const char *target, const char *path) {
-    Bytes source;
-    bool is_known = text_equal(target, "all") || target_find(target) != NULL;
-    if (!is_known || file_read(arena, path, LIMIT_SOURCE_BYTES, &source) != 0 ||
-        !transpile(target, source)) {
+    Transpilation wanted = {.target = target};
+    return (text_equal(target, "all") || target_find(target) != NULL) &&
+           file_read(arena, path, LIMIT_SOURCE_BYTES, &wanted.source) == 0 &&
+           time_task(transpile, &wanted);
+}
+
+typedef struct {
+    const QiecComputation *entry;
+    json_t *data;
+    double result;
+} Call;
+
+// Again nothing is kept, so a chart plans its rules each time.
+static bool run(void *context) {
+    Call *call = context;
+    Arena arena = {0};
+    Diagnostics diagnostics = {.arena = &arena};
+    const Inputs *inputs = inputs_bind(&arena, call->entry, call->data, &diagnostics);
+    const Run *done =
+        inputs != NULL ? machine_run(&arena, inputs, (RunOptions){0}, &diagnostics) : NULL;
+    call->result = done != NULL ? tensor_number(done->value, 0) : 0;
+    arena_free(&arena);
+    return done != NULL;
+}
+
+static bool time_run(Arena *arena, const char *path, const char *entry, const char *data) {
+    Diagnostics diagnostics = {.arena = arena};
+    Compilation compilation = {.entry_name = entry};
+    if (file_read(arena, path, LIMIT_SOURCE_BYTES, &compilation.source) != 0 ||
+        !pipeline_run(arena, &compilation, STAGE_ENTRY, &diagnostics)) {
         return false;
     }
-    for (size_t rounds = 1;; rounds *= 2) {
-        clock_t start = clock();
-        for (size_t i = 0; i < rounds; i++) {
-            transpile(target, source);
-        }
-        double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
-        if (seconds >= LEAST_SECONDS) {
-            printf("%.9f\n", seconds / (double)rounds);
-            return true;
-        }
-    }
+    Call call = {compilation.entry, .data = json_loads(data, 0, NULL)};
+    bool measured = time_task(run, &call);
+    printf("%.17g\n", call.result);
+    json_decref(call.data);
+    return measured;
 }
 
 static double seconds_of(struct timeval time) {
@@ -73,6 +120,8 @@ int main(int count, char **arguments) {
     bool measured = false;
     if (count == 4 && text_equal(arguments[1], "transpile")) {
         measured = time_transpile(&arena, arguments[2], arguments[3]);
+    } else if (count == 5 && text_equal(arguments[1], "run")) {
+        measured = time_run(&arena, arguments[2], arguments[3], arguments[4]);
     } else if (count >= 3 && text_equal(arguments[1], "process")) {
         measured = time_process(&arena, (const char *const *)arguments + 2);
     }
