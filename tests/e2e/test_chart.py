@@ -148,7 +148,7 @@ def test_weights_far_below_the_least_double_are_summed(chart):
         assert chart.value(source, ["a"] * 60, weights=weights) == close(total, 1e-14)
 
 
-@pytest.mark.parametrize("tokens", [["b"], ["a", "b", "a"]])
+@pytest.mark.parametrize("tokens", [[], ["b"], ["a", "b", "a"]])
 def test_without_a_parse_the_result_is_zero(chart, tokens):
     for semiring, zero in [("LogProb", -math.inf), ("Counting", 0), ("Boolean", False)]:
         assert chart.value(PAIRS.format(semiring=semiring), tokens) == zero
