@@ -1,15 +1,23 @@
 """The case files of ../shared, and which of them the compiler is meant to take so far."""
 
 import json
-import re
 from dataclasses import dataclass
 
 import pytest
 from harness import SHARED
 
-# Decided from the source alone, so that a failure cannot move a case out of scope.
-LATER_DECLARATION = re.compile(r"^(morphism|define|handler|deduction)\b", re.MULTILINE)
-PROMISED_FOLDERS = ("gallery", "traps", "rejected")
+# Their programs use learned kernels, chains or scans. A list, so that no failure can join it.
+NOT_SUPPORTED_YET = (
+    "fixtures/steps_kernel_latent_weights",
+    "gallery/continuous_hmm",
+    "gallery/linear_gaussian_ssm",
+    "gallery/stacked_rnn_lm",
+    "gallery/stochastic_volatility",
+    "gallery/vae",
+    "rejected/kernel_input_width",
+    "rejected/scan_init_unbound",
+    "rejected/scan_site_clash",
+)
 
 
 @dataclass(frozen=True)
@@ -32,13 +40,14 @@ class Case:
         return SHARED / self["source"]
 
     @property
+    def searches(self):
+        """Whether its entry runs a deduction, which only the reference machine can."""
+        return self.folder == "deductions"
+
+    @property
     def promised(self):
         """Whether it must hold. Any other case may be refused as not supported yet."""
-        return self.folder == "families" or (
-            self.folder in PROMISED_FOLDERS
-            and self["language"] == "0.70"
-            and not LATER_DECLARATION.search(self.source.read_text(encoding="utf-8"))
-        )
+        return self["language"] == "0.70" and self.name not in NOT_SUPPORTED_YET
 
 
 def load_cases():

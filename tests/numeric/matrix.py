@@ -41,7 +41,7 @@ def model_of_case(case):
 def case_models():
     """Those that the matrix must hold, and any other case that the compiler takes by now."""
     scored = [case for case in CASES if "points" in case and case["language"] == "0.70"]
-    optional = [case for case in scored if not case.promised and case.folder != "families"]
+    optional = [case for case in scored if not case.promised]
     sources = [case.source for case in optional]
     errors = errors_in(run_qvrbuild("check", "--format=json", *sources)) if sources else []
     failed = {error["file"] for error in errors}

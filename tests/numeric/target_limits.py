@@ -2,6 +2,8 @@
 
 import dataclasses
 
+from harness import TARGETS
+
 # The refusals that are accepted, by target and feature.
 REFUSALS = {
     ("stan", "sample:discrete-latent"): "Stan has no integer parameters. Use `marginalize`.",
@@ -10,6 +12,7 @@ REFUSALS = {
     ("numpyro", "call:latent-condition"): "JAX cannot trace recursion that a latent steers.",
     ("pymc", "call:latent-condition"): "PyTensor's graphs hold no recursion that a latent steers.",
 }
+REFUSALS |= {(target, "search"): "It has no chart to search with." for target in TARGETS}
 
 PRECISION = "`dnorm` and `dt` take a precision, which overflows for a scale past 1e±154."
 
