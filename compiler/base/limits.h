@@ -8,6 +8,10 @@ enum {
     // The height of one expression, where each operator of a chain adds a level. It bounds the
     // recursion of every later stage.
     LIMIT_EXPRESSION_DEPTH = 2000,
+    // The same in QIEC, where conversions and bindings are written out, and in its JSON, where
+    // terms and blocks count too.
+    LIMIT_CORE_DEPTH = 3000,
+    LIMIT_DOCUMENT_DEPTH = 3500,
     LIMIT_RANK = 16,
     // The parts of one tuple, nested ones included.
     LIMIT_TUPLE_SIZE = 1000,

@@ -13,12 +13,15 @@ bool check_rule(Checker *checker, bool holds, Span span, const char *rule) {
     return !checker->is_broken;
 }
 
-// Elaboration adds conversions and bindings to what the source may nest.
 bool check_descend(Checker *checker, Span span) {
-    bool may = check_rule(checker, checker->depth < 2 * (size_t)LIMIT_EXPRESSION_DEPTH, span,
-                          "no value or type is twice as high as an expression of a source may be");
-    checker->depth += may;
-    return may;
+    if (checker->depth == LIMIT_CORE_DEPTH && !checker->is_broken) {
+        diagnose_error(checker->diagnostics, span, "expression-too-deep",
+                       "with its conversions written out, a value or type may be %d deep at most",
+                       LIMIT_CORE_DEPTH);
+        checker->is_broken = true;
+    }
+    checker->depth += !checker->is_broken;
+    return !checker->is_broken;
 }
 
 bool check_open(Checker *checker, const char *owner, Span span, uint32_t slot_count,

@@ -81,11 +81,11 @@ def tower(height, uses):
 
 
 def test_a_small_file_cannot_stand_for_a_vast_or_deep_value(empty):
-    empty.write("a.json", tower(3990, uses=1))
-    assert empty.json("run", "a.json", "f").json["value"] == 3991
+    empty.write("a.json", tower(2990, uses=1))
+    assert empty.json("run", "a.json", "f").json["value"] == 2991
     empty.run("check", "a.json", "--target", "all")
     for text, code in [
-        (tower(4000, uses=1), "core-ill-formed"),
+        (tower(3000, uses=1), "expression-too-deep"),
         (tower(20000, uses=1), "json-too-deep"),
         (tower(60, uses=2), "json-name"),
         (tower(3, uses=1).replace('["1",', '["3",'), "json-name"),

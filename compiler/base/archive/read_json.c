@@ -5,10 +5,8 @@
 
 #include "base/archive/medium.h"
 #include "base/archive/place.h"
+#include "base/limits.h"
 #include "base/suggestion.h"
-
-// Each level takes more of the stack than in a record.
-enum { MOST_DEPTH = ARCHIVE_DEPTH_LIMIT / 2 };
 
 // A member of an object, or an item of the array that is that member; with no key, the object.
 typedef struct {
@@ -276,11 +274,11 @@ static void read_object(Reader *reader, json_t *object, const char *own_key,
     size_t first_key = reader->keys.count;
     reader->object = object;
     VECTOR_PUSH(&reader->archive.scratch, &reader->keys, own_key != NULL ? own_key : "");
-    if (reader->archive.depth < MOST_DEPTH) {
+    if (reader->archive.depth < LIMIT_DOCUMENT_DEPTH) {
         archive_walk(&reader->archive, type, structure);
     } else {
         fail(reader, (Spot){.object = object}, "json-too-deep",
-             "objects may lie %d deep at most, shared ones included", MOST_DEPTH);
+             "objects may lie %d deep at most, shared ones included", LIMIT_DOCUMENT_DEPTH);
     }
     refuse_other_keys(reader, first_key + (own_key == NULL));
     reader->keys.count = first_key;
