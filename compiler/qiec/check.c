@@ -90,6 +90,7 @@ static void check_computation(Checker *checker, const QiecComputation *computati
         check_bind(checker, parameter->variable, NULL);
     }
     check_extents(checker, computation);
+    checker->allows_steps = computation->kind == COMPUTATION_PROGRAM;
     Effects effects = {0};
     check_body(checker, &computation->body, NULL, &effects);
     if (check_results(checker, computation)) {

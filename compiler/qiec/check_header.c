@@ -149,6 +149,16 @@ static void check_handler(Checker *checker, const QiecHandler *handler) {
                span, "a foreign handler has no parameters, and no other has a provider");
 }
 
+static bool is_row_of_program(QiecRow row) {
+    size_t randoms = 0;
+    size_t scores = 0;
+    VECTOR_EACH (instance, &row.listed) {
+        randoms += qiec_instance_is(*instance, "Random");
+        scores += qiec_instance_is(*instance, "Score");
+    }
+    return row.tail == NULL && randoms <= 1 && scores <= 1;
+}
+
 static void check_computation(Checker *checker, const QiecComputation *computation) {
     Span span = computation->span;
     Map names = {0};
@@ -166,6 +176,9 @@ static void check_computation(Checker *checker, const QiecComputation *computati
     }
     check_type(checker, computation->result_type, span);
     check_row(checker, computation->row, span);
+    check_rule(checker,
+               computation->kind != COMPUTATION_PROGRAM || is_row_of_program(computation->row),
+               span, "a program's row is closed, with at most one `Random` and one `Score`");
 }
 
 // Binders come first, since any type may apply any family or effect.

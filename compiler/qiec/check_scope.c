@@ -30,6 +30,7 @@ bool check_open(Checker *checker, const char *owner, Span span, uint32_t slot_co
     checker->statics = (Map){0};
     checker->slots = slot_count > 0 ? ARENA_ARRAY(checker->arena, Slot, slot_count) : NULL;
     checker->slot_count = slot_count;
+    checker->allows_steps = false;
     checker->handler = NULL;
     checker->resumed = NULL;
     return check_bind_statics(checker, binders, span);

@@ -109,6 +109,8 @@ void check_step(Checker *checker, const QiecTerm *term, const QiecMarginalize *b
     check_rule(checker,
                qiec_instance_is(term->instance, term->kind == TERM_SAMPLE ? "Random" : "Score"),
                term->span, "a request goes to an instance of its interface");
+    check_rule(checker, checker->allows_steps, term->span,
+               "only a program's own body samples, observes, scores or marginalizes");
     check_instance(checker, term);
     effects_add(checker->arena, effects, term->instance);
     if (term->kind == TERM_SCORE) {

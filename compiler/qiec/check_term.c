@@ -123,7 +123,10 @@ static const QiecType *check_resume(Checker *checker, const QiecTerm *term, Effe
 
 Effects check_block(Checker *checker, const QiecBlock *block, const QiecType *wanted, Span span) {
     Effects effects = {0};
+    bool allowed_steps = checker->allows_steps;
+    checker->allows_steps = false;
     check_body(checker, &block->body, NULL, &effects);
+    checker->allows_steps = allowed_steps;
     check_rule(checker,
                block->result != NULL && check_is_visible(checker, block->result) &&
                    (wanted == NULL || qiec_type_equal(block->result->type, wanted)),

@@ -37,6 +37,7 @@ typedef struct {
     Slot *slots;
     uint32_t slot_count;
     QiecInstances local_instances;
+    bool allows_steps; // in a program, outside the blocks of the effect calculus
     const QiecHandler *handler;
     const QiecType *resumed; // what `resume` takes here, or NULL
 } Checker;

@@ -132,6 +132,14 @@ EDITS = [
         "prelude",
         "Score",
     ),
+    (
+        "calling",
+        '"kind": "program"',
+        '"kind": "helper"',
+        "core-ill-formed",
+        "own body",
+        '"observe"',
+    ),
     ("calling", '"Normal(loc, scale)"', '"Normal"', "json-field", "catalogue", None),
 ]
 
