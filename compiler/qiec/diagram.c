@@ -218,7 +218,8 @@ static const size_t *observed_input(const Drawing *drawing, const QiecTerm *term
         return NULL;
     }
     const size_t *node = drawing->slots[seen->variable->slot];
-    return node != NULL && drawing->diagram.nodes.items[*node].kind == DIAGRAM_INPUT ? node : NULL;
+    bool is_drawn = node != NULL && *node < drawing->diagram.nodes.count;
+    return is_drawn && drawing->diagram.nodes.items[*node].kind == DIAGRAM_INPUT ? node : NULL;
 }
 
 static void draw_steps(Drawing *drawing, const QiecBody *body) {

@@ -147,9 +147,12 @@ void archive_family(Archive *archive, const Family **field) {
     if (!archive_catalogue_row(archive, field)) {
         archive_node(archive, "?composed", &COMPOSED, field);
     }
-    if (archive_is_reading(archive) && (*field == NULL || (*field)->name == NULL)) {
+    if (!archive_is_reading(archive)) {
+        return;
+    }
+    if (*field == NULL || (*field)->name == NULL) {
         archive_refuse(archive, NULL, "json-field", "wanted `family` or `composed` in this object");
-    } else if (archive_is_reading(archive) && (*field)->composed != NULL) {
+    } else if ((*field)->composed != NULL) {
         // An output defines one distribution for each.
         const char *key = composed_key(archive_arena(archive), *(*field)->composed);
         *field = archive_first_of(archive, key, *field);

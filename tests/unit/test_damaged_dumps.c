@@ -107,6 +107,9 @@ static void put_everywhere(Spots spots, Spot spot, json_t *value) {
 static void damage(Arena *arena, Random *random, json_t *document) {
     Spots spots = {0};
     gather(arena, document, NULL, &spots);
+    if (spots.count == 0) {
+        return;
+    }
     Spot spot = spots.items[pick(random, spots.count)];
     Spot peer = pick_peer(random, spots, spot);
     json_t *borrowed = json_deep_copy(value_at(peer));

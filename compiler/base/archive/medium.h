@@ -44,7 +44,8 @@ typedef struct {
     void (*structure)(Archive *archive, const char *key, const ArchiveType *type, void *field);
     // Gives the node that was read, or else the one that it was given.
     const void *(*node)(Archive *archive, const char *key, const Link *link, const void *node);
-    void (*array)(Archive *archive, const char *key, const Item *item, void *field, size_t *count);
+    // Likewise for the count.
+    size_t (*array)(Archive *archive, const char *key, const Item *item, void *field, size_t count);
     // NULL unless it gives reasons.
     void (*refuse)(Archive *archive, const char *key, const char *code, const char *message);
 } Medium;

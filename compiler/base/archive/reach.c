@@ -38,11 +38,11 @@ static const void *follow(Archive *archive, const char *key, const Link *link, c
     return node;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): a medium that reads sets the count.
-static void follow_all(Archive *archive, const char *key, const Item *item, void *field,
-                       size_t *count) {
+static size_t follow_all(Archive *archive, const char *key, const Item *item, void *field,
+                         size_t count) {
     (void)key;
-    archive_pass_items(archive, item, field, *count);
+    archive_pass_items(archive, item, field, count);
+    return count;
 }
 
 void archive_reach(const ArchiveNamed *named, const void *root, ArchiveVisit *visit,

@@ -241,7 +241,7 @@ static bool read_choice(Archive *archive, const char *key, ArchiveChoice *choice
                  suggestion_hint(archive->arena, &suggestion));
         }
     }
-    choice->value = (choice->round + 1) % choice->count;
+    choice->value = choice->value + 1 < choice->count ? choice->value + 1 : 0;
     return true;
 }
 
@@ -296,8 +296,8 @@ static void read_struct(Archive *archive, const char *key, const ArchiveType *ty
     }
 }
 
-static void read_array(Archive *archive, const char *key, const Item *item, void *field,
-                       size_t *count) {
+static size_t read_array(Archive *archive, const char *key, const Item *item, void *field,
+                         size_t count) {
     Reader *reader = (Reader *)archive;
     Spot spot;
     const json_t *value = take(reader, key, &spot);
@@ -306,9 +306,10 @@ static void read_array(Archive *archive, const char *key, const Item *item, void
     }
     Spot outer = reader->next;
     reader->next = (Spot){spot.object, spot.key, .is_item = true};
-    *count = json_array_size(value);
-    archive_pass_items(archive, item, field, *count);
+    count = json_array_size(value);
+    archive_pass_items(archive, item, field, count);
     reader->next = outer;
+    return count;
 }
 
 // Nodes

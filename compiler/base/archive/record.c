@@ -211,17 +211,18 @@ static const void *read_node(Archive *archive, const char *key, const Link *link
     return node;
 }
 
-static void pass_array(Archive *archive, const char *key, const Item *item, void *field,
-                       size_t *count) {
+static size_t pass_array(Archive *archive, const char *key, const Item *item, void *field,
+                         size_t count) {
     (void)key;
     Record *record = (Record *)archive;
     if (archive->is_reading) {
-        *count = read_number(record, record->items_left);
-        record->items_left -= *count;
+        count = read_number(record, record->items_left);
+        record->items_left -= count;
     } else {
-        write_number(record, *count);
+        write_number(record, count);
     }
-    archive_pass_items(archive, item, field, *count);
+    archive_pass_items(archive, item, field, count);
+    return count;
 }
 
 // Whole records

@@ -140,6 +140,14 @@ void archive_pass_items(Archive *archive, const Item *item, void *field, size_t 
     }
 }
 
+static void pass_array(Archive *archive, const char *key, const Item *item, void *items,
+                       size_t *count) {
+    size_t passed = archive->medium->array(archive, key, item, items, *count);
+    if (archive->is_reading) {
+        *count = passed;
+    }
+}
+
 static void pass_struct_item(Archive *archive, const Item *item, void *field) {
     archive_struct(archive, NULL, item->link.type, field);
 }
@@ -155,13 +163,13 @@ static void pass_scalar_item(Archive *archive, const Item *item, void *field) {
 void archive_structs(Archive *archive, const char *key, const ArchiveType *type, void *items,
                      size_t *count) {
     Item item = {type->size, pass_struct_item, .link.type = type};
-    archive->medium->array(archive, key, &item, items, count);
+    pass_array(archive, key, &item, items, count);
 }
 
 static void pass_pointers(Archive *archive, const char *key, Link link, void *items,
                           size_t *count) {
     Item item = {sizeof(void *), pass_pointer_item, .link = link};
-    archive->medium->array(archive, key, &item, items, count);
+    pass_array(archive, key, &item, items, count);
 }
 
 void archive_nodes(Archive *archive, const char *key, const ArchiveType *type, void *items,
@@ -186,12 +194,12 @@ void archive_share_all(Archive *archive, const char *key, const ArchiveNamed *na
 
 void archive_texts(Archive *archive, const char *key, const char ***items, size_t *count) {
     Item item = {sizeof **items, pass_scalar_item, .scalar = SCALAR_TEXT};
-    archive->medium->array(archive, key, &item, items, count);
+    pass_array(archive, key, &item, items, count);
 }
 
 void archive_sizes(Archive *archive, const char *key, size_t **items, size_t *count) {
     Item item = {sizeof **items, pass_scalar_item, .scalar = SCALAR_SIZE};
-    archive->medium->array(archive, key, &item, items, count);
+    pass_array(archive, key, &item, items, count);
 }
 
 // Known nodes

@@ -104,18 +104,19 @@ static void write_struct(Archive *archive, const char *key, const ArchiveType *t
     show(writer, key, fill_object(writer, json_object(), type, field));
 }
 
-static void write_array(Archive *archive, const char *key, const Item *item, void *field,
-                        size_t *count) {
+static size_t write_array(Archive *archive, const char *key, const Item *item, void *field,
+                          size_t count) {
     Writer *writer = (Writer *)archive;
-    if (*count == 0 && may_leave_out(writer, key)) {
-        return;
+    if (count == 0 && may_leave_out(writer, key)) {
+        return count;
     }
     json_t *outer = writer->container;
     json_t *array = json_array();
     show(writer, key, array);
     writer->container = array;
-    archive_pass_items(archive, item, field, *count);
+    archive_pass_items(archive, item, field, count);
     writer->container = outer;
+    return count;
 }
 
 static json_t *table_of(const Writer *writer, const ArchiveType *type) {

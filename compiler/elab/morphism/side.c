@@ -151,11 +151,12 @@ bool side_sizes_agree(Side left, Side right) {
 
 // Sums may share their parts, so only the outermost is written out.
 static const char *summand_text(Arena *arena, const Object *summand) {
+    Side side = side_of(summand);
     bool has_sum = false;
-    VECTOR_EACH (factor, &summand->factors) {
-        has_sum |= (*factor)->name == NULL && (*factor)->left != NULL;
+    for (size_t i = 0; i < side.count; i++) {
+        has_sum |= side.items[i]->name == NULL && side.items[i]->left != NULL;
     }
-    return has_sum ? "..." : side_text(arena, side_of(summand));
+    return has_sum ? "..." : side_text(arena, side);
 }
 
 static const char *factor_text(Arena *arena, const Object *factor) {
