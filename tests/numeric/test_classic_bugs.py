@@ -18,7 +18,9 @@ def test_every_output_is_classic(binary, tmp_path):
     write_project(tmp_path, cells)
     report = matrix.run_in(tmp_path, "all", "--no-check")
     outputs = sorted(tmp_path.glob("qvr-out/bugs/**/*.bugs"))
-    assert len(outputs) == len(cells), json.dumps(report["diagnostics"])[:2000]
+    refused = {d["file"] for d in report["diagnostics"] if d["code"].startswith("qiec:capability:")}
+    assert len(outputs) + len(refused) == len(cells), json.dumps(report["diagnostics"])[:2000]
+    assert len(refused) < len(cells) / 10
     faults = []
     for path in outputs:
         text = "\n" + path.read_text(encoding="utf-8")

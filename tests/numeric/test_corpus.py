@@ -1,5 +1,6 @@
 """Upstream's public files, of every release: each is compiled, or is refused at a place in it."""
 
+import re
 import subprocess
 
 from cases import CASES, each, errors_in, is_located, is_unsupported
@@ -16,12 +17,15 @@ def each_file(paths):
 
 
 def transpile(qvrbuild, path, target):
-    """The output, or None after a located refusal."""
+    """The output, or None for a located refusal or a module without a program."""
     result = qvrbuild("transpile", "--to", target, path, "--format", "json")
     errors = errors_in(result)
     assert result.returncode == (1 if errors else 0)
     assert all(is_located(error, path) for error in errors), errors
-    return None if errors else result.json["outputs"][0]["text"]
+    outputs = result.json["outputs"]
+    if not outputs and not errors:
+        assert not re.search(r"^program\b", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return outputs[0]["text"] if outputs else None
 
 
 @each_file(FILES)
