@@ -312,8 +312,12 @@ static void want_call(Search *search, const QiecTerm *term) {
     }
 }
 
-// What handlers and branches do to a result is not followed, but what their blocks need is.
+// What handlers and branches do to a result is not followed, but what their blocks need is. An arm
+// may not be taken, so what it wants is only a guess.
 static void want_blocks(Search *search, const QiecTerm *term) {
+    if (!search->guessing && (term->kind == TERM_IF || term->kind == TERM_CASE)) {
+        return;
+    }
     const QiecBlock *block;
     for (size_t i = 0; (block = qiec_term_block(term, i)) != NULL; i++) {
         if (term->kind == TERM_IF || term->kind == TERM_WITH) {

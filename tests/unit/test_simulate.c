@@ -67,6 +67,10 @@ static const char *const AWKWARD[] = {
             "    observe y : Row <- LogNormal(loc=mu, scale=s)\n    return mu\n"
             "program p : Row -> Row\n    let a <- noisy(spread)\n    let b <- noisy(2.0)\n"
             "    return (a, b)\n",
+    // The two arms want opposite signs, and only zero has both.
+    "define size(x : Real) : Real !{} =\n    if x > 0.0 then\n        return sqrt(x)\n"
+    "    else\n        return sqrt(-x)\n" PROGRAM("    let m <- size(mu)\n"
+                                                  "    observe y <- Normal(loc=m, scale=1.0)\n"),
 };
 
 static const Inputs *simulate(Arena *arena, const char *source, uint64_t seed) {
