@@ -8,7 +8,7 @@
 
 // Reports every error that does not follow from another, and gives NULL if the diagnostics then
 // hold any. The tree may have come with syntax errors.
-const QiecModule *elaborate(Arena *arena, const SyntaxFile *file, LexiconFiles lexicons,
+const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles lexicons,
                             Diagnostics *diagnostics);
 // A closed static term, such as `Real` or `Next(Zero)`, over a module's declarations. NULL after an
 // error, whose place is in the text.

@@ -70,7 +70,7 @@ static bool answer(Machine *machine, Request request, Tensor *value) {
 }
 
 bool answer_outermost(Machine *machine, Request request) {
-    Tensor value;
+    Tensor value = {0};
     if (!answer(machine, request, &value)) {
         return false;
     }

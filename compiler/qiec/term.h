@@ -109,8 +109,9 @@ typedef struct {
     QiecValues parameters; // the handler's next; none to pass on the clause's own
 } QiecResume;
 
-// The sum over a deduction's goal items, in its semiring's carrier. If it reads learned weights, the
-// term's instance is the `Param` that it asks for each, as `get[Real](name)`; otherwise it has none.
+// The sum over a deduction's goal items, in its semiring's carrier. If it reads learned weights,
+// the term's instance is the `Param` that it asks for each, as `get[Real](name)`; otherwise it has
+// none.
 typedef struct {
     const QiecDeduction *deduction;
     // With a lexicon, Strings: one sentence, or a table of them, whose results are multiplied.
