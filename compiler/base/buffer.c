@@ -30,6 +30,11 @@ void buffer_add_bytes(Buffer *buffer, const void *data, size_t size) {
     }
 }
 
+int buffer_take_piece(const char *piece, size_t size, void *buffer) {
+    buffer_add_bytes(buffer, piece, size);
+    return 0;
+}
+
 void buffer_add_character(Buffer *buffer, char character) {
     *extend(buffer, 1) = character;
 }

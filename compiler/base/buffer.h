@@ -14,6 +14,8 @@ typedef struct {
 
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_add_bytes(Buffer *buffer, const void *data, size_t size);
+// The same as a callback for `json_dump_callback`. It gives 0.
+int buffer_take_piece(const char *piece, size_t size, void *buffer);
 void buffer_add_character(Buffer *buffer, char character);
 void buffer_add_repeated(Buffer *buffer, char character, size_t count);
 void buffer_add_integer(Buffer *buffer, int64_t number);

@@ -106,6 +106,8 @@ bool object_is_discrete(const Object *object);
 // Whether each option is one of the space-separated `keys`, has a value, and is given once.
 bool options_check(Declarations *declarations, const Syntax *options, const char *owner,
                    const char *keys);
+// The first with that key, or NULL. Pragmas are pairs too.
+const Syntax *options_find_pair(const Syntax *options, const char *key);
 // The option's value, or NULL.
 const Syntax *options_find(const Syntax *options, const char *key);
 // An option's value as a list, where a lone value is a list of one. NULL unless all are names.

@@ -2,7 +2,7 @@
 #include "base/suggestion.h"
 #include "elab/declarations.h"
 
-static const Syntax *find_pair(const Syntax *options, const char *key) {
+const Syntax *options_find_pair(const Syntax *options, const char *key) {
     SYNTAX_EACH (option, options) {
         if (text_equal(option->pair.name->text, key)) {
             return option;
@@ -12,7 +12,7 @@ static const Syntax *find_pair(const Syntax *options, const char *key) {
 }
 
 const Syntax *options_find(const Syntax *options, const char *key) {
-    const Syntax *pair = find_pair(options, key);
+    const Syntax *pair = options_find_pair(options, key);
     return pair != NULL ? pair->pair.value : NULL;
 }
 
@@ -31,7 +31,7 @@ bool options_check(Declarations *declarations, const Syntax *options, const char
                                : text_format(declarations->arena, "; it takes: %s", keys));
             return false;
         }
-        if (find_pair(options, key->text) != option) {
+        if (options_find_pair(options, key->text) != option) {
             diagnose_error(diagnostics, key->span, "repeated-option",
                            "the option `%s` is given twice", key->text);
             return false;

@@ -94,11 +94,6 @@ const char *tensor_json_obstacle(Arena *arena, Tensor tensor) {
                              LIMIT_RESULT_DEPTH);
 }
 
-static int append_json(const char *text, size_t size, void *out) {
-    buffer_add_bytes(out, text, size);
-    return 0;
-}
-
 // Jansson would print every real with 17 digits.
 static void print_json(Buffer *out, const json_t *json) {
     if (json_is_real(json)) {
@@ -126,7 +121,7 @@ static void print_json(Buffer *out, const json_t *json) {
         }
         buffer_add_character(out, '}');
     } else {
-        json_dump_callback(json, append_json, out, JSON_ENCODE_ANY);
+        json_dump_callback(json, buffer_take_piece, out, JSON_ENCODE_ANY);
     }
 }
 

@@ -126,15 +126,10 @@ static bool reach_module(Work *work) {
     return true;
 }
 
-static int add_piece(const char *piece, size_t size, void *out) {
-    buffer_add_bytes(out, piece, size);
-    return 0;
-}
-
 static Bytes schema_text(Arena *arena, const QiecModule *module) {
     Buffer out = {.arena = arena};
     json_t *schema = qiec_schema(arena, module);
-    json_dump_callback(schema, add_piece, &out, JSON_INDENT(2));
+    json_dump_callback(schema, buffer_take_piece, &out, JSON_INDENT(2));
     json_decref(schema);
     buffer_add(&out, "\n");
     return buffer_bytes(&out);

@@ -7,10 +7,10 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "qvrbuild/system/process.h"
 
 enum { READ_END, WRITE_END };
 enum { CHUNK_BYTES = 64 * 1024, STATUS_NOT_STARTED = 127 };
@@ -57,9 +57,7 @@ static void hold_interrupts(sigset_t *before) {
 }
 
 static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return (double)clock_milliseconds() / 1000;
 }
 
 // Starting

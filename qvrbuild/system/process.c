@@ -73,7 +73,7 @@ static size_t announce_lines(const ProcessRequest *request, const Buffer *output
     return heard;
 }
 
-static int64_t now(void) {
+int64_t clock_milliseconds(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (int64_t)time.tv_sec * MILLISECONDS + time.tv_nsec / NANOSECONDS_IN_MILLISECOND;
@@ -81,7 +81,7 @@ static int64_t now(void) {
 
 // As `poll` takes it: -1 if there is no limit.
 static int time_left(const ProcessRequest *request, int64_t started) {
-    int64_t left = started + (int64_t)request->time_limit * MILLISECONDS - now();
+    int64_t left = started + (int64_t)request->time_limit * MILLISECONDS - clock_milliseconds();
     return request->time_limit == 0 ? -1 : left < 0 ? 0 : (int)left;
 }
 
@@ -157,7 +157,7 @@ ProcessResult process_run(Arena *arena, ProcessRequest request) {
     }
     close(output[1]);
     close(errors[1]);
-    int64_t started = now();
+    int64_t started = clock_milliseconds();
     drain(&request, started, (struct pollfd[]){{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}},
           streams);
     ProcessResult result = {STATUS_NOT_STARTED, .output = buffer_bytes(&streams[OUTPUT]),

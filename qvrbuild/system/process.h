@@ -1,6 +1,8 @@
 // Child processes. No shell is involved, so arguments stay text.
 #pragma once
 
+#include <stdint.h>
+
 #include "base/text.h"
 
 typedef struct {
@@ -29,3 +31,5 @@ typedef struct {
 ProcessResult process_run(Arena *arena, ProcessRequest request);
 
 size_t processor_count(void);
+// On a clock that never goes back, for time limits.
+int64_t clock_milliseconds(void);

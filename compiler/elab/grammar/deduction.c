@@ -16,15 +16,6 @@ static bool pragma_value_fits(const Syntax *pragma) {
     return value == NULL || (value->kind == SYNTAX_NAME && text_among(value->text, "true false"));
 }
 
-static const Syntax *find_pragma(const Syntax *pragmas, const char *key) {
-    SYNTAX_EACH (pragma, pragmas) {
-        if (text_equal(pragma->pair.name->text, key)) {
-            return pragma;
-        }
-    }
-    return NULL;
-}
-
 bool pragmas_check(const Reader *reader, const Syntax *pragmas, const char *owner,
                    const char *keys) {
     Diagnostics *diagnostics = reader->draft.diagnostics;
@@ -33,7 +24,7 @@ bool pragmas_check(const Reader *reader, const Syntax *pragmas, const char *owne
         if (!text_among(key->text, keys)) {
             diagnose_error(diagnostics, key->span, "unknown-option",
                            "%s has no option `%s`; it takes: %s", owner, key->text, keys);
-        } else if (find_pragma(pragmas, key->text) != pragma) {
+        } else if (options_find_pair(pragmas, key->text) != pragma) {
             diagnose_error(diagnostics, key->span, "repeated-option",
                            "the option `%s` is given twice", key->text);
         } else if (!pragma_value_fits(pragma)) {
@@ -49,7 +40,7 @@ bool pragmas_check(const Reader *reader, const Syntax *pragmas, const char *owne
 }
 
 bool pragma_is_set(const Syntax *pragmas, const char *key) {
-    const Syntax *pragma = find_pragma(pragmas, key);
+    const Syntax *pragma = options_find_pair(pragmas, key);
     return pragma != NULL &&
            (pragma->pair.value == NULL || text_equal(pragma->pair.value->text, "true"));
 }
