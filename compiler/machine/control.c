@@ -8,8 +8,8 @@ bool machine_evaluate(Machine *machine, const QiecValue *value, Tensor *result) 
     if (!evaluate(&machine->evaluator, value, result)) {
         return false;
     }
-    // A variable's value lasts already. A draft must stay the input that it is.
-    if (value->kind != VALUE_VARIABLE) {
+    // A variable's value lasts already. A draft must stay the input that it is, or a part of that.
+    if (value->kind != VALUE_VARIABLE && !(value->kind == VALUE_SUBSCRIPT && result->is_draft)) {
         *result = tensor_keep(&machine->heap, *result);
     }
     return true;
@@ -46,6 +46,7 @@ Frame *machine_push_body(Machine *machine, const QiecBody *body, const QiecVaria
     frame.result = result;
     frame.next = 0;
     frame.exit = NULL;
+    frame.scan = NULL;
     return stack_push(&machine->stack, frame);
 }
 

@@ -54,6 +54,8 @@ static bool run_term(Machine *machine, const QiecTerm *term) {
         return run_resume(machine, term);
     case TERM_DERIVE:
         return run_derive(machine, term);
+    case TERM_SCAN:
+        return open_scan(machine, term);
     }
     return false;
 }
@@ -83,6 +85,9 @@ static bool step(Machine *machine) {
     // Only a trace has kept such a frame, and tracing must not change what a run costs.
     if (!frame_ends_in_tail(frame) && !spend_fuel(machine)) {
         return false;
+    }
+    if (frame->scan != NULL) {
+        return continue_scan(machine);
     }
     if (frame->block != NULL && frame->result == NULL) {
         return continue_block(machine);

@@ -27,7 +27,8 @@ static bool find_outer_groups(Machine *machine, Block *block) {
     const QiecValue *map = block->term->marginalize->outer_groups;
     block->outer_groups =
         tensor_make(&machine->blocks, ELEMENT_INT, (Extents){&block->group_count, 1});
-    if (block->outer == NULL || block->outer->term->marginalize->group == NULL) {
+    const QiecTerm *outer = block->outer != NULL ? block->outer->term : NULL;
+    if (outer == NULL || outer->kind == TERM_SCAN || outer->marginalize->group == NULL) {
         return true;
     }
     if (map == NULL) {
@@ -110,7 +111,12 @@ bool continue_block(Machine *machine) {
     }
     stack_pop(&machine->stack);
     machine->top = stack_top(&machine->stack);
-    bool added = run_scoring(machine, block->term, add_results, block);
+    bool added = true;
+    if (block->outer != NULL && block->outer->term->kind == TERM_SCAN) {
+        scan_take_transition(block->outer, block);
+    } else {
+        added = run_scoring(machine, block->term, add_results, block);
+    }
     arena_rewind(&machine->blocks, block->mark);
     return added;
 }

@@ -34,8 +34,9 @@ struct Frame {
     const QiecComputation *computation; // NULL in a clause
     Environment *environment;
     const QiecBody *body;
-    const QiecVariable *result; // NULL in a `marginalize`, and for a program with several
+    const QiecVariable *result; // NULL in a `marginalize` or a scan, and if there are several
     size_t next;                // the term to run, or the routine's step
+    const QiecTerm *scan;       // whose block is this very body, or NULL
     Block *block;               // the innermost `marginalize` of this computation, or NULL
     Resumption *resumption;     // of the clause that it is in, or NULL
     const RunEvent *exit;       // to trace when it ends, or NULL

@@ -4,7 +4,8 @@
 #include "machine/law.h"
 #include "machine/stack.h"
 
-// A `marginalize` whose body is being run, once for each class.
+// A `marginalize` whose body is being run, once for each class. A marginal scan is one too, with
+// one group, over the class that a visit starts from: see scan.c.
 struct Block {
     const QiecTerm *term;
     Block *outer; // or NULL
@@ -13,6 +14,8 @@ struct Block {
     Tensor totals;       // by group and class: the log prior, and what the body has added
     Tensor outer_groups; // for each group, the outer one that takes its result
     Tensor drawn;        // in a steered run, a class for each group, drawn from the prior
+    Tensor reached;      // in a marginal scan: what `totals` will be after this visit
+    int64_t drawn_next;  // and `drawn`
     ArenaMark mark;      // of the machine's blocks, from before this one
 };
 
@@ -152,6 +155,13 @@ bool observation_is_cut(const Observation *seen);
 double observation_option(Tensor option, size_t row, double absent);
 // Says which entry has made the log joint minus infinity, if it is outside the support.
 void warn_outside_support(Law *law, const char *name, Tensor value, size_t position);
+
+// scan.c
+bool open_scan(Machine *machine, const QiecTerm *term);
+// At the end of the top frame's body: starts it again, or ends the scan.
+bool continue_scan(Machine *machine);
+// Takes the totals of the `marginalize` that ends a marginal scan's block.
+void scan_take_transition(Block *scan, const Block *transition);
 
 // marginalize.c
 bool open_block(Machine *machine, const QiecTerm *term);

@@ -328,6 +328,18 @@ static void want_blocks(Search *search, const QiecTerm *term) {
     }
 }
 
+// What one visit wants of its state, it wants of the first state and of the visit before.
+static void want_scan(Search *search, const QiecTerm *term) {
+    const QiecScan *scan = term->scan;
+    Want *state = &search->slots[scan->state->slot];
+    Want *next = &search->slots[scan->block.result->slot];
+    add_want(next, (Want){.range = search->slots[term->variable->slot].range}, search->guessing);
+    add_want(next, *state, search->guessing);
+    want_body(search, &scan->block.body, NULL);
+    want_value(search, scan->first,
+               scan->is_marginal ? want_of_constraint(CONSTRAINT_WEIGHTS) : *state);
+}
+
 static void want_body(Search *search, const QiecBody *body, const QiecAxis *group) {
     for (size_t i = body->count; i-- > 0;) {
         const QiecTerm *term = &body->items[i];
@@ -361,6 +373,9 @@ static void want_body(Search *search, const QiecBody *body, const QiecAxis *grou
         case TERM_HANDLE:
         case TERM_WITH:
             want_blocks(search, term);
+            break;
+        case TERM_SCAN:
+            want_scan(search, term);
             break;
         case TERM_RESUME:
         case TERM_DERIVE:

@@ -306,6 +306,9 @@ static void check_term(Checker *checker, const QiecTerm *term, const QiecMargina
     case TERM_DERIVE:
         type = check_derive(checker, term, &own);
         break;
+    case TERM_SCAN:
+        type = check_scan(checker, term, block, &own);
+        break;
     }
     check_rule(checker,
                block == NULL ||

@@ -87,6 +87,12 @@ bool check_headers(Checker *checker);
 // Gives the type that it binds, or NULL.
 const QiecType *check_derive(Checker *checker, const QiecTerm *term, Effects *effects);
 
+// check_scan.c
+
+// Gives the type that it binds, or NULL.
+const QiecType *check_scan(Checker *checker, const QiecTerm *term, const QiecMarginalize *block,
+                           Effects *effects);
+
 // check_step.c
 
 // A `sample`, `observe`, `score` or `marginalize`. `block` is the one around it, or NULL.

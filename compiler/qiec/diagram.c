@@ -137,7 +137,7 @@ static void flow_from_observe(Flow flow, const QiecObserve *observe) {
     flow_from_values(flow, observe->via);
 }
 
-// What lies in a term's blocks has no nodes, and counts as read by the term.
+// What lies in a term's blocks has no nodes, and counts as read by the term. A scan's steps have.
 static void flow_from_term(Flow flow, const QiecTerm *term) {
     switch (term->kind) {
     case TERM_LET:
@@ -174,6 +174,10 @@ static void flow_from_term(Flow flow, const QiecTerm *term) {
         flow_from(flow, term->derive->weights);
         flow_from_values(flow, term->derive->given);
         break;
+    case TERM_SCAN:
+        flow_from(flow, term->scan->first);
+        flow_from_variable(flow, term->scan->block.result);
+        return;
     case TERM_WITH:
     case TERM_RESUME:
         break;
@@ -229,6 +233,10 @@ static void draw_steps(Drawing *drawing, const QiecBody *body) {
             drawing->diagram.nodes.items[*node] = step_node(drawing, term);
         } else {
             node = add_node(drawing, step_node(drawing, term));
+        }
+        if (term->kind == TERM_SCAN) {
+            drawing->slots[term->scan->state->slot] = node;
+            draw_steps(drawing, &term->scan->block.body);
         }
         flow_from_term((Flow){drawing, *node}, term);
         if (term->variable != NULL) {

@@ -43,6 +43,15 @@ static void print_marginalize(Printer *printer, const QiecMarginalize *marginali
     buffer_format(printer->out, " reduction=%s", primitive_info(marginalize->reduction)->spelling);
 }
 
+static void print_scan(Printer *printer, const QiecScan *scan) {
+    print_binder(printer, scan->is_marginal ? "marginal scan " : "scan ", scan->position);
+    print_axis(printer, " in ", scan->time);
+    print_binder(printer, ", ", scan->state);
+    print_part(printer, " from ", scan->first);
+    print_text(printer, scan->is_reversed ? " reverse=true" : "");
+    print_text(printer, scan->keeps_all ? " outputs=all" : "");
+}
+
 static void print_action(Printer *printer, const QiecTerm *term) {
     const char *instance = term->instance != NULL ? term->instance->name : NULL;
     if (term->kind == TERM_CALL) {
@@ -67,6 +76,8 @@ static void print_action(Printer *printer, const QiecTerm *term) {
                       qiec_interface_text(printer->arena, term->instance->interface));
     } else if (term->kind == TERM_DERIVE) {
         print_derive(printer, term);
+    } else if (term->kind == TERM_SCAN) {
+        print_scan(printer, term->scan);
     } else {
         print_part(printer, "resume(", term->resume->value);
         print_text(printer, ")");
@@ -144,6 +155,7 @@ static void print_term(Printer *printer, const QiecTerm *term) {
     case TERM_WITH:
     case TERM_RESUME:
     case TERM_DERIVE:
+    case TERM_SCAN:
         print_binder(printer, "let ", term->variable);
         print_text(printer, " <- ");
         print_action(printer, term);

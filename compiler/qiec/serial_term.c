@@ -214,9 +214,20 @@ static void walk_derive(Archive *archive, QiecDerive *derive) {
     ARCHIVE_NODES(archive, "?given", &VALUE, &derive->given);
 }
 
+static void walk_scan(Archive *archive, QiecScan *scan) {
+    archive_axis(archive, "time", &scan->time);
+    archive_node(archive, "first", &VALUE, &scan->first);
+    archive_declare(archive, "position", &ARCHIVED_VARIABLE, &scan->position);
+    archive_declare(archive, "state", &ARCHIVED_VARIABLE, &scan->state);
+    archive_boolean(archive, "?reversed", &scan->is_reversed);
+    archive_boolean(archive, "?keeps_all", &scan->keeps_all);
+    archive_boolean(archive, "?marginal", &scan->is_marginal);
+    archive_struct(archive, "block", &ARCHIVED_BLOCK, &scan->block);
+}
+
 static void walk_instance_of(Archive *archive, QiecTerm *term) {
     bool has_none = term->kind == TERM_LET || term->kind == TERM_CALL || term->kind == TERM_IF ||
-                    term->kind == TERM_CASE || term->kind == TERM_RESUME;
+                    term->kind == TERM_CASE || term->kind == TERM_RESUME || term->kind == TERM_SCAN;
     if (term->kind == TERM_WITH) {
         archive_declare(archive, "declares", &ARCHIVED_INSTANCE, &term->instance);
     } else if (!has_none) {
@@ -240,6 +251,7 @@ static void walk_term(Archive *archive, void *structure) {
         [TERM_WITH] = "with",
         [TERM_RESUME] = "resume",
         [TERM_DERIVE] = "derive",
+        [TERM_SCAN] = "scan",
     };
     QiecTerm *term = structure;
     ARCHIVE_ENUM(archive, "kind", &term->kind, KINDS);
@@ -285,6 +297,9 @@ static void walk_term(Archive *archive, void *structure) {
         break;
     case TERM_DERIVE:
         walk_derive(archive, OWN_PART(archive, term->derive));
+        break;
+    case TERM_SCAN:
+        walk_scan(archive, OWN_PART(archive, term->scan));
         break;
     }
 }

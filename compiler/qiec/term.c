@@ -15,6 +15,7 @@ const QiecBlock *qiec_term_block(const QiecTerm *term, size_t position) {
     }
     return term->kind == TERM_HANDLE ? &term->handle->block
            : term->kind == TERM_WITH ? term->scope
+           : term->kind == TERM_SCAN ? &term->scan->block
                                      : NULL;
 }
 
@@ -30,6 +31,10 @@ void qiec_walk_terms(const QiecBody *body, void (*visit)(const QiecTerm *term, v
             qiec_walk_terms(&block->body, visit, context);
         }
     }
+}
+
+const QiecTerm *qiec_scan_transition(const QiecScan *scan) {
+    return &scan->block.body.items[scan->block.body.count - 1];
 }
 
 const QiecBranch *qiec_find_branch(const QiecCase *match, const QiecSignature *constructor) {

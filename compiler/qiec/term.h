@@ -123,12 +123,28 @@ typedef struct {
     QiecValues given;
 } QiecDerive;
 
+// Runs its block once for each position of the time axis, and binds the last state, or all of them
+// in the order of their positions. A site in the block is reached once in each visit.
+//
+// A marginal scan sums over every path of classes instead, and binds `unit`. Its state is one class
+// and `first` gives their probabilities. Its block is some lets and then an ungrouped `marginalize`
+// under LOGSUMEXP, whose latent is the block's result.
+typedef struct {
+    const QiecAxis *time;
+    const QiecVariable *position; // an Int over the time axis
+    const QiecVariable *state;    // a tensor of numbers or truths, as it is before the visit
+    const QiecValue *first;
+    QiecBlock block; // gives the next state
+    bool is_reversed, keeps_all, is_marginal;
+} QiecScan;
+
 typedef enum {
     TERM_LET,         // binds `value`
     TERM_SAMPLE,      // binds a draw at the site that is labelled with the variable's name
     TERM_OBSERVE,     // binds nothing
     TERM_SCORE,       // binds `value`, a Real, and adds it to the log joint
     TERM_MARGINALIZE, // binds the latent, in its body only
+    TERM_SCAN,        // binds its states
     // The rest bind their result.
     TERM_CALL,
     TERM_PERFORM, // request
@@ -158,6 +174,7 @@ struct QiecTerm {
         const QiecBlock *scope;
         const QiecResume *resume;
         const QiecDerive *derive;
+        const QiecScan *scan;
     };
 };
 
@@ -167,5 +184,7 @@ const QiecBlock *qiec_term_block(const QiecTerm *term, size_t position);
 // Calls `visit` on each term, however deep, before those inside it.
 void qiec_walk_terms(const QiecBody *body, void (*visit)(const QiecTerm *term, void *context),
                      void *context);
+// The `marginalize` that ends the block of a marginal scan.
+const QiecTerm *qiec_scan_transition(const QiecScan *scan);
 // NULL if the constructor has none.
 const QiecBranch *qiec_find_branch(const QiecCase *match, const QiecSignature *constructor);

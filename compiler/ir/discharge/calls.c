@@ -56,6 +56,8 @@ static bool term_is_plain(const QiecTerm *term) {
     case TERM_CALL:
         return term->call->callee->kind == COMPUTATION_PROGRAM &&
                values_are_plain(term->call->arguments);
+    case TERM_SCAN:
+        return values_are_plain((QiecValues){&term->scan->first, 1});
     default:
         return false;
     }

@@ -171,6 +171,9 @@ static void run_term(Discharger *work, const QiecTerm *term) {
     case TERM_DERIVE:
         work_refuse(work, "search", "no target can search for derivations");
         break;
+    case TERM_SCAN:
+        step_scan(work, term);
+        break;
     }
 }
 

@@ -7,7 +7,7 @@
 
 typedef VECTOR(QiecParameter) QiecParameters;
 
-// Beside the five steps of a program, a body holds only these:
+// Beside the five steps of a program, and scans, a body holds only these:
 //
 //   TERM_HANDLE  around one `observe` or `marginalize`. It binds what that step would have added.
 //   TERM_CALL    of a recursive computation that is discharged likewise, but may end in a TERM_IF.

@@ -297,6 +297,7 @@ void step_sample(Discharger *work, const QiecTerm *term);
 void step_observe(Discharger *work, const QiecTerm *term);
 void step_score(Discharger *work, const QiecTerm *term);
 void step_marginalize(Discharger *work, const QiecTerm *term);
+void step_scan(Discharger *work, const QiecTerm *term);
 void step_request(Discharger *work, const QiecTerm *term);
 // What the observation would add to the log joint, as a Real.
 const Known *step_total(Discharger *work, QiecObserve observe);

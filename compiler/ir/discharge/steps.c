@@ -248,6 +248,69 @@ void step_marginalize(Discharger *work, const QiecTerm *term) {
     scope_write(work, term->variable, known_variable(work, latent));
 }
 
+// Scans
+
+typedef struct {
+    Region region;
+    const QiecTerm *source;
+    QiecTerm residual;
+    QiecScan *scan;
+} Loop;
+
+static void close_loop(Discharger *work, Region *region, const Known *value) {
+    const Loop *loop = (Loop *)region;
+    QiecScan *scan = loop->scan;
+    work->span = loop->source->span;
+    if (scan->is_marginal) {
+        scan->block.result = qiec_scan_transition(scan)->variable;
+    } else {
+        scan->block.result = residual_temporary(work, "next", scan->state->type);
+        residual_emit(work, (QiecTerm){TERM_LET, .variable = scan->block.result,
+                                       .value = residual_code(work, value)});
+    }
+    region_leave(work, region);
+    residual_emit(work, loop->residual);
+    scope_write(work, loop->source->variable, known_variable(work, loop->residual.variable));
+}
+
+// A clause would have to run once for each position, and may not come back to the loop.
+static bool is_under_handler(Discharger *work) {
+    VECTOR_EACH (instance, &work->path.at.activation->computation->row.listed) {
+        if (control_find(work, *instance, only_operation(*instance)) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void step_scan(Discharger *work, const QiecTerm *term) {
+    if (work->path.guard != NULL || is_under_handler(work)) {
+        work_refuse(work, work->path.guard != NULL ? "conditional-scan" : "handled-scan",
+                    "the scan `%s` stays a loop in a generated model, so %s; run its program %s",
+                    term->variable->name,
+                    work->path.guard != NULL ? "no run-time condition can decide whether it runs"
+                                             : "no handler can answer its steps",
+                    work->path.guard != NULL ? "before the condition" : "outside the handler");
+        return;
+    }
+    const QiecScan *source = term->scan;
+    QiecScan *scan = arena_copy(work->builder.arena, source, 1, sizeof *scan);
+    scan->time = scope_axis(work, source->time);
+    scan->first = code_of(work, source->first);
+    scan->position = residual_variable(work, source->position);
+    scan->state = residual_variable(work, source->state);
+    scan->block = (QiecBlock){0};
+    Loop *loop =
+        ARENA_MAKE(&work->scratch, Loop, {.close = close_loop, .output = &scan->block.body}, term,
+                   {TERM_SCAN, .variable = variable_of(work, term), .scan = scan}, scan);
+    region_open(work, &loop->region);
+    work_check_nesting(work, &loop->region);
+    work->path.at = (Cursor){work->path.at.activation, work->path.at.slots, &source->block.body,
+                             .result = source->is_marginal ? NULL : source->block.result};
+    scope_write(work, source->position, known_variable(work, scan->position));
+    scope_write(work, source->state, known_variable(work, scan->state));
+}
+
 // Requests
 
 static bool is_standard(const QiecInstance *instance, const char *name, const char *effect) {
