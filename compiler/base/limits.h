@@ -18,6 +18,7 @@ enum {
     // The factors of one product object or side of a morphism, and the indices of a contraction.
     LIMIT_FACTORS = 64,
     LIMIT_REPLICAS = 1000,
+    LIMIT_HIDDEN_LAYERS = 100,
     // The steps that `>>>` joins into one transformation.
     LIMIT_TRANSFORMATION_STEPS = 64,
     // Steps and operations that inlining sub-programs, calls and lambdas adds to one module.

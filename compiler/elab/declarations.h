@@ -27,29 +27,42 @@ struct Object {
     bool has_infinite_part;     // likewise: a space, or a pattern for rules
 };
 
+// A weight of a network that is a site, with independent Normal(0, prior_scale) entries.
+typedef struct {
+    const char *name, *owner;
+    QiecShape shape;
+    double prior_scale;
+} LatentWeight;
+
+typedef VECTOR(LatentWeight) LatentWeights;
+
 typedef struct {
     const char *name;
     const Syntax *syntax;
     size_t position; // among the module's programs
     // NULL for a template with a `Mor` parameter, which has a meaning only where it is drawn from.
     const QiecComputation *computation;
+    LatentWeights latent_weights; // the first steps of the computation draw them
     bool failed;
 } ProgramSymbol;
 
+typedef struct Morphism Morphism;
 typedef struct WrittenLaw WrittenLaw;
 
 // A bare `GP` or a fixed law.
 typedef struct {
     const QiecAxis *grid; // of the former
+    double length_scale;  // likewise
     const WrittenLaw *law;
     size_t size; // of the law's arguments, in operations
 } Kernel;
 
-// What a static parameter stands for. A program's is an object or a program. Any other is a term,
-// and if that is a `Nat` an object too.
+// What a static parameter stands for. A program's is an object, a program or a morphism. Any other
+// is a term, and if that is a `Nat` an object too.
 typedef struct {
     const Object *object;
     const ProgramSymbol *program;
+    const Morphism *morphism;
     const QiecStatic *term;
     const char *binder; // the term's name in the core
 } Static;
@@ -73,8 +86,7 @@ typedef struct {
     VECTOR(const char *) object_names;
     Map programs;
     VECTOR(const char *) program_names;
-    Map nouns; // of the names that have been claimed
-    Map kernels;
+    Map nouns;    // of the names that have been claimed
     Map composed; // families, by composed_key
     // Names whose declarations failed or are not supported. Their uses fail in silence.
     Map excused;

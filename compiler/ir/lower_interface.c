@@ -5,7 +5,7 @@
 #include "ir/bounds.h"
 #include "ir/lowering.h"
 
-enum { PLACE_COUNT = 5 };
+enum { PLACE_COUNT = 6 };
 
 // The place of a parameter's group in the order of inputs.
 static int input_place(const QiecParameter *parameter) {
@@ -18,12 +18,16 @@ static int input_place(const QiecParameter *parameter) {
         return 2;
     case ROLE_OBSERVATION:
         return 3;
+    case ROLE_WEIGHT:
+    case ROLE_BIAS:
+    case ROLE_TABLE:
+        return parameter->in_header ? 1 : 4;
     case ROLE_DATA:
     case ROLE_KERNEL_INPUT:
     case ROLE_VALUE:
         break;
     }
-    return parameter->in_header ? 1 : 4;
+    return parameter->in_header ? 1 : 5;
 }
 
 static bool is_numeric(const QiecType *type) {

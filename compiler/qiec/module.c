@@ -29,7 +29,8 @@ const char *qiec_role_name(QiecRole role) {
         [ROLE_DOMAIN] = "domain",       [ROLE_SCALAR] = "scalar",
         [ROLE_DATA] = "data",           [ROLE_OBSERVATION] = "observation",
         [ROLE_INDEX_MAP] = "index_map", [ROLE_KERNEL_INPUT] = "kernel-input",
-        [ROLE_VALUE] = "value",
+        [ROLE_WEIGHT] = "weight",       [ROLE_BIAS] = "bias",
+        [ROLE_TABLE] = "table",         [ROLE_VALUE] = "value",
     };
     return NAMES[role];
 }

@@ -12,7 +12,10 @@ typedef enum {
     ROLE_OBSERVATION,
     ROLE_INDEX_MAP,
     ROLE_KERNEL_INPUT, // the locations of a GP
-    ROLE_VALUE,        // of a `define`
+    ROLE_WEIGHT,
+    ROLE_BIAS,
+    ROLE_TABLE,
+    ROLE_VALUE, // of a `define`
 } QiecRole;
 
 typedef struct {

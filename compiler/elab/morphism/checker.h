@@ -19,32 +19,6 @@ void morphism_bind(Declarations *declarations, const Syntax *name, const char *n
 // Says why the name is not the `wanted` thing.
 void morphism_refuse_name(Declarations *declarations, const Syntax *name, const char *wanted);
 
-// side.c
-
-Side side_of(const Object *object);
-bool side_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax, Side *side);
-// The same, for a side of a tensor. `owner` names what needs it to be one.
-bool side_resolve_discrete(Declarations *declarations, const Syntax *syntax, const char *owner,
-                           Side *side);
-// The factors from `start` up to, but without, `end`.
-Side side_slice(Side side, size_t start, size_t end);
-// Adds factors at the end.
-bool side_append(Declarations *declarations, Span span, Side *side, Side more);
-bool side_is_discrete(Side side);
-bool side_is_continuous(Side side);
-bool side_has(Side side, const Object *factor);
-bool side_equal(Side left, Side right);
-// Whether values of one are values of the other. Discrete factors must be the same objects, while
-// continuous ones in a row only need the same total width.
-bool side_fits(Side left, Side right);
-// The number of elements of a discrete side, and the width of a continuous one. 0 if not known.
-int64_t side_size(Side side);
-int64_t side_width(Side side);
-// False only if both sizes are known, and differ.
-bool side_sizes_agree(Side left, Side right);
-const char *side_text(Arena *arena, Side side);
-const char *arrow_text(Arena *arena, Side domain, Side codomain);
-
 // composition.c
 
 // NULL, without an error, if there is none.
@@ -102,13 +76,18 @@ const Morphism *contraction_call(Declarations *declarations, const Contraction *
 #define KERNEL_NETWORK_OPTIONS                                                                     \
     "param_source hidden_dim n_layers rank temperature weights prior_scale"
 
+#define KERNEL_PROCESS_OPTIONS "length_scale kernel"
+
 // Fills in the family and network of a kernel with an initializer, or else its fixed law or grid.
 bool kernel_read(Declarations *declarations, Declared *declared);
-// False if it is a GP with a length scale, an amplitude or a kernel.
+// False if it is a GP with arguments or an amplitude.
 bool kernel_lacks_keywords(Declarations *declarations, const Syntax *syntax);
 
 // One file each.
 
+// NULL unless a network gives the parameters of the family, which then becomes the variant that it
+// gives.
+const HeadRange *heads_find(const Family **family);
 // What the names of a `morphism` declaration stand for.
 const Morphism *role_read(Declarations *declarations, const Syntax *syntax);
 // Reads `over` and `iid`.

@@ -2,17 +2,17 @@
 #include "base/suggestion.h"
 #include "elab/morphism/checker.h"
 
-// The families whose parameters a network gives. Any other may be declared bare, but learns
-// nothing.
-static const char LEARNED_FAMILIES[] =
-    "Normal LogitNormal Cauchy Laplace Gumbel LogNormal VonMises StudentT Exponential Poisson "
-    "HalfNormal HalfCauchy Chi2 Dirichlet Gamma InverseGamma LogGamma Beta LogitBeta Weibull "
-    "Pareto Geometric NegativeBinomial Bernoulli ContinuousBernoulli Categorical";
-
 static const Kernel *read_process(Declarations *declarations, const Declared *declared) {
+    const Syntax *options = declared->syntax->morphism.options;
+    double length_scale = 1;
+    if (!setting_positive(declarations, options_find(options, "length_scale"), &length_scale) ||
+        !setting_word(declarations, options_find(options, "kernel"), "rbf", &(const char *){0})) {
+        return NULL;
+    }
     VECTOR_EACH (factor, &declared->domain->factors) {
         if ((*factor)->kind == OBJECT_FINITE) {
-            return ARENA_MAKE(declarations->arena, Kernel, .grid = (*factor)->axis);
+            return ARENA_MAKE(declarations->arena, Kernel, .grid = (*factor)->axis,
+                              .length_scale = length_scale);
         }
     }
     diagnose_error(declarations->diagnostics, declared->syntax->morphism.domain->span, "gp-domain",
@@ -68,7 +68,8 @@ static bool read_learned(Declarations *declarations, Declared *declared) {
         return false;
     }
     const Network *network = network_read(declarations, declared, false);
-    if (network == NULL || text_among(family, LEARNED_FAMILIES)) {
+    declared->heads = heads_find(&declared->family);
+    if (network == NULL || declared->heads != NULL) {
         declared->network = network;
         return network != NULL;
     }
@@ -84,6 +85,10 @@ bool kernel_read(Declarations *declarations, Declared *declared) {
     const Syntax *call = declared->syntax->morphism.distribution;
     const Syntax *name = call != NULL ? call->call.name : declared->syntax->morphism.value;
     bool is_process = name->kind == SYNTAX_NAME && text_equal(name->text, "GP");
+    if (!is_process &&
+        !settings_absent(declarations, options, KERNEL_PROCESS_OPTIONS, "except on a GP")) {
+        return false;
+    }
     if (is_process || (call != NULL && syntax_count(call->call.arguments) > 0)) {
         if (settings_absent(declarations, options, KERNEL_NETWORK_OPTIONS,
                             is_process ? "on a GP" : "on a law whose arguments are given")) {
@@ -111,14 +116,14 @@ bool kernel_lacks_keywords(Declarations *declarations, const Syntax *syntax) {
                               ? call->call.arguments->items[0]
                               : NULL;
     SYNTAX_EACH (option, syntax->morphism.options) {
-        bool is_keyword = text_among(option->pair.name->text, "length_scale amplitude kernel");
+        bool is_keyword = text_equal(option->pair.name->text, "amplitude");
         found = found == NULL && is_keyword ? option : found;
     }
     if (found != NULL) {
         diagnose_error(
             declarations->diagnostics, found->span, "gp-keywords",
-            "a GP is written bare, as `~ GP`, and has a length scale and an amplitude of 1; "
-            "for others, build the covariance in a `let` and draw from MultivariateNormal");
+            "a GP is written bare, as `[length_scale=2.0] ~ GP`, and has an amplitude of 1; "
+            "for another, build the covariance in a `let` and draw from MultivariateNormal");
     }
     return found == NULL;
 }

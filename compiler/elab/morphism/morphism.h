@@ -55,12 +55,24 @@ typedef struct {
     double prior_scale;
 } Network;
 
+// How a part of a network's output is brought into the range of a family's parameter.
+typedef enum {
+    HEAD_ANY,
+    HEAD_EXP,      // max(exp x, 1e-7)
+    HEAD_SOFTPLUS, // softplus x + 1e-7
+    HEAD_SHIFTED,  // softplus x + 0.1
+    HEAD_SIGMOID,
+} HeadRange;
+
+enum { MOST_HEADS = 3 };
+
 // What a `morphism` declaration says. All of its names and replicas share it.
 typedef struct {
     const Syntax *syntax;
     const Object *domain, *codomain;
     const Family *family;   // of a learned kernel or an embedding
     const Network *network; // of those, unless the family is not learned; and of a function
+    const HeadRange *heads; // one for each parameter of a family that is learned
     const Kernel *kernel;   // of a fixed law or a GP
     const Syntax *prior;    // of a parameter, or NULL; a call that each draw reads again
     QiecShape over, iid;
@@ -78,8 +90,6 @@ typedef struct {
     Wired output;
     VECTOR(const Object *) indices; // what each ranges over
 } Contraction;
-
-typedef struct Morphism Morphism;
 
 typedef struct {
     const char *name;
@@ -170,3 +180,29 @@ bool export_morphism(Declarations *declarations, const Syntax *value);
 const Morphism *morphism_find(const Declarations *declarations, const char *name);
 // The replicas that the name stands for, or NULL.
 const MorphismList *morphism_find_replicas(const Declarations *declarations, const char *name);
+
+// side.c
+
+Side side_of(const Object *object);
+bool side_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax, Side *side);
+// The same, for a side of a tensor. `owner` names what needs it to be one.
+bool side_resolve_discrete(Declarations *declarations, const Syntax *syntax, const char *owner,
+                           Side *side);
+// The factors from `start` up to, but without, `end`.
+Side side_slice(Side side, size_t start, size_t end);
+// Adds factors at the end.
+bool side_append(Declarations *declarations, Span span, Side *side, Side more);
+bool side_is_discrete(Side side);
+bool side_is_continuous(Side side);
+bool side_has(Side side, const Object *factor);
+bool side_equal(Side left, Side right);
+// Whether values of one are values of the other. Discrete factors must be the same objects, while
+// continuous ones in a row only need the same total width.
+bool side_fits(Side left, Side right);
+// The number of elements of a discrete side, and the width of a continuous one. 0 if not known.
+int64_t side_size(Side side);
+int64_t side_width(Side side);
+// False only if both sizes are known, and differ.
+bool side_sizes_agree(Side left, Side right);
+const char *side_text(Arena *arena, Side side);
+const char *arrow_text(Arena *arena, Side domain, Side codomain);

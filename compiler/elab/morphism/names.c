@@ -39,11 +39,6 @@ void morphism_bind(Declarations *declarations, const Syntax *name, const char *n
     Morphisms *morphisms = morphisms_of(declarations);
     map_put(arena, &morphisms->by_name, name->text, morphism);
     VECTOR_PUSH(arena, &morphisms->names, name->text);
-    // Programs find a fixed law or a GP there, and would drop its axes.
-    const Declared *declared = morphism->kind == MORPHISM_KERNEL ? morphism->declared : NULL;
-    if (declared != NULL && declared->over.rank + declared->iid.rank == 0) {
-        map_put(arena, &declarations->kernels, name->text, declared->kernel);
-    }
 }
 
 void morphism_refuse_name(Declarations *declarations, const Syntax *name, const char *wanted) {

@@ -1,4 +1,5 @@
 // The network of a learned kernel or function: `param_source`, and the options that go with it.
+#include "base/limits.h"
 #include "elab/morphism/checker.h"
 
 enum { DEFAULT_HIDDEN_WIDTH = 64, DEFAULT_HIDDEN_LAYERS = 2 };
@@ -29,6 +30,11 @@ static bool add_layer(Declarations *declarations, const Syntax *value, Network *
 static bool read_layers(Declarations *declarations, const Syntax *widths, Network *network) {
     if (widths != NULL && !syntax_has_items(widths->kind)) {
         return add_layer(declarations, widths, network);
+    }
+    if (syntax_count(widths) > LIMIT_HIDDEN_LAYERS) {
+        diagnose_error(declarations->diagnostics, widths->span, "layer-limit",
+                       "a network may have at most %d hidden layers", LIMIT_HIDDEN_LAYERS);
+        return false;
     }
     SYNTAX_EACH (width, widths) {
         if (!add_layer(declarations, width, network)) {

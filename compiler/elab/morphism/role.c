@@ -42,7 +42,8 @@ static const Morphism *read_kernel(Declarations *declarations, Declared *declare
                    : NULL;
     }
     return is_between_finite(declarations, declared, "a kernel without `~ Family`") &&
-                   settings_absent(declarations, syntax->morphism.options, KERNEL_NETWORK_OPTIONS,
+                   settings_absent(declarations, syntax->morphism.options,
+                                   KERNEL_NETWORK_OPTIONS " " KERNEL_PROCESS_OPTIONS,
                                    "on a kernel without `~ Family`")
                ? make_declared(declarations, declared, MORPHISM_STOCHASTIC,
                                composition_built_in("markov"))
@@ -70,6 +71,7 @@ static const Morphism *read_embedding(Declarations *declarations, Declared *decl
         return NULL;
     }
     declared->family = family_find("Normal");
+    declared->heads = heads_find(&declared->family);
     declared->network = network_read(declarations, declared, false);
     return make_declared(declarations, declared, MORPHISM_EMBED, NULL);
 }
@@ -157,7 +159,8 @@ typedef struct {
 } Role;
 
 static const Role ROLES[] = {
-    {"kernel", "role replicate over iid " KERNEL_NETWORK_OPTIONS, TAKES_FAMILY, read_kernel},
+    {"kernel", "role replicate over iid " KERNEL_NETWORK_OPTIONS " " KERNEL_PROCESS_OPTIONS,
+     TAKES_FAMILY, read_kernel},
     {"parameter", "role replicate over iid scale init", TAKES_PRIOR, read_parameter},
     {"embed", "role replicate", TAKES_NOTHING, read_embedding},
     {"function", "role replicate param_source activation output heads causal weights prior_scale",

@@ -62,6 +62,13 @@ const QiecValue *emit_combination(Program *program, const Expression *value,
                                   const QiecValue **operands);
 const QiecValue *emit_covariance(Program *program, const Expression *value);
 
+// emit_network.c
+
+// An EXPRESSION_NETWORK that is a function's.
+const QiecValue *emit_function(Program *program, const Expression *value);
+// The arguments of a draw through a learned kernel. False after an error.
+bool emit_heads(Emitter *emitter, const WrittenDraw *draw, const QiecValue **arguments);
+
 // emit_draw.c
 
 // A draw is built in stages, between which a grouped block reads arguments at each row's group.

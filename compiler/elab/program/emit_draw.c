@@ -282,12 +282,17 @@ bool draw_begin(Emitter *emitter, const WrittenDraw *written, Expressions via, D
                            .draw = {.span = written->span, .family = written->family}};
     bool built = true;
     stages->arguments = ARENA_ARRAY(emitter->arena, const QiecValue *, stages->count);
+    if (written->network != NULL && !emit_heads(emitter, written, stages->arguments)) {
+        return false;
+    }
     for (size_t i = 0; i < stages->count; i++) {
         if (host_untyped_name(written->arguments[i]) != NULL) {
             host_enlist(program, written->arguments[i]->name, ROLE_DATA);
             continue;
         }
-        stages->arguments[i] = build_argument(program, stages, i);
+        if (written->network == NULL) {
+            stages->arguments[i] = build_argument(program, stages, i);
+        }
         built = built && stages->arguments[i] != NULL;
         for (size_t j = 0; j < via.count && starts_on_group(emitter, stages->arguments[i]); j++) {
             if (host_untyped_name(via.items[j]) != NULL) {

@@ -306,6 +306,8 @@ static const QiecValue *build(Program *program, const Expression *value, bool is
     }
     case EXPRESSION_COVARIANCE:
         return emit_covariance(program, value);
+    case EXPRESSION_NETWORK:
+        return emit_function(program, value);
     case EXPRESSION_SUBSCRIPT:
         return build_subscript(program, value);
     case EXPRESSION_LIST:

@@ -1,7 +1,6 @@
 // Scopes. A name is bound once in a program; only binders shadow. A sub-program's bindings are
 // renamed, while its free names are its caller's.
 #include "base/suggestion.h"
-#include "elab/morphism/morphism.h"
 #include "elab/program/resolve.h"
 
 Name *resolve_lookup(const Resolver *resolver, const char *text) {
@@ -101,6 +100,29 @@ Name *resolve_read(Resolver *resolver, const char *text, Span span) {
     return name;
 }
 
+Frame *resolve_entry_frame(const Resolver *resolver) {
+    Frame *frame = resolver->frame;
+    while (frame->caller != NULL) {
+        frame = frame->caller;
+    }
+    return frame;
+}
+
+Name *resolve_implied_input(Resolver *resolver, const char *text, const char *owner, Span span) {
+    Frame *entry = resolve_entry_frame(resolver);
+    Name *name = map_get(&entry->names, text);
+    name = name != NULL ? name : make_name(resolver, entry, text, span, NAME_FREE);
+    if (!name_is_input(name)) {
+        diagnose_error(resolver->diagnostics, span, "repeated-name",
+                       "`%s` reads the input `%s`, but a step binds that name; rename the step's",
+                       owner, text);
+        return NULL;
+    }
+    name->is_read = true;
+    name->is_implied = true;
+    return name;
+}
+
 bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
     const Name *earlier = map_get(&resolver->frame->names, syntax->text);
     bool is_static = map_get(&resolver->frame->statics, syntax->text) != NULL;
@@ -110,7 +132,11 @@ bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
     if (!is_static && (earlier == NULL || was_let)) {
         return true;
     }
-    if (!is_static && earlier->kind == NAME_FREE && !earlier->is_observed) {
+    if (!is_static && earlier->is_implied) {
+        diagnose_error(resolver->diagnostics, syntax->span, "repeated-name",
+                       "`%s` is read by a morphism of an earlier step; choose another name",
+                       syntax->text);
+    } else if (!is_static && earlier->kind == NAME_FREE && !earlier->is_observed) {
         diagnose_error(resolver->diagnostics, syntax->span, "name-bound-after-read",
                        "`%s` is read before this binds it, which made it an input; move this "
                        "step up",
@@ -168,17 +194,17 @@ const ProgramSymbol *resolve_find_program(const Resolver *resolver, const char *
 
 bool resolve_excuse(Resolver *resolver, const char *text, Span span) {
     const Declarations *declarations = resolver->program->declarations;
-    const Kernel *kernel = map_get(&declarations->kernels, text);
-    bool is_morphism = morphism_find(declarations, text) != NULL ||
-                       morphism_find_replicas(declarations, text) != NULL;
-    if (kernel != NULL) {
-        diagnose_error(resolver->diagnostics, span, "not-supported-yet",
-                       "this use of the kernel `%s` is not supported yet; it can be %sthe base of "
-                       "a combinator",
-                       text, kernel->grid != NULL ? "sampled, observed, or " : "");
+    const Morphism *morphism = morphism_find(declarations, text);
+    bool is_morphism = morphism != NULL || morphism_find_replicas(declarations, text) != NULL;
+    if (morphism != NULL) {
+        diagnose_error(resolver->diagnostics, span, "morphism-kind",
+                       "the morphism `%s` cannot stand here; a program %s", text,
+                       morphism->kind == MORPHISM_FUNCTION ? "calls a function in a value"
+                                                           : "draws from a morphism in a step");
     } else if (is_morphism) {
-        diagnose_error(resolver->diagnostics, span, "not-supported-yet",
-                       "using the morphism `%s` in a program is not supported yet", text);
+        diagnose_error(resolver->diagnostics, span, "morphism-kind",
+                       "`%s` stands for all its replicas, which only `fan` takes; one is `%s_0`",
+                       text, text);
     }
     bool excused = is_morphism || map_get(&declarations->excused, text) != NULL;
     resolver->program->is_excused |= excused;

@@ -150,8 +150,7 @@ static void finish_computation(Program *program) {
     computation->slot_count = program->builder->slot_count;
 }
 
-static const QiecComputation *elaborate_program(Declarations *declarations,
-                                                const ProgramSymbol *symbol) {
+static const QiecComputation *elaborate_program(Declarations *declarations, ProgramSymbol *symbol) {
     Arena *arena = declarations->arena;
     Diagnostics *diagnostics = declarations->diagnostics;
     Program program = {
@@ -166,9 +165,11 @@ static const QiecComputation *elaborate_program(Declarations *declarations,
     };
     resolve_program(&program, symbol);
     host_infer(&program);
-    emit_steps(&(Emitter){&program, arena, diagnostics, program.builder,
-                          .body = &program.computation->body},
-               &program.steps);
+    Emitter emitter = {&program, arena, diagnostics, program.builder,
+                       .body = &program.computation->body};
+    emit_steps(&emitter, &program.weight_steps);
+    emit_steps(&emitter, &program.steps);
+    symbol->latent_weights = program.latent_weights;
     if (!program_has_failed(&program)) {
         finish_computation(&program);
         review_group_locality(&program);

@@ -24,6 +24,8 @@ struct Program {
     bool is_halted;  // every later step might fail because of an earlier error
     bool is_excused; // it uses something whose error was reported elsewhere
 
+    Steps weight_steps; // draw the latent weights, before all others
+    LatentWeights latent_weights;
     Steps steps;
     VECTOR(WrittenResult) results;
     const Object *codomain;     // NULL if it is not declared

@@ -9,11 +9,13 @@ struct Frame {
     const ProgramSymbol *symbol;
     Frame *caller;
     Map statics;
-    Map names;          // by the text that this program uses
-    const char *prefix; // what its bindings are renamed with: "" or `pattern$`
-    Map returned;       // the names that its returned locals take instead
-    Map observed;       // the names that it observes, which are renamed even where read earlier
+    Map names;            // by the text that this program uses
+    const char *prefix;   // what its bindings are renamed with: "" or `pattern$`
+    Map returned;         // the names that its returned locals take instead
+    Map observed;         // the names that it observes, which are renamed even where read earlier
+    const Object *domain; // of a sub-program, only once a link has asked for it
     const Object *codomain;
+    bool has_domain; // its names include the factors of its domain, though it has no parameters
 };
 
 typedef struct Binder Binder;
@@ -51,6 +53,10 @@ Name *resolve_lookup(const Resolver *resolver, const char *text);
 const char *resolve_renamed(const Resolver *resolver, const Frame *frame, const char *text);
 // A mention. NULL after an error.
 Name *resolve_read(Resolver *resolver, const char *text, Span span);
+Frame *resolve_entry_frame(const Resolver *resolver);
+// An input of the entry that the morphism `owner` reads under a name of its own making. NULL after
+// an error.
+Name *resolve_implied_input(Resolver *resolver, const char *text, const char *owner, Span span);
 // Whether the current program may bind the text; if not, it says why.
 bool resolve_may_bind(Resolver *resolver, const Syntax *syntax);
 // Always gives a name. After an error it is one that nothing can mention.
@@ -61,8 +67,8 @@ void resolve_bind_failed(Resolver *resolver, const Syntax *pattern);
 void resolve_keep_in_block(Resolver *resolver, Name *name);
 // A program that the current one may draw from or call, or NULL.
 const ProgramSymbol *resolve_find_program(const Resolver *resolver, const char *text);
-// Whether the text names a declaration that has had its error, or a kernel, which cannot stand here
-// and gets one now. If so the program is excused too.
+// Whether the text names a declaration that has had its error, or a morphism, which cannot stand
+// here and gets one now. If so the program is excused too.
 bool resolve_excuse(Resolver *resolver, const char *text, Span span);
 // "; did you mean `x`?" among the names bound lately.
 const char *resolve_name_hint(const Resolver *resolver, const char *text);
@@ -116,12 +122,14 @@ const Syntax *resolve_keyword(const Syntax *arguments, const char *keyword);
 // Reports arguments that lack keywords, or whose keywords are not those of the `wanted` calls.
 void resolve_refuse_keywords(Resolver *resolver, const Syntax *callee, const Syntax *arguments,
                              const char *wanted);
-// The family, arguments and annotation of a step. False after an error.
-bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
+// The family, arguments and plate of a step, whose options must be among `keys`. A block's prior is
+// left without a plate. False after an error.
+bool resolve_draw(Resolver *resolver, const Syntax *step, const char *keys, WrittenDraw *draw);
 // The axis of an object, which the program then depends on. NULL after an error.
 const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object);
 // The axes that an option lists. False after an error.
 bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes);
+bool resolve_names_axis(QiecShape axes, const QiecAxis *axis);
 // Settles the axes that the annotation, `over` and `iid_over` fix. False after an error.
 bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
 

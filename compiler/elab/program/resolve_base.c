@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "elab/program/extent.h"
+#include "elab/program/link.h"
 #include "elab/program/resolve_law.h"
 
 void law_add_argument(LawReader *reader, Expression *argument, LawSlot slot) {
@@ -79,7 +80,7 @@ static const Composition *splice(LawReader *reader, const WrittenLaw *law) {
 }
 
 // A GP is a MultivariateNormal of mean zero, whose covariance comes from the input `x`.
-static const Composition *read_process(LawReader *reader, const QiecAxis *grid, Span span) {
+static const Composition *read_process(LawReader *reader, const Kernel *process, Span span) {
     Resolver *resolver = reader->resolver;
     Name *locations = resolve_read(resolver, "x", span);
     if (locations != NULL && !name_is_input(locations)) {
@@ -89,12 +90,12 @@ static const Composition *read_process(LawReader *reader, const QiecAxis *grid, 
         return NULL;
     }
     Expression *mean = expression_make(resolver, EXPRESSION_FACTOR, span, 1);
-    mean->axis = extent_use(resolver->program, grid);
+    mean->axis = extent_use(resolver->program, process->grid);
     mean->name = ARENA_MAKE(resolver->arena, Name, .kind = NAME_BINDER, .text = "i", .span = span);
     mean->operands.items[0] = expression_make(resolver, EXPRESSION_LITERAL, span, 0);
     mean->operands.items[0]->literal = qiec_real(resolver->program->builder, span, 0);
     Expression *covariance = expression_make(resolver, EXPRESSION_COVARIANCE, span, 1);
-    covariance->axis = grid;
+    covariance->process = process;
     covariance->operands.items[0] = expression_of_name(resolver, locations, span);
     const Family *row = family_find("MultivariateNormal");
     Expression **arguments = ARENA_ARRAY(resolver->arena, Expression *, row->parameter_count);
@@ -103,9 +104,20 @@ static const Composition *read_process(LawReader *reader, const QiecAxis *grid, 
     return add_row(reader, row, arguments);
 }
 
-const Composition *law_read_kernel(LawReader *reader, const Kernel *kernel, Span span) {
+// The names in a prior are those of the program that draws from it.
+static const Composition *read_declared(LawReader *reader, const Declared *declared, Span span) {
+    const Kernel *kernel = declared->kernel;
+    if (kernel == NULL) {
+        LawReader prior = *reader;
+        prior.has_keywords = true;
+        size_t size_before = reader->resolver->size;
+        const Composition *tree = law_read(&prior, declared->prior);
+        return program_spend(reader->resolver->program, span, reader->resolver->size - size_before)
+                   ? tree
+                   : NULL;
+    }
     if (kernel->grid != NULL) {
-        return read_process(reader, kernel->grid, span);
+        return read_process(reader, kernel, span);
     }
     return program_spend(reader->resolver->program, span, kernel->size)
                ? splice(reader, kernel->law)
@@ -155,6 +167,29 @@ static const Composition *read_bound_name(LawReader *reader, const Syntax *synta
                : NULL;
 }
 
+// A base is one law as it stands: it has no input to read, and no plate of its own.
+static const Composition *read_morphism(LawReader *reader, const Syntax *syntax,
+                                        const Morphism *morphism) {
+    const Declared *declared = morphism->kind <= MORPHISM_FUNCTION ? morphism->declared : NULL;
+    bool is_fixed = declared != NULL && declared->kernel != NULL && declared->kernel->grid == NULL;
+    bool reads_names =
+        declared != NULL && !is_fixed && (declared->kernel != NULL || declared->prior != NULL);
+    const char *fault = NULL;
+    if (!is_fixed && !reads_names) {
+        fault = "is not a fixed law, a GP or a parameter with a prior";
+    } else if (reads_names && (reader->is_fixed || reader->resolver->frame->symbol->name == NULL)) {
+        fault = "reads the names of a program, and this is outside one";
+    } else if (declared->over.rank + declared->iid.rank > 0) {
+        fault = "has `over` or `iid`, which a combinator would drop";
+    }
+    if (fault != NULL) {
+        diagnose_error(reader->resolver->diagnostics, syntax->span, "combinator-base",
+                       "`%s` cannot be the base of a combinator: it %s", syntax->text, fault);
+        return NULL;
+    }
+    return read_declared(reader, declared, syntax->span);
+}
+
 const Composition *law_read(LawReader *reader, const Syntax *syntax) {
     Resolver *resolver = reader->resolver;
     if (syntax->kind == SYNTAX_CALL) {
@@ -166,9 +201,9 @@ const Composition *law_read(LawReader *reader, const Syntax *syntax) {
     if (resolve_lookup(resolver, syntax->text) != NULL) {
         return read_bound_name(reader, syntax);
     }
-    const Kernel *kernel = map_get(&resolver->program->declarations->kernels, syntax->text);
-    if (kernel != NULL && !(reader->is_fixed && kernel->grid != NULL)) {
-        return law_read_kernel(reader, kernel, syntax->span);
+    const Morphism *morphism = resolve_find_morphism(resolver, syntax->text);
+    if (morphism != NULL) {
+        return read_morphism(reader, syntax, morphism);
     }
     return resolve_excuse(resolver, syntax->text, syntax->span) ? NULL
                                                                 : refuse_base(reader, syntax);
@@ -186,38 +221,47 @@ static const Family *outline(Arena *arena, const WrittenLaw *law, const char *na
                       .parameter_count = law->slots.count, .event = event);
 }
 
-static const Composition *read_drawn_kernel(LawReader *reader, const Syntax *step,
-                                            const Kernel *kernel) {
-    const Syntax *callee = step->draw.callee;
-    if (syntax_count(step->draw.arguments) == 0) {
-        return law_read_kernel(reader, kernel, callee->span);
+// A lone family stays a plain call of it.
+static bool finish_drawn(LawReader *reader, const Composition *raw, const char *name,
+                         WrittenDraw *draw) {
+    Arena *arena = reader->resolver->arena;
+    WrittenLaw *law = reader->law;
+    if (raw == NULL) {
+        return false;
     }
-    diagnose_error(reader->resolver->diagnostics, callee->span, "argument-count",
-                   "`%s` is a GP, which takes no arguments: its locations are the input `x`",
-                   callee->text);
-    return NULL;
+    draw->arguments = law->arguments.items;
+    if (raw->kind == COMPOSITION_ROW) {
+        draw->family = raw->row;
+        return true;
+    }
+    const char *fault = NULL;
+    law->tree = composition_wrap(arena, (Composition){.kind = COMPOSITION_NORMALIZE}, raw, &fault);
+    if (law_report(reader, law->span, law->tree, fault) == NULL) {
+        return false;
+    }
+    draw->law = law;
+    draw->family = outline(arena, law, name);
+    return true;
+}
+
+static LawReader open_reader(Resolver *resolver, Span span) {
+    return (LawReader){.resolver = resolver,
+                       .law = ARENA_MAKE(resolver->arena, WrittenLaw, .span = span),
+                       .has_keywords = true};
 }
 
 bool resolve_drawn_law(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
     const Syntax *callee = step->draw.callee;
-    WrittenLaw *law = ARENA_MAKE(resolver->arena, WrittenLaw, .span = callee->span);
-    LawReader reader = {.resolver = resolver, .law = law, .has_keywords = true};
-    const Kernel *kernel = map_get(&resolver->program->declarations->kernels, callee->text);
-    const Composition *raw = kernel != NULL ? read_drawn_kernel(&reader, step, kernel)
-                                            : law_read_call(&reader, callee, step->draw.arguments);
-    if (raw == NULL) {
-        return false;
-    }
-    const char *fault = NULL;
-    law->tree = composition_wrap(resolver->arena, (Composition){.kind = COMPOSITION_NORMALIZE}, raw,
-                                 &fault);
-    if (law_report(&reader, callee->span, law->tree, fault) == NULL) {
-        return false;
-    }
-    draw->law = law;
-    draw->family = outline(resolver->arena, law, callee->text);
-    draw->arguments = law->arguments.items;
-    return true;
+    LawReader reader = open_reader(resolver, callee->span);
+    return finish_drawn(&reader, law_read_call(&reader, callee, step->draw.arguments), callee->text,
+                        draw);
+}
+
+bool resolve_declared_law(Resolver *resolver, const Morphism *morphism, Span span,
+                          WrittenDraw *draw) {
+    LawReader reader = open_reader(resolver, span);
+    return finish_drawn(&reader, read_declared(&reader, morphism->declared, span), morphism->name,
+                        draw);
 }
 
 Expression *resolve_law_value(Resolver *resolver, const Syntax *call) {

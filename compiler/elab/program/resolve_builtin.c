@@ -1,5 +1,6 @@
 // Calls in a value: a named lambda, a builtin over collections, any other builtin, or a family.
 #include "base/suggestion.h"
+#include "elab/program/link.h"
 #include "elab/program/resolve_law.h"
 
 // Upstream computes these only outside its checked core, so they have no agreed meaning.
@@ -111,6 +112,10 @@ static Expression *resolve_callee(Resolver *resolver, const Syntax *call) {
     const Name *bound = resolve_lookup(resolver, text);
     if (bound != NULL && bound->kind == NAME_LAMBDA && !bound->has_ended) {
         return resolve_application(resolver, bound, call);
+    }
+    const Morphism *morphism = resolve_find_morphism(resolver, text);
+    if (morphism != NULL && morphism->kind == MORPHISM_FUNCTION) {
+        return link_call(resolver, morphism, call);
     }
     if (text_among(text, COLLECTION_BUILTINS)) {
         return resolve_collection(resolver, call);

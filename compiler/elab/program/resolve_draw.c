@@ -4,6 +4,7 @@
 
 #include "base/suggestion.h"
 #include "elab/program/extent.h"
+#include "elab/program/link.h"
 #include "elab/program/resolve_law.h"
 #include "qiec/typing.h"
 
@@ -80,9 +81,9 @@ static void report_unknown_family(Resolver *resolver, const Syntax *callee) {
 }
 
 const Family *resolve_family(Resolver *resolver, const Syntax *callee) {
-    // A kernel hides a family of its name.
-    bool is_kernel = map_get(&resolver->program->declarations->kernels, callee->text) != NULL;
-    const Family *family = is_kernel ? NULL : family_find(callee->text);
+    // A morphism hides a family of its name.
+    bool is_hidden = resolve_find_morphism(resolver, callee->text) != NULL;
+    const Family *family = is_hidden ? NULL : family_find(callee->text);
     if (family == NULL && !resolve_excuse(resolver, callee->text, callee->span)) {
         report_unknown_family(resolver, callee);
     }
@@ -173,28 +174,25 @@ static bool resolve_family_call(Resolver *resolver, const Syntax *step, const Fa
     return true;
 }
 
-// A draw through a morphism has the morphism's axes, unless its options give others.
-static bool annotation_suits_grid(Resolver *resolver, const Syntax *step,
-                                  const QiecAxis *annotation, const QiecAxis *grid) {
-    bool suits = qiec_axis_same_object(annotation, grid) ||
-                 options_find(step->draw.options, "over") != NULL ||
-                 options_find(step->draw.options, "iid_over") != NULL;
-    if (!suits) {
-        diagnose_error(
-            resolver->diagnostics, step->draw.annotation->span, "unused-annotation",
-            "`%s` draws one vector over %s; for one at each element of this, use `[iid_over=...]`",
-            step->draw.callee->text, qiec_axis_text(resolver->arena, grid));
+static bool resolve_through(Resolver *resolver, const Syntax *step, const Morphism *morphism,
+                            WrittenDraw *draw) {
+    if (morphism->kind > MORPHISM_FUNCTION && morphism->rule == NULL) {
+        diagnose_error(resolver->diagnostics, step->draw.callee->span, "not-supported-yet",
+                       "a draw from a chain or a scan is not supported yet");
+        return false;
     }
-    return suits;
+    Link link = {.morphism = morphism,
+                 .site = resolve_renamed(resolver, resolver->frame, step->draw.pattern->text),
+                 .span = draw->span};
+    return link_arguments(resolver, step, &link.inputs) && link_draw(resolver, link, step, draw);
 }
 
-bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
+bool resolve_draw(Resolver *resolver, const Syntax *step, const char *keys, WrittenDraw *draw) {
     const Syntax *callee = step->draw.callee;
-    const Kernel *kernel = map_get(&resolver->program->declarations->kernels, callee->text);
-    const QiecAxis *grid = kernel != NULL ? kernel->grid : NULL;
-    bool is_law = grid != NULL || (kernel == NULL && law_is_combinator(callee->text));
-    const Family *family = is_law ? NULL : resolve_family(resolver, callee);
-    if (!is_law && family == NULL) {
+    const Morphism *morphism = resolve_find_morphism(resolver, callee->text);
+    bool is_call = morphism == NULL && !law_is_combinator(callee->text);
+    const Family *family = is_call ? resolve_family(resolver, callee) : NULL;
+    if (is_call && family == NULL) {
         return false;
     }
     if (step->draw.pattern->kind != SYNTAX_NAME) {
@@ -205,18 +203,24 @@ bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
     const Object *codomain = resolver->frame->codomain;
     *draw = (WrittenDraw){.span = span_join(step->draw.pattern->span, callee->span),
                           .codomain = codomain != NULL ? codomain->axis : NULL};
+    const char *owner = step->kind == SYNTAX_SAMPLE    ? "sample"
+                        : step->kind == SYNTAX_OBSERVE ? "observe"
+                                                       : "marginalize";
     if (!resolve_count_fits(resolver, callee, "static argument", 0,
                             syntax_count(step->draw.statics)) ||
-        !(is_law ? resolve_drawn_law(resolver, step, draw)
-                 : resolve_family_call(resolver, step, family, draw))) {
+        !options_check(resolver->program->declarations, step->draw.options, owner, keys)) {
         return false;
     }
-    if (step->draw.annotation == NULL) {
-        return true;
+    if (morphism != NULL) {
+        return resolve_through(resolver, step, morphism, draw);
     }
-    draw->annotation = resolve_axis(resolver, step->draw.annotation);
-    return draw->annotation != NULL &&
-           (grid == NULL || annotation_suits_grid(resolver, step, draw->annotation, grid));
+    if (!(is_call ? resolve_family_call(resolver, step, family, draw)
+                  : resolve_drawn_law(resolver, step, draw)) ||
+        (step->draw.annotation != NULL &&
+         (draw->annotation = resolve_axis(resolver, step->draw.annotation)) == NULL)) {
+        return false;
+    }
+    return step->kind == SYNTAX_MARGINALIZE || resolve_plate(resolver, step, draw);
 }
 
 bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes) {
@@ -241,7 +245,7 @@ bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes) {
     return true;
 }
 
-static bool names_axis(QiecShape axes, const QiecAxis *axis) {
+bool resolve_names_axis(QiecShape axes, const QiecAxis *axis) {
     for (size_t i = 0; i < axes.rank; i++) {
         if (axes.items[i] == axis || qiec_axis_same_object(axes.items[i], axis)) {
             return true;
@@ -263,7 +267,8 @@ bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
     if (!draw->has_axes) {
         return true;
     }
-    if (annotation != NULL && !names_axis(over, annotation) && !names_axis(batch, annotation)) {
+    if (annotation != NULL && !resolve_names_axis(over, annotation) &&
+        !resolve_names_axis(batch, annotation)) {
         if (batch.rank > 0) {
             diagnose_error(resolver->diagnostics, step->draw.annotation->span, "unused-annotation",
                            "the annotation %s is in neither `iid_over` nor `over`; add it to one, "

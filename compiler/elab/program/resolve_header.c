@@ -187,6 +187,7 @@ bool resolve_header(Resolver *resolver) {
     }
     const Object *domain =
         object_resolve(declarations, &resolver->frame->statics, header->program.domain);
+    resolver->frame->domain = domain;
     resolve_codomain(resolver);
 
     options_check(declarations, header->program.options, "program", "effects posterior_of");

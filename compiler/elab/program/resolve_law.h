@@ -30,11 +30,13 @@ const Composition *law_report(const LawReader *reader, Span span, const Composit
 const Composition *law_read(LawReader *reader, const Syntax *syntax);
 const Composition *law_read_family(LawReader *reader, const Syntax *callee,
                                    const Syntax *arguments);
-const Composition *law_read_kernel(LawReader *reader, const Kernel *kernel, Span span);
 Expression *law_read_argument(LawReader *reader, const Syntax *syntax);
 void law_add_argument(LawReader *reader, Expression *argument, LawSlot slot);
 
-// A step's call of a combinator or of a GP kernel, normalised. False after an error.
+// A step's call of a combinator, normalised. False after an error.
 bool resolve_drawn_law(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
+// The same, for a GP, a fixed law or the prior of a parameter.
+bool resolve_declared_law(Resolver *resolver, const Morphism *morphism, Span span,
+                          WrittenDraw *draw);
 // A call of a combinator in a value, or NULL after an error.
 Expression *resolve_law_value(Resolver *resolver, const Syntax *call);

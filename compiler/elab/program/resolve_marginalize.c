@@ -1,4 +1,5 @@
 // A `marginalize` block: what its header means, and the scope of its body.
+#include "elab/program/link.h"
 #include "elab/program/resolve_law.h"
 
 static bool resolve_reduction(Resolver *resolver, const Syntax *option, WrittenBlock *block) {
@@ -29,20 +30,21 @@ static bool refuse_family(Resolver *resolver, const Syntax *callee) {
 static bool resolve_prior(Resolver *resolver, const Syntax *step, WrittenBlock *block) {
     const Syntax *callee = step->draw.callee;
     const Family *family = family_find(callee->text);
-    const Kernel *kernel = map_get(&resolver->program->declarations->kernels, callee->text);
-    bool is_process = kernel != NULL && kernel->grid != NULL;
-    if (family != NULL ? !has_atoms(family)
-                       : law_is_combinator(callee->text) || is_process ||
-                             resolve_find_program(resolver, callee->text) != NULL) {
+    if (resolve_find_morphism(resolver, callee->text) == NULL &&
+        (family != NULL ? !has_atoms(family)
+                        : law_is_combinator(callee->text) ||
+                              resolve_find_program(resolver, callee->text) != NULL)) {
         return refuse_family(resolver, callee);
     }
     const Syntax *options = step->draw.options;
     QiecShape over = {0};
-    if (!resolve_draw(resolver, step, &block->prior) ||
-        !options_check(resolver->program->declarations, options, "marginalize", "over reduction") ||
+    if (!resolve_draw(resolver, step, "over reduction", &block->prior) ||
         !resolve_reduction(resolver, options_find(options, "reduction"), block) ||
         !resolve_axes(resolver, options_find(options, "over"), &over)) {
         return false;
+    }
+    if (block->prior.law != NULL || !has_atoms(block->prior.family)) {
+        return refuse_family(resolver, callee);
     }
     WrittenDraw *prior = &block->prior;
     const QiecAxis *group = over.rank > 0 ? qiec_axis_product(resolver->arena, over) : NULL;

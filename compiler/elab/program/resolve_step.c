@@ -81,10 +81,7 @@ static void resolve_sample(Resolver *resolver, const Syntax *step) {
     }
     WrittenDraw *draw = ARENA_NEW(resolver->arena, WrittenDraw);
     resolver->is_hoisting = resolver->in_block;
-    bool resolved = resolve_draw(resolver, step, draw) &&
-                    options_check(resolver->program->declarations, step->draw.options, "sample",
-                                  "over iid_over") &&
-                    resolve_plate(resolver, step, draw);
+    bool resolved = resolve_draw(resolver, step, "over iid_over", draw);
     resolver->is_hoisting = false;
     if (!resolved) {
         resolve_bind_failed(resolver, step->draw.pattern);
@@ -165,10 +162,9 @@ static void resolve_observe(Resolver *resolver, const Syntax *step) {
         return;
     }
     WrittenObserve *observe = ARENA_NEW(resolver->arena, WrittenObserve);
-    if (resolve_draw(resolver, step, &observe->draw) &&
-        options_check(resolver->program->declarations, step->draw.options, "observe",
-                      "over iid_over via weights cens cens_upper trunc_lower trunc_upper") &&
-        resolve_plate(resolver, step, &observe->draw) &&
+    if (resolve_draw(resolver, step,
+                     "over iid_over via weights cens cens_upper trunc_lower trunc_upper",
+                     &observe->draw) &&
         resolve_seen(resolver, step->draw.pattern, observe) &&
         resolve_observe_options(resolver, step->draw.options, observe)) {
         resolve_add_step(resolver, STEP_OBSERVE, step, NULL)->observe = observe;

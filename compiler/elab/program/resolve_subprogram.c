@@ -1,18 +1,18 @@
 // `sample x <- p[statics](arguments)`, which inlines the steps of p under the pattern's name.
 #include <stdlib.h>
 
-#include "elab/program/resolve.h"
+#include "elab/program/link.h"
 
 bool static_is_morphism(const Syntax *parameter) {
     const Syntax *sort = parameter->pair.value;
     return sort->kind == SYNTAX_APPLIED && text_equal(sort->applied.name->text, "Mor");
 }
 
-static bool has_same_extents(const Object *left, const Object *right) {
-    bool same = left->factors.count == right->factors.count;
-    for (size_t i = 0; same && i < left->factors.count; i++) {
-        const QiecAxis *first = left->factors.items[i]->axis;
-        const QiecAxis *second = right->factors.items[i]->axis;
+static bool has_same_extents(Side left, Side right) {
+    bool same = left.count == right.count;
+    for (size_t i = 0; same && i < left.count; i++) {
+        const QiecAxis *first = left.items[i]->axis;
+        const QiecAxis *second = right.items[i]->axis;
         same = first != NULL && second != NULL ? qiec_axis_same_extent(first, second)
                                                : first == second;
     }
@@ -28,7 +28,20 @@ static bool sides_fit(Resolver *resolver, const Frame *callee, const Syntax *sor
         const Object *wanted =
             object_resolve(declarations, &callee->statics, sort->applied.statics->items[i]);
         const Object *found = object_resolve(declarations, &(Map){0}, sides[i]);
-        if (wanted == NULL || found == NULL || !has_same_extents(wanted, found)) {
+        if (wanted == NULL || found == NULL || !has_same_extents(side_of(wanted), side_of(found))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool morphism_fits(Resolver *resolver, const Frame *callee, const Syntax *sort,
+                          const Morphism *given) {
+    const Side sides[] = {given->domain, given->codomain};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const Object *wanted = object_resolve(resolver->program->declarations, &callee->statics,
+                                              sort->applied.statics->items[i]);
+        if (wanted == NULL || !has_same_extents(side_of(wanted), sides[i])) {
             return false;
         }
     }
@@ -37,15 +50,22 @@ static bool sides_fit(Resolver *resolver, const Frame *callee, const Syntax *sor
 
 static const Static *resolve_morphism_static(Resolver *resolver, const Frame *callee,
                                              const Syntax *parameter, const Syntax *argument) {
+    const Morphism *morphism = resolve_find_morphism(resolver, argument->text);
+    if (morphism != NULL && morphism_fits(resolver, callee, parameter->pair.value, morphism)) {
+        return ARENA_MAKE(resolver->arena, Static, .morphism = morphism);
+    }
     const ProgramSymbol *given = resolve_find_program(resolver, argument->text);
-    if (given != NULL ? given->failed : resolve_excuse(resolver, argument->text, argument->span)) {
+    if (given != NULL
+            ? given->failed
+            : morphism == NULL && resolve_excuse(resolver, argument->text, argument->span)) {
         return NULL;
     }
     if (given == NULL || !sides_fit(resolver, callee, parameter->pair.value, given)) {
-        diagnose_error(resolver->diagnostics, argument->span, "static-argument",
-                       "`%s` must be an earlier program whose sides have the shapes that `%s` "
-                       "declares",
-                       argument->text, parameter->pair.name->text);
+        diagnose_error(
+            resolver->diagnostics, argument->span, "static-argument",
+            "`%s` must be a morphism or an earlier program whose sides have the shapes that `%s` "
+            "declares",
+            argument->text, parameter->pair.name->text);
         return NULL;
     }
     return ARENA_MAKE(resolver->arena, Static, .program = given);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "elab/grammar/grammar.h"
+#include "elab/morphism/morphism.h"
 #include "qiec/typing.h"
 
 typedef struct Name Name;
@@ -37,13 +38,16 @@ struct Name {
     // Found by resolution.
     bool is_read;
     bool is_observed;
-    bool in_block;       // bound by a `marginalize` block that has not ended
-    bool has_ended;      // with its block
-    bool is_index;       // a subscript, or the base of one
-    bool is_read_whole;  // other than as the base of a value's subscript
-    bool is_positioned;  // an operand of arithmetic or of an ordering
-    size_t subscripts;   // the most that it takes at once
-    size_t bound_before; // how many names were bound when it was first read
+    bool is_weight;              // a site that `weights=latent` makes
+    bool is_implied;             // an input that a morphism names
+    bool in_block;               // bound by a `marginalize` block that has not ended
+    bool has_ended;              // with its block
+    bool is_index;               // a subscript, or the base of one
+    bool is_read_whole;          // other than as the base of a value's subscript
+    bool is_positioned;          // an operand of arithmetic or of an ordering
+    size_t subscripts;           // the most that it takes at once
+    size_t bound_before;         // how many names were bound when it was first read
+    const Object *domain_factor; // the finite factor of the domain that it is named after
     const Syntax *lambda;
     Frame *lambda_frame;
 
@@ -73,7 +77,8 @@ typedef enum {
     EXPRESSION_BUILTIN,      // spelling; operands
     EXPRESSION_DISTRIBUTION, // family; operands
     EXPRESSION_COMBINATION,  // law; operands: its arguments
-    EXPRESSION_COVARIANCE,   // axis; operands: the locations of a GP along it
+    EXPRESSION_COVARIANCE,   // process; operands: the locations along its grid
+    EXPRESSION_NETWORK,      // network; operands: its inputs
     EXPRESSION_SUBSCRIPT,    // operands: the base, then the indices
     EXPRESSION_LIST,         // axis, for a case table; operands
     EXPRESSION_TUPLE,
@@ -97,6 +102,22 @@ typedef struct {
     size_t count;
 } Expressions;
 
+typedef struct {
+    Expression *value; // a name
+    const QiecType *type;
+    QiecRole role;
+} WrittenWeight;
+
+// One use of the network of a learned kernel or function.
+typedef struct {
+    const Declared *declared;
+    const char *name;              // that its weights start with
+    const QiecAxis *input;         // the coordinates that it reads, or the rows of its table
+    const QiecAxis *result;        // of a function's value, or of each of a kernel's heads
+    VECTOR(WrittenWeight) weights; // in the order of their use
+    bool is_call;                  // it has one input for each factor of its domain
+} WrittenNetwork;
+
 struct Expression {
     ExpressionKind kind;
     Span span;
@@ -110,6 +131,8 @@ struct Expression {
         const QiecAxis *axis;
         Name *state;
         const WrittenConstruct *construct;
+        const Kernel *process;
+        WrittenNetwork *network;
     };
 };
 
@@ -119,6 +142,7 @@ typedef struct {
     const WrittenLaw *law;  // NULL for a plain call of a family
     const Family *family;   // of a law, only its parameters as written and the rank of its event
     Expression **arguments; // in the family's order
+    Expression *network;    // of a learned kernel, whose heads are the arguments; each is then this
     const QiecAxis *annotation;
     bool has_axes;            // `batch` and `event` are known, whatever the arguments are
     QiecShape batch, event;   // the event includes axes along which the family is only repeated
