@@ -1,7 +1,9 @@
 #include "qvrbuild/reference.h"
 
+#include "ir/expression.h"
 #include "machine/simulate.h"
 #include "qvrbuild/part.h"
+#include "qvrbuild/series.h"
 
 Reference reference_at(Arena *arena, const Inputs *inputs, const json_t *points, uint64_t seed,
                        Diagnostics *diagnostics) {
@@ -36,6 +38,7 @@ static ProbeValue value_of(Arena *arena, const IrModel *model, const IrVariable 
     return (ProbeValue){.name = model->variable_names[variable->id],
                         .variable = variable,
                         .extents = tensor.shape.extents,
+                        .rank = tensor.shape.rank,
                         .entries = tensor_numbers(arena, tensor),
                         .count = tensor.count};
 }
@@ -73,17 +76,16 @@ static ProbeValues inputs_of(Arena *arena, const Inputs *inputs, const IrModel *
 }
 
 static ProbeValues point_of(Arena *arena, const Run *run, const IrModel *model, bool by_label) {
-    Map sites = {0};
-    VECTOR_EACH (site, &run->sites) {
-        map_put(arena, &sites, site->address, site);
-    }
+    Map sites = series_by_address(arena, run);
+    IrStatements all = ir_all_statements(arena, &model->body);
     ProbeValues values = {0};
-    VECTOR_EACH (statement, &model->body) {
-        const RunSite *site =
+    VECTOR_EACH (each, &all) {
+        const IrStatement *statement = *each;
+        const Series *site =
             statement->kind == IR_SAMPLE ? map_get(&sites, statement->address) : NULL;
         if (site != NULL) {
             ProbeValue value = value_of(arena, model, statement->variable,
-                                        part_take(arena, site, statement->part));
+                                        part_take(arena, &site->whole, statement->part));
             value.name = by_label ? statement->label : value.name;
             value.site = statement;
             VECTOR_PUSH(arena, &values, value);

@@ -36,8 +36,10 @@ typedef struct {
     const char *name; // as in the JSON files
     const IrVariable *variable;
     const IrStatement *site; // for a latent; its `part` has been taken already
-    const size_t *extents;   // one for each of the variable's axes
-    const double *entries;   // row by row
+    // One for each scan that a latent is drawn in, and then one for each of the variable's axes.
+    const size_t *extents;
+    size_t rank;
+    const double *entries; // row by row
     size_t count;
 } ProbeValue;
 

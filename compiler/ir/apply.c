@@ -122,6 +122,10 @@ static const IrExpression *fold_sum(Arena *arena, bool subtracts, const IrExpres
     if (is_number(left, 0)) {
         return subtracts ? IR_APPLY_TO(arena, NEGATE, right) : right;
     }
+    if (subtracts && left->element == ELEMENT_INT && ir_applies(right, PRIMITIVE_SUBTRACT) &&
+        ir_equal(left, right->operands.items[0])) {
+        return right->operands.items[1];
+    }
     double number;
     if (!ir_is_constant(right, &number) || left->kind == IR_CONSTANT) {
         return NULL;
@@ -222,6 +226,15 @@ const IrExpression *ir_apply(Arena *arena, Primitive primitive, IrExpressions op
 const IrExpression *ir_plus(Arena *arena, const IrExpression *base, int64_t offset) {
     return offset < 0 ? IR_APPLY_TO(arena, SUBTRACT, base, ir_integer(arena, -offset))
                       : IR_APPLY_TO(arena, ADD, base, ir_integer(arena, offset));
+}
+
+const IrExpression *ir_mirror(Arena *arena, const IrModel *model, const QiecAxis *axis,
+                              const IrExpression *position) {
+    if (axis->size == 1) {
+        return position;
+    }
+    return IR_APPLY_TO(arena, SUBTRACT, ir_plus(arena, ir_extent(arena, model, axis), -1),
+                       position);
 }
 
 const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElement element) {

@@ -9,13 +9,12 @@ static IrInput *covered_input(const IrBuilder *builder, const IrExpression *read
         return NULL;
     }
     for (size_t i = 0; i < read->operands.count; i++) {
-        const IrExpression *subscript = read->operands.items[i];
-        if (subscript->kind != IR_INDEX ||
-            !qiec_axis_same_extent(subscript->index->axis, read->variable->shape.items[i])) {
+        const IrIndex *index = ir_running_index(read->operands.items[i]);
+        if (index == NULL || !qiec_axis_same_extent(index->axis, read->variable->shape.items[i])) {
             return NULL;
         }
         for (size_t j = 0; j < i; j++) {
-            if (ir_is_position(read->operands.items[j], subscript->index)) {
+            if (ir_running_index(read->operands.items[j]) == index) {
                 return NULL;
             }
         }

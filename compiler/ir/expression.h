@@ -36,6 +36,9 @@ const IrExpression *ir_apply(Arena *arena, Primitive primitive, IrExpressions op
     ir_apply(arena, PRIMITIVE_##constant, IR_LIST(__VA_ARGS__))
 // An Int plus a constant.
 const IrExpression *ir_plus(Arena *arena, const IrExpression *base, int64_t offset);
+// The position that is as far from the end of the axis as this one is from its start.
+const IrExpression *ir_mirror(Arena *arena, const IrModel *model, const QiecAxis *axis,
+                              const IrExpression *position);
 // Converts a Bool, Int or Real to another of the three.
 const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElement element);
 
@@ -45,6 +48,8 @@ const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElem
 bool ir_is_constant(const IrExpression *expression, double *number);
 bool ir_applies(const IrExpression *expression, Primitive primitive);
 bool ir_is_position(const IrExpression *expression, const IrIndex *index);
+// The index, if the expression is one or is its mirror, counted from 0; else NULL.
+const IrIndex *ir_running_index(const IrExpression *expression);
 // What is left of an Int once a constant added or subtracted is taken off into `offset`.
 const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *offset);
 // The variable, if the expression reads one at exactly these indices in order; else NULL.
@@ -67,6 +72,10 @@ typedef bool IrVisit(const IrExpression *expression, void *context);
 void ir_walk(const IrExpression *expression, IrVisit *visit, void *context);
 // Every expression of the statement, then those of its body.
 void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *context);
+
+typedef VECTOR(IrStatement *) IrStatements;
+// Those of the block and of all the bodies in it, each before those inside it.
+IrStatements ir_all_statements(Arena *arena, const IrBlock *block);
 
 // Indices and substitution (expression.c).
 

@@ -107,8 +107,15 @@ typedef enum {
     IR_SCATTER,
     // For each position of the one index in turn: run `body`, then variable = next. The variable
     // was defined just before, `next` is defined by the body, and they have the same shape. No
-    // other variable of the body is read after it. The body only defines variables.
+    // other variable of the body is read after it, but for those of IR_KEEP.
+    //
+    // The body only defines variables, unless `is_scan`. A scan's index counts its visits, and its
+    // body may hold any statement. A latent there is one site, with a leading axis for each scan
+    // around it. See prepare.h for what is left in it once it is prepared.
     IR_FOLD,
+    // variable[the scan's index, indices] = value, which reads the whole of a variable. It stands
+    // directly in a scan's body, and the variable is read only after that scan.
+    IR_KEEP,
     // variable[indices, ...] = the function `callee` of `values`: its extents, and then an IR_ARRAY
     // or a scalar for each of its inputs.
     IR_CALL,
@@ -181,13 +188,15 @@ struct IrStatement {
     const IrExpression *key; // IR_SCATTER
     IrBlock body;            // IR_FOLD, IR_BRANCH
     const IrVariable *next;  // IR_FOLD
+    bool is_scan;            // IR_FOLD
+    bool is_reversed;        // IR_FOLD: visit n of this scan reads its data at the mirror of n
     const char *label;       // IR_SAMPLE, IR_OBSERVE, IR_SCORE; no two are equal
-    const char *address;     // IR_SAMPLE: what the reference machine calls the site
-    bool sums_out;           // IR_SCORE: it is the total of a `marginalize`
-    IrSupport support;       // IR_SAMPLE
-    size_t batch_rank;       // IR_SAMPLE, IR_OBSERVE: the later indices are part of the event
+    const char *address;     // IR_SAMPLE: the site's label; `label@n` for the nth of several
+    bool sums_out;     // IR_SCORE: the total of a `marginalize`. IR_FOLD: the forward algorithm.
+    IrSupport support; // IR_SAMPLE
+    size_t batch_rank; // IR_SAMPLE, IR_OBSERVE: the later indices are part of the event
     // IR_SAMPLE, IR_OBSERVE. Under LAWS_AS_SCORES it is NULL for a latent whose family the target
-    // lacks, and a score that follows holds the density.
+    // lacks, or that a scan's state depends on. A score that follows then holds the density.
     const IrExpression *law;
 
     // Set by ir_prepare, and so never stored.

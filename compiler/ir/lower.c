@@ -40,6 +40,9 @@ bool lower_body(Lowerer *lowerer, const QiecBody *body) {
         case TERM_MARGINALIZE:
             is_lowered = lower_marginalize(lowerer, term);
             break;
+        case TERM_SCAN:
+            is_lowered = lower_scan(lowerer, term);
+            break;
         case TERM_CALL:
             is_lowered = lower_function_call(lowerer, term);
             break;
@@ -51,6 +54,16 @@ bool lower_body(Lowerer *lowerer, const QiecBody *body) {
         }
     }
     return is_lowered;
+}
+
+const IrRanges *lower_ranges(Lowerer *lowerer) {
+    const IrBuilder *builder = lowerer->builder;
+    ir_ranges_update(&lowerer->ranges, builder->model);
+    while (lowerer->in_scan && lowerer->learned < builder->block->count) {
+        ir_ranges_learn(&lowerer->ranges, builder->model,
+                        &builder->block->items[lowerer->learned++]);
+    }
+    return &lowerer->ranges;
 }
 
 // The entry's own variables keep their slots.

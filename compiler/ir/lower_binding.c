@@ -10,8 +10,20 @@ IrName lower_name(const QiecVariable *variable) {
     return hidden ? ir_temporary("value") : (IrName){variable->name, variable->doc, ORIGIN_LET};
 }
 
+static bool is_plain_read(const IrExpression *entry) {
+    bool is_plain = entry->kind == IR_READ;
+    for (size_t i = 0; is_plain && i < entry->operands.count; i++) {
+        is_plain = ir_running_index(entry->operands.items[i]) != NULL;
+    }
+    return is_plain;
+}
+
 const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrName name) {
     IrBuilder *builder = lowerer->builder;
+    // A cell's name for its input or its state would only copy that at every visit.
+    if (lowerer->in_scan && is_plain_read(ir_array_body(array))) {
+        return array;
+    }
     if (name.origin == ORIGIN_TEMPORARY) {
         return ir_reusable(builder, name.text, array);
     }

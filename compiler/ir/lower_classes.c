@@ -7,9 +7,9 @@
 
 // A class of weight 0 adds nothing to a mixture, but the slope of `log` there would put a NaN into
 // the gradient.
-static const IrExpression *log_of_weight(Lowerer *lowerer, const IrExpression *weight) {
+const IrExpression *lower_log_of_weight(Lowerer *lowerer, const IrExpression *weight) {
     Arena *arena = lowerer->builder->arena;
-    if (!ir_varies(weight) || ir_range_is_above(ir_range(&lowerer->ranges, weight), 0, true)) {
+    if (!ir_varies(weight) || ir_range_is_above(ir_range(lower_ranges(lowerer), weight), 0, true)) {
         return IR_APPLY_TO(arena, LOG, weight);
     }
     const IrExpression *is_zero = IR_APPLY_TO(arena, EQUAL, weight, ir_real(arena, 0));
@@ -34,9 +34,8 @@ const IrExpression *lower_density_within(Lowerer *lowerer, const IrExpression *l
         return IR_APPLY_TO(arena, SUBTRACT, chosen,
                            ir_reduce(arena, PRIMITIVE_LOGSUMEXP, index, entry));
     }
-    ir_ranges_update(&lowerer->ranges, builder->model);
-    const IrExpression *log_weight = log_of_weight(lowerer, chosen);
-    if (ir_is_simplex(&lowerer->ranges, row)) {
+    const IrExpression *log_weight = lower_log_of_weight(lowerer, chosen);
+    if (ir_is_simplex(lower_ranges(lowerer), row)) {
         return log_weight;
     }
     return IR_APPLY_TO(arena, SUBTRACT, log_weight,

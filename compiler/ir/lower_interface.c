@@ -250,10 +250,11 @@ static void number_label(Arena *arena, Map *labels, IrStatement *statement) {
 // Sites come first, since the reference machine counts only them.
 void lower_labels(IrBuilder *builder) {
     Map labels = {0};
+    IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
     for (int round = 0; round < 2; round++) {
-        VECTOR_EACH (statement, &builder->model->body) {
-            if (statement->label != NULL && (statement->kind == IR_SAMPLE) == (round == 0)) {
-                number_label(builder->arena, &labels, statement);
+        VECTOR_EACH (statement, &all) {
+            if ((*statement)->label != NULL && ((*statement)->kind == IR_SAMPLE) == (round == 0)) {
+                number_label(builder->arena, &labels, *statement);
             }
         }
     }

@@ -10,14 +10,16 @@
 enum { MOST_CHAINED_TERMS = 16 };
 
 // A long sum is halved, so that its depth is the logarithm of its length.
-static const IrExpression *sum_of(Arena *arena, const IrExpression *const *terms, size_t count) {
-    if (count > MOST_CHAINED_TERMS) {
-        return IR_APPLY_TO(arena, ADD, sum_of(arena, terms, count / 2),
-                           sum_of(arena, terms + count / 2, count - count / 2));
+const IrExpression *lower_sum(Arena *arena, IrExpressions terms) {
+    size_t half = terms.count / 2;
+    if (terms.count > MOST_CHAINED_TERMS) {
+        return IR_APPLY_TO(
+            arena, ADD, lower_sum(arena, (IrExpressions){terms.items, half}),
+            lower_sum(arena, (IrExpressions){terms.items + half, terms.count - half}));
     }
-    const IrExpression *sum = terms[0];
-    for (size_t i = 1; i < count; i++) {
-        sum = IR_APPLY_TO(arena, ADD, sum, terms[i]);
+    const IrExpression *sum = terms.items[0];
+    for (size_t i = 1; i < terms.count; i++) {
+        sum = IR_APPLY_TO(arena, ADD, sum, terms.items[i]);
     }
     return sum;
 }
@@ -34,9 +36,8 @@ static const IrExpression *sum_over(Arena *arena, IrIndices indices, const IrExp
 static const IrExpression *checked_position(Lowerer *lowerer, const IrExpression *position,
                                             const QiecAxis *axis) {
     IrBuilder *builder = lowerer->builder;
-    ir_ranges_update(&lowerer->ranges, builder->model);
     if (ir_require_position(builder, position, axis) ||
-        ir_range_fits(ir_range(&lowerer->ranges, position), axis)) {
+        ir_range_fits(ir_range(lower_ranges(lowerer), position), axis)) {
         return position;
     }
     const IrIndex *index = ir_new_index(builder, axis, NULL);
@@ -162,15 +163,19 @@ static const IrExpression *log_prior(Lowerer *lowerer, const QiecDraw *prior, Ir
     return term;
 }
 
-bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
+static QiecValues outer_maps(const QiecMarginalize *block) {
+    return (QiecValues){&block->outer_groups, block->outer_groups != NULL};
+}
+
+bool lower_classes(Lowerer *lowerer, const QiecTerm *term, Classes *result) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
     const QiecMarginalize *block = term->marginalize;
     const QiecVariable *latent = term->variable;
-    QiecValues maps = {&block->outer_groups, block->outer_groups != NULL};
-    IrIndices groups = block->group == NULL
-                           ? (IrIndices){0}
-                           : lower_rows(lowerer, qiec_shape_of(arena, block->group), maps);
+    IrIndices groups =
+        block->group == NULL
+            ? (IrIndices){0}
+            : lower_rows(lowerer, qiec_shape_of(arena, block->group), outer_maps(block));
     const IrIndex *class = ir_new_index(builder, block->classes, latent->name);
     IrIndices classes = ir_indices_of(arena, class);
     const IrExpression *atom = ir_position(arena, class);
@@ -193,9 +198,19 @@ bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
 
     builder->span = term->span;
     builder->subject = latent->name;
-    const IrExpression *joint = sum_of(arena, marginal.terms.items, marginal.terms.count);
-    lower_add(lowerer, (IrName){.text = latent->name, .doc = latent->doc}, groups, maps,
-              ir_reduce(arena, block->reduction, class, joint));
+    *result = (Classes){class, groups, {marginal.terms.items, marginal.terms.count}};
+    return is_lowered;
+}
+
+bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
+    IrBuilder *builder = lowerer->builder;
+    const QiecMarginalize *block = term->marginalize;
+    Classes classes;
+    bool is_lowered = lower_classes(lowerer, term, &classes);
+    lower_add(lowerer, (IrName){.text = term->variable->name, .doc = term->variable->doc},
+              classes.groups, outer_maps(block),
+              ir_reduce(builder->arena, block->reduction, classes.class,
+                        lower_sum(builder->arena, classes.terms)));
     if (lowerer->marginal == NULL) {
         builder->block->items[builder->block->count - 1].sums_out = true;
     }

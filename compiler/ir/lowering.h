@@ -34,6 +34,8 @@ typedef struct {
     // What the steps at hand add goes to a handler, so an impossible observation is no bad input.
     bool is_collecting;
     bool in_formula; // whose subscripts say nothing about the data
+    bool in_scan;
+    size_t learned;  // how many statements of that scan's body `ranges` knows
     IrScope binders; // the indices that names stand for: a factor's, or classes
     IrRanges ranges; // brought up to date only when they are asked
     // No target computes with strings, so each distinct one becomes its position here.
@@ -45,6 +47,8 @@ typedef struct {
 // lower.c
 // False if a call was refused, which leaves the rest out.
 bool lower_body(Lowerer *lowerer, const QiecBody *body);
+
+const IrRanges *lower_ranges(Lowerer *lowerer);
 
 // lower_interface.c
 // False if one of them is refused.
@@ -82,6 +86,9 @@ IrVariable *lower_stack(IrBuilder *builder, IrName name, IrIndices leading, Qiec
 // lower_fold.c
 Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name);
 
+// lower_scan.c. It gives false as lower_body does.
+bool lower_scan(Lowerer *lowerer, const QiecTerm *term);
+
 // lower_function.c
 // Binds the result of a TERM_CALL, whose callee becomes a function of the model. False after a
 // refusal, which may leave the result unbound.
@@ -99,7 +106,15 @@ const IrExpression *lower_options(Lowerer *lowerer, const QiecObserveOptions *op
                                   IrIndices rows);
 
 // lower_marginalize.c
-// These two give false as lower_body does.
+// What a `marginalize` reduces.
+typedef struct {
+    const IrIndex *class;
+    IrIndices groups;
+    IrExpressions terms; // the log prior, and then what the body adds
+} Classes;
+
+// These three give false as lower_body does.
+bool lower_classes(Lowerer *lowerer, const QiecTerm *term, Classes *classes);
 bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term);
 // Binds what the block of a TERM_HANDLE would have added.
 bool lower_collect(Lowerer *lowerer, const QiecTerm *term);
@@ -110,7 +125,12 @@ IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps);
 void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
                const IrExpression *term);
 
+// Of one or more terms.
+const IrExpression *lower_sum(Arena *arena, IrExpressions terms);
+
 // lower_classes.c
+// Its slope is finite even where the weight is 0.
+const IrExpression *lower_log_of_weight(Lowerer *lowerer, const IrExpression *weight);
 // The log density of a law at a point that is known to be in its support.
 const IrExpression *lower_density_within(Lowerer *lowerer, const IrExpression *law,
                                          const IrExpression *point);

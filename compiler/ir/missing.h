@@ -12,9 +12,18 @@ typedef struct {
     const IrExpression *inside;
 } IrStandIn;
 
-// Emits draws from native families, and whatever defines the site's variable from them.
+// Emits draws from native families, and whatever defines the site's variable from them. If the
+// site's law has no arguments, the draws do not try to follow them.
 IrStandIn ir_stand_in(IrBuilder *builder, const IrProfile *profile, const IrRanges *ranges,
                       const IrStatement *site);
+
+// pass_families.c
+
+// Refuses a latent that no score can stand for, and then emits it as it is.
+bool ir_can_score_latent(IrBuilder *builder, const IrProfile *profile, const IrStatement *site);
+// Emits the score that gives the site its density, which is that of one position of its plate.
+void ir_score_latent(IrBuilder *builder, const IrStatement *site, IrStandIn drawn,
+                     const IrExpression *density);
 
 // defined_law.c
 

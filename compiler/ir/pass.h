@@ -26,6 +26,8 @@ void ir_drop_dead(IrBuilder *builder);
 void ir_keep_called_functions(IrBuilder *builder);
 void ir_refuse_calls(IrBuilder *builder, const IrProfile *profile);
 void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile);
+// Gives whether the model has a scan.
+bool ir_distribute_scans(IrBuilder *builder, const IrProfile *profile);
 bool ir_has_site(const IrProfile *profile, const IrStatement *site, const IrRanges *ranges);
 // These two give whether they wrote anything out.
 bool ir_expand_families(IrBuilder *builder, const IrProfile *profile);

@@ -35,12 +35,26 @@ static void keep_in_arms(Arena *arena, IrStatement *branch, bool *needed) {
     ir_walk(branch->value, mark_read, needed);
 }
 
+static bool gives_more_than_state(const IrBlock *body, const bool *needed) {
+    VECTOR_EACH (statement, body) {
+        if (statement->label != NULL ||
+            (statement->kind == IR_KEEP && needed[statement->variable->id]) ||
+            (statement->is_scan && gives_more_than_state(&statement->body, needed))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Fills the new block from its end, since a statement's need is decided by those after it.
 static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed) {
     IrStatement *kept = ARENA_ARRAY(arena, IrStatement, block->count);
     size_t first = block->count;
     for (size_t i = block->count; i > 0; i--) {
         IrStatement statement = block->items[i - 1];
+        if (statement.is_scan && gives_more_than_state(&statement.body, needed)) {
+            needed[statement.variable->id] = true;
+        }
         if (statement.label == NULL && !needed[statement.variable->id]) {
             continue;
         }

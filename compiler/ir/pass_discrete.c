@@ -22,7 +22,9 @@ static const char *remedy(Arena *arena, const IrStatement *sample) {
 }
 
 void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile) {
-    VECTOR_EACH (statement, &builder->model->body) {
+    IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
+    VECTOR_EACH (each, &all) {
+        const IrStatement *statement = *each;
         if (statement->kind == IR_SAMPLE && statement->variable->element != ELEMENT_REAL) {
             builder->span = statement->span;
             ir_refuse(builder, "sample:discrete-latent",

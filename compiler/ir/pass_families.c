@@ -71,35 +71,46 @@ static IrStandIn declare_latent(Expansion *expansion, const IrStatement *site) {
     return (IrStandIn){.inside = ir_boolean(builder->arena, true)};
 }
 
-static void score_latent(Expansion *expansion, const IrStatement *site) {
-    IrBuilder *builder = expansion->pass.builder;
-    Arena *arena = builder->arena;
+bool ir_can_score_latent(IrBuilder *builder, const IrProfile *profile, const IrStatement *site) {
     if (site->law->family->atom != NULL) {
         ir_refuse(builder, "sample:atom",
                   "%s cannot sample a latent that has both point masses and a density, as `%s` "
                   "from %s does; observe it, or `marginalize` a Bernoulli that chooses between "
                   "the two",
-                  expansion->profile->name, site->label, site->law->family->name);
+                  profile->name, site->label, site->law->family->name);
         ir_emit(builder, *site);
+    }
+    return site->law->family->atom == NULL;
+}
+
+void ir_score_latent(IrBuilder *builder, const IrStatement *site, IrStandIn drawn,
+                     const IrExpression *density) {
+    Arena *arena = builder->arena;
+    if (drawn.log_density != NULL) {
+        density = IR_APPLY_TO(arena, SUBTRACT, density, drawn.log_density);
+    }
+    if (drawn.inside != NULL) {
+        density = IR_APPLY_TO(arena, SELECT, drawn.inside, density, ir_real(arena, -INFINITY));
+    }
+    // No name in the source ends so, nor does the label of a repeated site.
+    ir_emit(builder, (IrStatement){.kind = IR_SCORE,
+                                   .indices = site->indices,
+                                   .value = density,
+                                   .label = text_format(arena, "%s@prior", site->label)});
+}
+
+static void score_latent(Expansion *expansion, const IrStatement *site) {
+    IrBuilder *builder = expansion->pass.builder;
+    if (!ir_can_score_latent(builder, expansion->profile, site)) {
         return;
     }
     IrStandIn drawn = declare_latent(expansion, site);
     ir_bind(builder, site->indices);
     const IrExpression *point = ir_view(builder, site->variable, site->indices);
-    const IrExpression *weight = measure_of(
+    const IrExpression *density = measure_of(
         expansion, (IrMeasurement){MEASURE_LOG_DENSITY, site->law, point, drawn.inside != NULL});
     ir_unbind(builder, site->indices);
-    if (drawn.log_density != NULL) {
-        weight = IR_APPLY_TO(arena, SUBTRACT, weight, drawn.log_density);
-    }
-    if (drawn.inside != NULL) {
-        weight = IR_APPLY_TO(arena, SELECT, drawn.inside, weight, ir_real(arena, -INFINITY));
-    }
-    // No name in the source ends so, nor does the label of a repeated site.
-    ir_emit(builder, (IrStatement){.kind = IR_SCORE,
-                                   .indices = site->indices,
-                                   .value = weight,
-                                   .label = text_format(arena, "%s@prior", site->label)});
+    ir_score_latent(builder, site, drawn, density);
 }
 
 static QiecShape event_of(Arena *arena, const IrStatement *site) {

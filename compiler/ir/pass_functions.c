@@ -137,7 +137,9 @@ void ir_refuse_calls(IrBuilder *builder, const IrProfile *profile) {
         return;
     }
     Steering steering = find_steering(builder->arena, functions);
-    VECTOR_EACH (statement, &builder->model->body) {
+    IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
+    VECTOR_EACH (each, &all) {
+        const IrStatement *statement = *each;
         builder->span = statement->span;
         if (statement->kind == IR_CALL && profile->call_style == CALLS_UNROLLED) {
             refuse_if_steered(builder, profile, &steering, statement);

@@ -29,7 +29,9 @@ static const char *respelled(Arena *arena, const IrProfile *profile, const Map *
 void ir_respell_labels(IrBuilder *builder, const IrProfile *profile) {
     Map taken = {0};
     VECTOR(IrStatement *) unfit = {0};
-    VECTOR_EACH (statement, &builder->model->body) {
+    IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
+    VECTOR_EACH (each, &all) {
+        IrStatement *statement = *each;
         const char *label = statement->label;
         if (label != NULL && (strchr(label, '$') != NULL || is_reserved(profile, label))) {
             VECTOR_PUSH(builder->arena, &unfit, statement);

@@ -25,8 +25,18 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
     if (!profile->discrete_latents) {
         ir_refuse_discrete_latents(&builder, profile);
     }
-    expanded = ir_expand_families(&builder, profile) || expanded;
+    bool scans =
+        diagnostics->error_count == earlier_errors && ir_distribute_scans(&builder, profile);
+    if (scans && diagnostics->error_count == earlier_errors) {
+        finished(&builder, watcher, "scans");
+    }
+    expanded = ir_expand_families(&builder, profile) || expanded || scans;
     finished(&builder, watcher, "families");
+    // That pass may have put scores beside the draws that are left in a loop.
+    if (scans && profile->draws_in_loops) {
+        ir_distribute_scans(&builder, profile);
+        finished(&builder, watcher, "scans");
+    }
     while (diagnostics->error_count == earlier_errors && ir_expand_primitives(&builder, profile)) {
         expanded = true;
         finished(&builder, watcher, "primitives");

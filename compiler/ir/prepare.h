@@ -27,6 +27,9 @@ typedef struct {
     const char *name; // for messages only
     int index_base;   // 0 or 1
     bool discrete_latents;
+    // Whether a scan's body can draw. If not, a latent that the state depends on is drawn whole
+    // before the scan, as one of a missing family would be: by a stand-in, unless LAWS_AS_SCORES.
+    bool draws_in_loops;
     bool sites_share_names; // sites are named by strings, in which `$` becomes `__`
     IrLawStyle law_style;
     IrCallStyle call_style;
@@ -59,6 +62,7 @@ typedef struct {
 //  - with base 1, a subscript that is not an index, a constant or an index plus a constant is a
 //    read of an Int variable that already counts from 1;
 //  - a reduction stays inside an expression only if it reads every index bound around it;
+//  - a scan's body has no observation or score, and holds little but what its next state needs;
 //  - no expression is too deep for a target's own parser, and no statement repeats a costly one;
 //  - every variable and index in use has a name, and nothing is defined that nothing needs.
 // The same holds of each of its functions.

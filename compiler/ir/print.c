@@ -193,7 +193,9 @@ static void print_function_name(const Printer *printer, size_t position) {
 static void print_meaning(const Printer *printer, const IrStatement *statement) {
     switch (statement->kind) {
     case IR_DEFINE:
-        print_declaration(printer, "let ", statement->variable);
+    case IR_KEEP:
+        print_declaration(printer, statement->kind == IR_KEEP ? "keep " : "let ",
+                          statement->variable);
         print_list(printer, " = ", IR_LIST(statement->value), "");
         break;
     case IR_STACK:
@@ -212,7 +214,7 @@ static void print_meaning(const Printer *printer, const IrStatement *statement) 
         print_list(printer, " by ", IR_LIST(statement->key), "");
         break;
     case IR_FOLD:
-        add(printer, "fold ");
+        add(printer, statement->is_scan ? "scan " : "fold ");
         print_variable(printer, statement->variable);
         add(printer, " <- ");
         print_variable(printer, statement->next);

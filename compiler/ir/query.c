@@ -39,6 +39,26 @@ const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *off
     return expression->operands.items[1 - at];
 }
 
+static bool is_last_position(const IrExpression *expression, const QiecAxis *axis) {
+    int64_t offset;
+    const IrExpression *extent = ir_split_offset(expression, &offset);
+    if (extent->kind == IR_CONSTANT) {
+        return axis->size > 0 && extent->constant.integer + offset == axis->size - 1;
+    }
+    return extent->kind == IR_READ && extent->variable->origin == ORIGIN_EXTENT && offset == -1 &&
+           axis->size == 0 && text_equal(extent->variable->name, axis->binder);
+}
+
+const IrIndex *ir_running_index(const IrExpression *expression) {
+    if (!ir_applies(expression, PRIMITIVE_SUBTRACT)) {
+        return expression->kind == IR_INDEX ? expression->index : NULL;
+    }
+    const IrExpression *position = expression->operands.items[1];
+    bool is_mirror = position->kind == IR_INDEX &&
+                     is_last_position(expression->operands.items[0], position->index->axis);
+    return is_mirror ? position->index : NULL;
+}
+
 const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indices) {
     if (expression->kind != IR_READ || expression->operands.count != indices.count) {
         return NULL;
@@ -191,4 +211,17 @@ void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *conte
     VECTOR_EACH (inner, &statement->body) {
         ir_walk_statement(inner, visit, context);
     }
+}
+
+static void add_statements(Arena *arena, const IrBlock *block, IrStatements *all) {
+    VECTOR_EACH (statement, block) {
+        VECTOR_PUSH(arena, all, statement);
+        add_statements(arena, &statement->body, all);
+    }
+}
+
+IrStatements ir_all_statements(Arena *arena, const IrBlock *block) {
+    IrStatements all = {ARENA_ARRAY(arena, IrStatement *, block->count), 0, block->count};
+    add_statements(arena, block, &all);
+    return all;
 }

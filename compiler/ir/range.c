@@ -214,6 +214,9 @@ IrRange ir_range(const IrRanges *ranges, const IrExpression *expression) {
                    ? ranges->by_variable[expression->variable->id]
                    : ANYTHING;
     case IR_APPLY:
+        if (ranges->index_base == 0 && ir_running_index(expression) != NULL) {
+            return up_to_extent(0, ir_running_index(expression)->axis, -1);
+        }
         return application(ranges, expression);
     case IR_REDUCE:
         return reduction(ranges, expression);
@@ -249,6 +252,7 @@ static IrRange any_of(const IrRanges *ranges, IrExpressions values) {
 static IrRange statement_range(const IrRanges *ranges, const IrStatement *statement) {
     switch (statement->kind) {
     case IR_DEFINE:
+    case IR_KEEP:
         return ir_range(ranges, statement->value);
     case IR_STACK:
         return any_of(ranges, statement->values);
@@ -274,13 +278,19 @@ static IrRange statement_range(const IrRanges *ranges, const IrStatement *statem
     return ANYTHING;
 }
 
+// A scan's state is anything while its body is read, and then is its first or some next.
 static void learn(IrRanges *ranges, const IrStatement *statement) {
+    IrRange first = statement->is_scan ? ranges->by_variable[statement->variable->id] : ANYTHING;
     if (statement->variable != NULL) {
         ranges->by_variable[statement->variable->id] = statement_range(ranges, statement);
         ranges->is_simplex[statement->variable->id] = ir_gives_simplex(ranges, statement);
     }
     VECTOR_EACH (inner, &statement->body) {
         learn(ranges, inner);
+    }
+    if (statement->is_scan) {
+        ranges->by_variable[statement->variable->id] =
+            either(first, ranges->by_variable[statement->next->id]);
     }
 }
 
@@ -301,7 +311,9 @@ static void make_room(IrRanges *ranges, size_t count) {
 void ir_ranges_update(IrRanges *ranges, const IrModel *model) {
     bool is_first = ranges->count == 0;
     make_room(ranges, model->variable_count);
-    ranges->count = model->variable_count;
+    while (ranges->count < model->variable_count) {
+        ranges->by_variable[ranges->count++] = ANYTHING;
+    }
     for (size_t i = 0; is_first && i < model->inputs.count; i++) {
         const IrInput *input = &model->inputs.items[i];
         ranges->by_variable[input->variable->id] = support_range(ranges, input->support, false);
@@ -309,6 +321,11 @@ void ir_ranges_update(IrRanges *ranges, const IrModel *model) {
     while (ranges->statement_count < model->body.count) {
         learn(ranges, &model->body.items[ranges->statement_count++]);
     }
+}
+
+void ir_ranges_learn(IrRanges *ranges, const IrModel *model, const IrStatement *statement) {
+    ir_ranges_update(ranges, model);
+    learn(ranges, statement);
 }
 
 IrRanges ir_ranges_find(Arena *arena, const IrModel *model) {

@@ -27,6 +27,8 @@ typedef struct {
 IrRanges ir_ranges_find(Arena *arena, const IrModel *model);
 // Learns from the statements that the model's body has gained since the last call.
 void ir_ranges_update(IrRanges *ranges, const IrModel *model);
+// Likewise, and from a statement of a scan that is not in the model's body yet.
+void ir_ranges_learn(IrRanges *ranges, const IrModel *model, const IrStatement *statement);
 IrRange ir_range(const IrRanges *ranges, const IrExpression *expression);
 // Whether every value is a position on the axis, counted from 0.
 bool ir_range_fits(IrRange range, const QiecAxis *axis);

@@ -42,6 +42,7 @@ static bool lists_simplexes(const IrStatement *stack) {
 bool ir_gives_simplex(const IrRanges *ranges, const IrStatement *statement) {
     switch (statement->kind) {
     case IR_DEFINE:
+    case IR_KEEP:
         return is_simplex_row(ranges, statement->value, statement->indices);
     case IR_STACK:
         return lists_simplexes(statement);

@@ -107,7 +107,7 @@ static void walk_statement(Archive *archive, void *structure) {
         [IR_DEFINE] = "define",   [IR_STACK] = "stack", [IR_TRANSFORM] = "transform",
         [IR_SCATTER] = "scatter", [IR_FOLD] = "fold",   [IR_SAMPLE] = "sample",
         [IR_OBSERVE] = "observe", [IR_SCORE] = "score", [IR_CALL] = "call",
-        [IR_BRANCH] = "branch",
+        [IR_BRANCH] = "branch",   [IR_KEEP] = "keep",
     };
     IrStatement *statement = structure;
     ARCHIVE_ENUM(archive, "kind", &statement->kind, kinds);
@@ -122,6 +122,7 @@ static void walk_statement(Archive *archive, void *structure) {
     archive_node(archive, "law", &EXPRESSION, &statement->law);
     switch (statement->kind) {
     case IR_DEFINE:
+    case IR_KEEP:
         break;
     case IR_STACK:
         archive_size(archive, "position", &statement->position);
@@ -135,6 +136,9 @@ static void walk_statement(Archive *archive, void *structure) {
     case IR_FOLD:
         ARCHIVE_STRUCTS(archive, "body", &STATEMENT, &statement->body);
         archive_node(archive, "next", &VARIABLE, &statement->next);
+        archive_boolean(archive, "?scan", &statement->is_scan);
+        archive_boolean(archive, "?reversed", &statement->is_reversed);
+        archive_boolean(archive, "?sums_out", &statement->sums_out);
         break;
     case IR_CALL:
         archive_size(archive, "callee", &statement->callee);

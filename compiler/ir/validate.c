@@ -14,6 +14,7 @@ typedef struct {
     bool *visible;               // by variable id
     bool *bound;                 // by index id
     Map labels;
+    const IrIndex *visit; // of the scan whose own body is at hand, or NULL
     const char *place;
     const char *problem;
 } Validator;
@@ -252,17 +253,46 @@ static void check_scatter(Validator *validator, const IrStatement *scatter) {
 
 static void check_block(Validator *validator, const IrBlock *block);
 
+static void check_keep(Validator *validator, const IrStatement *keep) {
+    const IrIndex *visit = validator->visit;
+    check_element(validator, keep->value, keep->variable->element);
+    expect(validator,
+           visit != NULL && ir_whole_read(keep->value, keep->indices) != NULL &&
+               covers(validator, keep, 0, 1) &&
+               qiec_axis_same_extent(keep->variable->shape.items[0], visit->axis),
+           "a scan keeps the whole of a variable, at each visit");
+}
+
+static void end_body(Validator *validator, const IrStatement *fold) {
+    VECTOR_EACH (inner, &fold->body) {
+        expect(validator, fold->is_scan || inner->label == NULL,
+               "a fold's body only defines variables");
+        if (inner->variable != NULL) {
+            validator->visible[inner->variable->id] = inner->kind == IR_KEEP;
+        }
+        VECTOR_EACH (innermost, &inner->body) {
+            if (innermost->kind == IR_KEEP) {
+                validator->visible[innermost->variable->id] = false;
+            }
+        }
+    }
+}
+
 static void check_fold(Validator *validator, const IrStatement *fold, const IrStatement *before) {
     const IrVariable *state = fold->variable;
     expect(validator, before != NULL && before->variable == state && fold->indices.count == 1,
            "a fold has one index, and follows the definition of its state");
+    const IrIndex *outer = validator->visit;
+    validator->visit = fold->is_scan && fold->indices.count == 1 ? fold->indices.items[0] : NULL;
     check_block(validator, &fold->body);
+    validator->visit = outer;
+    if (validator->problem != NULL) {
+        return;
+    }
+    end_body(validator, fold);
     bool defines_next = false;
     VECTOR_EACH (inner, &fold->body) {
-        if (expect(validator, inner->label == NULL, "a fold's body only defines variables")) {
-            defines_next = defines_next || inner->variable == fold->next;
-            validator->visible[inner->variable->id] = false;
-        }
+        defines_next = defines_next || (inner->variable == fold->next && inner->kind != IR_KEEP);
     }
     expect(validator,
            defines_next && fold->next->element == state->element &&
@@ -359,6 +389,9 @@ static void check_meaning(Validator *validator, const IrStatement *statement,
     case IR_FOLD:
         check_fold(validator, statement, before);
         break;
+    case IR_KEEP:
+        check_keep(validator, statement);
+        break;
     case IR_CALL:
         check_call(validator, statement);
         break;
@@ -406,6 +439,9 @@ static void check_statement(Validator *validator, const IrStatement *statement,
         ir_walk_statement(statement, note_varying, &varies);
         expect(validator, statement->variable->varies || !varies, "what reads a latent varies");
         declare(validator, statement->variable);
+    }
+    if (statement->kind == IR_KEEP && validator->problem == NULL) {
+        validator->visible[statement->variable->id] = false;
     }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     Map names;     // those of variables, and of the indices bound around the place at hand
     IrScope scope; // without the indices of folds
     bool *read;    // by variable id
+    size_t loops;  // around the place at hand
     const char *place;
     const char *problem;
 } Validator;
@@ -129,13 +130,22 @@ static void check_block(Validator *validator, const IrBlock *block) {
     for (size_t i = block->count; i > 0; i--) {
         const IrStatement *statement = &block->items[i - 1];
         validator->place = statement->label != NULL ? statement->label : statement->variable->name;
+        if (statement->is_scan) {
+            validator->read[statement->variable->id] = true;
+        }
         expect(validator, statement->label != NULL || validator->read[statement->variable->id],
                "what is defined is needed");
+        expect(validator,
+               validator->loops == 0 || statement->label == NULL ||
+                   (statement->kind == IR_SAMPLE && validator->profile->draws_in_loops),
+               "a loop adds nothing to the log joint but the draws that the target makes there");
         enter(validator, statement->indices);
         if (statement->kind == IR_FOLD) {
             validator->read[statement->next->id] = true;
             validator->scope.count--;
+            validator->loops++;
             check_block(validator, &statement->body);
+            validator->loops--;
             validator->scope.count++;
         } else if (statement->kind == IR_BRANCH) {
             IrBlock first = ir_branch_arm(statement, true);

@@ -45,10 +45,17 @@ typedef struct {
     size_t serial; // of a call or an instance, from 1; the shot or class, for `resumption.invoked`
 } RunEvent;
 
+// The sites that one scan reached, in all its visits.
+typedef struct {
+    size_t first_site, site_count;
+    size_t length;
+} RunScan;
+
 typedef struct {
     Tensor value;
     double log_joint;      // with every constant, and no Jacobian
     VECTOR(RunSite) sites; // the latents, in the order that they were reached
+    VECTOR(RunScan) scans; // those with sites, in the order that they ended
     VECTOR(RunEvent) trace;
 } Run;
 

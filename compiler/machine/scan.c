@@ -29,6 +29,12 @@ static bool advance(Machine *machine, const QiecScan *scan) {
 }
 
 static void close_scan(Machine *machine, const QiecTerm *term, Tensor value) {
+    size_t first = machine->top->first_site;
+    if (machine->run->sites.count > first) {
+        VECTOR_PUSH(
+            machine->arena, &machine->run->scans,
+            (RunScan){first, machine->run->sites.count - first, length_of(machine, term->scan)});
+    }
     stack_pop(&machine->stack);
     machine->top = stack_top(&machine->stack);
     *slot_of(machine, term->variable) = tensor_keep(&machine->heap, value);
@@ -161,6 +167,7 @@ bool open_scan(Machine *machine, const QiecTerm *term) {
     }
     machine->top = machine_push_body(machine, &scan->block.body, NULL);
     machine->top->scan = term;
+    machine->top->first_site = machine->run->sites.count;
     set_integer(machine, scan->position, scan->is_reversed ? (int64_t)length - 1 : 0);
     set_integer(machine, term->variable, 0);
     *slot_of(machine, scan->state) = first;

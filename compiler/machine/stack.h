@@ -37,6 +37,7 @@ struct Frame {
     const QiecVariable *result; // NULL in a `marginalize` or a scan, and if there are several
     size_t next;                // the term to run, or the routine's step
     const QiecTerm *scan;       // whose block is this very body, or NULL
+    size_t first_site;          // that the scan reaches, among the run's
     Block *block;               // the innermost `marginalize` of this computation, or NULL
     Resumption *resumption;     // of the clause that it is in, or NULL
     const RunEvent *exit;       // to trace when it ends, or NULL

@@ -34,19 +34,25 @@ static double indices_size(IrIndices indices) {
     return size;
 }
 
+static double largest_in(const IrBlock *block) {
+    double largest = 0;
+    VECTOR_EACH (statement, block) {
+        double inner = statement->is_scan ? largest_in(&statement->body) : 1;
+        largest = fmax(largest, indices_size(statement->indices) * inner);
+        if (statement->variable != NULL && statement->kind != IR_KEEP) {
+            largest = fmax(largest, shape_size(statement->variable->shape));
+        }
+    }
+    return largest;
+}
+
 // The most entries that one input or statement has. It is known before any is made.
 static double largest_size(const IrModel *model) {
     double largest = 0;
     VECTOR_EACH (input, &model->inputs) {
         largest = fmax(largest, shape_size(input->variable->shape));
     }
-    VECTOR_EACH (statement, &model->body) {
-        largest = fmax(largest, indices_size(statement->indices));
-        if (statement->variable != NULL) {
-            largest = fmax(largest, shape_size(statement->variable->shape));
-        }
-    }
-    return largest;
+    return fmax(largest, largest_in(&model->body));
 }
 
 static const Inputs *read_inputs(const QiecComputation *entry, Bytes text,

@@ -12,7 +12,13 @@ static const double SLACK = 1e-6;
 static const double ASTRONOMICAL = 1e100;
 enum { PRIOR_DRAWS = 40 };
 
-typedef VECTOR(const Latent *) Parts;
+// The entries of a latent that belong to one site of the machine.
+typedef struct {
+    const Latent *latent;
+    size_t start, count;
+} Stretch;
+
+typedef VECTOR(Stretch) Parts;
 
 typedef struct {
     Arena *arena;
@@ -122,13 +128,13 @@ static bool follow(void *context, const RunSite *site, double *entries) {
     bool stands_in = false;
     bool finite = true;
     const Parts *parts = map_get(&follower->parts, site->address);
-    VECTOR_EACH (latent, parts) {
-        const Numbers *drawn = map_get(&follower->draw, (*latent)->name);
-        VECTOR_EACH (entry, drawn) {
-            finite = finite && isfinite(*entry);
+    VECTOR_EACH (stretch, parts) {
+        const Numbers *drawn = map_get(&follower->draw, stretch->latent->name);
+        for (size_t i = 0; i < stretch->count; i++) {
+            finite = finite && isfinite(drawn->items[stretch->start + i]);
         }
-        part_put(site, (*latent)->part, drawn->items, entries);
-        stands_in = stands_in || (*latent)->stands_in;
+        part_put(site, stretch->latent->part, drawn->items + stretch->start, entries);
+        stands_in = stands_in || stretch->latent->stands_in;
     }
     const char *stray = find_stray(follower->arena, site, entries);
     bool excused = finite ? stands_in : prior_can_overflow(follower->arena, follower->trial);
@@ -140,10 +146,13 @@ static bool follow(void *context, const RunSite *site, double *entries) {
 static Map parts_by_address(Arena *arena, const Trial *trial) {
     Map by_address = {0};
     VECTOR_EACH (latent, &trial->latents) {
-        Parts *parts = map_get(&by_address, latent->address);
-        parts = parts != NULL ? parts : ARENA_NEW(arena, Parts);
-        VECTOR_PUSH(arena, parts, latent);
-        map_put(arena, &by_address, latent->address, parts);
+        for (size_t visit = 0; visit < latent->addresses.count; visit++) {
+            size_t count = latent->count / latent->addresses.count;
+            Parts *parts = map_get(&by_address, latent->addresses.items[visit]);
+            parts = parts != NULL ? parts : ARENA_NEW(arena, Parts);
+            VECTOR_PUSH(arena, parts, (Stretch){latent, visit * count, count});
+            map_put(arena, &by_address, latent->addresses.items[visit], parts);
+        }
     }
     return by_address;
 }

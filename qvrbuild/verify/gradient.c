@@ -81,11 +81,15 @@ static const char *compare_slopes(Arena *arena, Trial *trial, const Map *gradien
         if (latent->part != PART_WHOLE) {
             return NULL;
         }
-        const double *step = map_get(&steps, latent->address);
         const Numbers *entries = map_get(gradient, latent->name);
-        for (size_t i = 0; step != NULL && i < latent->count; i++) {
-            found += entries->items[i] * step[i];
-            size += fabs(entries->items[i] * step[i]);
+        for (size_t visit = 0; visit < latent->addresses.count; visit++) {
+            const double *step = map_get(&steps, latent->addresses.items[visit]);
+            size_t count = latent->count / latent->addresses.count;
+            for (size_t i = 0; step != NULL && i < count; i++) {
+                double change = entries->items[visit * count + i] * step[i];
+                found += change;
+                size += fabs(change);
+            }
         }
     }
     double ahead = rise(arena, trial->origin, &steps, 1);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "qvrbuild/series.h"
 #include "qvrbuild/system/file.h"
 
 static void add_entry(Buffer *out, QiecElement element, double entry) {
@@ -20,7 +21,7 @@ static void add_entry(Buffer *out, QiecElement element, double entry) {
 // Adds the block that starts at `entry` and has the axes from `axis` on. Gives where it ends.
 static const double *add_block(Buffer *out, const ProbeValue *value, size_t axis,
                                const double *entry) {
-    if (axis == value->variable->shape.rank) {
+    if (axis == value->rank) {
         add_entry(out, value->variable->element, *entry);
         return entry + 1;
     }
@@ -70,12 +71,18 @@ static void write_file(Arena *lasting, Arena *arena, Trial *trial, const char *n
 // A site that lowering lost is expected all the same, and so is found missing.
 static void expect_latents(Arena *lasting, Arena *arena, Trial *trial, ProbeValues point,
                            const Run *run) {
+    Map sites = series_by_address(arena, run);
     Map held = {0};
     VECTOR_EACH (value, &point) {
-        map_put(arena, &held, value->site->address, value);
+        const Series *series = map_get(&sites, value->site->address);
+        Texts addresses = {0};
+        VECTOR_EACH (site, &series->visits) {
+            map_put(arena, &held, (*site)->address, value);
+            VECTOR_PUSH(lasting, &addresses, text_format(lasting, "%s", (*site)->address));
+        }
         VECTOR_PUSH(lasting, &trial->latents,
                     (Latent){.name = text_format(lasting, "%s", value->name),
-                             .address = text_format(lasting, "%s", value->site->address),
+                             .addresses = addresses,
                              .part = value->site->part,
                              .stands_in = value->site->stands_in_for != NULL,
                              .is_real = value->variable->element == ELEMENT_REAL,
@@ -83,8 +90,8 @@ static void expect_latents(Arena *lasting, Arena *arena, Trial *trial, ProbeValu
     }
     VECTOR_EACH (site, &run->sites) {
         if (map_get(&held, site->address) == NULL) {
-            const char *address = text_format(lasting, "%s", site->address);
-            VECTOR_PUSH(lasting, &trial->latents, (Latent){.name = address, .address = address});
+            VECTOR_PUSH(lasting, &trial->latents,
+                        (Latent){.name = text_format(lasting, "%s", site->address)});
         }
     }
 }

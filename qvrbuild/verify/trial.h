@@ -16,8 +16,8 @@ typedef VECTOR(double) Numbers;
 
 // A latent that we supply.
 typedef struct {
-    const char *name;    // as the runtime should call it
-    const char *address; // of the machine's site
+    const char *name; // as the runtime should call it
+    Texts addresses;  // of the machine's site, or its site at each visit of a scan
     IrPart part;
     bool stands_in; // is drawn from another family than the source's
     bool is_real;

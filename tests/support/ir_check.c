@@ -40,6 +40,7 @@ static bool is_reserved(const char *name) {
 }
 
 const IrProfile RICH_PROFILE = {.name = "Rich",
+                                .draws_in_loops = true,
                                 .discrete_latents = true,
                                 .call_style = CALLS_NATIVE,
                                 .has_primitive = has_any_primitive,
@@ -62,6 +63,7 @@ static bool has_stand_in_site(const IrStatement *site, const IrRanges *ranges) {
 }
 
 const IrProfile STAND_IN_PROFILE = {.name = "StandIn",
+                                    .draws_in_loops = true,
                                     .discrete_latents = true,
                                     .call_style = CALLS_NATIVE,
                                     .law_style = LAWS_BY_STAND_IN,
@@ -105,8 +107,7 @@ static bool is_close(double found, double wanted) {
 }
 
 static IrEvaluation evaluate_for(const Judge *judge, const IrModel *model) {
-    return test_ir_evaluate(judge->arena, model, judge->inputs, judge->run->sites.items,
-                            judge->run->sites.count);
+    return test_ir_evaluate(judge->arena, model, judge->inputs, judge->run);
 }
 
 static void judge_model(const char *stage, const IrModel *model, void *context) {
@@ -194,6 +195,7 @@ static void judge_every_form(Judge *judge, const IrModel *model) {
         profile.index_base = (int)(form % 2);
         if (profile.law_style == LAWS_OVER_ROWS && profile.index_base == 1) {
             profile.law_style = LAWS_ONE_BY_ONE;
+            profile.draws_in_loops = true;
         }
         // A stand-in's part need not exist for a point that the source rules out.
         if (profile.law_style == LAWS_BY_STAND_IN && !isfinite(judge->wanted.log_joint)) {

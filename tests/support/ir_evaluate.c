@@ -4,6 +4,7 @@
 
 #include "ir/expression.h"
 #include "qvrbuild/part.h"
+#include "qvrbuild/series.h"
 #include "tests/support/ir_interpreter.h"
 #include "tests/support/test.h"
 
@@ -134,14 +135,12 @@ static void make_draw(Interpreter *interpreter, const IrStatement *sample, size_
 
 static void take_draw(Interpreter *interpreter, const IrStatement *sample, size_t position,
                       Numbers out) {
-    size_t at = 0;
-    while (at < interpreter->site_count &&
-           !text_equal(interpreter->sites[at].address, sample->address)) {
-        at++;
-    }
-    assert_true(at < interpreter->site_count);
-    Tensor whole = part_take(interpreter->arena, &interpreter->sites[at], sample->part);
-    assert_int_equal(whole.count, out.count);
+    const Series *series = map_get(&interpreter->sites, sample->address);
+    assert_non_null(series);
+    Tensor whole = part_take(interpreter->arena, &series->whole, sample->part);
+    assert_true(interpreter->scan != NULL || whole.count == out.count);
+    assert_true((interpreter->visit + 1) * out.count <= whole.count);
+    whole.entries += interpreter->visit * out.count;
     Tensor draw = blank_draw(interpreter, sample);
     for (size_t i = 0; i < draw.count; i++) {
         double number = whole.entries[position * draw.count + i].real;
@@ -157,6 +156,24 @@ static void take_draw(Interpreter *interpreter, const IrStatement *sample, size_
         interpreter->result.log_joint += density;
         interpreter->result.stand_in_size += sample->stands_in_for != NULL ? fabs(density) : 0;
     }
+}
+
+static void run_visit(Interpreter *interpreter, const IrStatement *fold, size_t position,
+                      size_t count) {
+    const IrIndex *outer = interpreter->scan;
+    size_t outer_visit = interpreter->visit;
+    VECTOR_EACH (inner, &fold->body) {
+        if (inner->kind == IR_KEEP && position == 0) {
+            interpreter->values[inner->variable->id] =
+                make_numbers(interpreter, size_of(interpreter, inner->variable->shape));
+        }
+    }
+    interpreter->scan = fold->indices.items[0];
+    interpreter->visit = outer_visit * count + position;
+    run_block(interpreter, &fold->body);
+    interpreter->values[fold->variable->id] = interpreter->values[fold->next->id];
+    interpreter->scan = outer;
+    interpreter->visit = outer_visit;
 }
 
 static void run_position(Interpreter *interpreter, const IrStatement *statement, size_t position,
@@ -176,8 +193,12 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
         scatter_value(interpreter, statement, position, out);
         break;
     case IR_FOLD:
-        run_block(interpreter, &statement->body);
-        interpreter->values[statement->variable->id] = interpreter->values[statement->next->id];
+        run_visit(interpreter, statement, position, count);
+        break;
+    case IR_KEEP:
+        interpreter->values[statement->variable->id]
+            .entries[interpreter->positions[interpreter->scan->id] * count + position] =
+            number_of(interpreter, statement->value);
         break;
     case IR_CALL:
         call_function(interpreter, statement, out.entries + position * (out.count / count));
@@ -201,8 +222,8 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
 
 static void run_block(Interpreter *interpreter, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
-        bool defines = statement->kind != IR_FOLD && statement->kind != IR_OBSERVE &&
-                       statement->kind != IR_SCORE;
+        bool defines =
+            statement->variable != NULL && statement->kind != IR_FOLD && statement->kind != IR_KEEP;
         Numbers out = make_numbers(interpreter,
                                    defines ? size_of(interpreter, statement->variable->shape) : 0);
         size_t count = position_count(interpreter, statement->indices);
@@ -258,10 +279,9 @@ static IrEvaluation run_model(Interpreter *interpreter, const Inputs *inputs) {
 }
 
 IrEvaluation test_ir_evaluate(Arena *arena, const IrModel *model, const Inputs *inputs,
-                              const RunSite *sites, size_t site_count) {
+                              const Run *run) {
     Interpreter interpreter = start(arena, model);
-    interpreter.sites = sites;
-    interpreter.site_count = site_count;
+    interpreter.sites = series_by_address(arena, run);
     return run_model(&interpreter, inputs);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 
 // Fails the test if a subscript that is not marked unproven, or a key, is out of range.
 IrEvaluation test_ir_evaluate(Arena *arena, const IrModel *model, const Inputs *inputs,
-                              const RunSite *sites, size_t site_count);
+                              const Run *run);
 // Draws every latent instead, a defined law's with its own sampler.
 IrEvaluation test_ir_simulate(Arena *arena, const IrModel *model, const Inputs *inputs,
                               Random *random);

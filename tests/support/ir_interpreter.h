@@ -13,11 +13,12 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const IrModel *model;
-    const RunSite *sites;
-    size_t site_count;
-    Numbers *values;   // by variable id
-    size_t *positions; // by index id, from 0
-    Random *random;    // if set, latents are drawn and not taken from the sites
+    Map sites;           // see series.h
+    size_t visit;        // of the scans around the statement at hand, counted row by row
+    const IrIndex *scan; // the innermost of them
+    Numbers *values;     // by variable id
+    size_t *positions;   // by index id, from 0
+    Random *random;      // if set, latents are drawn and not taken from the sites
     IrEvaluation result;
 } Interpreter;
 

@@ -20,9 +20,11 @@ static Trial trial_of(Arena *arena, const char *steps, const char *point) {
     json_decref(points);
     assert_non_null(trial.origin.points);
     VECTOR_EACH (site, &trial.origin.points->sites) {
+        Texts addresses = {0};
+        VECTOR_PUSH(arena, &addresses, site->address);
         VECTOR_PUSH(arena, &trial.latents,
                     (Latent){.name = site->address,
-                             .address = site->address,
+                             .addresses = addresses,
                              .is_real = site->value.element == ELEMENT_REAL,
                              .count = site->value.count});
     }

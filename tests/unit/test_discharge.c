@@ -241,7 +241,7 @@ static void every_function_is_harmless_in_an_arm_not_taken(void **state) {
         json_t *data = json_pack("{s:f}", "x", -1e200);
         const Inputs *inputs = inputs_bind(arena, entry, data, &diagnostics);
         json_decref(data);
-        if (!isfinite(test_ir_evaluate(arena, &model, inputs, NULL, 0).results.items[0])) {
+        if (!isfinite(test_ir_evaluate(arena, &model, inputs, &(Run){0}).results.items[0])) {
             fail_msg("%s has no value where it is not reached", call);
         }
     }

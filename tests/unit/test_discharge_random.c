@@ -309,8 +309,7 @@ static bool agrees(Arena *arena, const char *source) {
     for (uint64_t seed = 0; seed < POINT_COUNT; seed++) {
         const Run *run = machine_run(arena, inputs, (RunOptions){.seed = seed}, &diagnostics);
         assert_non_null(run);
-        IrEvaluation found =
-            test_ir_evaluate(arena, model, inputs, run->sites.items, run->sites.count);
+        IrEvaluation found = test_ir_evaluate(arena, model, inputs, run);
         if (!is_close(found.log_joint, run->log_joint) ||
             !is_close(found.results.items[0], tensor_number(run->value, 0))) {
             fail_msg("the machine and the IR differ at seed %d of\n%s", (int)seed, source);
