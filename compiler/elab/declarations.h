@@ -86,8 +86,10 @@ typedef struct {
     VECTOR(const char *) object_names;
     Map programs;
     VECTOR(const char *) program_names;
-    Map nouns;    // of the names that have been claimed
-    Map composed; // families, by composed_key
+    Map nouns;         // of the names that have been claimed
+    Map given_weights; // what is called in the place of a program with latent weights, by its name
+    bool computation_draws_weights; // one calls such a program
+    Map composed;                   // families, by composed_key
     // Names whose declarations failed or are not supported. Their uses fail in silence.
     Map excused;
     size_t inlined_size;
@@ -100,6 +102,8 @@ bool declarations_claim(Declarations *declarations, const Syntax *name, const ch
 // Makes the uses of a name fail in silence, since its declaration has had an error.
 void declarations_excuse(Declarations *declarations, const char *name);
 void declare_program(Declarations *declarations, const Syntax *syntax);
+// Once every computation is elaborated.
+void review_latent_weights(Declarations *declarations);
 
 // Counts work that inlining adds. False, after one error for the module, past the limit.
 bool inlining_spend(Declarations *declarations, Span span, size_t size);

@@ -138,6 +138,7 @@ const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles 
     // So far the module's only computations are its programs.
     choose_default_entry(&declarations, file);
     core_finish(&declarations);
+    review_latent_weights(&declarations);
     return diagnostics->error_count == 0 ? declarations.module : NULL;
 }
 

@@ -22,6 +22,9 @@ static const char *temporary_name(const IrBuilder *builder, const char *role) {
     if (builder->subject == NULL) {
         return role;
     }
+    if (role[0] == '\0') {
+        return builder->subject;
+    }
     size_t subject_size = strlen(builder->subject);
     size_t role_size = strlen(role);
     char *name = ARENA_ARRAY(builder->arena, char, subject_size + role_size + 2);
@@ -136,6 +139,17 @@ bool ir_is_small(const IrExpression *expression) {
     return count < MOST_SMALL_NODES;
 }
 
+// As in `x[i * 4 + j]` or `x[i / 4, i % 4]`. Such a read has no rows that a target could slice.
+static bool regroups_axes(const IrExpression *expression) {
+    bool found = (ir_applies(expression, PRIMITIVE_MULTIPLY) ||
+                  ir_applies(expression, PRIMITIVE_QUOTIENT)) &&
+                 expression->operands.items[0]->kind == IR_INDEX;
+    for (size_t i = 0; !found && i < expression->operands.count; i++) {
+        found = regroups_axes(expression->operands.items[i]);
+    }
+    return found;
+}
+
 static bool is_free_of_cost(const IrExpression *value) {
     int64_t offset;
     if (value->kind == IR_APPLY &&
@@ -144,7 +158,7 @@ static bool is_free_of_cost(const IrExpression *value) {
     }
     value = ir_split_offset(value, &offset);
     return value->kind == IR_CONSTANT || value->kind == IR_INDEX ||
-           (value->kind == IR_READ && ir_is_small(value));
+           (value->kind == IR_READ && ir_is_small(value) && !regroups_axes(value));
 }
 
 const IrExpression *ir_reusable(IrBuilder *builder, const char *role, const IrExpression *value) {

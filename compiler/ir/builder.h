@@ -22,7 +22,7 @@ typedef struct {
 } IrBuilder;
 
 typedef struct {
-    const char *text; // for a temporary, what follows the subject
+    const char *text; // for a temporary, what follows the subject, which may be nothing
     const char *doc;
     IrOrigin origin;
 } IrName;

@@ -6,7 +6,9 @@
 #include "ir/route.h"
 
 static const IrExpression *lower_let(Lowerer *lowerer, const QiecTerm *term) {
-    Binding binding = lower_binding(lowerer, term->value, lower_name(term->variable));
+    // The subject is this variable's own name.
+    IrName name = term->variable->generated ? ir_temporary("") : lower_name(term->variable);
+    Binding binding = lower_binding(lowerer, term->value, name);
     lowerer->slots[term->variable->slot] = binding;
     QiecParameters *bounded = &lowerer->bounded;
     if (bounded->count > 0 && bounded->items->variable == term->variable) {

@@ -13,6 +13,8 @@ enum {
 
 // An attempt whose log joint is within this for each entry of its data and latents is taken.
 static const double MODERATE = 4;
+// At the first spread, this gives the bound of PyTorch's own layers.
+static const double WEIGHT_GAIN = 2.0 / 3;
 
 typedef struct {
     const QiecComputation *entry;
@@ -57,6 +59,15 @@ static Tensor make_up(Arena *arena, const Environment *environment, const QiecTy
     return tensor;
 }
 
+// As a network is initialised, so that no layer's output is much larger than its input, however
+// wide it is and however many follow.
+static void scale_weights(Tensor tensor) {
+    double inputs = tensor.shape.rank == 2 ? (double)tensor.shape.extents[1] : 1;
+    for (size_t i = 0; i < tensor.count; i++) {
+        tensor.entries[i].real *= WEIGHT_GAIN / sqrt(inputs);
+    }
+}
+
 static Attempt attempt_inputs(Arena *arena, const Search *search, size_t number, Random random,
                               Diagnostics *diagnostics) {
     const QiecComputation *entry = search->entry;
@@ -71,6 +82,9 @@ static Attempt attempt_inputs(Arena *arena, const Search *search, size_t number,
             want.range = interval_narrow(want.range, (Interval){0, 1});
         }
         values[i] = make_up(arena, &environment, type, want, fmin(style.spread, 3), &random);
+        if (entry->parameters.items[i].role == ROLE_WEIGHT && type->element == ELEMENT_REAL) {
+            scale_weights(values[i]);
+        }
     }
     const Inputs *inputs = ARENA_MAKE(arena, Inputs, entry, search->extents, .values = values);
     // An observation that is used again may not stand a draw: `log(y)` of a Normal y.
@@ -162,7 +176,7 @@ static size_t *choose_extents(Arena *arena, const QiecComputation *entry) {
                          ? GROUPS[groups++ % COUNT_OF(GROUPS)]
                          : ROWS[(i - groups) % COUNT_OF(ROWS)];
     }
-    // This lengthens the axes that subscripts need to be longer.
+    // This fits the axes to what subscripts need.
     wants_find(arena, entry, extents);
     return extents;
 }

@@ -41,11 +41,20 @@ static void lengthen(Search *search, const QiecAxis *axis, size_t needed) {
     }
 }
 
+// An open axis whose positions subscript a fixed one can be no longer than that.
+static void shorten(Search *search, const QiecAxis *axis, const QiecAxis *subscripted) {
+    size_t *extent = environment_open_extent(&search->environment, axis);
+    if (extent != NULL && subscripted->size > 0 && (size_t)subscripted->size < *extent) {
+        *extent = (size_t)subscripted->size;
+    }
+}
+
 static void want_index(Search *search, const QiecValue *index, const QiecAxis *axis) {
     if (index->kind == VALUE_LITERAL) {
         lengthen(search, axis, (size_t)index->literal.integer + 1);
     } else if (index->type->classes != NULL) {
         lengthen(search, axis, environment_extent(&search->environment, index->type->classes));
+        shorten(search, index->type->classes, axis);
     }
     size_t extent = environment_extent(&search->environment, axis);
     want_value(search, index, want_between(0, (double)extent - 1));

@@ -29,8 +29,8 @@ typedef struct {
     Map sites;              // from a label to its Want
 } Wants;
 
-// Where a subscript needs an open axis to be longer, this raises its entry of `extents`; the
-// ranges of other indices on it are then safe, but short.
+// Where a subscript needs an open axis to be longer or shorter, this sets its entry of `extents`;
+// the ranges of other indices on it are then safe, but short.
 Wants wants_find(Arena *arena, const QiecComputation *entry, size_t *extents);
 
 Want want_between(double lower, double upper);

@@ -24,6 +24,10 @@ bool qiec_refuse_withheld(const QiecModule *module, const char *name, Diagnostic
     return false;
 }
 
+bool qiec_role_is_learned(QiecRole role) {
+    return role == ROLE_WEIGHT || role == ROLE_BIAS || role == ROLE_TABLE;
+}
+
 const char *qiec_role_name(QiecRole role) {
     static const char *const NAMES[] = {
         [ROLE_DOMAIN] = "domain",       [ROLE_SCALAR] = "scalar",

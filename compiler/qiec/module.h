@@ -116,5 +116,6 @@ const QiecComputation *qiec_find_entry(const QiecModule *module, const char *nam
 bool qiec_refuse_withheld(const QiecModule *module, const char *name, Diagnostics *diagnostics);
 // For NULL, the return clause. NULL if there is none.
 const QiecClause *qiec_find_clause(const QiecHandler *handler, const QiecSignature *operation);
+bool qiec_role_is_learned(QiecRole role);
 const char *qiec_role_name(QiecRole role);
 const char *qiec_grade_name(QiecGrade grade);

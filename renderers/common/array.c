@@ -213,7 +213,33 @@ static int product_cost(ArrayCode left, ArrayCode right, const IrIndex *summed) 
            (right.indices.items[0] != summed);
 }
 
-// A sum of products is a matrix product if the factors share the summed index and no other.
+// Of two matrices, the one that goes first if the product is to need no transposing.
+static size_t outer_factor(const ArrayPrinter *printer, const IrIndices *kept) {
+    return kept[0].count == 1 && kept[1].count == 1 &&
+           printer->order[kept[1].items[0]->id] < printer->order[kept[0].items[0]->id];
+}
+
+// A stack of matrix products, over the indices that both factors have.
+static bool print_stacked_product(ArrayPrinter *printer, const ArrayCode *factors,
+                                  const IrIndices *kept, IrIndices summed, ArrayCode *product) {
+    Arena *arena = printer->arena;
+    const IrIndices own[] = {without(arena, kept[0], kept[1]), without(arena, kept[1], kept[0])};
+    if (own[0].count != 1 || own[1].count != 1) {
+        return false;
+    }
+    size_t left = outer_factor(printer, own);
+    IrIndices shared = without(arena, kept[left], own[left]);
+    IrIndices leading = array_join_indices(arena, shared, own[left]);
+    IrIndices inner = array_join_indices(arena, shared, summed);
+    Code rows = array_align(printer, factors[left], array_join_indices(arena, leading, summed));
+    Code columns =
+        array_align(printer, factors[1 - left], array_join_indices(arena, inner, own[1 - left]));
+    product->indices = array_join_indices(arena, leading, own[1 - left]);
+    product->code = code_infix(arena, rows, "@", BINDS_PRODUCT, columns);
+    return true;
+}
+
+// A sum of products is a matrix product if both factors run along the summed index.
 static bool print_product(ArrayPrinter *printer, const ArrayCode *factors, IrIndices summed,
                           ArrayCode *product) {
     Arena *arena = printer->arena;
@@ -226,10 +252,13 @@ static bool print_product(ArrayPrinter *printer, const ArrayCode *factors, IrInd
     }
     int straight = product_cost(factors[0], factors[1], summed.items[0]);
     int swapped = product_cost(factors[1], factors[0], summed.items[0]);
-    size_t left = swapped < straight;
+    size_t left = swapped != straight ? swapped < straight : outer_factor(printer, kept);
     size_t right = 1 - left;
     product->indices = array_join_indices(arena, kept[left], kept[right]);
-    if (product->indices.count < kept[0].count + kept[1].count || kept[right].count > 1) {
+    if (product->indices.count < kept[0].count + kept[1].count) {
+        return print_stacked_product(printer, factors, kept, summed, product);
+    }
+    if (kept[right].count > 1) {
         return false;
     }
     Code rows = array_align(printer, factors[left], array_join_indices(arena, kept[left], summed));

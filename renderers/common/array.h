@@ -27,6 +27,7 @@ typedef struct {
     const char *fill;      // scalar, shape
     const char *broadcast; // array, shape
     const char *transpose; // array, tuple of dimensions
+    const char *reshape;   // array, shape
     const char *stack;     // list, dimension
     const char *scatter;   // values, keys, number of groups
     const char *subscript; // subscript, extent, name of the array: fails if it is out of range
@@ -117,3 +118,7 @@ Code array_shape(ArrayPrinter *printer, QiecShape shape);
 
 // array_read.c: an IR_READ, as slices and gathers.
 ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read);
+
+// array_reshape.c: an IR_READ of a whole variable that splits an axis in two, or joins two. Without
+// text for any other.
+ArrayCode array_reshape(ArrayPrinter *printer, const IrExpression *read);

@@ -122,6 +122,10 @@ ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read) {
                            .is_plain = read->variable->origin == ORIGIN_EXTENT,
                            .element = read->element};
     }
+    ArrayCode reshaped = array_reshape(printer, read);
+    if (reshaped.code.text != NULL) {
+        return reshaped;
+    }
     Slice *slices = ARENA_ARRAY(arena, Slice, rank);
     ArrayCode *gathers = ARENA_ARRAY(arena, ArrayCode, rank);
     for (size_t i = 0; i < rank; i++) {

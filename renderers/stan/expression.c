@@ -118,10 +118,16 @@ static Term constant_term(Printer *printer, const IrExpression *constant) {
     return (Term){.code = code_integer(arena, number), .is_int = true};
 }
 
-// Turns the operands that are not scalars the same way, and gives their shape with empty text. It
-// fails if they run along different indices: a loop reads better than rep_matrix, and is faster.
+// Turns the operands that are not scalars the same way, and gives their shape. It
+// fails if they run along different indices: a loop reads better than rep_matrix, and is faster,
+// unless it would break up a matrix product.
 static Term align(Printer *printer, Term *operands, size_t count) {
     Term shape = {.code = code_atom("")};
+    for (size_t i = count; i-- > 0;) {
+        if (operands[i].is_product) {
+            shape = operands[i];
+        }
+    }
     for (size_t i = 0; i < count; i++) {
         if (term_is_scalar(operands[i])) {
             continue;
@@ -130,9 +136,9 @@ static Term align(Printer *printer, Term *operands, size_t count) {
             shape.rows = operands[i].rows;
             shape.columns = operands[i].columns;
         }
-        bool same_rank = term_is_matrix(operands[i]) == term_is_matrix(shape);
+        bool fits = shape.is_product || term_is_matrix(operands[i]) == term_is_matrix(shape);
         operands[i] =
-            same_rank ? stan_orient(printer, operands[i], shape.rows, shape.columns) : TERM_FAILED;
+            fits ? stan_orient(printer, operands[i], shape.rows, shape.columns) : TERM_FAILED;
         if (term_failed(operands[i])) {
             return TERM_FAILED;
         }

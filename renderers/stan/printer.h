@@ -64,7 +64,8 @@ typedef struct {
     const IrIndex *rows, *columns;
     // It is an array along `rows` instead: of ints, of arrays of ints, or of vectors.
     bool is_array;
-    bool is_int; // to Stan, which goes on taking an Int that was made Real for an int
+    bool is_int;     // to Stan, which goes on taking an Int that was made Real for an int
+    bool is_product; // of two matrices, or entrywise in one: a loop would lose much of its speed
 } Term;
 
 // A scalar real.

@@ -16,8 +16,17 @@ static const IrIndex *other_index(Term term, const IrIndex *summed) {
     return term.rows == summed ? term.columns : term.rows;
 }
 
-// The sum over one index of the product of two terms that both run along it.
-static Term contract(Printer *printer, const IrIndex *summed, Term left, Term right) {
+// Whether both are swept, and the first is the inner.
+static bool is_inside(const Sweep *sweep, const IrIndex *inner, const IrIndex *outer) {
+    while (sweep != NULL && sweep->index != inner) {
+        sweep = sweep->outer;
+    }
+    return inner != NULL && outer != NULL && stan_sweeps(sweep, outer);
+}
+
+// The sum over the innermost index of the product of two terms that both run along it.
+static Term contract(Printer *printer, const Sweep *sweep, Term left, Term right) {
+    const IrIndex *summed = sweep->index;
     Arena *arena = printer->arena;
     const IrIndex *rows = other_index(left, summed), *columns = other_index(right, summed);
     if (rows == NULL && columns == NULL) {
@@ -30,13 +39,18 @@ static Term contract(Printer *printer, const IrIndex *summed, Term left, Term ri
         Code second = stan_orient(printer, right, rows, summed).code;
         return (Term){.code = CODE_CALL(arena, "rows_dot_product", first, second), .rows = rows};
     }
-    // Of the two orders, this one does not transpose a matrix to multiply it by a vector.
-    if ((rows == NULL && right.columns == summed) || (columns == NULL && left.rows == summed)) {
-        return contract(printer, summed, right, left);
+    // Of the two orders, this one does not transpose a matrix to multiply it by a vector, nor the
+    // product of two matrices.
+    if ((rows == NULL && right.columns == summed) || (columns == NULL && left.rows == summed) ||
+        is_inside(sweep, rows, columns)) {
+        return contract(printer, sweep, right, left);
     }
     Code product = code_infix(arena, stan_orient(printer, left, rows, summed).code, "*",
                               BINDS_PRODUCT, stan_orient(printer, right, summed, columns).code);
-    return (Term){.code = product, .rows = rows, .columns = columns};
+    return (Term){.code = product,
+                  .rows = rows,
+                  .columns = columns,
+                  .is_product = rows != NULL && columns != NULL};
 }
 
 // Reduces a term that runs along the indices and no others.
@@ -78,7 +92,7 @@ Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outsid
         return TERM_FAILED;
     }
     if (runs_along(left, over.items[0]) && runs_along(right, over.items[0])) {
-        return contract(printer, over.items[0], left, right);
+        return contract(printer, sweep, left, right);
     }
     return reduce_whole(printer, PRIMITIVE_SUM, over, stan_multiply(printer, left, right));
 }

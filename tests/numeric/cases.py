@@ -6,15 +6,12 @@ from dataclasses import dataclass
 import pytest
 from harness import SHARED
 
-# Their programs use learned kernels, chains or scans. A list, so that no failure can join it.
+# Their programs use chains or scans. A list, so that no failure can join it.
 NOT_SUPPORTED_YET = (
-    "fixtures/steps_kernel_latent_weights",
     "gallery/continuous_hmm",
     "gallery/linear_gaussian_ssm",
     "gallery/stacked_rnn_lm",
     "gallery/stochastic_volatility",
-    "gallery/vae",
-    "rejected/kernel_input_width",
     "rejected/scan_init_unbound",
     "rejected/scan_site_clash",
 )

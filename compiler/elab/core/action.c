@@ -7,6 +7,8 @@ static const QiecComputation *find_callee(Author *author, const Syntax *name) {
         diagnose_error(author->diagnostics, name->span, "call-target",
                        "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
     }
+    author->declarations->computation_draws_weights |=
+        program != NULL && program->latent_weights.count > 0;
     return program != NULL ? program->computation
                            : core_find(author->declarations, SPACE_COMPUTATION, name);
 }

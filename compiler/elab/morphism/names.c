@@ -31,10 +31,11 @@ void morphism_bind(Declarations *declarations, const Syntax *name, const char *n
         declarations_excuse(declarations, name->text);
         return;
     }
-    // A value would call the builtin instead, and say nothing.
-    if (morphism->kind == MORPHISM_FUNCTION && fragment_is_built_in(name->text)) {
-        diagnose_error(declarations->diagnostics, name->span, "not-supported-yet",
-                       "a function with the name of a builtin is not supported yet; rename it");
+    // It hides the builtin, which an earlier program may have called, and may yet be inlined.
+    if (morphism->kind == MORPHISM_FUNCTION && fragment_is_built_in(name->text) &&
+        declarations->program_names.count > 0) {
+        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
+                       "a function with the name of a builtin must come before every program");
     }
     Morphisms *morphisms = morphisms_of(declarations);
     map_put(arena, &morphisms->by_name, name->text, morphism);

@@ -110,6 +110,23 @@ static const Morphism *read_discretization(Declarations *declarations, Declared 
     return make_declared(declarations, declared, MORPHISM_DISCRETIZE, NULL);
 }
 
+// The same morphism, with the same weights, under the `over` and `iid` of its new name.
+static const Morphism *with_axes(Declarations *declarations, const Morphism *value,
+                                 const Declared *alias) {
+    if (value->kind > MORPHISM_FUNCTION) {
+        diagnose_warning(declarations->diagnostics, alias->syntax->morphism.options->span,
+                         "option-ignored",
+                         "`over` and `iid` apply to one declared morphism, which this is not");
+        return value;
+    }
+    Declared *declared = arena_copy(declarations->arena, value->declared, 1, sizeof *declared);
+    declared->over = alias->over;
+    declared->iid = alias->iid;
+    Morphism *copy = arena_copy(declarations->arena, value, 1, sizeof *value);
+    copy->declared = declared;
+    return copy;
+}
+
 static const Morphism *read_alias(Declarations *declarations, Declared *declared) {
     const Syntax *syntax = declared->syntax;
     const Morphism *value = morphism_check(declarations, syntax->morphism.value);
@@ -120,7 +137,9 @@ static const Morphism *read_alias(Declarations *declarations, Declared *declared
                          "side-ignored", "this keeps the sides of its expression, `%s`",
                          arrow_text(declarations->arena, value->domain, value->codomain));
     }
-    return value;
+    return value != NULL && declared->over.rank + declared->iid.rank > 0
+               ? with_axes(declarations, value, declared)
+               : value;
 }
 
 static const Morphism *read_observed(Declarations *declarations, Declared *declared) {

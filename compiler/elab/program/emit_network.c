@@ -20,24 +20,19 @@ const QiecValue *layers_at(Layers *layers, const QiecValue *base, QiecValues ind
     return qiec_subscript(layers->builder, layers->span, base, indices);
 }
 
-static const char *own_name(const Layers *layers, const char *name) {
-    return text_format(layers->program->arena, "%s_%s", layers->written->name, name);
-}
-
 const QiecValue *layers_keep(Layers *layers, const char *name, const QiecValue *value) {
     if (value == NULL || value->kind == VALUE_VARIABLE) {
         return value;
     }
-    QiecVariable *variable =
-        qiec_variable(layers->builder, layers->span, own_name(layers, name), value->type);
+    name = text_format(layers->program->arena, "%s_%s", layers->written->name, name);
+    QiecVariable *variable = qiec_variable(layers->builder, layers->span, name, value->type);
     variable->generated = true;
     VECTOR_PUSH(layers->program->arena, &layers->kept, (LayerResult){variable, value});
     return qiec_reference(layers->builder, layers->span, variable);
 }
 
-// The value, inside the bindings of all that was kept.
-static const QiecValue *enclose(Layers *layers, const QiecValue *value) {
-    while (layers->kept.count > 0) {
+const QiecValue *layers_enclose(Layers *layers, size_t first, const QiecValue *value) {
+    while (layers->kept.count > first) {
         LayerResult kept = layers->kept.items[--layers->kept.count];
         value = qiec_let(layers->builder, layers->span, kept.variable, kept.value, value);
     }
@@ -110,7 +105,7 @@ static const QiecValue *apply_function(Layers *layers, Expressions inputs) {
 
 const QiecValue *emit_function(Program *program, const Expression *value) {
     Layers layers = {program, program->builder, value->network, .span = value->span};
-    return enclose(&layers, apply_function(&layers, value->operands));
+    return layers_enclose(&layers, 0, apply_function(&layers, value->operands));
 }
 
 static const QiecValue *constrain(Layers *layers, HeadRange range, const QiecValue *head) {
@@ -178,7 +173,10 @@ bool emit_heads(Emitter *emitter, const WrittenDraw *draw, const QiecValue **arg
     } else {
         output = apply_layers(&layers, layers_read_row(&layers, draw->network->operands));
     }
-    output = emit_temporary(emitter, own_name(&layers, "output"), enclose(&layers, output));
+    output = layers_keep(&layers, "output", output);
+    VECTOR_EACH (kept, &layers.kept) {
+        emit_term(emitter, (QiecTerm){TERM_LET, layers.span, kept->variable, .value = kept->value});
+    }
     for (size_t i = 0; output != NULL && i < draw->family->parameter_count; i++) {
         arguments[i] = constrain(&layers, written->declared->heads[i],
                                  cut_head(&layers, output, i, is_scalar));

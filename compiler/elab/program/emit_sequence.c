@@ -28,7 +28,7 @@ const QiecValue *layers_add_positions(Layers *layers, const QiecValue *sequence)
         layers_factor(layers, position, layers_at(layers, table, QIEC_VALUES(position))));
 }
 
-// What one head gives: [T, e] each.
+// What one head gives. Each operand has a row for each position.
 static const QiecValue *attend(Layers *layers, const QiecValue *queries, const QiecValue *keys,
                                const QiecValue *values) {
     QiecBuilder *builder = layers->builder;
@@ -36,12 +36,11 @@ static const QiecValue *attend(Layers *layers, const QiecValue *queries, const Q
     const Network *network = layers->written->declared->network;
     int64_t width = layers->written->result->size / network->heads;
     const QiecValue *reader = layers_index(layers, "reader", layers->rows);
-    const QiecValue *products =
-        apply(layers, PRIMITIVE_MATMUL,
-              QIEC_VALUES(keys, layers_at(layers, queries, QIEC_VALUES(reader))));
-    const QiecValue *scores = layers_factor(
-        layers, reader,
-        operate(layers, products, "/", qiec_real(builder, span, sqrt((double)width))));
+    const QiecValue *query = layers_at(layers, queries, QIEC_VALUES(reader));
+    const QiecValue *scaled =
+        operate(layers, apply(layers, PRIMITIVE_MATMUL, QIEC_VALUES(keys, query)), "/",
+                qiec_real(builder, span, sqrt((double)width)));
+    const QiecValue *scores = layers_keep(layers, "scores", layers_factor(layers, reader, scaled));
     if (network->is_causal) {
         const QiecValue *later = layers_index(layers, "reader", layers->rows);
         const QiecValue *earlier = layers_index(layers, "source", layers->rows);
@@ -50,20 +49,22 @@ static const QiecValue *attend(Layers *layers, const QiecValue *queries, const Q
         scores = apply(layers, PRIMITIVE_SELECT,
                        QIEC_VALUES(is_seen, scores, qiec_real(builder, span, -INFINITY)));
     }
-    return apply(layers, PRIMITIVE_MATMUL,
-                 QIEC_VALUES(apply(layers, PRIMITIVE_SOFTMAX, QIEC_VALUES(scores)), values));
+    const QiecValue *shares =
+        layers_keep(layers, "shares", apply(layers, PRIMITIVE_SOFTMAX, QIEC_VALUES(scores)));
+    return apply(layers, PRIMITIVE_MATMUL, QIEC_VALUES(shares, values));
 }
 
 // The head's block of the columns.
-static const QiecValue *block_of(Layers *layers, const QiecValue *whole, const QiecValue *head,
-                                 const QiecAxis *width) {
+static const QiecValue *block_of(Layers *layers, const char *name, const QiecValue *whole,
+                                 const QiecValue *head, const QiecAxis *width) {
     const QiecValue *row = layers_index(layers, "row", layers->rows);
     const QiecValue *offset = layers_index(layers, "offset", width);
     const QiecValue *start =
         operate(layers, head, "*", qiec_extent(layers->builder, layers->span, width));
     const QiecValue *entry =
         layers_at(layers, whole, QIEC_VALUES(row, operate(layers, start, "+", offset)));
-    return layers_factor(layers, row, layers_factor(layers, offset, entry));
+    return layers_keep(layers, name,
+                       layers_factor(layers, row, layers_factor(layers, offset, entry)));
 }
 
 static const QiecValue *attend_by_heads(Layers *layers, const QiecValue *queries,
@@ -72,12 +73,12 @@ static const QiecValue *attend_by_heads(Layers *layers, const QiecValue *queries
     int64_t count = layers->written->declared->network->heads;
     const QiecAxis *width = qiec_axis_unnamed(arena, layers->written->result->size / count);
     const QiecValue *head = layers_index(layers, "head", qiec_axis_unnamed(arena, count));
-    const QiecValue *own_queries = block_of(layers, queries, head, width);
-    const QiecValue *own_keys = block_of(layers, keys, head, width);
-    const QiecValue *own_values = block_of(layers, values, head, width);
-    const QiecValue *heads =
-        layers_keep(layers, "heads",
-                    layers_factor(layers, head, attend(layers, own_queries, own_keys, own_values)));
+    size_t shared = layers->kept.count;
+    queries = block_of(layers, "query_heads", queries, head, width);
+    keys = block_of(layers, "key_heads", keys, head, width);
+    values = block_of(layers, "value_heads", values, head, width);
+    const QiecValue *each = layers_enclose(layers, shared, attend(layers, queries, keys, values));
+    const QiecValue *heads = layers_keep(layers, "heads", layers_factor(layers, head, each));
 
     const QiecValue *row = layers_index(layers, "row", layers->rows);
     const QiecValue *column = layers_index(layers, "column", layers->written->result);

@@ -30,6 +30,8 @@ const QiecValue *layers_factor(Layers *layers, const QiecValue *index, const Qie
 const QiecValue *layers_at(Layers *layers, const QiecValue *base, QiecValues indices);
 // Binds the value under the network's name and this one, and gives a reference to it.
 const QiecValue *layers_keep(Layers *layers, const char *name, const QiecValue *value);
+// The value, inside the bindings of all that was kept from `first` on.
+const QiecValue *layers_enclose(Layers *layers, size_t first, const QiecValue *value);
 // They come in the order in which they were listed.
 const QiecValue *layers_next_weight(Layers *layers);
 // W x + b with the next two weights, for a vector or for each row of a matrix.

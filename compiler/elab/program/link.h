@@ -43,5 +43,12 @@ Expressions link_default_inputs(Resolver *resolver, const Morphism *morphism, Sp
 
 // An EXPRESSION_NETWORK over the link's inputs, with its weights; or NULL after an error.
 Expression *resolve_network(Resolver *resolver, Link link);
+
+// latent_weights.c
+
 // A weight that is a site. The first mention draws it, at the top of the program.
 Name *resolve_latent_weight(Resolver *resolver, LatentWeight weight, Span span);
+// What a call of the program calls, if that has latent weights: the same, with those as its last
+// parameters. NULL after an error.
+const QiecComputation *resolve_given_weights(Resolver *resolver, const ProgramSymbol *callee,
+                                             Span span);

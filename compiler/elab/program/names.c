@@ -100,6 +100,10 @@ Name *resolve_read(Resolver *resolver, const char *text, Span span) {
     return name;
 }
 
+bool resolve_is_in_program(const Resolver *resolver) {
+    return resolver->program->scope == NULL && resolver->frame->symbol->name != NULL;
+}
+
 Frame *resolve_entry_frame(const Resolver *resolver) {
     Frame *frame = resolver->frame;
     while (frame->caller != NULL) {
@@ -198,9 +202,9 @@ bool resolve_excuse(Resolver *resolver, const char *text, Span span) {
     bool is_morphism = morphism != NULL || morphism_find_replicas(declarations, text) != NULL;
     if (morphism != NULL) {
         diagnose_error(resolver->diagnostics, span, "morphism-kind",
-                       "the morphism `%s` cannot stand here; a program %s", text,
-                       morphism->kind == MORPHISM_FUNCTION ? "calls a function in a value"
-                                                           : "draws from a morphism in a step");
+                       "the morphism `%s` cannot stand here; only a program %s", text,
+                       morphism->kind == MORPHISM_FUNCTION ? "calls one, in a value"
+                                                           : "draws from one, in a step");
     } else if (is_morphism) {
         diagnose_error(resolver->diagnostics, span, "morphism-kind",
                        "`%s` stands for all its replicas, which only `fan` takes; one is `%s_0`",

@@ -120,17 +120,16 @@ static void seek_instance(const QiecTerm *term, void *context) {
                              qiec_instances_have(term->call->callee->row.listed, sought->instance));
 }
 
-static void find_row(Program *program) {
+void program_find_row(Declarations *declarations, QiecComputation *computation) {
     static const char *const STANDARD[] = {"random", "score", "params"};
-    QiecComputation *computation = program->computation;
     for (size_t i = 0; i < COUNT_OF(STANDARD); i++) {
-        const Symbol *symbol = core_lookup(program->declarations, SPACE_INSTANCE, STANDARD[i]);
+        const Symbol *symbol = core_lookup(declarations, SPACE_INSTANCE, STANDARD[i]);
         Sought sought = {symbol != NULL ? symbol->meaning : NULL, false};
         if (sought.instance != NULL) {
             qiec_walk_terms(&computation->body, seek_instance, &sought);
         }
         if (sought.is_performed) {
-            VECTOR_PUSH(program->arena, &computation->row.listed, sought.instance);
+            VECTOR_PUSH(declarations->arena, &computation->row.listed, sought.instance);
         }
     }
 }
@@ -146,7 +145,7 @@ static void finish_computation(Program *program) {
         VECTOR_PUSH(program->arena, &computation->binders,
                     (QiecBinder){extent->axis->binder, {.kind = SORT_NAT}});
     }
-    find_row(program);
+    program_find_row(program->declarations, computation);
     computation->slot_count = program->builder->slot_count;
 }
 

@@ -41,6 +41,8 @@ struct Program {
 bool program_has_failed(const Program *program);
 // `inlining_spend`, which also stops the program once the limit is passed.
 bool program_spend(Program *program, Span span, size_t size);
+// Lists the standard instances that the body performs on.
+void program_find_row(Declarations *declarations, QiecComputation *computation);
 
 // Gives the name its variable.
 const QiecVariable *name_define(Program *program, Name *name, const QiecType *type);

@@ -53,6 +53,8 @@ Name *resolve_lookup(const Resolver *resolver, const char *text);
 const char *resolve_renamed(const Resolver *resolver, const Frame *frame, const char *text);
 // A mention. NULL after an error.
 Name *resolve_read(Resolver *resolver, const char *text, Span span);
+// False in a computation, and in the pieces of a program that stand in other declarations.
+bool resolve_is_in_program(const Resolver *resolver);
 Frame *resolve_entry_frame(const Resolver *resolver);
 // An input of the entry that the morphism `owner` reads under a name of its own making. NULL after
 // an error.

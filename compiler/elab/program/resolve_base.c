@@ -177,7 +177,7 @@ static const Composition *read_morphism(LawReader *reader, const Syntax *syntax,
     const char *fault = NULL;
     if (!is_fixed && !reads_names) {
         fault = "is not a fixed law, a GP or a parameter with a prior";
-    } else if (reads_names && (reader->is_fixed || reader->resolver->frame->symbol->name == NULL)) {
+    } else if (reads_names && !resolve_is_in_program(reader->resolver)) {
         fault = "reads the names of a program, and this is outside one";
     } else if (declared->over.rank + declared->iid.rank > 0) {
         fault = "has `over` or `iid`, which a combinator would drop";

@@ -114,7 +114,8 @@ static Expression *resolve_callee(Resolver *resolver, const Syntax *call) {
         return resolve_application(resolver, bound, call);
     }
     const Morphism *morphism = resolve_find_morphism(resolver, text);
-    if (morphism != NULL && morphism->kind == MORPHISM_FUNCTION) {
+    if (morphism != NULL && morphism->kind == MORPHISM_FUNCTION &&
+        resolve_is_in_program(resolver)) {
         return link_call(resolver, morphism, call);
     }
     if (text_among(text, COLLECTION_BUILTINS)) {

@@ -1,7 +1,7 @@
 // `let x <- p(arguments)`, which calls an earlier program or any computation, and `traverse`, which
 // does so for each entry of a tensor.
 #include "elab/program/extent.h"
-#include "elab/program/resolve.h"
+#include "elab/program/link.h"
 
 static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) {
     const ProgramSymbol *callee = resolve_find_program(resolver, name->text);
@@ -51,13 +51,12 @@ static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall
     }
     Frame *frame = resolver->frame;
     const Binder *binders = resolver->binders;
-    while (resolver->frame->caller != NULL) {
-        resolver->frame = resolver->frame->caller;
-    }
+    resolver->frame = resolve_entry_frame(resolver);
     resolver->binders = NULL;
     call->passed_on = (Expressions){ARENA_ARRAY(resolver->arena, Expression *, count), count};
     bool passed = true;
-    for (size_t i = 0; passed && i < count; i++) {
+    size_t input_count = count - call->latent_weights.count;
+    for (size_t i = 0; passed && i < input_count; i++) {
         const char *text = call->callee->parameters.items[call->arguments.count + i].variable->name;
         Name *name = resolve_read(resolver, text, callee->span);
         passed = name != NULL && name_is_input(name);
@@ -67,6 +66,12 @@ static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall
                            "as an argument",
                            callee->text, text);
         }
+        call->passed_on.items[i] = expression_of_name(resolver, name, callee->span);
+    }
+    for (size_t i = input_count; passed && i < count; i++) {
+        Name *name = resolve_latent_weight(resolver, call->latent_weights.items[i - input_count],
+                                           callee->span);
+        passed = name != NULL;
         call->passed_on.items[i] = expression_of_name(resolver, name, callee->span);
     }
     resolver->frame = frame;
@@ -98,8 +103,14 @@ static bool resolve_callee(Resolver *resolver, const Syntax *syntax, WrittenCall
     Symbol *defined = core_lookup(declarations, SPACE_COMPUTATION, name->text);
     if (defined == NULL) {
         const ProgramSymbol *program = find_callee(resolver, name);
-        call->callee = program != NULL ? program->computation : NULL;
-        return program != NULL && resolve_call_statics(resolver, syntax, program, call);
+        if (program == NULL) {
+            return false;
+        }
+        call->latent_weights = program->latent_weights;
+        call->callee = program->latent_weights.count > 0
+                           ? resolve_given_weights(resolver, program, name->span)
+                           : program->computation;
+        return call->callee != NULL && resolve_call_statics(resolver, syntax, program, call);
     }
     Scope scope = resolve_scope(resolver);
     call->callee = core_meaning(declarations, defined);
@@ -112,7 +123,7 @@ static bool resolve_plain_call(Resolver *resolver, const Syntax *syntax, Written
     if (!resolve_callee(resolver, syntax, call)) {
         return false;
     }
-    size_t most = call->callee->parameters.count;
+    size_t most = call->callee->parameters.count - call->latent_weights.count;
     size_t count = syntax_count(syntax->call.arguments);
     if (count > most || (count < most && call->callee->kind != COMPUTATION_PROGRAM)) {
         return resolve_count_fits(resolver, syntax->call.name, "argument", most, count);

@@ -214,12 +214,10 @@ Expression *link_value(Resolver *resolver, Link link) {
 
 Expression *link_call(Resolver *resolver, const Morphism *function, const Syntax *call) {
     const Syntax *name = call->call.name;
-    bool is_in_program = resolver->program->scope == NULL && resolver->frame->symbol->name != NULL;
-    if (!is_in_program || resolver->binders != NULL) {
-        diagnose_error(resolver->diagnostics, name->span, "function-call",
-                       is_in_program ? "the learned function `%s` cannot be called inside a "
-                                       "`factor` or a lambda; bind its value in a `let` first"
-                                     : "the learned function `%s` can be called only in a program",
+    if (resolver->binders != NULL) {
+        diagnose_error(resolver->diagnostics, name->span, "function-under-binder",
+                       "the learned function `%s` cannot be called inside a `factor` or a lambda; "
+                       "bind its value in a `let` first",
                        name->text);
         return NULL;
     }

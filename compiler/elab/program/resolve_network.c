@@ -1,5 +1,4 @@
-// The weights of a network. Each has one name in a program, however often it is used, and is an
-// input; or, under `weights=latent`, a site.
+// The weights of a network. Each has one name in a program, however often it is used.
 #include "elab/program/extent.h"
 #include "elab/program/link.h"
 
@@ -9,54 +8,6 @@ typedef struct {
     Span span;
     bool has_failed;
 } Listing;
-
-static Expression *real_literal(Resolver *resolver, Span span, double number) {
-    Expression *literal = expression_make(resolver, EXPRESSION_LITERAL, span, 0);
-    literal->literal = qiec_real(resolver->program->builder, span, number);
-    return literal;
-}
-
-static void draw_weight(Resolver *resolver, Name *name, LatentWeight weight) {
-    Arena *arena = resolver->arena;
-    Program *program = resolver->program;
-    WrittenDraw *draw = ARENA_MAKE(
-        arena, WrittenDraw, .span = name->span, .family = family_find("Normal"),
-        .arguments = ARENA_ARRAY(arena, Expression *, 2), .has_axes = true, .batch = weight.shape);
-    draw->arguments[0] = real_literal(resolver, name->span, 0);
-    draw->arguments[1] = real_literal(resolver, name->span, weight.prior_scale);
-    for (size_t i = 0; i < weight.shape.rank; i++) {
-        extent_use(program, weight.shape.items[i]);
-    }
-    Step *step = ARENA_MAKE(arena, Step, STEP_SAMPLE, name->span, .name = name, .sample = draw);
-    name->kind = NAME_SITE;
-    name->step = step;
-    name->is_weight = true;
-    VECTOR_PUSH(arena, &program->weight_steps, step);
-    VECTOR_PUSH(arena, &program->latent_weights, weight);
-}
-
-Name *resolve_latent_weight(Resolver *resolver, LatentWeight weight, Span span) {
-    const Frame *entry = resolve_entry_frame(resolver);
-    Name *name = map_get(&entry->names, weight.name);
-    if (name == NULL) {
-        name = resolve_implied_input(resolver, weight.name, weight.owner, span);
-        if (name != NULL) {
-            draw_weight(resolver, name, weight);
-        }
-        return name;
-    }
-    // A posterior program is given the weights that its model drew.
-    bool is_given = name->kind == NAME_HEADER && !name->input.in_header &&
-                    options_find(entry->symbol->syntax->program.options, "posterior_of") != NULL;
-    if (name->is_weight || is_given) {
-        name->is_read = true;
-        return name;
-    }
-    diagnose_error(resolver->diagnostics, span, "repeated-name",
-                   "`%s` is a latent weight of `%s`, but an earlier step or input has that name",
-                   weight.name, weight.owner);
-    return NULL;
-}
 
 // `columns` is NULL for a vector.
 static void add_weight(Listing *listing, const char *part, QiecRole role, const QiecAxis *rows,

@@ -56,8 +56,9 @@ static void review_free_name(Program *program, const Name *name) {
 
 void review_names(Program *program) {
     VECTOR_EACH (name, &program->inputs) {
-        if ((*name)->kind == NAME_FREE && (*name)->input.role != ROLE_OBSERVATION &&
-            !(*name)->is_implied && (*name)->domain_factor == NULL) {
+        if ((*name)->kind == NAME_FREE && !qiec_role_is_learned((*name)->input.role) &&
+            (*name)->input.role != ROLE_OBSERVATION && !(*name)->is_implied &&
+            (*name)->domain_factor == NULL) {
             review_free_name(program, *name);
         }
     }

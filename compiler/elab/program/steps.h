@@ -176,8 +176,9 @@ typedef struct {
     const QiecComputation *callee;
     QiecStatics statics; // of a program, perhaps only the first few
     Expressions arguments;
-    Expressions passed_on; // the inputs that fill the callee's other parameters
-    size_t size;           // of all the arguments together, in operations
+    Expressions passed_on;        // the inputs that fill the callee's other parameters
+    LatentWeights latent_weights; // which the last of those are
+    size_t size;                  // of all the arguments together, in operations
     // For `traverse(items, item -> call)`; else NULL.
     Expression *items;
     Name *item;
