@@ -35,14 +35,19 @@ typedef struct {
 } LatentWeight;
 
 typedef VECTOR(LatentWeight) LatentWeights;
+typedef VECTOR(const char *) Texts;
 
 typedef struct {
     const char *name;
     const Syntax *syntax;
     size_t position; // among the module's programs
-    // NULL for a template with a `Mor` parameter, which has a meaning only where it is drawn from.
+    // NULL for a template with a `Mor` parameter, which has a meaning only where it is drawn from,
+    // and for a cell that has one only in a scan.
     const QiecComputation *computation;
     LatentWeights latent_weights; // the first steps of the computation draw them
+    Texts observed;               // the inputs that gain a time axis if it is a cell
+    Map times;                    // the computation's binders that scans run along
+    bool is_marginal_cell;
     bool failed;
 } ProgramSymbol;
 
@@ -89,6 +94,7 @@ typedef struct {
     Map nouns;         // of the names that have been claimed
     Map given_weights; // what is called in the place of a program with latent weights, by its name
     bool computation_draws_weights; // one calls such a program
+    Map cells;                      // see program/cell.h
     Map composed;                   // families, by composed_key
     // Names whose declarations failed or are not supported. Their uses fail in silence.
     Map excused;

@@ -6,6 +6,7 @@
 #include "elab/core/scope.h"
 #include "elab/grammar/grammar.h"
 #include "elab/morphism/morphism.h"
+#include "elab/program/cell.h"
 #include "elab/structural/structural.h"
 #include "elab/unreleased.h"
 #include "syntax/parser.h"
@@ -89,6 +90,7 @@ static const QiecComputation *exported_entry(Declarations *declarations, const S
     }
     const ProgramSymbol *symbol = map_get(&declarations->programs, value->text);
     if (symbol != NULL) {
+        cell_release_errors(declarations, symbol);
         return symbol->computation;
     }
     if (map_get(&declarations->excused, value->text) == NULL &&
@@ -132,9 +134,11 @@ const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles 
     structures_enter(&declarations, file);
     grammars_enter(&declarations, file, lexicons);
     inlining_look_ahead(&declarations, file);
+    cells_look_ahead(&declarations, file);
     SYNTAX_EACH (syntax, file->declarations) {
         declare(&declarations, syntax);
     }
+    cells_finish(&declarations);
     // So far the module's only computations are its programs.
     choose_default_entry(&declarations, file);
     core_finish(&declarations);

@@ -131,11 +131,13 @@ bool run_call(Machine *machine, const QiecTerm *term) {
         }
     }
     const Meaning *statics = environment_statics(machine->top->environment, heap, call->statics);
+    bool is_in_scan = machine->top->is_in_scan;
     machine_drop_tail(machine);
     machine_enter(machine, callee,
                   (Environment){ARENA_ARRAY(heap, Tensor, callee->slot_count), callee->slot_count,
                                 .statics = bindings_add(heap, NULL, &callee->binders, statics)},
                   arguments);
+    machine->top->is_in_scan = is_in_scan;
     machine->top->exit = machine_trace_entry(
         machine, (RunEvent){.event = "call.entered", .serial = ++machine->call_count},
         "call.returned");

@@ -44,8 +44,10 @@ static Frame *enter_clause(Machine *machine, const Segment *segment, const QiecC
     const QiecHandler *handler = handler_of(segment);
     const QiecSignature *operation = clause != NULL ? clause->operation : NULL;
     Environment *environment = ARENA_MAKE(heap, Environment, .statics = segment->statics);
-    Frame *frame =
-        stack_push(&machine->stack, (Frame){.owner = handler->name, .environment = environment});
+    bool is_in_scan = operation != NULL && machine->top->is_in_scan;
+    Frame *frame = stack_push(
+        &machine->stack,
+        (Frame){.owner = handler->name, .environment = environment, .is_in_scan = is_in_scan});
     if (operation != NULL) {
         const QiecTelescope *binders = handler->is_foreign ? &operation->binders : &clause->binders;
         environment->statics = bindings_add(heap, segment->statics, binders, statics);

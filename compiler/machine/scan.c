@@ -167,6 +167,7 @@ bool open_scan(Machine *machine, const QiecTerm *term) {
     }
     machine->top = machine_push_body(machine, &scan->block.body, NULL);
     machine->top->scan = term;
+    machine->top->is_in_scan = true;
     machine->top->first_site = machine->run->sites.count;
     set_integer(machine, scan->position, scan->is_reversed ? (int64_t)length - 1 : 0);
     set_integer(machine, term->variable, 0);

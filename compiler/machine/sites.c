@@ -1,5 +1,6 @@
 // Latent sites. A label that a run reaches once is its own address; one that it reaches more often
-// is addressed `label@0`, `label@1`, ... Which it is shows only when the run has ended.
+// is addressed `label@0`, `label@1`, ... Which it is shows only when the run has ended. A site of
+// a scan is numbered however short the scan is.
 #include <math.h>
 
 #include "base/suggestion.h"
@@ -25,14 +26,18 @@ static Label *find_label(Machine *machine, const char *name) {
     return label;
 }
 
+static bool refuse_bare(Machine *machine, Span span, const char *name, const char *reason) {
+    return evaluator_fail(
+        &machine->evaluator, span,
+        "the site `%s` %s, so its values must be given as `%s@0`, `%s@1` and so on", name, reason,
+        name, name);
+}
+
 // Numbers the first visit, now that there is a second.
 static bool number_first_visit(Machine *machine, Span span, const Label *label) {
     const char *name = label->name;
     if (label->given_bare) {
-        return evaluator_fail(&machine->evaluator, span,
-                              "the site `%s` is reached more than once, so its values must be "
-                              "given as `%s@0`, `%s@1` and so on",
-                              name, name, name);
+        return refuse_bare(machine, span, name, "is reached more than once");
     }
     Run *run = machine->run;
     const char *address = text_format(machine->arena, "%s@0", name);
@@ -103,9 +108,14 @@ bool visit_site(Machine *machine, Span span, const char *name, Law *law, const Q
     }
     const json_t *given = machine->options.sites;
     const char *numbered = text_format(machine->arena, "%s@%zu", name, label->visits);
-    RunSite site = {.address = label->visits++ == 0 ? label->name : numbered,
+    bool is_first = label->visits++ == 0;
+    bool is_in_scan = machine->top->is_in_scan;
+    RunSite site = {.address = is_first && !is_in_scan ? label->name : numbered,
                     .family = law->family};
-    label->given_bare = label->visits == 1 && json_object_get(given, name) != NULL;
+    label->given_bare = is_first && json_object_get(given, name) != NULL;
+    if (label->given_bare && is_in_scan) {
+        return refuse_bare(machine, span, name, "is in a scan");
+    }
     const char *key = label->given_bare ? name : numbered;
     bool found = json_object_get(given, key) != NULL
                      ? read_given(machine, span, type, law, key, &site.value)

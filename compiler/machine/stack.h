@@ -41,6 +41,7 @@ struct Frame {
     Block *block;               // the innermost `marginalize` of this computation, or NULL
     Resumption *resumption;     // of the clause that it is in, or NULL
     const RunEvent *exit;       // to trace when it ends, or NULL
+    bool is_in_scan;            // it runs for one visit of a scan, however many calls further in
     bool is_shared;
 
     Routine *routine;

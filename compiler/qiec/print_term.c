@@ -45,7 +45,6 @@ static void print_marginalize(Printer *printer, const QiecMarginalize *marginali
 
 static void print_scan(Printer *printer, const QiecScan *scan) {
     print_binder(printer, scan->is_marginal ? "marginal scan " : "scan ", scan->position);
-    print_axis(printer, " in ", scan->time);
     print_binder(printer, ", ", scan->state);
     print_part(printer, " from ", scan->first);
     print_text(printer, scan->is_reversed ? " reverse=true" : "");

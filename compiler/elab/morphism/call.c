@@ -143,7 +143,8 @@ static Side input_of(const Morphism *cell) {
 static const Morphism *check_scan(Declarations *declarations, const Syntax *call) {
     Arena *arena = declarations->arena;
     const Syntax *arguments = call->call.arguments;
-    const Morphism *cell = morphism_check_part(declarations, arguments->items[0]);
+    const Syntax *written = arguments->items[0];
+    const Morphism *cell = morphism_check_part(declarations, written);
     if (cell == NULL) {
         return NULL;
     }
@@ -153,9 +154,9 @@ static const Morphism *check_scan(Declarations *declarations, const Syntax *call
                      .codomain = cell->codomain,
                      .parts = morphism_list_of(arena, cell),
                      .has_scan = true,
-                     .scan = {0}};
+                     .scan.cell_name = written->kind == SYNTAX_NAME ? written->text : cell->name};
     if (scan.domain.count == 0) {
-        diagnose_error(declarations->diagnostics, arguments->items[0]->span, "scan-cell",
+        diagnose_error(declarations->diagnostics, written->span, "scan-cell",
                        "the cell of a scan is `Input * State -> State`, but this is `%s`",
                        arrow_text(arena, cell->domain, cell->codomain));
         return NULL;

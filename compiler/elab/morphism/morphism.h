@@ -161,7 +161,8 @@ struct Morphism {
         const char *key;
         int64_t count;
         struct {
-            const Syntax *init; // a name; NULL for `zeros`
+            const Syntax *init;    // a name; NULL for `zeros`
+            const char *cell_name; // as it is written; NULL for an expression
             bool is_reversed;
         } scan;
         const Transformation *transformation;

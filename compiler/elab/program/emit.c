@@ -95,6 +95,9 @@ void emit_steps(Emitter *emitter, const Steps *steps) {
         case STEP_PARSE:
             emit_parse(emitter, *step);
             break;
+        case STEP_SCAN:
+            emit_scan(emitter, *step);
+            break;
         case STEP_ARGUMENT:
             emit_argument(emitter, *step);
             break;

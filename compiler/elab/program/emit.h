@@ -100,6 +100,19 @@ const QiecValue *group_gather(Emitter *emitter, const QiecValue *value, size_t o
 // Whether the value's first axis comes from two different objects of one extent.
 bool group_joins_objects(const Program *program, const QiecValue *value);
 
+// emit_flow.c
+
+// An EXPRESSION_FITTED.
+const QiecValue *emit_fit(Program *program, const Expression *fitted);
+// What `value` is, if it has that many time axes before those of `entry`. A free name gets them.
+const QiecValue *emit_scanned(Program *program, const Expression *value, size_t time_rank,
+                              const QiecType *entry);
+// Whether two variables have one first axis; if not, it says so.
+bool emit_same_length(Program *program, Span span, const QiecValue *first, const QiecValue *other);
+// A list if they have one type, and else a tuple.
+const QiecValue *emit_bundle(Program *program, Span span, QiecValues results);
+const QiecValue *emit_zip(Program *program, Span span, QiecValues sequences);
+
 // constant.c
 
 // Reports a value that is known already, and breaks the constraint. `what` names it.
@@ -117,5 +130,6 @@ bool constant_arguments_fit(Program *program, const Family *family, QiecValues a
 void emit_observe(Emitter *emitter, const Step *step);
 void emit_marginalize(Emitter *emitter, const Step *step);
 void emit_call(Emitter *emitter, const Step *step);
+void emit_scan(Emitter *emitter, const Step *step);
 void emit_parse(Emitter *emitter, const Step *step);
 void emit_argument(Emitter *emitter, const Step *step);

@@ -28,8 +28,11 @@ void emit_argument(Emitter *emitter, const Step *step) {
     if (argument->type == NULL) {
         return;
     }
-    const QiecValue *value = emit_typed(program, argument->value, argument->type,
-                                        parameter_text(emitter->arena, argument->parameter));
+    const QiecValue *value =
+        argument->time_rank > 0
+            ? emit_scanned(program, argument->value, argument->time_rank, argument->type)
+            : emit_typed(program, argument->value, argument->type,
+                         parameter_text(emitter->arena, argument->parameter));
     // The sub-program's steps would read the misfit under the parameter's name.
     program->is_halted = value == NULL && step->name == NULL;
     if (value == NULL ||
@@ -120,6 +123,9 @@ static void open_remaining_extents(Calling *calling) {
         if (calling->extents[i] == NULL) {
             calling->extents[i] =
                 extent_make_up(calling->emitter->program, callee->extents.items[i].axis->binder);
+        }
+        if (map_get(&calling->written->times, callee->extents.items[i].axis->binder) != NULL) {
+            extent_note_time(calling->emitter->program, calling->extents[i]);
         }
         statics[i] = qiec_static_axis(arena, calling->extents[i]);
     }

@@ -95,7 +95,7 @@ static const QiecType *emit_prior(Emitter *emitter, const Step *step, QiecMargin
 // Forgetting `over` is an easy way to write a mixture that is not one. A latent that is compared
 // with positions, such as a change point, is meant to be shared.
 static void warn_of_shared_class(Emitter *emitter, const Step *step, const QiecMarginalize *block) {
-    if (block->group != NULL || step->name->is_positioned) {
+    if (block->group != NULL || step->name->is_positioned || step->block->is_transition) {
         return;
     }
     VECTOR_EACH (term, &block->body) {

@@ -194,6 +194,13 @@ static const QiecValue *build_tuple(Program *program, const Expression *value) {
                                       (QiecValues){items, value->operands.count});
 }
 
+static const QiecValue *build_branches(Program *program, const Expression *value) {
+    QiecValues results = {build_operands(program, value, false), value->operands.count};
+    return results.items == NULL           ? NULL
+           : value->kind == EXPRESSION_ZIP ? emit_zip(program, value->span, results)
+                                           : emit_bundle(program, value->span, results);
+}
+
 static const QiecValue *build_factor(Program *program, const Expression *value) {
     Name *index = value->name;
     index->takes_every_class = true;
@@ -327,6 +334,11 @@ static const QiecValue *build(Program *program, const Expression *value, bool is
         return build_fold(program, value);
     case EXPRESSION_CONSTRUCT:
         return build_construct(program, value);
+    case EXPRESSION_FITTED:
+        return emit_fit(program, value);
+    case EXPRESSION_BUNDLE:
+    case EXPRESSION_ZIP:
+        return build_branches(program, value);
     case EXPRESSION_SITE:
         diagnose_error(
             program->diagnostics, value->span, "site-form",

@@ -5,7 +5,7 @@ struct OpenAxis {
     QiecExtent extent;
     // The made-up axes that stand for it. Empty if the source names it, or once it is solved.
     VECTOR(QiecAxis *) copies;
-    bool is_solved;
+    bool is_solved, is_time;
 };
 
 static OpenAxis *find_open(const Program *program, const QiecAxis *axis) {
@@ -53,12 +53,29 @@ static size_t copy_count(const Program *program, const QiecAxis *axis) {
 }
 
 bool extent_is_solvable(const Program *program, const QiecAxis *axis) {
-    return copy_count(program, axis) > 0;
+    return copy_count(program, axis) > 0 && !find_open(program, axis)->is_time;
+}
+
+void extent_note_time(Program *program, const QiecAxis *axis) {
+    OpenAxis *open = find_open(program, axis);
+    if (open != NULL) {
+        open->is_time = true;
+    }
+}
+
+Map extent_list_times(const Program *program) {
+    Map times = {0};
+    VECTOR_EACH (open, &program->open_axes) {
+        if ((*open)->is_time && !(*open)->is_solved) {
+            map_put(program->arena, &times, (*open)->extent.axis->binder, *open);
+        }
+    }
+    return times;
 }
 
 static void solve(Program *program, OpenAxis *open, const QiecAxis *answer) {
     OpenAxis *heir = find_open(program, answer);
-    bool inherits_copies = extent_is_solvable(program, answer);
+    bool inherits_copies = copy_count(program, answer) > 0;
     VECTOR_EACH (copy, &open->copies) {
         **copy = *answer;
         if (inherits_copies) {
@@ -67,6 +84,9 @@ static void solve(Program *program, OpenAxis *open, const QiecAxis *answer) {
     }
     VECTOR_EACH (input, &open->extent.indexed_by) {
         extent_note_index(program, answer, *input);
+    }
+    if (open->is_time) {
+        extent_note_time(program, answer);
     }
     open->copies.count = 0;
     open->is_solved = true;
@@ -79,7 +99,10 @@ bool extent_unify(Program *program, const QiecAxis *left, const QiecAxis *right)
     size_t left_copies = copy_count(program, left);
     size_t right_copies = copy_count(program, right);
     // Of two that can be solved, the one with fewer copies is, which keeps the work near linear.
-    if (right_copies > 0 && (left_copies == 0 || right_copies <= left_copies)) {
+    bool prefers_right = extent_is_solvable(program, left) == extent_is_solvable(program, right)
+                             ? right_copies <= left_copies
+                             : extent_is_solvable(program, right);
+    if (right_copies > 0 && (left_copies == 0 || prefers_right)) {
         solve(program, find_open(program, right), left);
     } else if (left_copies > 0) {
         solve(program, find_open(program, left), right);
@@ -99,7 +122,8 @@ bool extent_unify_types(Program *program, const QiecType *left, const QiecType *
 void extent_note_index(Program *program, const QiecAxis *axis, const QiecVariable *input) {
     OpenAxis *open = find_open(program, axis);
     if (open != NULL) {
-        VECTOR_PUSH(program->arena, &open->extent.indexed_by, input);
+        const Name *whole = name_whole(program->names_by_slot.items[input->slot]);
+        VECTOR_PUSH(program->arena, &open->extent.indexed_by, whole->variable);
     }
 }
 

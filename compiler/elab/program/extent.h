@@ -7,6 +7,12 @@
 // Makes each open factor of the axis a binder of the program. It takes NULL, and gives the axis.
 const QiecAxis *extent_use(Program *program, const QiecAxis *axis);
 const QiecAxis *extent_make_up(Program *program, const char *binder);
+// Notes that a scan runs along the axis. If that is made up, it keeps its name beside another, and
+// only a use that equates it with an axis of the source solves it.
+void extent_note_time(Program *program, const QiecAxis *axis);
+// The binders of those that are still open.
+Map extent_list_times(const Program *program);
+// False for a time axis.
 bool extent_is_solvable(const Program *program, const QiecAxis *axis);
 
 // Whether they are equal, once any that can be solved has been.

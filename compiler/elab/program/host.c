@@ -36,7 +36,7 @@ static void give_rows(Arena *arena, Pending *pending, const Expression *argument
             for (size_t i = 0; i < step->call->arguments.count; i++) {
                 VECTOR_PUSH(arena, pending, step->call->arguments.items[i]);
             }
-        } else if (step->kind != STEP_PARSE) {
+        } else if (step->kind != STEP_PARSE && step->kind != STEP_SCAN) {
             VECTOR_PUSH(arena, pending,
                         step->kind == STEP_ARGUMENT ? step->argument->value : step->value);
         }
@@ -73,6 +73,9 @@ static void infer_steps(Arena *arena, Pending *pending, const Steps *steps) {
                                   : step->kind == STEP_OBSERVE     ? &step->observe->draw
                                   : step->kind == STEP_MARGINALIZE ? &step->block->prior
                                                                    : NULL;
+        if (step->kind == STEP_SCAN) {
+            infer_steps(arena, pending, &step->scan->body);
+        }
         if (draw == NULL) {
             continue;
         }
@@ -91,7 +94,54 @@ static void infer_steps(Arena *arena, Pending *pending, const Steps *steps) {
     }
 }
 
+// NULL, after an error, if it would have too many axes.
+static const QiecType *sequence_type(Program *program, const Name *name, size_t time_rank,
+                                     const QiecType *entry) {
+    if (!qiec_rank_fits(time_rank + entry->shape.rank, name->span, program->diagnostics)) {
+        return NULL;
+    }
+    const QiecAxis **axes = ARENA_ARRAY(program->arena, const QiecAxis *, time_rank);
+    for (size_t i = 0; i < time_rank; i++) {
+        axes[i] = host_open_axis(program, name, i, time_rank);
+        extent_note_time(program, axes[i]);
+    }
+    return qiec_type_reshape(
+        program->arena, entry,
+        qiec_shape_join(program->arena, (QiecShape){axes, time_rank}, entry->shape));
+}
+
+void host_declare_sequence(Program *program, Name *name, size_t time_rank, const QiecType *entry) {
+    const QiecType *type = sequence_type(program, name, time_rank, entry);
+    name->has_failed = type == NULL;
+    if (type == NULL) {
+        return;
+    }
+    host_declare(program, name, type, 0);
+    if (type->classes != NULL) {
+        extent_note_index(program, type->classes, name->variable);
+    }
+}
+
+// No value has been built yet, so every reader sees the sequence.
+static void give_time_axes(Program *program, Name *factor) {
+    if (factor->kind == NAME_FREE) {
+        const QiecAxis *classes = extent_use(program, factor->domain_factor->axis);
+        host_enlist(program, factor, ROLE_DOMAIN);
+        host_declare_sequence(
+            program, factor, factor->time_rank,
+            ARENA_MAKE(program->arena, QiecType, .element = ELEMENT_INT, .classes = classes));
+        return;
+    }
+    const QiecType *type =
+        sequence_type(program, factor, factor->time_rank, factor->variable->type);
+    factor->variable->type = type != NULL ? type : factor->variable->type;
+    factor->plate = plate_of_type(factor->variable->type, 0);
+}
+
 void host_infer(Program *program) {
+    VECTOR_EACH (factor, &program->scanned_domain) {
+        give_time_axes(program, *factor);
+    }
     infer_steps(program->arena, &(Pending){0}, &program->steps);
 }
 
@@ -106,6 +156,7 @@ Name *host_untyped_name(const Expression *expression) {
 }
 
 void host_enlist(Program *program, Name *name, QiecRole role) {
+    name = name_whole(name);
     if (!name->is_listed) {
         name->is_listed = true;
         name->input.role = name->kind == NAME_FREE ? role : name->input.role;
@@ -113,7 +164,33 @@ void host_enlist(Program *program, Name *name, QiecRole role) {
     }
 }
 
+// The input that a cell observes has one such entry for each position.
+static bool declare_whole(Program *program, const Name *entry, const QiecType *type,
+                          size_t plate_rank) {
+    Arena *arena = program->arena;
+    Name *whole = entry->whole;
+    if (!qiec_rank_fits(type->shape.rank + 1, entry->span, program->diagnostics)) {
+        return false;
+    }
+    type = qiec_type_reshape(
+        arena, type, qiec_shape_join(arena, qiec_shape_of(arena, entry->scan->time), type->shape));
+    if (host_is_untyped(whole)) {
+        host_declare(program, whole, type, plate_rank + 1);
+    } else if (whole->variable != NULL &&
+               !extent_unify_types(program, type, whole->variable->type)) {
+        diagnose_error(program->diagnostics, entry->span, "data-type-conflict",
+                       "`%s` must be %s in this scan, but an earlier use made it %s", whole->text,
+                       qiec_type_text(arena, type), qiec_type_text(arena, whole->variable->type));
+        return false;
+    }
+    return whole->variable != NULL;
+}
+
 void host_declare(Program *program, Name *name, const QiecType *type, size_t plate_rank) {
+    if (name->whole != NULL && !declare_whole(program, name, type, plate_rank)) {
+        name->has_failed = true;
+        return;
+    }
     host_enlist(program, name, ROLE_DATA);
     name->input.variable = name_define(program, name, type);
     name->plate = plate_of_type(type, plate_rank);

@@ -4,7 +4,8 @@
 
 #include "elab/program/program.h"
 
-// The passes over the whole body, which give free names their row axes and tables their ranks.
+// The passes over the whole body, which give free names their row axes, tables their ranks, and
+// the factors of the domain that are scanned their time axes.
 void host_infer(Program *program);
 
 // Whether it is host data that has no type yet.
@@ -16,6 +17,8 @@ Name *host_untyped_name(const Expression *expression);
 void host_enlist(Program *program, Name *name, QiecRole role);
 // Makes it an input, whose first `plate_rank` axes other free names may take on.
 void host_declare(Program *program, Name *name, const QiecType *type, size_t plate_rank);
+// Makes it an input that has new time axes before those of the entry.
+void host_declare_sequence(Program *program, Name *name, size_t time_rank, const QiecType *entry);
 // For a first use inside a value. A reduction needs a tensor, so there a name cannot be scalar.
 void host_declare_in_value(Program *program, Name *name, Span span, bool is_reduced);
 // A new open axis for the given position of a name's shape.

@@ -36,6 +36,8 @@ Side link_domain(Resolver *resolver);
 // The input that stands for one of them. A finite one that is new is an `Int` once a table reads
 // it.
 Expression *link_domain_input(Resolver *resolver, size_t factor, Span span);
+// One for each factor of the current program's own domain, even where it is inlined.
+Expressions link_own_domain(Resolver *resolver, Span span);
 // What a link without inputs reads: the real factors, or for a table its own object.
 Expressions link_default_inputs(Resolver *resolver, const Morphism *morphism, Span span);
 

@@ -11,6 +11,7 @@ Name *resolve_lookup(const Resolver *resolver, const char *text) {
     }
     for (const Frame *frame = resolver->frame; frame != NULL; frame = frame->caller) {
         Name *name = map_get(&frame->names, text);
+        name = name != NULL ? name : map_get(&frame->entries, text);
         if (name != NULL || map_get(&frame->observed, text) != NULL) {
             return name;
         }
@@ -26,6 +27,15 @@ const char *resolve_renamed(const Resolver *resolver, const Frame *frame, const 
 
 static Name *make_name(Resolver *resolver, Frame *frame, const char *text, Span span,
                        NameKind kind) {
+    // What a cell observes is there already, as an entry of the scanning program's input.
+    Name *entry = kind == NAME_FREE && frame->caller != NULL
+                      ? map_get(&resolve_inlining_frame(resolver)->entries,
+                                resolve_renamed(resolver, frame, text))
+                      : NULL;
+    if (entry != NULL) {
+        map_put(resolver->arena, &frame->names, text, entry);
+        return entry;
+    }
     Name *name = ARENA_MAKE(resolver->arena, Name, .kind = kind, .text = text, .span = span,
                             .bound_before = resolver->program->bound_names.count);
     map_put(resolver->arena, &frame->names, text, name);
@@ -75,6 +85,13 @@ static Name *make_free_name(Resolver *resolver, const char *text, Span span) {
     return make_name(resolver, frame, text, span, NAME_FREE);
 }
 
+void resolve_refuse_block_name(Resolver *resolver, const char *text, Span span) {
+    diagnose_error(resolver->diagnostics, span, "draw-reads-block",
+                   "a `sample` in a block is drawn once, before the block, so it cannot read "
+                   "`%s`; draw one value per class outside and subscript that",
+                   text);
+}
+
 Name *resolve_read(Resolver *resolver, const char *text, Span span) {
     Name *name = resolve_lookup(resolver, text);
     if (name == NULL) {
@@ -83,10 +100,14 @@ Name *resolve_read(Resolver *resolver, const char *text, Span span) {
         diagnose_error(resolver->diagnostics, span, "name-out-of-scope",
                        "`%s` ended with its `marginalize` block", text);
         return NULL;
-    } else if (name->in_block && resolver->is_hoisting) {
-        diagnose_error(resolver->diagnostics, span, "draw-reads-block",
-                       "a `sample` in a block is drawn once, before the block, so it cannot read "
-                       "`%s`; draw one value per class outside and subscript that",
+    } else if (name->in_block &&
+               (resolver->place.is_hoisting || name->scan != resolver->place.scan)) {
+        resolve_refuse_block_name(resolver, text, span);
+        return NULL;
+    } else if (name->is_summed_out) {
+        diagnose_error(resolver->diagnostics, span, "marginal-scan",
+                       "a value is wanted here, but `%s` is a scan that sums out its states, and "
+                       "has none",
                        text);
         return NULL;
     } else if (name->kind == NAME_LAMBDA) {
@@ -110,6 +131,20 @@ Frame *resolve_entry_frame(const Resolver *resolver) {
         frame = frame->caller;
     }
     return frame;
+}
+
+Frame *resolve_inlining_frame(const Resolver *resolver) {
+    Frame *frame = resolver->frame;
+    while (frame->caller != NULL && !frame->is_cell) {
+        frame = frame->caller;
+    }
+    return frame;
+}
+
+void resolve_note_observed(Resolver *resolver, Name *name) {
+    if (name_is_input(name)) {
+        VECTOR_PUSH(resolver->arena, &resolver->program->observed, name_whole(name)->text);
+    }
 }
 
 Name *resolve_implied_input(Resolver *resolver, const char *text, const char *owner, Span span) {
@@ -155,8 +190,9 @@ bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
 }
 
 void resolve_keep_in_block(Resolver *resolver, Name *name) {
-    if (resolver->in_block) {
+    if (resolver->place.in_block) {
         name->in_block = true;
+        name->scan = resolver->place.scan;
         VECTOR_PUSH(resolver->arena, &resolver->block_names, name);
     }
 }

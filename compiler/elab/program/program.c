@@ -1,6 +1,7 @@
 // The stages of one program, and the computation that they make.
 #include "elab/program/program.h"
 
+#include "elab/program/cell.h"
 #include "elab/program/emit.h"
 #include "elab/program/extent.h"
 #include "elab/program/host.h"
@@ -38,6 +39,13 @@ bool name_is_input(const Name *name) {
     return name->kind == NAME_FREE || name->kind == NAME_HEADER;
 }
 
+Name *name_whole(Name *name) {
+    while (name->whole != NULL) {
+        name = name->whole;
+    }
+    return name;
+}
+
 Plate plate_of_type(const QiecType *type, size_t rank) {
     rank = rank < type->shape.rank ? rank : type->shape.rank;
     return (Plate){qiec_shape_slice(type->shape, 0, rank), type->shape.rank - rank};
@@ -62,18 +70,24 @@ static void resolve_results(Resolver *resolver, const Syntax *syntax) {
     }
 }
 
-static void resolve_program(Program *program, const ProgramSymbol *symbol) {
-    Frame frame = {.symbol = symbol, .prefix = ""};
+static void resolve_program(Program *program, const ProgramSymbol *symbol, Map statics,
+                            size_t nesting) {
+    Frame frame = {.symbol = symbol, .statics = statics, .prefix = ""};
     Resolver resolver = {.program = program,
                          .arena = program->arena,
                          .diagnostics = program->diagnostics,
                          .frame = &frame,
-                         .steps = &program->steps};
+                         .place.steps = &program->steps,
+                         .nesting = nesting};
     if (!resolve_header(&resolver)) {
         return;
     }
     resolve_steps(&resolver, symbol->syntax->program.steps);
-    resolve_results(&resolver, symbol->syntax);
+    if (symbol->is_marginal_cell) {
+        cell_check_marginal(&resolver, &program->steps);
+    } else {
+        resolve_results(&resolver, symbol->syntax);
+    }
     program->codomain = frame.codomain;
 }
 
@@ -149,39 +163,57 @@ static void finish_computation(Program *program) {
     computation->slot_count = program->builder->slot_count;
 }
 
-static const QiecComputation *elaborate_program(Declarations *declarations, ProgramSymbol *symbol) {
+static Program open_program(Declarations *declarations) {
     Arena *arena = declarations->arena;
     Diagnostics *diagnostics = declarations->diagnostics;
-    Program program = {
-        .declarations = declarations,
-        .arena = arena,
-        .diagnostics = diagnostics,
-        .builder = &(QiecBuilder){.arena = arena, .diagnostics = diagnostics},
-        .errors_before = diagnostics->error_count,
-        .computation =
-            ARENA_MAKE(arena, QiecComputation, .name = symbol->name, .doc = symbol->syntax->doc,
-                       .span = symbol->syntax->program.name->span),
-    };
-    resolve_program(&program, symbol);
-    host_infer(&program);
-    Emitter emitter = {&program, arena, diagnostics, program.builder,
-                       .body = &program.computation->body};
-    emit_steps(&emitter, &program.weight_steps);
-    emit_steps(&emitter, &program.steps);
-    symbol->latent_weights = program.latent_weights;
-    if (!program_has_failed(&program)) {
-        finish_computation(&program);
-        review_group_locality(&program);
-    }
-    if (program_has_failed(&program)) {
-        return NULL;
-    }
-    review_names(&program);
-    return program.computation;
+    return (Program){declarations, arena, diagnostics,
+                     ARENA_MAKE(arena, QiecBuilder, .arena = arena, .diagnostics = diagnostics),
+                     .errors_before = diagnostics->error_count};
 }
 
-static bool takes_morphism(const Syntax *syntax) {
-    SYNTAX_EACH (parameter, syntax->program.statics) {
+bool program_find_observed(Declarations *declarations, const ProgramSymbol *symbol, Map statics,
+                           size_t nesting, Texts *observed) {
+    Program program = open_program(declarations);
+    resolve_program(&program, symbol, statics, nesting);
+    *observed = program.observed;
+    return !program_has_failed(&program);
+}
+
+static void type_program(Program *program, const ProgramSymbol *symbol) {
+    program->computation =
+        ARENA_MAKE(program->arena, QiecComputation, .name = symbol->name,
+                   .doc = symbol->syntax->doc, .span = symbol->syntax->program.name->span);
+    host_infer(program);
+    Emitter emitter = {program, program->arena, program->diagnostics, program->builder,
+                       .body = &program->computation->body};
+    emit_steps(&emitter, &program->weight_steps);
+    emit_steps(&emitter, &program->steps);
+    if (!program_has_failed(program) && !symbol->is_marginal_cell) {
+        finish_computation(program);
+        review_group_locality(program);
+    }
+}
+
+static void elaborate_program(Declarations *declarations, ProgramSymbol *symbol) {
+    Program program = open_program(declarations);
+    resolve_program(&program, symbol, (Map){0}, 0);
+    review_labels(&program);
+    bool is_resolved = !program_has_failed(&program);
+    size_t before_typing = declarations->diagnostics->list.count;
+    type_program(&program, symbol);
+    symbol->latent_weights = program.latent_weights;
+    symbol->observed = program.observed;
+    if (program_has_failed(&program)) {
+        symbol->failed = !is_resolved || !cell_hold_errors(declarations, symbol, before_typing);
+    } else if (!symbol->is_marginal_cell) {
+        review_names(&program);
+        symbol->computation = program.computation;
+        symbol->times = extent_list_times(&program);
+    }
+}
+
+bool program_takes_morphism(const ProgramSymbol *symbol) {
+    SYNTAX_EACH (parameter, symbol->syntax->program.statics) {
         if (static_is_morphism(parameter)) {
             return true;
         }
@@ -201,10 +233,10 @@ void declare_program(Declarations *declarations, const Syntax *syntax) {
         return;
     }
     ProgramSymbol *symbol = ARENA_MAKE(arena, ProgramSymbol, .name = name->text, .syntax = syntax,
-                                       .position = declarations->program_names.count);
-    if (!takes_morphism(syntax)) {
-        symbol->computation = elaborate_program(declarations, symbol);
-        symbol->failed = symbol->computation == NULL;
+                                       .position = declarations->program_names.count,
+                                       .is_marginal_cell = cell_is_marginal(syntax));
+    if (!program_takes_morphism(symbol)) {
+        elaborate_program(declarations, symbol);
     }
     if (symbol->computation != NULL) {
         VECTOR_PUSH(arena, &declarations->module->computations, symbol->computation);

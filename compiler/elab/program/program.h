@@ -34,9 +34,16 @@ struct Program {
     VECTOR(Name *) names_by_slot;
     Map open_axes_by_binder;
     VECTOR(OpenAxis *) open_axes;
-    bool has_grouped_block;
+    VECTOR(Name *) scanned_domain; // the factors that gain time axes
+    Texts observed;                // the inputs that it observes; one may be here twice
+    bool has_grouped_block, has_scan;
     QiecComputation *computation;
 };
+
+bool program_takes_morphism(const ProgramSymbol *symbol);
+// What such a program observes under the statics, read at that nesting. False after an error.
+bool program_find_observed(Declarations *declarations, const ProgramSymbol *symbol, Map statics,
+                           size_t nesting, Texts *observed);
 
 bool program_has_failed(const Program *program);
 // `inlining_spend`, which also stops the program once the limit is passed.
@@ -49,5 +56,7 @@ const QiecVariable *name_define(Program *program, Name *name, const QiecType *ty
 // The name whose variable the value refers to, or NULL.
 Name *name_of_value(const Program *program, const QiecValue *value);
 bool name_is_input(const Name *name);
+// The name itself, unless it is an entry: then the outermost sequence that it is a part of.
+Name *name_whole(Name *name);
 // The plate of a value whose first `rank` axes are plate axes.
 Plate plate_of_type(const QiecType *type, size_t rank);

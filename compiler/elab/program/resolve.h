@@ -15,6 +15,10 @@ struct Frame {
     Map observed;         // the names that it observes, which are renamed even where read earlier
     const Object *domain; // of a sub-program, only once a link has asked for it
     const Object *codomain;
+    Steps bare_arguments; // what was passed for the factors of a sub-program's domain
+    Map entries;          // of a cell: the inputs that are one position of the scanning program's
+    size_t link_count;    // the names that its chains have made
+    bool is_cell;
     bool has_domain; // its names include the factors of its domain, though it has no parameters
 };
 
@@ -26,12 +30,20 @@ struct Binder {
     const Binder *outer;
 };
 
+// Where the next step goes.
+typedef struct {
+    Steps *steps;
+    WrittenScan *scan; // the innermost one, or NULL
+    bool in_block;     // that is itself in that scan
+    bool is_hoisting;  // the step is written in a block, and moves in front of it
+} Place;
+
 typedef struct {
     Program *program;
     Arena *arena;
     Diagnostics *diagnostics;
     Frame *frame;
-    Steps *steps;               // where the next step goes
+    Place place;
     const Binder *binders;      // of the factors and lambdas around the current value
     size_t nesting;             // blocks and sub-programs around the current step
     size_t depth;               // operations around the current value
@@ -39,10 +51,8 @@ typedef struct {
     size_t lambda_nesting;      // named lambdas being applied
     VECTOR(Name *) block_names; // bound by the blocks that are open
     Map renamed;                // by their new texts
-    bool in_block;
-    bool is_hoisting;        // a `sample` in a block, which moves in front of it
-    bool is_checking_lambda; // at its definition, where it may introduce no host data
-    bool has_lost_binding;   // a step that did not parse may have bound anything
+    bool is_checking_lambda;    // at its definition, where it may introduce no host data
+    bool has_lost_binding;      // a step that did not parse may have bound anything
 } Resolver;
 
 // names.c
@@ -55,7 +65,13 @@ const char *resolve_renamed(const Resolver *resolver, const Frame *frame, const 
 Name *resolve_read(Resolver *resolver, const char *text, Span span);
 // False in a computation, and in the pieces of a program that stand in other declarations.
 bool resolve_is_in_program(const Resolver *resolver);
+// Reports that a step which moves out of a block reads one of the block's names.
+void resolve_refuse_block_name(Resolver *resolver, const char *text, Span span);
 Frame *resolve_entry_frame(const Resolver *resolver);
+// That of the innermost cell, or else of the entry: whichever the current steps are inlined into.
+Frame *resolve_inlining_frame(const Resolver *resolver);
+// Notes that the program observes the input, here or in a program that it calls.
+void resolve_note_observed(Resolver *resolver, Name *name);
 // An input of the entry that the morphism `owner` reads under a name of its own making. NULL after
 // an error.
 Name *resolve_implied_input(Resolver *resolver, const char *text, const char *owner, Span span);
@@ -124,9 +140,11 @@ const Syntax *resolve_keyword(const Syntax *arguments, const char *keyword);
 // Reports arguments that lack keywords, or whose keywords are not those of the `wanted` calls.
 void resolve_refuse_keywords(Resolver *resolver, const Syntax *callee, const Syntax *arguments,
                              const char *wanted);
-// The family, arguments and plate of a step, whose options must be among `keys`. A block's prior is
-// left without a plate. False after an error.
-bool resolve_draw(Resolver *resolver, const Syntax *step, const char *keys, WrittenDraw *draw);
+// Whether a step that gives one value binds one name, and has no statics and only its own options.
+bool resolve_step_form(Resolver *resolver, const Syntax *step);
+// The family, arguments and plate of a step. A block's prior is left without a plate. False after
+// an error.
+bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
 // The axis of an object, which the program then depends on. NULL after an error.
 const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object);
 // The axes that an option lists. False after an error.
@@ -142,6 +160,10 @@ void resolve_steps(Resolver *resolver, const Syntax *steps);
 void resolve_named_lambda(Resolver *resolver, const Syntax *step);
 // Adds a step that binds `name`, which may be NULL.
 Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, Name *name);
+// Makes the next steps go in front of the blocks that are open, until `place` is put back.
+void resolve_leave_blocks(Resolver *resolver);
+// Adds an `observe` whose draw is resolved already. False after an error.
+bool resolve_observation(Resolver *resolver, const Syntax *step, WrittenObserve *observe);
 // Enters a block or a sub-program. False, after an error, past the limit.
 bool resolve_nest(Resolver *resolver, Span span);
 // The names that a program returns, as the syntax of each.
@@ -160,6 +182,10 @@ const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *non
 const QiecType *resolve_factor_type(Resolver *resolver, const Object *factor, Span span);
 void resolve_marginalize(Resolver *resolver, const Syntax *step);
 void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSymbol *callee);
+// Gives the value to the parameter at that position of the frame, which is not yet the current one.
+void resolve_pass_argument(Resolver *resolver, Frame *frame, size_t position, Expression *value);
+// Notes that scans run along the first axes of the name. A factor of a domain gains those axes.
+void resolve_as_sequence(Resolver *resolver, Name *name, size_t time_rank);
 bool static_is_morphism(const Syntax *parameter);
 // What a static argument stands for, checked against its parameter. NULL after an error.
 const Static *resolve_static(Resolver *resolver, const Frame *callee, const Syntax *parameter,

@@ -1,11 +1,15 @@
 // `let x <- p(arguments)`, which calls an earlier program or any computation, and `traverse`, which
 // does so for each entry of a tensor.
+#include "elab/program/cell.h"
 #include "elab/program/extent.h"
 #include "elab/program/link.h"
 
 static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) {
     const ProgramSymbol *callee = resolve_find_program(resolver, name->text);
-    if (callee != NULL && callee->computation == NULL && !callee->failed) {
+    if (callee != NULL && callee->is_marginal_cell) {
+        cell_refuse_marginal(resolver, name);
+    } else if (callee != NULL && callee->computation == NULL && !callee->failed &&
+               !cell_release_errors(resolver->program->declarations, callee)) {
         diagnose_error(resolver->diagnostics, name->span, "call-target",
                        "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
     } else if (callee == NULL && text_equal(name->text, resolver->frame->symbol->name)) {
@@ -43,7 +47,8 @@ static bool resolve_call_statics(Resolver *resolver, const Syntax *syntax,
     return true;
 }
 
-// The parameters that get no argument become inputs of the entry, under their own names.
+// The parameters that get no argument become inputs of the entry, under their own names. In a cell
+// they are its free names, which the scanning program may have bound.
 static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall *call) {
     size_t count = call->callee->parameters.count - call->arguments.count;
     if (!program_spend(resolver->program, callee->span, count)) {
@@ -51,7 +56,7 @@ static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall
     }
     Frame *frame = resolver->frame;
     const Binder *binders = resolver->binders;
-    resolver->frame = resolve_entry_frame(resolver);
+    resolver->frame = resolve_inlining_frame(resolver);
     resolver->binders = NULL;
     call->passed_on = (Expressions){ARENA_ARRAY(resolver->arena, Expression *, count), count};
     bool passed = true;
@@ -59,7 +64,7 @@ static bool pass_on_inputs(Resolver *resolver, const Syntax *callee, WrittenCall
     for (size_t i = 0; passed && i < input_count; i++) {
         const char *text = call->callee->parameters.items[call->arguments.count + i].variable->name;
         Name *name = resolve_read(resolver, text, callee->span);
-        passed = name != NULL && name_is_input(name);
+        passed = name != NULL && (name_is_input(name) || resolver->frame->is_cell);
         if (name != NULL && !passed && !name->has_failed) {
             diagnose_error(resolver->diagnostics, callee->span, "repeated-name",
                            "`%s` needs the input `%s`, but a step here binds that name; pass it "
@@ -106,6 +111,7 @@ static bool resolve_callee(Resolver *resolver, const Syntax *syntax, WrittenCall
         if (program == NULL) {
             return false;
         }
+        call->times = program->times;
         call->latent_weights = program->latent_weights;
         call->callee = program->latent_weights.count > 0
                            ? resolve_given_weights(resolver, program, name->span)
@@ -117,6 +123,29 @@ static bool resolve_callee(Resolver *resolver, const Syntax *syntax, WrittenCall
     return call->callee != NULL && leaves_standard_effects(resolver, name, call->callee->row) &&
            scope_read_statics(&scope, name, syntax->call.statics, call->callee->binders,
                               &call->statics);
+}
+
+// What the callee observes or scans, the caller does.
+static void note_use(Resolver *resolver, const WrittenCall *call, size_t position) {
+    const QiecParameter *parameter = &call->callee->parameters.items[position];
+    size_t given = call->arguments.count;
+    const Expression *argument = position < given ? call->arguments.items[position]
+                                                  : call->passed_on.items[position - given];
+    if (argument->kind != EXPRESSION_NAME) {
+        return;
+    }
+    if (parameter->role == ROLE_OBSERVATION) {
+        resolve_note_observed(resolver, argument->name);
+    }
+    QiecShape shape = parameter->variable->type->shape;
+    size_t time_rank = 0;
+    while (time_rank < shape.rank && shape.items[time_rank]->binder != NULL &&
+           map_get(&call->times, shape.items[time_rank]->binder) != NULL) {
+        time_rank++;
+    }
+    if (time_rank > 0) {
+        resolve_as_sequence(resolver, argument->name, time_rank);
+    }
 }
 
 static bool resolve_plain_call(Resolver *resolver, const Syntax *syntax, WrittenCall *call) {
@@ -131,7 +160,13 @@ static bool resolve_plain_call(Resolver *resolver, const Syntax *syntax, Written
     size_t size_before = resolver->size;
     call->arguments = resolve_values(resolver, syntax->call.arguments);
     call->size = resolver->size - size_before + most;
-    return pass_on_inputs(resolver, syntax->call.name, call);
+    if (!pass_on_inputs(resolver, syntax->call.name, call)) {
+        return false;
+    }
+    for (size_t i = 0; i < most; i++) {
+        note_use(resolver, call, i);
+    }
+    return true;
 }
 
 bool resolve_is_traverse(const Resolver *resolver, const Syntax *call) {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/suggestion.h"
+#include "elab/program/chain.h"
 #include "elab/program/extent.h"
-#include "elab/program/link.h"
 #include "elab/program/resolve_law.h"
 #include "qiec/typing.h"
 
@@ -176,9 +176,10 @@ static bool resolve_family_call(Resolver *resolver, const Syntax *step, const Fa
 
 static bool resolve_through(Resolver *resolver, const Syntax *step, const Morphism *morphism,
                             WrittenDraw *draw) {
-    if (morphism->kind > MORPHISM_FUNCTION && morphism->rule == NULL) {
-        diagnose_error(resolver->diagnostics, step->draw.callee->span, "not-supported-yet",
-                       "a draw from a chain or a scan is not supported yet");
+    if (morphism_is_chain(morphism)) {
+        diagnose_error(resolver->diagnostics, step->draw.callee->span, "marginalize-family",
+                       "`marginalize` sums over one Categorical or Bernoulli, but `%s` is a chain",
+                       step->draw.callee->text);
         return false;
     }
     Link link = {.morphism = morphism,
@@ -187,30 +188,38 @@ static bool resolve_through(Resolver *resolver, const Syntax *step, const Morphi
     return link_arguments(resolver, step, &link.inputs) && link_draw(resolver, link, step, draw);
 }
 
-bool resolve_draw(Resolver *resolver, const Syntax *step, const char *keys, WrittenDraw *draw) {
+bool resolve_step_form(Resolver *resolver, const Syntax *step) {
     const Syntax *callee = step->draw.callee;
-    const Morphism *morphism = resolve_find_morphism(resolver, callee->text);
-    bool is_call = morphism == NULL && !law_is_combinator(callee->text);
-    const Family *family = is_call ? resolve_family(resolver, callee) : NULL;
-    if (is_call && family == NULL) {
-        return false;
-    }
     if (step->draw.pattern->kind != SYNTAX_NAME) {
         diagnose_error(resolver->diagnostics, step->draw.pattern->span, "pattern-arity",
                        "%s gives one value, so this must be one name", callee->text);
         return false;
     }
+    const char *owner = "marginalize";
+    const char *keys = "over reduction";
+    if (step->kind == SYNTAX_SAMPLE) {
+        owner = "sample";
+        keys = "over iid_over";
+    } else if (step->kind == SYNTAX_OBSERVE) {
+        owner = "observe";
+        keys = "over iid_over via weights cens cens_upper trunc_lower trunc_upper";
+    }
+    return resolve_count_fits(resolver, callee, "static argument", 0,
+                              syntax_count(step->draw.statics)) &&
+           options_check(resolver->program->declarations, step->draw.options, owner, keys);
+}
+
+bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
+    const Syntax *callee = step->draw.callee;
+    const Morphism *morphism = resolve_find_morphism(resolver, callee->text);
+    bool is_call = morphism == NULL && !law_is_combinator(callee->text);
+    const Family *family = is_call ? resolve_family(resolver, callee) : NULL;
+    if ((is_call && family == NULL) || !resolve_step_form(resolver, step)) {
+        return false;
+    }
     const Object *codomain = resolver->frame->codomain;
     *draw = (WrittenDraw){.span = span_join(step->draw.pattern->span, callee->span),
                           .codomain = codomain != NULL ? codomain->axis : NULL};
-    const char *owner = step->kind == SYNTAX_SAMPLE    ? "sample"
-                        : step->kind == SYNTAX_OBSERVE ? "observe"
-                                                       : "marginalize";
-    if (!resolve_count_fits(resolver, callee, "static argument", 0,
-                            syntax_count(step->draw.statics)) ||
-        !options_check(resolver->program->declarations, step->draw.options, owner, keys)) {
-        return false;
-    }
     if (morphism != NULL) {
         return resolve_through(resolver, step, morphism, draw);
     }

@@ -182,7 +182,9 @@ bool resolve_header(Resolver *resolver) {
     if (has_misplaced_static(resolver, header)) {
         return false;
     }
-    SYNTAX_EACH (parameter, header->program.statics) {
+    // A template that is read as a cell has been given its statics.
+    bool has_statics = resolver->frame->statics.count > 0;
+    SYNTAX_EACH (parameter, has_statics ? NULL : header->program.statics) {
         resolve_static_parameter(resolver, parameter);
     }
     const Object *domain =

@@ -61,6 +61,19 @@ Expression *link_domain_input(Resolver *resolver, size_t factor, Span span) {
                        domain.items[factor], span);
 }
 
+Expressions link_own_domain(Resolver *resolver, Span span) {
+    Frame *frame = resolver->frame;
+    bool had_domain = frame->has_domain;
+    frame->has_domain = true;
+    size_t count = link_domain(resolver).count;
+    Expressions inputs = {ARENA_ARRAY(resolver->arena, Expression *, count), count};
+    for (size_t i = 0; i < count; i++) {
+        inputs.items[i] = link_domain_input(resolver, i, span);
+    }
+    frame->has_domain = had_domain;
+    return inputs;
+}
+
 static Expression *default_index(Resolver *resolver, const Object *object, Span span) {
     Side domain = link_domain(resolver);
     for (size_t i = 0; i < domain.count; i++) {

@@ -38,7 +38,7 @@ static bool resolve_prior(Resolver *resolver, const Syntax *step, WrittenBlock *
     }
     const Syntax *options = step->draw.options;
     QiecShape over = {0};
-    if (!resolve_draw(resolver, step, "over reduction", &block->prior) ||
+    if (!resolve_draw(resolver, step, &block->prior) ||
         !resolve_reduction(resolver, options_find(options, "reduction"), block) ||
         !resolve_axes(resolver, options_find(options, "over"), &over)) {
         return false;
@@ -90,7 +90,7 @@ static void end_names(Resolver *resolver, size_t first) {
     for (size_t i = first; i < resolver->block_names.count; i++) {
         Name *name = resolver->block_names.items[i];
         name->has_ended = !name_is_input(name);
-        name->in_block = resolver->in_block && !name->has_ended;
+        name->in_block = resolver->place.in_block && !name->has_ended;
         if (name->in_block) {
             resolver->block_names.items[kept++] = name;
         }
@@ -105,17 +105,15 @@ void resolve_marginalize(Resolver *resolver, const Syntax *step) {
         resolver->has_lost_binding = true;
         return;
     }
-    Steps *outer_steps = resolver->steps;
-    bool was_in_block = resolver->in_block;
+    Place outer = resolver->place;
     size_t first_name = resolver->block_names.count;
-    resolver->steps = &block->body;
-    resolver->in_block = true;
+    resolver->place.steps = &block->body;
+    resolver->place.in_block = true;
 
     Name *latent = resolve_bind(resolver, step->draw.pattern, NAME_LATENT);
     resolve_steps(resolver, step->draw.body);
 
-    resolver->in_block = was_in_block;
-    resolver->steps = outer_steps;
+    resolver->place = outer;
     resolver->nesting--;
     end_names(resolver, first_name);
     if (resolved) {

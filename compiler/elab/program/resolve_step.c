@@ -1,6 +1,6 @@
 // The steps of a program, in order, and its `return`.
 #include "base/limits.h"
-#include "elab/program/resolve.h"
+#include "elab/program/chain.h"
 
 const char *const OBSERVE_OPTION_NAMES[OBSERVE_OPTION_COUNT] = {
     [OPTION_TRUNC_LOWER] = "trunc_lower",
@@ -10,6 +10,16 @@ const char *const OBSERVE_OPTION_NAMES[OBSERVE_OPTION_COUNT] = {
     [OPTION_WEIGHTS] = "weights",
 };
 
+static Steps *steps_outside_blocks(const Resolver *resolver) {
+    WrittenScan *scan = resolver->place.scan;
+    return scan != NULL ? &scan->body : &resolver->program->steps;
+}
+
+void resolve_leave_blocks(Resolver *resolver) {
+    resolver->place = (Place){steps_outside_blocks(resolver), resolver->place.scan,
+                              .is_hoisting = resolver->place.in_block};
+}
+
 Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, Name *name) {
     Step *step = ARENA_MAKE(resolver->arena, Step, .kind = kind, .span = syntax->span,
                             .doc = syntax->doc, .name = name);
@@ -17,7 +27,7 @@ Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, 
         name->step = step;
     }
     // A block is added once its body is resolved, so its draws come out in front of it.
-    Steps *steps = kind == STEP_SAMPLE ? &resolver->program->steps : resolver->steps;
+    Steps *steps = kind == STEP_SAMPLE ? steps_outside_blocks(resolver) : resolver->place.steps;
     VECTOR_PUSH(resolver->arena, steps, step);
     return step;
 }
@@ -26,7 +36,8 @@ bool resolve_nest(Resolver *resolver, Span span) {
     if (resolver->nesting == LIMIT_NESTING) {
         if (!program_has_failed(resolver->program)) {
             diagnose_error(resolver->diagnostics, span, "inlining-limit",
-                           "blocks and sub-programs may be nested %d deep at most", LIMIT_NESTING);
+                           "blocks, sub-programs, branches and scans may be nested %d deep at most",
+                           LIMIT_NESTING);
         }
         return false;
     }
@@ -80,9 +91,9 @@ static void resolve_sample(Resolver *resolver, const Syntax *step) {
         return;
     }
     WrittenDraw *draw = ARENA_NEW(resolver->arena, WrittenDraw);
-    resolver->is_hoisting = resolver->in_block;
-    bool resolved = resolve_draw(resolver, step, "over iid_over", draw);
-    resolver->is_hoisting = false;
+    resolver->place.is_hoisting = resolver->place.in_block;
+    bool resolved = resolve_draw(resolver, step, draw);
+    resolver->place.is_hoisting = false;
     if (!resolved) {
         resolve_bind_failed(resolver, step->draw.pattern);
         return;
@@ -102,6 +113,7 @@ static bool resolve_seen(Resolver *resolver, const Syntax *pattern, WrittenObser
     }
     if (name_is_input(name) && !name->is_observed) {
         name->is_observed = true;
+        resolve_note_observed(resolver, name);
         observe->label = name->text;
     } else if (frame->caller != NULL && name->kind != NAME_LAMBDA && !name->has_ended) {
         observe->label = text_format(resolver->arena, "%s%s", frame->prefix, pattern->text);
@@ -152,6 +164,15 @@ static bool resolve_observe_options(Resolver *resolver, const Syntax *options,
     return true;
 }
 
+bool resolve_observation(Resolver *resolver, const Syntax *step, WrittenObserve *observe) {
+    bool resolved = resolve_seen(resolver, step->draw.pattern, observe) &&
+                    resolve_observe_options(resolver, step->draw.options, observe);
+    if (resolved) {
+        resolve_add_step(resolver, STEP_OBSERVE, step, NULL)->observe = observe;
+    }
+    return resolved;
+}
+
 static void resolve_observe(Resolver *resolver, const Syntax *step) {
     const Syntax *callee = step->draw.callee;
     if (resolve_find_program(resolver, callee->text) != NULL) {
@@ -162,13 +183,8 @@ static void resolve_observe(Resolver *resolver, const Syntax *step) {
         return;
     }
     WrittenObserve *observe = ARENA_NEW(resolver->arena, WrittenObserve);
-    if (resolve_draw(resolver, step,
-                     "over iid_over via weights cens cens_upper trunc_lower trunc_upper",
-                     &observe->draw) &&
-        resolve_seen(resolver, step->draw.pattern, observe) &&
-        resolve_observe_options(resolver, step->draw.options, observe)) {
-        resolve_add_step(resolver, STEP_OBSERVE, step, NULL)->observe = observe;
-    } else {
+    if (!resolve_draw(resolver, step, &observe->draw) ||
+        !resolve_observation(resolver, step, observe)) {
         resolve_bind_failed(resolver, step->draw.pattern);
     }
 }
@@ -179,7 +195,12 @@ void resolve_steps(Resolver *resolver, const Syntax *steps) {
             resolver->has_lost_binding = true;
             return;
         }
-        if (step->kind == SYNTAX_LET || step->kind == SYNTAX_SCORE) {
+        const Morphism *drawn = step->kind == SYNTAX_SAMPLE || step->kind == SYNTAX_OBSERVE
+                                    ? resolve_find_morphism(resolver, step->draw.callee->text)
+                                    : NULL;
+        if (morphism_is_chain(drawn)) {
+            resolve_chain(resolver, step, drawn);
+        } else if (step->kind == SYNTAX_LET || step->kind == SYNTAX_SCORE) {
             resolve_binding(resolver, step);
         } else if (step->kind == SYNTAX_SAMPLE) {
             resolve_sample(resolver, step);
@@ -210,9 +231,9 @@ const Syntax *resolve_returned_name(const Syntax *program, size_t position) {
 Name *resolve_result(Resolver *resolver, const Syntax *name) {
     const Name *bound = resolve_lookup(resolver, name->text);
     if (bound != NULL && bound->has_ended && bound->kind == NAME_LATENT) {
-        diagnose_error(resolver->diagnostics, name->span, "not-supported-yet",
-                       "`%s` is summed out; a program that returns it is the cell of a marginal "
-                       "scan, which is not supported yet",
+        diagnose_error(resolver->diagnostics, name->span, "marginal-cell",
+                       "`%s` is summed out, so only the cell of a marginal scan may return it: "
+                       "alone, and from the block that is its last step",
                        name->text);
         return NULL;
     }

@@ -1,6 +1,7 @@
 // `sample x <- p[statics](arguments)`, which inlines the steps of p under the pattern's name.
 #include <stdlib.h>
 
+#include "elab/program/cell.h"
 #include "elab/program/link.h"
 
 bool static_is_morphism(const Syntax *parameter) {
@@ -145,12 +146,11 @@ static void type_argument(Resolver *resolver, size_t position, WrittenArgument *
     }
 }
 
-static void pass_argument(Resolver *resolver, Frame *frame, size_t position, const Syntax *given) {
+void resolve_pass_argument(Resolver *resolver, Frame *frame, size_t position, Expression *value) {
     const Syntax *parameter = frame->symbol->syntax->program.parameters->items[position];
     const Syntax *local = parameter->kind == SYNTAX_PAIR ? parameter->pair.name : parameter;
     WrittenArgument *argument =
-        ARENA_MAKE(resolver->arena, WrittenArgument, .parameter = local->text,
-                   .value = resolve_draw_argument(resolver, given));
+        ARENA_MAKE(resolver->arena, WrittenArgument, .parameter = local->text, .value = value);
     resolver->frame = frame;
     type_argument(resolver, position, argument);
     // A name stands in for the parameter itself; anything else needs a binding.
@@ -162,7 +162,11 @@ static void pass_argument(Resolver *resolver, Frame *frame, size_t position, con
         // A literal is substituted, so even a draw that leaves the block may read it.
         bound->in_block = bound->in_block && argument->value->kind != EXPRESSION_LITERAL;
     }
-    resolve_add_step(resolver, STEP_ARGUMENT, given, bound)->argument = argument;
+    Step *step = resolve_add_step(resolver, STEP_ARGUMENT, &(Syntax){.span = value->span}, bound);
+    step->argument = argument;
+    if (parameter->kind == SYNTAX_NAME) {
+        VECTOR_PUSH(resolver->arena, &frame->bare_arguments, step);
+    }
     resolver->frame = frame->caller;
 }
 
@@ -184,7 +188,7 @@ static bool pass_arguments(Resolver *resolver, const Syntax *step, Frame *frame)
                            "the arguments of a program are positional");
             return false;
         }
-        pass_argument(resolver, frame, i, given);
+        resolve_pass_argument(resolver, frame, i, resolve_draw_argument(resolver, given));
     }
     return true;
 }
@@ -264,9 +268,12 @@ void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSym
     const Syntax *text = callee->syntax;
     size_t returned = resolve_returned_count(text);
     Frame *frame = ARENA_MAKE(resolver->arena, Frame, .symbol = callee, .caller = resolver->frame);
-    if (callee->failed || !takes_no_axes(resolver, step) || !fill_statics(resolver, step, frame) ||
-        !rename_locals(resolver, pattern, frame) || !pass_arguments(resolver, step, frame) ||
-        !resolve_nest(resolver, step->span)) {
+    if (callee->is_marginal_cell) {
+        cell_refuse_marginal(resolver, step->draw.callee);
+    }
+    if (callee->failed || callee->is_marginal_cell || !takes_no_axes(resolver, step) ||
+        !fill_statics(resolver, step, frame) || !rename_locals(resolver, pattern, frame) ||
+        !pass_arguments(resolver, step, frame) || !resolve_nest(resolver, step->span)) {
         resolve_bind_failed(resolver, pattern);
         return;
     }

@@ -334,6 +334,9 @@ static void review_block(Review *review, const QiecMarginalize *block, const Ind
 static void review_body(Review *review, const QiecBody *body) {
     VECTOR_EACH (term, body) {
         review_binding(review, term);
+        if (term->kind == TERM_SCAN) {
+            review_body(review, &term->scan->block.body);
+        }
         if (term->kind != TERM_MARGINALIZE) {
             continue;
         }

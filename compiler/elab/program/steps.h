@@ -11,6 +11,7 @@ typedef struct Name Name;
 typedef struct Expression Expression;
 typedef struct Step Step;
 typedef struct Frame Frame;
+typedef struct WrittenScan WrittenScan;
 typedef VECTOR(Step *) Steps;
 
 typedef enum {
@@ -48,6 +49,10 @@ struct Name {
     size_t subscripts;           // the most that it takes at once
     size_t bound_before;         // how many names were bound when it was first read
     const Object *domain_factor; // the finite factor of the domain that it is named after
+    bool is_summed_out;          // the name of a marginal scan, which holds nothing
+    const WrittenScan *scan;     // the innermost one around an entry, or around a block's name
+    Name *whole;                 // of an entry: the sequence that it is one position of
+    size_t time_rank; // the axes that scans add to an entry, or to a factor of the domain
     const Syntax *lambda;
     Frame *lambda_frame;
 
@@ -89,6 +94,9 @@ typedef enum {
     EXPRESSION_FOLD,      // state, name; operands: the tensor, the first state, the body
     EXPRESSION_SITE,      // spelling: its label
     EXPRESSION_CONSTRUCT, // construct; operands: the fields
+    EXPRESSION_FITTED,    // fit; operands: the value
+    EXPRESSION_BUNDLE,    // operands: the results of branches
+    EXPRESSION_ZIP,       // operands: sequences, whose entries are joined
 } ExpressionKind;
 
 typedef struct {
@@ -118,6 +126,19 @@ typedef struct {
     bool is_call;                  // it has one input for each factor of its domain
 } WrittenNetwork;
 
+typedef enum {
+    FIT_EXACT,
+    FIT_SCALAR, // a scalar fits a width of 1
+    FIT_LINK,   // and counts fit a space, and a truth two elements
+} FitSlack;
+
+typedef struct {
+    const QiecType *type;
+    FitSlack slack;
+    const char *what; // names the place, for the error
+    bool is_state;
+} WrittenFit;
+
 struct Expression {
     ExpressionKind kind;
     Span span;
@@ -133,6 +154,7 @@ struct Expression {
         const WrittenConstruct *construct;
         const Kernel *process;
         WrittenNetwork *network;
+        const WrittenFit *fit;
     };
 };
 
@@ -167,6 +189,7 @@ typedef struct {
     WrittenDraw prior;       // its batch is the group
     const QiecAxis *classes; // as annotated, or NULL
     bool annotation_is_group;
+    bool is_transition;        // of a marginal cell
     size_t written_group_rank; // how many objects `over` lists
     Primitive reduction;
     Steps body;
@@ -174,6 +197,7 @@ typedef struct {
 
 typedef struct {
     const QiecComputation *callee;
+    Map times;           // as in ProgramSymbol
     QiecStatics statics; // of a program, perhaps only the first few
     Expressions arguments;
     Expressions passed_on;        // the inputs that fill the callee's other parameters
@@ -198,7 +222,26 @@ typedef struct {
     const char *parameter;
     const QiecType *type;
     bool nonnegative;
+    size_t time_rank; // the axes that the sub-program's scans put before those of the type
 } WrittenArgument;
+
+// What a visit reads of a sequence or of an observed input.
+typedef struct {
+    Name *name;
+    const QiecType *type; // NULL for the latter
+} WrittenEntry;
+
+struct WrittenScan {
+    Span span;
+    VECTOR(WrittenEntry) entries; // the sequences first
+    Name *state;
+    const QiecType *state_type;
+    Expression *first; // NULL for zeros
+    Steps body;
+    Expression *next; // NULL in a marginal scan, whose last step is the block that gives it
+    bool is_learned, is_reversed, keeps_all, is_marginal;
+    const QiecAxis *time; // found by typing
+};
 
 typedef enum {
     STEP_LET,
@@ -209,6 +252,7 @@ typedef enum {
     STEP_CALL,
     STEP_ARGUMENT,
     STEP_PARSE,
+    STEP_SCAN,
 } StepKind;
 
 struct Step {
@@ -224,5 +268,6 @@ struct Step {
         WrittenCall *call;
         WrittenArgument *argument;
         WrittenParse *parse;
+        WrittenScan *scan;
     };
 };
