@@ -39,7 +39,7 @@ static const QiecModule *make_module(Arena *arena, Compilation *work, Diagnostic
     if (work->path != NULL) {
         work->lexicons = lexicons_read(arena, work->path, &work->syntax);
     }
-    return elaborate(arena, &work->syntax, work->lexicons, diagnostics);
+    return elaborate(arena, &work->syntax, work->lexicons, &work->tensors, diagnostics);
 }
 
 static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics *diagnostics) {
@@ -73,6 +73,22 @@ bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostic
         }
     }
     return true;
+}
+
+bool pipeline_run_tensor(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
+    if (!pipeline_run(arena, compilation, STAGE_QIEC, diagnostics)) {
+        return false;
+    }
+    const QiecModule *module = compilation->module;
+    const char *name = compilation->entry_name;
+    const TensorEntry *tensor =
+        name != NULL ? map_get(&compilation->tensors.by_name, name) : compilation->tensors.exported;
+    if (tensor == NULL || qiec_find_entry(module, name) != NULL ||
+        qiec_refuse_withheld(module, name, &(Diagnostics){.arena = arena})) {
+        return true;
+    }
+    compilation->module = tensor_module(arena, module, tensor, diagnostics);
+    return compilation->module != NULL && qiec_check(arena, compilation->module, diagnostics);
 }
 
 bool pipeline_is_library(const Compilation *compilation) {

@@ -1,6 +1,7 @@
 // The path of a module from its source to the IR. target_render takes it on from there.
 #pragma once
 
+#include "elab/tensor/tensor.h"
 #include "ir/lower.h"
 #include "qvrbuild/cli/report.h"
 #include "qvrbuild/lexicons.h"
@@ -26,12 +27,17 @@ typedef struct {
     Stage reached;
     SyntaxFile syntax;
     const QiecModule *module;
+    TensorEntries tensors;
     const QiecComputation *entry;
     const IrModel *model;
 } Compilation;
 
 // Runs the stages after the one reached, up to `goal`. False if one of them failed.
 bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics);
+
+// Reaches STAGE_QIEC. If `entry_name` is that of a tensor and of no computation, the module is then
+// replaced by the tensor's own. So it is for NULL, if a module without a program exports a tensor.
+bool pipeline_run_tensor(Arena *arena, Compilation *compilation, Diagnostics *diagnostics);
 
 // Whether the module is valid but has no program, and nothing was asked of an entry. It then has no
 // model, which is no failure.

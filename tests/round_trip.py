@@ -33,7 +33,14 @@ def assert_round_trip(source, folder, most_entries=2):
     assert text_of(path) == text_of(source)
     for arguments in (["--to", "stan"], ["--to", "numpyro"]):
         assert outcome("transpile", path, *arguments) == outcome("transpile", source, *arguments)
-    assert outcome("run", path, "--list") == outcome("run", source, "--list")
+    # Tensors are listed last, and are only in dumps of their own.
+    listed, whole = outcome("run", path, "--list"), outcome("run", source, "--list")
+    count = len(listed["entries"])
+    assert listed == {**whole, "entries": whole["entries"][:count]}
+    for tensor in whole["entries"][count:][-most_entries:]:
+        assert tensor["name"] not in [item["name"] for item in module["computations"]]
+        dump(source, path, "--entry", tensor["name"])
+        assert outcome("run", path, "--list")["entries"][-1] == tensor
     entries = [item["name"] for item in module["computations"] if item["kind"] != "helper"]
     for entry in entries[-most_entries:]:
         part = dump(source, path, "--entry", entry)

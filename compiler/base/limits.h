@@ -21,6 +21,10 @@ enum {
     LIMIT_HIDDEN_LAYERS = 100,
     // The steps that `>>>` joins into one transformation.
     LIMIT_TRANSFORMATION_STEPS = 64,
+    // Those of one tensor that is run, with its stacks and its uses of rules written out.
+    LIMIT_TENSOR_OPERATIONS = 200 * 1000,
+    // The count of a `repeat` that has to be computed one composition at a time.
+    LIMIT_TENSOR_REPEATS = 10 * 1000 * 1000,
     // Steps and operations that inlining sub-programs, calls and lambdas adds to one module.
     LIMIT_INLINED_SIZE = 1000 * 1000,
     // The functions of a generated model.

@@ -25,6 +25,7 @@ struct Object {
     const Syntax *syntax;       // of an enumeration or a free construction; else NULL
     const Object *left, *right; // of a sum
     bool has_infinite_part;     // likewise: a space, or a pattern for rules
+    int64_t size; // of a sum or a free construction, as a side of a tensor; 0 if it is not known
 };
 
 // A weight of a network that is a site, with independent Normal(0, prior_scale) entries.
@@ -124,6 +125,8 @@ const QiecAxis *object_resolve_axis(Declarations *declarations, const Map *stati
 const Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis);
 // Whether it has finitely many elements, so that a tensor can have it as a side.
 bool object_is_discrete(const Object *object);
+// How many; 0 if that is open, infinite or too large.
+int64_t object_size(const Object *object);
 
 // Whether each option is one of the space-separated `keys`, has a value, and is given once.
 bool options_check(Declarations *declarations, const Syntax *options, const char *owner,

@@ -126,7 +126,7 @@ static Declarations open_module(Arena *arena, Diagnostics *diagnostics) {
 }
 
 const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles lexicons,
-                            Diagnostics *diagnostics) {
+                            TensorEntries *tensors, Diagnostics *diagnostics) {
     Declarations declarations = open_module(arena, diagnostics);
     const SyntaxFile *file = unreleased_withhold(&declarations, whole);
     enter_names(&declarations, file);
@@ -143,6 +143,7 @@ const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles 
     choose_default_entry(&declarations, file);
     core_finish(&declarations);
     review_latent_weights(&declarations);
+    *tensors = morphism_entries(&declarations);
     return diagnostics->error_count == 0 ? declarations.module : NULL;
 }
 

@@ -3,13 +3,15 @@
 
 #include "base/diagnostic.h"
 #include "elab/grammar/lexicon_file.h"
+#include "elab/tensor/tensor.h"
 #include "qiec/module.h"
 #include "syntax/tree.h"
 
 // Reports every error that does not follow from another, and gives NULL if the diagnostics then
-// hold any. The tree may have come with syntax errors.
+// hold any. The tree may have come with syntax errors. The module has no computation for a tensor;
+// those that can get one are put in `tensors`.
 const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles lexicons,
-                            Diagnostics *diagnostics);
+                            TensorEntries *tensors, Diagnostics *diagnostics);
 // A closed static term, such as `Real` or `Next(Zero)`, over a module's declarations. NULL after an
 // error, whose place is in the text.
 const QiecStatic *elaborate_static(Arena *arena, const QiecModule *module, const char *text,

@@ -167,6 +167,35 @@ bool object_is_discrete(const Object *object) {
     return true;
 }
 
+int64_t object_size(const Object *object) {
+    int64_t size = 1;
+    VECTOR_EACH (each, &object->factors) {
+        const Object *factor = *each;
+        if (__builtin_mul_overflow(
+                size, factor->kind == OBJECT_FINITE ? factor->axis->size : factor->size, &size)) {
+            return 0;
+        }
+    }
+    return size;
+}
+
+static int64_t sum_size(int64_t left, int64_t right) {
+    return left > 0 && right > 0 && left <= INT64_MAX - right ? left + right : 0;
+}
+
+// The words of at most `max_length` letters, the empty one included.
+static int64_t monoid_size(const Syntax *syntax, int64_t letters) {
+    int64_t length = strtoll(options_find(syntax->free.options, "max_length")->text, NULL, 10);
+    if (letters == 1) {
+        return length > 0 ? sum_size(length, 1) : 1;
+    }
+    int64_t size = 1;
+    for (int64_t i = 0; i < length && size > 0; i++) {
+        size = __builtin_mul_overflow(size, letters, &size) ? 0 : sum_size(size, 1);
+    }
+    return size;
+}
+
 static void add_identity(Buffer *key, const Object *object) {
     VECTOR_EACH (factor, &object->factors) {
         const QiecAxis *axis = (*factor)->axis;
@@ -191,6 +220,7 @@ static const Object *find_sum(const Reader *reader, const Object *left, const Ob
         sum = (Object *)object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
         sum->left = left;
         sum->right = right;
+        sum->size = sum_size(object_size(left), object_size(right));
         sum->has_infinite_part = !object_is_discrete(left) || !object_is_discrete(right);
         map_put(declarations->arena, &declarations->objects, buffer_text(&key), sum);
     }
@@ -245,10 +275,18 @@ static bool holds_pattern(const Syntax *syntax) {
             (holds_pattern(syntax->binary.left) || holds_pattern(syntax->binary.right)));
 }
 
-static bool generators_fit(const Reader *reader, const Syntax *syntax) {
+static const Object *read_free(const Reader *reader, const Syntax *syntax) {
+    Arena *arena = reader->declarations->arena;
     const Object *generators = read_name(reader, syntax->free.generators);
-    return generators != NULL && (!text_equal(syntax->text, "FreeResiduated") ||
-                                  residuated_check(reader->declarations, syntax, generators));
+    bool is_residuated = text_equal(syntax->text, "FreeResiduated");
+    if (generators == NULL ||
+        (is_residuated && !residuated_check(reader->declarations, syntax, generators))) {
+        return NULL;
+    }
+    Object *object = (Object *)object_make(arena, OBJECT_UNSIZED, reader->declared, NULL);
+    object->size = is_residuated ? residuated_size(arena, syntax, object_size(generators))
+                                 : monoid_size(syntax, object_size(generators));
+    return object;
 }
 
 static const Object *read_object(const Reader *reader, const Syntax *syntax) {
@@ -268,8 +306,8 @@ static const Object *read_object(const Reader *reader, const Syntax *syntax) {
         !(reader->declared != NULL ? holds_pattern(syntax) : is_pattern(syntax))) {
         return read_binary(reader, syntax);
     }
-    if (syntax->kind == SYNTAX_FREE && !generators_fit(reader, syntax)) {
-        return NULL;
+    if (syntax->kind == SYNTAX_FREE) {
+        return written_as(read_free(reader, syntax), syntax);
     }
     return written_as(
         object_make(reader->declarations->arena, OBJECT_UNSIZED, reader->declared, NULL), syntax);

@@ -157,6 +157,16 @@ const Formula *formula_of_primitive(Arena *arena, Primitive primitive,
     return parse_formula(&parser);
 }
 
+const Formula *formula_of_text(Arena *arena, const char *text, const char *letters,
+                               const QiecType *const *types) {
+    FormulaParser parser;
+    parser_open(&parser, arena, text);
+    for (size_t i = 0; letters[i] != '\0'; i++) {
+        formula_declare(&parser, text_copy(arena, &letters[i], 1), types[i]);
+    }
+    return parse_formula(&parser);
+}
+
 const Recipe *recipe_of_family(Arena *arena, const Family *family, const QiecType *const *types) {
     FormulaParser parser;
     parser_open_family(&parser, arena, family, family->draw, types);

@@ -40,6 +40,10 @@ const Formula *formula_of_family(Arena *arena, const Family *family, const char 
 const Formula *formula_of_primitive(Arena *arena, Primitive primitive,
                                     const QiecType *const *types);
 
+// Any other formula. It has a parameter for each of the `letters`, with a type for each.
+const Formula *formula_of_text(Arena *arena, const char *text, const char *letters,
+                               const QiecType *const *types);
+
 // The sources of randomness from which every family is drawn. The first six work entry by entry.
 typedef enum {
     NOISE_UNIFORM,            // (): strictly between 0 and 1

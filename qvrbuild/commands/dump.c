@@ -46,7 +46,8 @@ static const Dump DUMPS[] = {
 // What is shown of a dump is placed as it was in the dump's own source, and not in the JSON.
 static bool reach_module(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
     const char *name = compilation->entry_name;
-    if (!pipeline_run(arena, compilation, name != NULL ? STAGE_ENTRY : STAGE_QIEC, diagnostics)) {
+    if ((name != NULL && !pipeline_run_tensor(arena, compilation, diagnostics)) ||
+        !pipeline_run(arena, compilation, name != NULL ? STAGE_ENTRY : STAGE_QIEC, diagnostics)) {
         return false;
     }
     const QiecModule *module =

@@ -31,7 +31,8 @@ static void run(Invocation *invocation) {
                         .path = source.path,
                         .entry_name = invocation_value(invocation, "entry")};
     bool is_whole = work.entry_name == NULL;
-    bool reached = pipeline_run(arena, &work, is_whole ? STAGE_QIEC : STAGE_ENTRY, &diagnostics);
+    bool reached = (is_whole || pipeline_run_tensor(arena, &work, &diagnostics)) &&
+                   pipeline_run(arena, &work, is_whole ? STAGE_QIEC : STAGE_ENTRY, &diagnostics);
     report_diagnostics(invocation->report, source, &diagnostics);
     if (reached) {
         show(invocation, is_whole ? work.module : qiec_slice(arena, work.module, work.entry));

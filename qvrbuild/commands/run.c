@@ -37,7 +37,8 @@ static void run_entry(const Invocation *invocation, const QiecModule *module,
     json_t *data = run_read_data(invocation, entry);
     json_t *sites = run_read_sites(invocation);
     Runtime runtime;
-    if (runtime_open(&runtime, invocation, module) && data != NULL && sites != NULL) {
+    if (runtime_open(&runtime, invocation, module) && data != NULL && sites != NULL &&
+        run_shape_matrices(invocation, entry, data)) {
         options.host = &runtime.providers.host;
         options.sites = sites;
         const Inputs *inputs = inputs_bind_at(invocation->arena, entry, statics, data, diagnostics);
@@ -52,18 +53,19 @@ static void run_entry(const Invocation *invocation, const QiecModule *module,
     json_decref(sites);
 }
 
-static void run_module(const Invocation *invocation, const QiecModule *module, const char *name,
+static void run_module(const Invocation *invocation, const Compilation *compilation,
                        RunOptions options, Diagnostics *diagnostics) {
+    const QiecModule *module = compilation->module;
+    const char *name = compilation->entry_name;
     const QiecComputation *entry = qiec_find_entry(module, name);
-    if (wants_list(invocation)) {
-        run_show_entries(invocation, module);
-    } else if (entry != NULL) {
+    if (entry != NULL) {
         run_entry(invocation, module, entry, options, diagnostics);
     } else if (qiec_refuse_withheld(module, name, diagnostics)) {
         return;
     } else if (name == NULL) {
         diagnose_error(diagnostics, (Span){0}, "qiec-run-module",
-                       "wanted a `program` to run, but this file declares none; name a computation "
+                       "wanted a `program` to run, but this file declares none, and exports no "
+                       "tensor; name an entry "
                        "that `--list` shows");
     } else {
         Suggestion suggestion = {.typed = name};
@@ -72,9 +74,13 @@ static void run_module(const Invocation *invocation, const QiecModule *module, c
                 suggestion_offer(&suggestion, (*computation)->name);
             }
         }
+        VECTOR_EACH (tensor, &compilation->tensors.list) {
+            suggestion_offer(&suggestion, (*tensor)->name);
+        }
         diagnose_error(diagnostics, (Span){0}, "qiec-run-computation",
-                       "wanted the entry `%s`, but this file declares none of that name%s", name,
-                       suggestion_hint(invocation->arena, &suggestion));
+                       "wanted the entry `%s`, but this file has no program, computation or tensor "
+                       "of that name%s",
+                       name, suggestion_hint(invocation->arena, &suggestion));
     }
 }
 
@@ -99,9 +105,13 @@ static void run(Invocation *invocation) {
         source_read(arena, invocation->report, invocation->operands.items[0], PLACE_COMMAND,
                     &source)) {
         Diagnostics diagnostics = {.arena = arena};
-        Compilation compilation = {.source = source.text, .path = source.path};
-        if (pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics)) {
-            run_module(invocation, compilation.module, name, options, &diagnostics);
+        Compilation compilation = {.source = source.text, .path = source.path, .entry_name = name};
+        if (wants_list(invocation)) {
+            if (pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics)) {
+                run_show_entries(invocation, compilation.module, compilation.tensors, &diagnostics);
+            }
+        } else if (pipeline_run_tensor(arena, &compilation, &diagnostics)) {
+            run_module(invocation, &compilation, options, &diagnostics);
         }
         report_diagnostics(invocation->report, source, &diagnostics);
     }
@@ -115,7 +125,7 @@ const Command RUN_COMMAND = {
     .operands = "FILE [ENTRY [JSON...]]",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .summary = "run a program or computation on the reference machine",
+    .summary = "run a program, computation or tensor on the reference machine",
     .options =
         (const Option[]){
             {"list", 0, NULL, "only show the entries, with their inputs and sites"},

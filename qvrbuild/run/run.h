@@ -1,6 +1,7 @@
 // The parts of `run`: what it is given, and what it prints.
 #pragma once
 
+#include "elab/tensor/tensor.h"
 #include "machine/machine.h"
 #include "qvrbuild/cli/command.h"
 
@@ -12,6 +13,10 @@ bool run_read_statics(const Invocation *invocation, const QiecModule *module,
 json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry);
 // From --site-file, and over that --site.
 json_t *run_read_sites(const Invocation *invocation);
+// Makes a matrix of each tensor that `from_data` reads. False after reporting why it cannot.
+bool run_shape_matrices(const Invocation *invocation, const QiecComputation *entry, json_t *data);
 
-void run_show_entries(const Invocation *invocation, const QiecModule *module);
+// A tensor that cannot be run gets a warning in place of its line.
+void run_show_entries(const Invocation *invocation, const QiecModule *module, TensorEntries tensors,
+                      Diagnostics *diagnostics);
 void run_show_result(const Invocation *invocation, const QiecComputation *entry, const Run *run);

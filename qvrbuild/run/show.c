@@ -58,11 +58,33 @@ static json_t *show_entry(const Invocation *invocation, const QiecComputation *e
                      result, "sites", sites);
 }
 
-void run_show_entries(const Invocation *invocation, const QiecModule *module) {
+static void show_tensor(const Invocation *invocation, const TensorEntry *tensor, json_t *entries,
+                        Diagnostics *diagnostics) {
+    Arena scratch = {0};
+    Diagnostics found = {.arena = &scratch};
+    const QiecComputation *header = tensor_header(&scratch, tensor, &found);
+    if (header != NULL) {
+        json_array_append_new(entries, show_entry(invocation, header));
+    } else {
+        diagnose_warning(diagnostics, tensor->span, "tensor-without-entry",
+                         "`%s` cannot be run: %s", tensor->name, found.list.items->message);
+    }
+    arena_free(&scratch);
+}
+
+void run_show_entries(const Invocation *invocation, const QiecModule *module, TensorEntries tensors,
+                      Diagnostics *diagnostics) {
     json_t *entries = json_array();
+    Map computations = {0};
     VECTOR_EACH (entry, &module->computations) {
+        map_put(invocation->arena, &computations, (*entry)->name, *entry);
         if ((*entry)->kind != COMPUTATION_HELPER) {
             json_array_append_new(entries, show_entry(invocation, *entry));
+        }
+    }
+    VECTOR_EACH (tensor, &tensors.list) {
+        if (map_get(&computations, (*tensor)->name) == NULL) {
+            show_tensor(invocation, *tensor, entries, diagnostics);
         }
     }
     report_set(invocation->report, "entries", entries);

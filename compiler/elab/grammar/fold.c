@@ -1,6 +1,7 @@
-// `chart_fold`, as a deduction with a rule for each entry of its tensors. Nothing computes those
-// entries, so `P__run` takes them as arguments, and gives their logs to the chart.
+// `chart_fold`, as a deduction with a rule for each entry of its tensors. `P__run` takes those
+// entries as arguments, and gives their logs to the chart. elab/tensor/ computes them for it.
 #include "base/limits.h"
+#include "elab/core/core.h"
 #include "elab/grammar/draft.h"
 #include "elab/morphism/checker.h"
 
@@ -96,16 +97,16 @@ static bool is_small(Sizes sizes) {
            n * (n * n + (sizes.has_unary ? n : 0) + sizes.tokens) <= LIMIT_FOLD_ENTRIES;
 }
 
-void declare_fold(Declarations *declarations, const Syntax *name, const Morphism *fold,
-                  const char *doc) {
-    Sizes sizes = {(size_t)side_size(fold->parts.items[0]->domain), (size_t)side_size(fold->domain),
-                   fold->parts.count > 2};
+const QiecComputation *declare_fold(Declarations *declarations, const Syntax *name,
+                                    const Morphism *fold, const char *doc) {
+    Sizes sizes = {(size_t)side_element_count(fold->parts.items[0]->domain),
+                   (size_t)side_element_count(fold->domain), fold->parts.count > 2};
     if (!is_small(sizes)) {
         diagnose_warning(declarations->diagnostics, name->span, "chart-without-entry",
                          "there is no `%s__run`, which needs tensors of fixed sizes, with at most "
                          "%d entries in all",
                          name->text, LIMIT_FOLD_ENTRIES);
-        return;
+        return NULL;
     }
     Draft draft = draft_open(declarations, name, doc);
     add_grammar(&draft, sizes);
@@ -115,5 +116,8 @@ void declare_fold(Declarations *declarations, const Syntax *name, const Morphism
         grammar_entry(declarations, &grammar, ENTRY_WEIGHTED) == NULL ||
         !generate_run(&draft, sizes)) {
         draft_excuse(&draft);
+        return NULL;
     }
+    const char *entry = text_format(declarations->arena, "%s__run", name->text);
+    return core_lookup(declarations, SPACE_COMPUTATION, entry)->meaning;
 }

@@ -28,14 +28,16 @@ void declare_categories(Declarations *declarations, const Syntax *syntax);
 void declare_schema(Declarations *declarations, const Syntax *syntax);
 // Checks a `FreeResiduated` whose generators are this object.
 bool residuated_check(Declarations *declarations, const Syntax *syntax, const Object *generators);
+// The number of its categories, given that of its atoms; 0 if they are too many to count.
+int64_t residuated_size(Arena *arena, const Syntax *syntax, int64_t atom_count);
 
 // Whether the value is `parser(...)`, a synonym, or the name of a parser. If so it is checked, and
 // declared under `name` unless that is NULL.
 bool declare_parser(Declarations *declarations, const Syntax *name, const Syntax *value,
                     const char *doc);
-// Gives a checked `chart_fold` its entry.
-void declare_fold(Declarations *declarations, const Syntax *name, const Morphism *fold,
-                  const char *doc);
+// Gives a checked `chart_fold` the entry that takes its tensors. NULL if it can have none.
+const QiecComputation *declare_fold(Declarations *declarations, const Syntax *name,
+                                    const Morphism *fold, const char *doc);
 
 // The deduction or parser of that name, or NULL.
 Grammar *grammar_find(const Declarations *declarations, const char *name);

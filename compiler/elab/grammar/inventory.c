@@ -1,4 +1,6 @@
 // The categories of a parser. Each round applies the constructors to all that there was before it.
+#include <stdlib.h>
+
 #include "base/limits.h"
 #include "elab/grammar/parser.h"
 
@@ -58,15 +60,30 @@ static size_t choice_count(CategoryKind kind, size_t count) {
     return arity == 2 ? count * count : arity == 1 ? count : 1;
 }
 
-static size_t size_after_round(const Inventory *inventory, QiecNumbers rows) {
-    size_t size = inventory->atoms.count;
+static size_t size_after_round(size_t atom_count, size_t count, QiecNumbers rows) {
+    size_t size = atom_count;
     VECTOR_EACH (row, &rows) {
         for (CategoryKind kind = CONSTRUCTORS[*row].first; kind <= CONSTRUCTORS[*row].last;
              kind++) {
-            size += choice_count(kind, inventory->categories.count);
+            size += choice_count(kind, count);
         }
     }
     return size;
+}
+
+int64_t residuated_size(Arena *arena, const Syntax *syntax, int64_t atom_count) {
+    enum { MOST_PARTS = 1 << 30 }; // so that one more round cannot overflow
+    const Syntax *written = options_find(syntax->free.options, "depth");
+    int64_t depth = written != NULL ? strtoll(written->text, NULL, 10) : 1;
+    QiecNumbers rows = list_constructors(arena, options_find(syntax->free.options, "ops"));
+    size_t count = (size_t)atom_count;
+    for (int64_t round = 1; round <= depth; round++) {
+        if (count > MOST_PARTS || round > LIMIT_NESTING) {
+            return 0;
+        }
+        count = size_after_round((size_t)atom_count, count, rows);
+    }
+    return (int64_t)count;
 }
 
 // A category is new unless the last round had all of its parts.
@@ -117,7 +134,7 @@ bool inventory_build(Declarations *declarations, Span span, Names atoms, const S
         VECTOR_PUSH(arena, &inventory->categories, (Category){.kind = CATEGORY_ATOM});
     }
     for (uint64_t round = 1; round <= depth; round++) {
-        size_t size = size_after_round(inventory, rows);
+        size_t size = size_after_round(atoms.count, inventory->categories.count, rows);
         if (size == inventory->categories.count) {
             break;
         }

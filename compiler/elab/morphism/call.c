@@ -1,4 +1,5 @@
 // Calls in morphism expressions: the keywords, and the way to contractions and programs.
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "elab/morphism/checker.h"
@@ -27,9 +28,21 @@ static const Morphism *check_diagonal(Declarations *declarations, const Syntax *
     return made.rule != NULL ? morphism_make(declarations, made) : NULL;
 }
 
+// A key may be any text, but the name of an input can reach generated code.
+static const char *input_name(Arena *arena, const char *key) {
+    char *name = text_format(arena, "%s", *key != '\0' ? key : "_");
+    for (char *at = name; *at != '\0'; at++) {
+        unsigned char byte = (unsigned char)*at;
+        if (byte < 0x80 && !isalnum(byte) && byte != '.' && byte != '-') {
+            *at = '_';
+        }
+    }
+    return name;
+}
+
 static Side open_side(Arena *arena, const char *noun, const char *key) {
-    const char *name = text_format(arena, "%s(\"%s\")", noun, key);
-    return side_of(object_make(arena, OBJECT_FINITE, name,
+    const char *name = text_format(arena, "%s(%s)", noun, input_name(arena, key));
+    return side_of(object_make(arena, OBJECT_FINITE, text_format(arena, "%s(\"%s\")", noun, key),
                                ARENA_MAKE(arena, QiecAxis, .name = name, .binder = name)));
 }
 
@@ -46,6 +59,7 @@ static const Morphism *check_data(Declarations *declarations, const Syntax *call
         declarations,
         (Morphism){.kind = MORPHISM_DATA,
                    .span = call->span,
+                   .name = input_name(arena, key),
                    .domain = earlier != NULL ? earlier->domain : open_side(arena, "rows", key),
                    .codomain =
                        earlier != NULL ? earlier->codomain : open_side(arena, "columns", key),

@@ -43,7 +43,7 @@ static bool add_rule(Declarations *declarations, const Syntax *call, const char 
 }
 
 static bool read_start(Declarations *declarations, const Syntax *value, Morphism *chart) {
-    int64_t size = side_size(chart->parts.items[0]->domain);
+    int64_t size = side_element_count(chart->parts.items[0]->domain);
     if (value == NULL) {
         return true;
     }

@@ -8,6 +8,7 @@ struct Morphisms {
     Map by_name, replicas, transformations, contractions;
     Map data; // what `from_data` has made, by key
     VECTOR(const char *) names;
+    TensorEntries entries;
 };
 
 // names.c

@@ -3,23 +3,33 @@
 #include "base/suggestion.h"
 #include "elab/morphism/checker.h"
 
+#define UNIT_INTERVAL(value) "min(max(" value ", 0), 1)"
+#define SEMIRING(...) .formulas = {__VA_ARGS__}, .is_semiring = true
+
+// The formulas are `tensor_op`, `join`, `unit` and `zero`. A rule clamps where Quivers does, which
+// shows only for entries that are outside its range.
 static const CompositionRule BUILT_IN[] = {
-    {.name = "product_fuzzy", .levels = "algebra"},
-    {.name = "lukasiewicz", .levels = "algebra"},
-    {.name = "probability", .levels = "algebra"},
-    {.name = "boolean", .levels = "algebra semigroupoid"},
-    {.name = "godel", .levels = "algebra semigroupoid"},
-    {.name = "markov", .levels = "algebra semigroupoid"},
-    {.name = "real", .levels = "algebra semigroupoid"},
-    {.name = "counting", .levels = "algebra semigroupoid"},
-    {.name = "log_prob", .levels = "algebra semigroupoid"},
-    {.name = "max_plus", .levels = "algebra semigroupoid"},
-    {.name = "tropical", .levels = "algebra semigroupoid"},
-    {.name = "reichenbach", .levels = "algebra"},
-    {.name = "boolean_dual", .levels = "algebra"},
-    {.name = "dual_lukasiewicz", .levels = "algebra"},
-    {.name = "dual_godel", .levels = "algebra"},
-    {.name = "material_impl", .levels = "magmoid"},
+    {"product_fuzzy", "algebra",
+     .formulas = {"a * b", "0 - expm1(sum(log1p(-" UNIT_INTERVAL("t") ")))", "1", "0"}},
+    {"lukasiewicz", "algebra", .formulas = {"max(a + b - 1, 0)", "min(sum(t), 1)", "1", "0"}},
+    {"probability", "algebra",
+     .formulas = {UNIT_INTERVAL("a * b"), UNIT_INTERVAL("sum(t)"), "1", "0"}},
+    {"boolean", "algebra semigroupoid", SEMIRING("a * b", "max(t)", "1", "0")},
+    {"godel", "algebra semigroupoid", SEMIRING("min(a, b)", "max(t)", "1", "0")},
+    {"markov", "algebra semigroupoid", SEMIRING("a * b", "sum(t)", "1", "0")},
+    {"real", "algebra semigroupoid", SEMIRING("a * b", "sum(t)", "1", "0")},
+    {"counting", "algebra semigroupoid", SEMIRING("a * b", "sum(t)", "1", "0")},
+    {"log_prob", "algebra semigroupoid", SEMIRING("a + b", "logsumexp(t)", "0", "-inf")},
+    {"max_plus", "algebra semigroupoid", SEMIRING("a + b", "max(t)", "0", "-inf")},
+    {"tropical", "algebra semigroupoid", SEMIRING("a + b", "min(t)", "0", "inf")},
+    {"reichenbach", "algebra",
+     .formulas = {"p = " UNIT_INTERVAL("a") "; p + (1 - p) * " UNIT_INTERVAL("b"), "prod(t)", "0",
+                  "1"}},
+    {"boolean_dual", "algebra", .formulas = {"max(a, b)", "prod(t)", "0", "1"}},
+    {"dual_lukasiewicz", "algebra",
+     .formulas = {"min(a + b, 1)", "max(sum(t - 1) + 1, 0)", "0", "1"}},
+    {"dual_godel", "algebra", SEMIRING("max(a, b)", "min(t)", "0", "1")},
+    {"material_impl", "magmoid", .formulas = {"1 - a + a * b", "prod(t)"}},
 };
 
 static const struct {
@@ -130,9 +140,9 @@ static const CompositionRule *define_rule(Declarations *declarations, const Synt
             is_whole = false;
         }
     }
-    return is_whole
-               ? ARENA_MAKE(declarations->arena, CompositionRule, name->text, level, definitions)
-               : NULL;
+    return is_whole ? ARENA_MAKE(declarations->arena, CompositionRule, name->text, level,
+                                 .definitions = definitions)
+                    : NULL;
 }
 
 void declare_composition(Declarations *declarations, const Syntax *syntax) {

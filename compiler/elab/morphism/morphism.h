@@ -3,6 +3,7 @@
 #pragma once
 
 #include "elab/declarations.h"
+#include "elab/tensor/tensor.h"
 
 // A domain or a codomain, as its flat factors. With none, it is the object of one element.
 typedef struct {
@@ -31,8 +32,10 @@ typedef struct {
 // How the entries of tensors combine. Two rules are one only if they have one address.
 typedef struct {
     const char *name;
-    const char *levels;                // space-separated; every rule also has the level `rule`
-    const RuleDefinition *definitions; // by RuleOperation; NULL for a built-in rule
+    const char *levels;                  // space-separated; every rule also has the level `rule`
+    const RuleDefinition *definitions;   // by RuleOperation; NULL for a built-in rule
+    const char *formulas[RULE_ZERO + 1]; // what a built-in one has instead
+    bool is_semiring;                    // so that its products and joins may be regrouped
 } CompositionRule;
 
 typedef enum {
@@ -94,6 +97,7 @@ typedef struct {
 typedef struct {
     const char *name;
     Span span;
+    const char *formula;   // of each entry, or of each row that it normalises
     Side along;            // of a normalisation
     const Morphism *prior; // of `bayes_invert`
 } TransformationStep;
@@ -142,7 +146,7 @@ typedef VECTOR(const Morphism *) MorphismList;
 struct Morphism {
     MorphismKind kind;
     Span span;
-    const char *name; // of a declared one or a program; a replica has its own
+    const char *name; // of a declared one, a program or data; a replica has its own
     Side domain, codomain;
     const CompositionRule *rule; // NULL unless it is a tensor
     MorphismList parts;
@@ -177,6 +181,8 @@ void declare_morphism(Declarations *declarations, const Syntax *syntax);
 // Whether what is exported is a morphism's name or an expression. If so, it is checked.
 bool export_morphism(Declarations *declarations, const Syntax *value);
 
+// The tensors and charts that have been declared or exported.
+TensorEntries morphism_entries(const Declarations *declarations);
 // What a `morphism` or a `define` has given the name to, or NULL.
 const Morphism *morphism_find(const Declarations *declarations, const char *name);
 // The replicas that the name stands for, or NULL.
@@ -203,6 +209,8 @@ bool side_fits(Side left, Side right);
 // The number of elements of a discrete side, and the width of a continuous one. 0 if not known.
 int64_t side_size(Side side);
 int64_t side_width(Side side);
+// The former, where sums and free constructions count too.
+int64_t side_element_count(Side side);
 // False only if both sizes are known, and differ.
 bool side_sizes_agree(Side left, Side right);
 const char *side_text(Arena *arena, Side side);

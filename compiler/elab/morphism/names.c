@@ -21,6 +21,21 @@ const MorphismList *morphism_find_replicas(const Declarations *declarations, con
     return morphisms != NULL ? map_get(&morphisms->replicas, name) : NULL;
 }
 
+TensorEntries morphism_entries(const Declarations *declarations) {
+    return declarations->morphisms != NULL ? declarations->morphisms->entries : (TensorEntries){0};
+}
+
+static const TensorEntry *add_entry(Declarations *declarations, TensorEntry entry) {
+    Arena *arena = declarations->arena;
+    TensorEntries *entries = &morphisms_of(declarations)->entries;
+    const TensorEntry *added = arena_copy(arena, &entry, 1, sizeof entry);
+    if (map_get(&entries->by_name, entry.name) == NULL) {
+        map_put(arena, &entries->by_name, entry.name, added);
+        VECTOR_PUSH(arena, &entries->list, added);
+    }
+    return added;
+}
+
 void morphism_bind(Declarations *declarations, const Syntax *name, const char *noun,
                    const Morphism *morphism) {
     Arena *arena = declarations->arena;
@@ -40,6 +55,9 @@ void morphism_bind(Declarations *declarations, const Syntax *name, const char *n
     Morphisms *morphisms = morphisms_of(declarations);
     map_put(arena, &morphisms->by_name, name->text, morphism);
     VECTOR_PUSH(arena, &morphisms->names, name->text);
+    if (morphism->rule != NULL) {
+        add_entry(declarations, (TensorEntry){name->text, name->span, .morphism = morphism});
+    }
 }
 
 void morphism_refuse_name(Declarations *declarations, const Syntax *name, const char *wanted) {
@@ -86,8 +104,12 @@ static void declare_definition(Declarations *declarations, const Syntax *syntax)
         const Morphism *morphism = morphism_check(declarations, value);
         bool is_new = map_get(&declarations->nouns, name->text) == NULL;
         morphism_bind(declarations, name, "morphism", morphism);
-        if (is_new && morphism != NULL && morphism->kind == MORPHISM_CHART) {
-            declare_fold(declarations, name, morphism, syntax->doc);
+        const QiecComputation *inside =
+            is_new && morphism != NULL && morphism->kind == MORPHISM_CHART
+                ? declare_fold(declarations, name, morphism, syntax->doc)
+                : NULL;
+        if (inside != NULL) {
+            add_entry(declarations, (TensorEntry){name->text, name->span, morphism, inside});
         }
         return;
     }
@@ -122,6 +144,13 @@ bool export_morphism(Declarations *declarations, const Syntax *value) {
     if (value->kind == SYNTAX_NAME && !is_named_here(declarations, value->text)) {
         return false;
     }
-    morphism_check(declarations, value);
+    const Morphism *morphism = morphism_check(declarations, value);
+    TensorEntries *entries = &morphisms_of(declarations)->entries;
+    if (entries->exported == NULL && value->kind == SYNTAX_NAME) {
+        entries->exported = map_get(&entries->by_name, value->text);
+    } else if (entries->exported == NULL && morphism != NULL && morphism->rule != NULL) {
+        entries->exported =
+            add_entry(declarations, (TensorEntry){"export", value->span, .morphism = morphism});
+    }
     return true;
 }

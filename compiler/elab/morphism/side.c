@@ -106,6 +106,16 @@ int64_t side_size(Side side) {
     return size;
 }
 
+int64_t side_element_count(Side side) {
+    int64_t count = 1;
+    for (size_t i = 0; i < side.count; i++) {
+        if (__builtin_mul_overflow(count, object_size(side.items[i]), &count)) {
+            return 0;
+        }
+    }
+    return count;
+}
+
 int64_t side_width(Side side) {
     int64_t width = 0;
     for (size_t i = 0; i < side.count; i++) {

@@ -8,23 +8,30 @@ typedef enum { ARGUMENT_NONE, ARGUMENT_OBJECT, ARGUMENT_PRIOR } Argument;
 typedef struct {
     const char *name, *source, *target;
     Argument argument;
+    const char *formula; // with an argument, `t` is a row; one of zeros stays so
 } BuiltIn;
 
+static const char CLAMPED[] = "min(max(t, 0), 1)";
+static const char LOGARITHM[] = "log(max(t, 1e-30))";
+
 static const BuiltIn BUILT_IN[] = {
-    {"expectation", "markov", "product_fuzzy", ARGUMENT_NONE},
-    {"material_implication", "product_fuzzy", "godel", ARGUMENT_NONE},
-    {"probability_clamp", "real", "probability", ARGUMENT_NONE},
-    {"log_prob", "product_fuzzy", "log_prob", ARGUMENT_NONE},
-    {"max_plus", "product_fuzzy", "max_plus", ARGUMENT_NONE},
-    {"threshold", "product_fuzzy", "boolean", ARGUMENT_NONE},
-    {"boolean_embedding", "boolean", "product_fuzzy", ARGUMENT_NONE},
-    {"probability_to_real", "probability", "real", ARGUMENT_NONE},
-    {"counting_to_real", "counting", "real", ARGUMENT_NONE},
-    {"counting_from_real", "real", "counting", ARGUMENT_NONE},
-    {"softmax", "product_fuzzy", "markov", ARGUMENT_OBJECT},
-    {"l1_normalize", "real", "markov", ARGUMENT_OBJECT},
-    {"l2_normalize", "real", "real", ARGUMENT_OBJECT},
-    {"bayes_invert", "markov", "markov", ARGUMENT_PRIOR},
+    {"expectation", "markov", "product_fuzzy", ARGUMENT_NONE, CLAMPED},
+    {"material_implication", "product_fuzzy", "godel", ARGUMENT_NONE, CLAMPED},
+    {"probability_clamp", "real", "probability", ARGUMENT_NONE, CLAMPED},
+    {"log_prob", "product_fuzzy", "log_prob", ARGUMENT_NONE, LOGARITHM},
+    {"max_plus", "product_fuzzy", "max_plus", ARGUMENT_NONE, LOGARITHM},
+    {"threshold", "product_fuzzy", "boolean", ARGUMENT_NONE, "real(t > 0.5)"},
+    {"boolean_embedding", "boolean", "product_fuzzy", ARGUMENT_NONE, "t"},
+    {"probability_to_real", "probability", "real", ARGUMENT_NONE, "t"},
+    {"counting_to_real", "counting", "real", ARGUMENT_NONE, "t"},
+    {"counting_from_real", "real", "counting", ARGUMENT_NONE, "floor(max(t, 0))"},
+    {"softmax", "product_fuzzy", "markov", ARGUMENT_OBJECT, "softmax(t)"},
+    {"l1_normalize", "real", "markov", ARGUMENT_OBJECT,
+     "u = max(t, 0); total = sum(u); u / select(total == 0, 1, total)"},
+    {"l2_normalize", "real", "real", ARGUMENT_OBJECT,
+     "most = max(abs(t)); u = t / select(most == 0, 1, most); u / max(sqrt(sum(square(u))), 1)"},
+    {"bayes_invert", "markov", "markov", ARGUMENT_PRIOR,
+     "total = sum(t); t / select(total == 0, 1, total)"},
 };
 
 static const BuiltIn *find_built_in(const char *name) {
@@ -77,7 +84,7 @@ static const Transformation *check_built_in(Declarations *declarations, const Sy
                              syntax_count(arguments))) {
         return NULL;
     }
-    TransformationStep step = {.name = row->name, .span = syntax->span};
+    TransformationStep step = {.name = row->name, .span = syntax->span, .formula = row->formula};
     SYNTAX_EACH (argument, arguments) {
         if (row->argument == ARGUMENT_PRIOR) {
             step.prior = morphism_check_tensor(declarations, argument, row->name);
