@@ -2,6 +2,7 @@
 
 As a script, it prints the failures, the refusals and a count. A model's name starts with its group.
 families/, gallery/, traps/ and fixtures/ are cases of ../shared, with their own data and points.
+uncased/ are the files of the gallery that have no such case, on simulated data.
 constructs/, models/, examples/, names/ and random/ are the project's own.
 """
 
@@ -18,6 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from cases import CASES, errors_in
+from gallery import uncased_models
 from harness import BINARY, TARGETS, run_qvrbuild, runtime_settings
 from hostile_names import hostile_models, model_of_own_words
 from own_models import Model, every_cell, own_models, write_project
@@ -51,7 +53,7 @@ def case_models():
 
 
 def all_cells(targets=TARGETS, random_programs=RANDOM_PROGRAMS):
-    models = [*case_models(), *own_models(), *hostile_models()]
+    models = [*case_models(), *uncased_models(), *own_models(), *hostile_models()]
     models += [
         Model(f"random/seed_{seed}", random_program(seed)) for seed in range(random_programs)
     ]

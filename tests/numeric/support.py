@@ -11,6 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+import gallery
 import matrix
 from harness import ROOT, TARGETS
 from target_limits import REFUSALS, UNREACHABLE, feature_of
@@ -21,7 +22,8 @@ COUNTED_GROUPS = ("families/", "gallery/")
 # By group: a heading, and what its rows are.
 TABLES = {
     "families": ("Families", "The cases of each family and combinator, with their own data."),
-    "gallery": ("Gallery", "The models of the Quivers gallery that are plain programs."),
+    "gallery": ("Gallery", "The models of the Quivers gallery that have cases, at their numbers."),
+    "uncased": ("Rest of the gallery", "Its other files that have a program, on simulated data."),
     "constructs": ("Constructs", "One small program for each, from `tests/models/constructs/`."),
     "models": ("Compositions", "Larger programs, from `tests/models/`."),
     "examples": ("Examples", "The models of `examples/`, with their data."),
@@ -75,9 +77,25 @@ def totals(words, results):
         rows.append([target, *(counts[word] or "" for word in used), *(n or "" for n in extras)])
     emitted = sum(word != "refused" for word in counted.values())
     return (
-        f"Of the {len(counted):,} cells of the families and the gallery, {emitted:,} are emitted "
+        f"Of the {len(counted):,} cells of the families and the gallery's cases, {emitted:,} are emitted "
         f"({emitted / len(counted):.1%}). The last two columns count the passes that also checked "
         "a gradient and a forward draw.\n\n" + table(["Target", *used, "gradient", "draw"], rows)
+    )
+
+
+def gallery_totals(words):
+    counts = collections.Counter(
+        words[name, target] for name in gallery.modelled_names() for target in TARGETS
+    )
+    lacks = collections.defaultdict(list)
+    for path in gallery.FILES:
+        if gallery.lack_of(path):
+            lacks[gallery.lack_of(path)].append(f"`{path.stem}`")
+    return (
+        f"The whole gallery is {len(gallery.FILES)} files, or {gallery.CELL_COUNT} cells. Of them "
+        f"{sum(counts[word] for word in PASSES)} pass `verify` and {counts['refused']} are refused. "
+        "The rest are of these files.\n\n"
+        + table(["Each", "Files"], [[lack, ", ".join(names)] for lack, names in lacks.items()])
     )
 
 
@@ -123,6 +141,7 @@ def page(models, outputs, words, results):
         table(["Cell", "Means"], [*legend, *MARKS.items()]),
         "## Totals",
         totals(words, results),
+        gallery_totals(words),
         "## Refusals",
         refusals(outputs),
         "## Points out of reach",

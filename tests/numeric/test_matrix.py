@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import random
 
+import gallery
 import matrix
 import pytest
 from cases import close_to
@@ -19,6 +20,7 @@ from target_limits import REFUSALS, UNREACHABLE, feature_of, within_reach
 SHARES = {"stan": 0.06, "numpyro": 0.06, "pymc": 0.08, "edward2": 0.12, "webppl": 0.08}
 USUAL_SHARE = 0.3
 LEAST_EMITTED = 0.97
+LEAST_GALLERY_CELLS = 429
 
 
 @functools.cache
@@ -118,6 +120,13 @@ def test_nearly_every_case_is_emitted(emitted, shared):
     counted = [out for (name, _), out in emitted.items() if name.startswith(COUNTED_GROUPS)]
     assert len(counted) > len(TARGETS) * len(list(SHARED.glob("cases/families/*.qvr")))
     assert sum(bool(output["digest"]) for output in counted) >= LEAST_EMITTED * len(counted)
+
+
+def test_every_gallery_program_is_emitted_unless_it_searches(emitted, shared):
+    cells = [emitted[name, target] for name in gallery.modelled_names() for target in TARGETS]
+    features = {feature_of(code) for cell in cells for code in cell["refusals"]}
+    assert features == {"search"}
+    assert sum(bool(cell["digest"]) for cell in cells) >= LEAST_GALLERY_CELLS
 
 
 def test_the_support_page_has_todays_refusals(emitted, shared):
