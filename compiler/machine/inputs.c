@@ -139,12 +139,36 @@ static bool is_given_empty(const Binder *binder, const char *extent) {
     return false;
 }
 
+// The first input that has an empty array along the extent, or NULL.
+static const QiecVariable *find_empty_input(const Binder *binder, const char *extent) {
+    VECTOR_EACH (parameter, &binder->entry->parameters) {
+        QiecShape shape = parameter->variable->type->shape;
+        const json_t *json = json_object_get(binder->data, parameter->variable->name);
+        for (size_t i = is_shared(parameter, json); i < shape.rank && json_is_array(json); i++) {
+            if (json_array_size(json) == 0 && text_equal(shape.items[i]->binder, extent)) {
+                return parameter->variable;
+            }
+            json = json_array_get(json, 0);
+        }
+    }
+    return NULL;
+}
+
 static void require_extents(const Binder *binder) {
     for (size_t i = 0; i < binder->entry->extents.count; i++) {
         const char *name = binder->entry->extents.items[i].axis->binder;
-        if (binder->extents[i] == 0 && is_given_empty(binder, name)) {
+        if (binder->extents[i] > 0) {
+            continue;
+        }
+        const QiecVariable *empty = find_empty_input(binder, name);
+        if (is_given_empty(binder, name)) {
             binder->origins[i] = "an empty array";
-        } else if (binder->extents[i] == 0) {
+        } else if (empty != NULL) {
+            diagnose_error(
+                binder->diagnostics, empty->span, "qiec-run-static",
+                "the input `%s` must be %s with `%s` at least 1, but is empty along that",
+                empty->name, qiec_type_text(binder->arena, empty->type), name);
+        } else {
             diagnose_error(binder->diagnostics, binder->entry->span, "qiec-run-static",
                            "the size of `%s` must be at least 1, but no array in the data gives "
                            "one; state it under the name `%s`",

@@ -15,6 +15,18 @@ static const char *kind_name(const QiecComputation *entry) {
     return entry->kind == COMPUTATION_PROGRAM ? "program" : "computation";
 }
 
+// Those of a scan are written `s@n`.
+static void list_sites(Arena *arena, const QiecBody *body, const char *visit, json_t *sites) {
+    VECTOR_EACH (term, body) {
+        if (term->kind == TERM_SAMPLE) {
+            const char *address = text_format(arena, "%s%s", term->variable->name, visit);
+            json_array_append_new(sites, report_string(address));
+        } else if (term->kind == TERM_SCAN) {
+            list_sites(arena, &term->scan->block.body, "@n", sites);
+        }
+    }
+}
+
 static json_t *show_entry(const Invocation *invocation, const QiecComputation *entry) {
     Arena *arena = invocation->arena;
     json_t *statics = json_array();
@@ -29,11 +41,7 @@ static json_t *show_entry(const Invocation *invocation, const QiecComputation *e
                               json_sprintf("%s : %s", (*instance)->name,
                                            qiec_interface_text(arena, (*instance)->interface)));
     }
-    VECTOR_EACH (term, &entry->body) {
-        if (term->kind == TERM_SAMPLE) {
-            json_array_append_new(sites, report_string(term->variable->name));
-        }
-    }
+    list_sites(arena, &entry->body, "", sites);
 
     Buffer line = {.arena = arena};
     buffer_format(&line, "%s %s", kind_name(entry), entry->name);

@@ -71,6 +71,10 @@ bool cell_release_errors(Declarations *declarations, const ProgramSymbol *symbol
 }
 
 void cells_finish(Declarations *declarations) {
+    // The step that scans a cell may be one that has failed.
+    if (declarations->diagnostics->error_count > 0) {
+        return;
+    }
     VECTOR_EACH (name, &declarations->program_names) {
         const Cell *cell = map_get(&declarations->cells, *name);
         if (cell != NULL && !cell->is_scanned) {

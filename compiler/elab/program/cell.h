@@ -12,7 +12,7 @@ bool cell_hold_errors(Declarations *declarations, const ProgramSymbol *symbol, s
 void cell_note_scanned(Declarations *declarations, const ProgramSymbol *symbol);
 // Reports those that are held, and says whether the program has had any.
 bool cell_release_errors(Declarations *declarations, const ProgramSymbol *symbol);
-// Releases those of the cells that no program has scanned.
+// Releases those of the cells that no program has scanned, in a module with no other error.
 void cells_finish(Declarations *declarations);
 
 // Whether the program returns the latent of one of its own blocks.
