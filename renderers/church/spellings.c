@@ -211,6 +211,7 @@ const FunctionalSpellings CHURCH_SPELLINGS = {
     .empty_list = "(list)",
     .item = "(list-ref $1 $2)",
     .checked_item = "(qvr-at $1 $2)",
+    .dot = "(apply + (map * $1 $2))",
     .scatter = "(qvr-scatter $1 $2 $3)",
     .definition = "(define $1 $2)",
     .fold_open = "(define $1 (qvr-fold $2 $3 (lambda ($4 $5)",

@@ -136,6 +136,7 @@ const FunctionalSpellings WEBPPL_SPELLINGS = {
     .empty_list = "[]",
     .item = "$1[$2]",
     .checked_item = "qvr_at($1, $2)",
+    .dot = "qvr_dot($1, $2)",
     .scatter = "qvr_scatter($1, $2, $3)",
     .definition = "var $1 = $2;",
     .fold_open = "var $1 = qvr_fold($2, $3, function($4, $5) {",

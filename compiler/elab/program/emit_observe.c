@@ -21,9 +21,11 @@ static bool rows_have_groups(Emitter *emitter, const WrittenObserve *written,
         (maps == 0 && !extent_unify(emitter->program, group, draw->plate.items[0]))) {
         diagnose_error(emitter->diagnostics, draw->span, "rows-without-group",
                        "in a block over %s, an observation needs one axis of rows, and `via=` "
-                       "unless that is the group's; this has %s",
+                       "unless that is the group's; this has %s%s",
                        qiec_axis_text(arena, group),
-                       qiec_shape_text(arena, qiec_shape_slice(draw->plate, 0, draw->batch_rank)));
+                       qiec_shape_text(arena, qiec_shape_slice(draw->plate, 0, draw->batch_rank)),
+                       draw->batch_rank > 1 ? "; `[over=...]` makes the later axes part of a row"
+                                            : "");
         return false;
     }
     size_t factors = group->factors.rank > 0 ? group->factors.rank : 1;

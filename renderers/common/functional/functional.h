@@ -27,6 +27,7 @@ typedef struct {
     const char *empty_list;
     const char *item;         // list, subscript
     const char *checked_item; // the same; fails if it is out of range
+    const char *dot;          // list, list
     const char *scatter;      // number of groups, keys, values
     const char *definition;   // name, value
     const char *fold_open;    // name, extent, first state, index, state

@@ -105,6 +105,16 @@ Code functional_array(ScalarPrinter *printer, const IrExpression *array) {
 }
 
 Code functional_reduce(ScalarPrinter *printer, const IrExpression *reduction) {
+    const IrExpression *term = reduction->operands.items[0];
+    if (reduction->primitive == PRIMITIVE_SUM && ir_applies(term, PRIMITIVE_MULTIPLY)) {
+        const IrIndex *index = reduction->indices.items[0];
+        const IrExpression *left = list_read(printer->arena, term->operands.items[0], index);
+        const IrExpression *right = list_read(printer->arena, term->operands.items[1], index);
+        if (left != NULL && right != NULL) {
+            return code_fill(printer->arena, ((FunctionalPrinter *)printer)->spellings->dot,
+                             scalar_print_each(printer, IR_LIST(left, right)));
+        }
+    }
     return CODE_FILL(printer->arena, printer->spellings->operations[reduction->primitive].pattern,
                      functional_array(printer, reduction));
 }

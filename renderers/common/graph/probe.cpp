@@ -1,6 +1,5 @@
 #if 0
-#The probe for JAGS and BUGS : see renderers / probe.h.The `jags` program prints only six digits,  \
-    so
+#The probe for JAGS and BUGS : see renderers / probe.h.The `jags` program prints six digits, so
 #this drives its library instead.The shell runs these first lines, which compile the rest.
 set -eu
 prefix=$(dirname "$(dirname "$(realpath "$1")")")
@@ -39,9 +38,12 @@ exec "$driver" "$@"
 #include <graph/StochasticNode.h>
 #include <model/BUGSModel.h>
 #include <model/NodeArray.h>
+#include <rng/RNG.h>
+#include <rng/RNGFactory.h>
 #include <util/nainf.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <set>
@@ -220,18 +222,10 @@ static void write_densities(const Job &job, Session &session) {
     }
 }
 
-// One turn of every sampler. Only a monitored node without observed descendants is drawn at all.
-static void write_draw(const Job &job, Session &session, const Table &start, unsigned seed) {
-    jags::Console::setRNGSeed(seed);
-    jags::Console &console = session.console;
-    session.need(console.setParameters(start, 1) && console.initialize() && console.adaptOff());
-    for (const Latent &latent : job.latents) {
-        session.need(console.setMonitor(latent.node, jags::Range(), 1, "trace"));
-    }
+static void write_draw(const Job &job, Session &session) {
     Table state;
     string generator;
-    session.need(console.update(1) &&
-                 console.dumpState(state, generator, jags::DUMP_PARAMETERS, 1));
+    session.need(session.console.dumpState(state, generator, jags::DUMP_PARAMETERS, 1));
     std::ofstream draw(job.folder + "/draw");
     draw.precision(17);
     for (const Latent &latent : job.latents) {
@@ -242,6 +236,60 @@ static void write_draw(const Job &job, Session &session, const Table &start, uns
             draw << ' ' << array.value()[position] - latent.first_code;
         }
         draw << '\n';
+    }
+}
+
+// Only a monitored node without observed descendants is drawn at all.
+static void turn_samplers(const Job &job, Session &session, const Table &start, unsigned seed) {
+    jags::Console::setRNGSeed(seed);
+    jags::Console &console = session.console;
+    session.need(console.setParameters(start, 1) && console.initialize() && console.adaptOff());
+    for (const Latent &latent : job.latents) {
+        session.need(console.setMonitor(latent.node, jags::Range(), 1, "trace"));
+    }
+    session.need(console.update(1));
+}
+
+// Each sampler computes again all that follows from its node, which in a network is most of the
+// model. One turn of them all would then take hours.
+static bool is_too_large_to_turn(jags::BUGSModel &model) {
+    const double MOST_WORK = 1e10;
+    double latents = 0, operands = 0;
+    for (const jags::StochasticNode *node : model.stochasticNodes()) {
+        latents += !node->isFixed();
+    }
+    for (const jags::Node *node : model.nodes()) {
+        for (const jags::Node *parent : node->parents()) {
+            operands += node->isFixed() ? 0 : parent->length();
+        }
+    }
+    return latents * operands > MOST_WORK;
+}
+
+// Draws each node given its parents. False once one overflows, as a heavy tail may make it.
+static bool draw_from_priors(jags::BUGSModel &model, jags::RNG *generator) {
+    for (jags::Node *node : model.nodes()) {
+        if (node->isFixed()) {
+            continue;
+        }
+        bool is_drawn = dynamic_cast<jags::StochasticNode *>(node) != nullptr;
+        if (is_drawn && !node->checkParentValues(0)) {
+            return false;
+        }
+        node->randomSample(generator, 0);
+        if (is_drawn && !std::isfinite(node->value(0)[0])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A node that every attempt stops short of keeps its value from the last point.
+static void attempt_prior_draws(jags::BUGSModel &model) {
+    const unsigned ATTEMPTS = 20;
+    jags::RNG *generator = jags::Model::rngFactories().front().first->makeRNGs(1).at(0);
+    generator->init(1);
+    for (unsigned i = 0; i < ATTEMPTS && !draw_from_priors(model, generator); i++) {
     }
 }
 
@@ -258,7 +306,8 @@ static void forget_point(jags::BUGSModel &model) {
 static void attempt_draws(const Job &job, Session &session, unsigned seed) {
     const unsigned ATTEMPTS = 4;
     try {
-        write_draw(job, session, seed == 1 ? Table() : job.points.at(0), seed);
+        turn_samplers(job, session, seed == 1 ? Table() : job.points.at(0), seed);
+        write_draw(job, session);
     } catch (const std::runtime_error &) {
         if (seed == ATTEMPTS) {
             throw;
@@ -279,8 +328,13 @@ int main(int count, char **folders) {
             Session session(job);
             write_sites(job, session.model());
             write_densities(job, session);
-            forget_point(session.model());
-            attempt_draws(job, session, 1);
+            if (is_too_large_to_turn(session.model())) {
+                attempt_prior_draws(session.model());
+                write_draw(job, session);
+            } else {
+                forget_point(session.model());
+                attempt_draws(job, session, 1);
+            }
         } catch (const std::exception &error) {
             std::ofstream(string(folders[i]) + "/log") << error.what() << '\n';
         }
