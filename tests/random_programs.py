@@ -5,6 +5,7 @@ and gives a wrong number.
 """
 
 import itertools
+import math
 import random
 from typing import NamedTuple
 
@@ -24,6 +25,10 @@ LOCATION_FAMILIES = ["Normal", "Normal", "Cauchy", "Laplace", "Logistic"]
 ENTRYWISE = ["tanh", "sigmoid", "softplus", "abs", "sin", "relu", "softsign", "elu", "-"]
 REDUCTIONS = ["sum", "sum", "mean", "logsumexp", "max", "min"]
 ROWWISE = ["softmax", "log_softmax", "cumsum", "sort", "layer_norm", "rms_norm"]
+# Their draws may be any real number, and so suit every later use.
+KERNEL_FAMILIES = ["Normal", "Normal", "Laplace", "Cauchy", "StudentT", "LogitBeta"]
+SOURCES = ["linear", "linear", "mlp(2)", "mlp(3, 3)"]
+ACTIVATIONS = ["tanh", "relu", "sigmoid", "softplus"]
 HELPER = """program shifted[G : FinSet](by : Real) : G -> G
     sample raw : G <- Normal(loc=0.0, scale=1.0)
     let moved = raw + by
@@ -48,6 +53,8 @@ class Writer:
         self.sizes = dict(zip(AXES, map(int, sizes), strict=True))
         self.open = {axis for axis in AXES if self.random.random() < 0.15}
         self.lines = []
+        self.spaces = set()
+        self.morphisms = []
 
     def pick(self, choices):
         return self.random.choice(choices)
@@ -205,12 +212,83 @@ class Writer:
         law = f"Logistic(loc={location}, scale={scale})"
         self.step(f"observe {self.fresh('y')} <- {law}{options(plate, extra)}")
 
+    def space(self, shape):
+        """An object as wide as the shape has entries."""
+        width = math.prod(self.sizes[axis] for axis in shape)
+        self.spaces.add(width)
+        return f"R{width}"
+
+    def fixed_axis(self):
+        """One of a fixed size as a shape, or the shape of a scalar if there is none."""
+        return self.pick([axis for axis in AXES if axis not in self.open] or [""])
+
+    def declare(self, domain, codomain, listed, family=None):
+        name = self.fresh("m")
+        law = f" ~ {family}" if family else ""
+        settings = options("", ", ".join(listed))
+        self.morphisms.append(f"morphism {name} : {domain} -> {codomain}{settings}{law}")
+        return name
+
+    def network(self):
+        latent = self.pick([[], [], ["weights=latent", "prior_scale=0.5"]])
+        return [f"param_source={self.pick(SOURCES)}", *latent]
+
+    def kernel_use(self, rows, codomain, family, scope, flattens=False):
+        """A new kernel, on inputs that have the rows, or are shared by them, or are flattened."""
+        maps = [each for each in scope if each.classes and each.shape == rows]
+        if maps and self.random.random() < 0.3:
+            index = self.pick(maps)
+            return f"{self.declare(index.classes, codomain, [], family)}({index.name})"
+        shapes, names = [], []
+        for _ in range(self.random.randint(1, 3)):
+            own = self.fixed_axis() + (self.pick(["", self.fixed_axis()]) if flattens else "")
+            leading = self.pick([rows, rows, ""]) if own else ""
+            shapes.append(own)
+            names.append(self.let(f"tanh({self.value(leading + own, scope, 2)})"))
+        domain = " * ".join(map(self.space, shapes))
+        return f"{self.declare(domain, codomain, self.network(), family)}({', '.join(names)})"
+
+    def kernel(self, scope):
+        rows, width = self.pick(["", *AXES]), self.fixed_axis()
+        use = self.kernel_use(rows, self.space(width), self.pick(KERNEL_FAMILIES), scope, not rows)
+        name, step = self.fresh("k"), self.pick(["sample", "observe"])
+        self.step(f"{step} {name}{f' : {rows}' if rows else ''} <- {use}")
+        if width:
+            scope.append(Bound(self.let(f"tanh({name})"), rows + width))
+        else:
+            self.step(f"score {self.fresh('w')} = {'sum(' if rows else '('}sum(tanh({name})))")
+
+    def function(self, scope):
+        shapes = [self.pick(["", self.fixed_axis()]) for _ in range(self.random.randint(1, 2))]
+        width = self.fixed_axis()
+        listed = ["role=function", *self.network(), f"output={self.pick(ACTIVATIONS)}"]
+        listed += [f"activation={self.pick(ACTIVATIONS)}"] * ("mlp" in listed[1])
+        name = self.declare(" * ".join(map(self.space, shapes)), self.space(width), listed)
+        value = self.let(f"{name}({', '.join(self.value(each, scope, 2) for each in shapes)})")
+        scope.append(Bound(value, width if width and self.sizes[width] > 1 else ""))
+        self.step(f"score {self.fresh('w')} = {'sum' if scope[-1].shape else ''}({value})")
+
+    def attention(self, scope):
+        length, width, result = self.pick(AXES), self.fixed_axis(), self.fixed_axis()
+        if not width:
+            return
+        space, model = self.space(width), self.space(result + width)
+        place = self.declare(space, space, ["role=function", "param_source=positions(12)"])
+        listed = ["role=function", "param_source=self_attention"]
+        listed += [f"heads={self.pick([1, self.sizes[result], self.sizes[width]])}"]
+        attend = self.declare(space, model, [*listed, f"causal={self.pick(['true', 'false'])}"])
+        whole = self.let(f"{attend}({place}({self.value(length + width, scope, 2)}))")
+        scope.append(Bound(self.let(f"slice({whole}, 0, {self.sizes[width]})"), length + width))
+        self.step(f"score {self.fresh('w')} = sum(sum(sin({whole})))")
+
     def prior(self, group, scope, level):
         """The words between a block's latent and its options, and its axis of classes if any."""
         own = self.pick(["", group]) if len(group) < 2 else ""
         if self.random.random() < 0.3:
             return f"<- Bernoulli(logits={self.let(self.value(own, scope, 2), level)})", None
         classes = self.pick("AB")
+        if level == 1 and self.random.random() < 0.2:
+            return f": {classes} <- {self.kernel_use(own, classes, 'Categorical', scope)}", classes
         keyword, form = self.pick([("logits", "{}"), ("probs", "0.1 + sigmoid({})")])
         weights = self.let(form.format(self.value(own + classes, scope, 2)), level)
         return f": {classes} <- Categorical({keyword}={weights})", classes
@@ -255,12 +333,16 @@ class Writer:
         self.step(f"score gathered = {' + '.join(sums)}")
         for _ in range(self.random.randint(2, 3)):
             self.sample(scope)
+        for _ in range(self.pick([0, 1, 1, 2])):
+            self.pick([self.kernel, self.kernel, self.function, self.attention])(scope)
         for _ in range(self.random.randint(2, 4)):
             self.pick([self.score, self.observe, self.block, self.block])(scope)
         objects = [
             f"object {axis} : FinSet {'_' if axis in self.open else size}"
             for axis, size in self.sizes.items()
         ]
+        objects += [f"object R{width} : Real {width}" for width in sorted(self.spaces)]
+        objects += self.morphisms
         header = f"program model({parameters}) : A -> A"
         return "\n".join([*objects, HELPER, header, *self.lines, f"    return {scope[-1].name}\n"])
 

@@ -148,6 +148,21 @@ static Tensor picked_block(const Tensor *operands, size_t index_count, size_t po
     return tensor_block(operands[0], shape.rank - index_count, block);
 }
 
+// An index that the compiler made runs along a sequence, and its name would tell the user nothing.
+static bool is_long_enough(Evaluator *evaluator, const QiecValue *subscript, size_t operand,
+                           Tensor position, size_t extent) {
+    const QiecValue *base = subscript->operands.items[0];
+    const QiecValue *index = subscript->operands.items[operand];
+    if (base->kind != VALUE_VARIABLE || index->kind != VALUE_VARIABLE ||
+        !index->variable->generated || position.shape.rank > 0 ||
+        position.entries[0].integer < (int64_t)extent) {
+        return true;
+    }
+    return evaluator_fail(evaluator, index->span,
+                          "`%s` has %zu positions, but the sequence is longer",
+                          base->variable->name, extent);
+}
+
 static bool evaluate_subscript(Evaluator *evaluator, const QiecValue *value, Tensor *result) {
     const Tensor *operands = evaluate_each(evaluator, value->operands);
     if (operands == NULL) {
@@ -156,8 +171,9 @@ static bool evaluate_subscript(Evaluator *evaluator, const QiecValue *value, Ten
     size_t index_count = value->operands.count - 1;
     Extents picked = {0};
     for (size_t i = 1; i <= index_count; i++) {
-        if (!evaluator_check_indices(evaluator, value->operands.items[i], operands[i],
-                                     operands[0].shape.extents[i - 1])) {
+        size_t extent = operands[0].shape.extents[i - 1];
+        if (!is_long_enough(evaluator, value, i, operands[i], extent) ||
+            !evaluator_check_indices(evaluator, value->operands.items[i], operands[i], extent)) {
             return false;
         }
         picked = operands[i].shape.rank > 0 ? operands[i].shape : picked;

@@ -89,7 +89,10 @@ static void kernels(void **state) {
     EXPECT_MARKS(
         CURVE FIXED STEPS("  observe f : Row <- curve\n  observe y <- Restrict(base=noise, low=0)\n"),
         "morphism f : Row -> Out ~ GP(length_scale=2, amplitude=1) # gp-keywords\n" STEPS("  observe y <- f\n"),
-        "morphism f : Row -> Out [length_scale=2.0] ~ GP # gp-keywords\n",
+        "morphism f : Row -> Out [amplitude=2.0] ~ GP # gp-keywords\n",
+        "morphism f : Row -> Out [length_scale=0] ~ GP # option-value\n",
+        "morphism f : Row -> Out [kernel=matern] ~ GP # option-value\n",
+        "morphism f : Out -> Out [length_scale=2.0] ~ Normal # option-without-effect\n",
         "morphism f : Row -> Out [scale=2.0] ~ GP # unknown-option\n",
         "morphism f : Out -> Out ~ GP # gp-domain\n",
         "morphism f : Row -> Out [role=parameter] ~ GP # morphism-initializer\n",
@@ -102,7 +105,7 @@ static void kernels(void **state) {
         CURVE STEPS("  let x = s\n  observe y <- curve # repeated-name\n"),
         CURVE STEPS("  let a = x * s\n  observe y <- curve # data-type-conflict\n"),
         CURVE "export curve\n",
-        FIXED DRAW("noise", "not-supported-yet"));
+        FIXED STEPS("  observe y <- noise\n"));
 }
 // clang-format on
 

@@ -44,10 +44,10 @@ static void declarations(void **state) {
         STEPS("") "program p : Row -> Row # repeated-declaration\n  let a = 1\n  return a\n");
 }
 
-static void what_is_not_supported_says_so_once(void **state) {
+static void a_step_that_fails_says_so_once(void **state) {
     EXPECT_MARKS(
         "morphism f : Out -> Out ~ Normal\n"
-        STEPS("  sample a <- f(s) # not-supported-yet\n  let b = a + sum(x)\n") "export f\n",
+        STEPS("  sample a <- f(s, s) # kernel-input\n  let b = a + sum(x)\n") "export f\n",
         STEPS("  let w = s.goal_weight() # chart-method\n"));
 }
 
@@ -312,7 +312,7 @@ static void a_long_traverse_is_refused_before_it_is_unrolled(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(declarations),
-        ARENA_TEST(what_is_not_supported_says_so_once),
+        ARENA_TEST(a_step_that_fails_says_so_once),
         ARENA_TEST(headers),
         ARENA_TEST(names),
         ARENA_TEST(values),

@@ -115,16 +115,12 @@ static void kernels_and_functions(void **state) {
         "morphism f : X -> X [role=function, output=exp] # option-value\n",
         "morphism f : X -> X [role=function, param_source=positions] # argument-count\n",
         "morphism f : Y -> Y [role=function, param_source=self_attention] # missing-option\n",
-        "morphism f : Y -> Y [role=function, param_source=self_attention, heads=3, causal=true] # option-value\n",
-        "morphism relu : X -> X [role=function] # not-supported-yet\n");
+        "morphism f : Y -> Y [role=function, param_source=self_attention, heads=3, causal=true] # option-value\n");
 }
 
-static void a_use_in_a_program_is_refused_at_its_place(void **state) {
+static void uses_in_a_program(void **state) {
     EXPECT_MARKS(
-        "morphism k : X -> X ~ Normal\n" STEP("observe y <- k(x) # not-supported-yet"),
-        "morphism f : X -> X [role=function]\n" STEP("score s = sum(f(x)) # not-supported-yet"),
-        "morphism k : X -> X ~ Normal\ndefine c = k >> k\n" STEP("observe y <- c # not-supported-yet"),
-        "morphism k : A -> X [over=A] ~ GP\n" STEP("observe y <- k # not-supported-yet"),
+        "morphism k : A -> X [over=A] ~ GP\nprogram p : A -> A\n  observe y <- k\n  return y\n",
         "morphism k : A -> X [replicate=2] ~ GP\nprogram p : A -> A\n  observe y <- k_1\n  return y\n",
         "morphism k : X -> X ~ Nromal # unknown-family\n" STEP("observe y <- k(x)"));
 }
@@ -166,7 +162,7 @@ int main(void) {
         ARENA_TEST(rules),
         ARENA_TEST(roles),
         ARENA_TEST(kernels_and_functions),
-        ARENA_TEST(a_use_in_a_program_is_refused_at_its_place),
+        ARENA_TEST(uses_in_a_program),
         ARENA_TEST(contractions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
