@@ -56,6 +56,9 @@ const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *off
 const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indices);
 // Likewise, if it reads one whole row of the last axis as the index runs.
 const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
+// The variable, if the statement defines its rows moved on by one; else NULL. The value is then a
+// choice whose first alternative gives the first row.
+const IrVariable *ir_shifted_variable(const IrStatement *statement);
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
 // Whether it reads a variable that varies.

@@ -203,6 +203,7 @@ struct IrStatement {
     const IrDefinedLaw *defined; // IR_SAMPLE, IR_OBSERVE: the law's family, if it is not native
     const Family *stands_in_for; // IR_SAMPLE: the source's family, which a later score restores
     IrPart part;                 // IR_SAMPLE
+    bool is_shift;               // IR_DEFINE: see ir_shifted_variable
 };
 
 typedef struct {

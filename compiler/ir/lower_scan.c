@@ -162,8 +162,9 @@ static const IrExpression *named_sum(IrBuilder *builder, const char *role, Terms
     if (terms.count == 0) {
         return ir_real(builder->arena, 0);
     }
-    return ir_reusable(builder, role,
-                       lower_sum(builder->arena, (IrExpressions){terms.items, terms.count}));
+    // Even a read is named, so that any gather is made for all visits at once.
+    return ir_hoist(builder, role,
+                    lower_sum(builder->arena, (IrExpressions){terms.items, terms.count}));
 }
 
 // What does not depend on the class before is added once, outside the reduction.

@@ -60,15 +60,16 @@ static void define_shifted(Distribution *work, const IrVariable *states) {
     Arena *arena = work->pass.builder->arena;
     const IrExpression *visit = ir_position(arena, work->visits);
     const IrExpression *zero = ir_integer(arena, 0);
-    const IrExpression *earlier =
-        state_after(work, IR_APPLY_TO(arena, MAX, ir_plus(arena, visit, -1), zero));
-    ir_emit(
-        work->pass.builder,
-        (IrStatement){.kind = IR_DEFINE,
-                      .variable = states,
-                      .indices = with_visits(work, work->first->indices),
-                      .value = IR_APPLY_TO(arena, SELECT, IR_APPLY_TO(arena, EQUAL, visit, zero),
-                                           work->first->value, earlier)});
+    const IrExpression *previous = IR_APPLY_TO(arena, MAX, ir_plus(arena, visit, -1), zero);
+    const IrExpression *earlier = state_after(work, previous);
+    ir_emit(work->pass.builder,
+            (IrStatement){
+                .kind = IR_DEFINE,
+                .variable = states,
+                .indices = with_visits(work, work->first->indices),
+                .value = IR_APPLY_TO(arena, SELECT, IR_APPLY_TO(arena, EQUAL, visit, zero),
+                                     work->first->value, earlier),
+                .is_shift = earlier->operands.count > 0 && earlier->operands.items[0] == previous});
 }
 
 static const IrVariable *keep(Distribution *work, const IrVariable *variable) {
@@ -121,16 +122,18 @@ static const IrExpression *rewrite(IrPass *pass, const IrExpression *expression)
     return read;
 }
 
-// A site's first axis counts visits. All else of a reversed scan is in the order of its data.
+// A site's first axis counts visits, and so do those of the forward algorithm's terms. All else of
+// a reversed scan is in the order of its data.
 static void move_out(Distribution *work, IrStatement statement) {
     IrBuilder *builder = work->pass.builder;
-    bool is_mirrored =
-        work->loop.is_reversed && statement.kind != IR_SAMPLE && statement.kind != IR_KEEP;
+    bool is_mirrored = work->loop.is_reversed && !work->loop.sums_out &&
+                       statement.kind != IR_SAMPLE && statement.kind != IR_KEEP;
     work->at = mirror_if(work, is_mirrored, ir_position(builder->arena, work->visits));
     work->is_looped = false;
     builder->span = statement.span;
     ir_rewrite_statement(&work->pass, &statement);
     statement.indices = with_visits(work, statement.indices);
+    statement.is_shift = false;
     statement.position += statement.kind == IR_STACK;
     statement.batch_rank += statement.kind == IR_SAMPLE || statement.kind == IR_OBSERVE;
     if (statement.kind == IR_KEEP) {
@@ -226,7 +229,7 @@ static void distribute(Distribution *work) {
 }
 
 // Inner scans go first, so that what leaves them can leave the outer one too.
-static IrBlock distribute_block(Distribution *work, IrBlock block) {
+static IrBlock distribute_block(Distribution *work, IrBlock block, bool is_nested) {
     IrBuilder *builder = work->pass.builder;
     IrBlock result = {0};
     IrOuterBlock outer = ir_enter_body(builder, &result);
@@ -237,9 +240,9 @@ static IrBlock distribute_block(Distribution *work, IrBlock block) {
         }
         const IrStatement *first = &block.items[i++];
         IrStatement scan = block.items[i];
-        scan.body = distribute_block(work, scan.body);
+        scan.body = distribute_block(work, scan.body, true);
         scan_plan_make(&work->plan, &scan);
-        if (!work->profile->draws_in_loops) {
+        if (!work->profile->draws_in_loops || (is_nested && work->profile->only_outer_loops_draw)) {
             scan.body = scan_free_latents(builder, work->profile, &work->ranges, &work->plan);
             scan_plan_make(&work->plan, &scan);
         }
@@ -265,7 +268,7 @@ bool ir_distribute_scans(IrBuilder *builder, const IrProfile *profile) {
                              .ranges = ir_ranges_find(builder->arena, model),
                              .plan = {.arena = builder->arena}};
         ir_table_truncate(&builder->temporaries, 0);
-        model->body = distribute_block(&work, model->body);
+        model->body = distribute_block(&work, model->body, false);
     }
     return has_scan;
 }

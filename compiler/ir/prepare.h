@@ -30,7 +30,8 @@ typedef struct {
     // Whether a scan's body can draw. If not, a latent that the state depends on is drawn whole
     // before the scan, as one of a missing family would be: by a stand-in, unless LAWS_AS_SCORES.
     bool draws_in_loops;
-    bool sites_share_names; // sites are named by strings, in which `$` becomes `__`
+    bool only_outer_loops_draw; // a scan inside another is treated as if it could not
+    bool sites_share_names;     // sites are named by strings, in which `$` becomes `__`
     IrLawStyle law_style;
     IrCallStyle call_style;
     // Whether an observation must be a node of a graph: the whole of an input, in its own order,

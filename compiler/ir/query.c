@@ -59,6 +59,21 @@ const IrIndex *ir_running_index(const IrExpression *expression) {
     return is_mirror ? position->index : NULL;
 }
 
+const IrVariable *ir_shifted_variable(const IrStatement *statement) {
+    if (!statement->is_shift || !ir_applies(statement->value, PRIMITIVE_SELECT)) {
+        return NULL;
+    }
+    IrIndices indices = statement->indices;
+    const IrExpression *earlier = statement->value->operands.items[2];
+    bool is_whole = earlier->kind == IR_READ && earlier->operands.count == indices.count;
+    for (size_t i = 0; is_whole && i < indices.count; i++) {
+        is_whole =
+            qiec_axis_same_extent(earlier->variable->shape.items[i], indices.items[i]->axis) &&
+            (i == 0 || ir_is_position(earlier->operands.items[i], indices.items[i]));
+    }
+    return is_whole ? earlier->variable : NULL;
+}
+
 const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indices) {
     if (expression->kind != IR_READ || expression->operands.count != indices.count) {
         return NULL;

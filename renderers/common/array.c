@@ -36,6 +36,7 @@ ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpelli
                           .assignments = {.arena = arena},
                           .ranges = ir_ranges_find(arena, model),
                           .order = ARENA_ARRAY(arena, size_t, model->index_count),
+                          .rows = ARENA_ARRAY(arena, const ArrayRow *, model->variable_count),
                           .holds_plain = ARENA_ARRAY(arena, bool, model->variable_count)};
 }
 
@@ -459,7 +460,19 @@ static Code print_scatter(ArrayPrinter *printer, const IrStatement *statement) {
         array_extent(printer, statement->variable->shape.items[0]));
 }
 
+static Code print_shift(ArrayPrinter *printer, const IrStatement *statement,
+                        const IrVariable *shifted) {
+    IrIndices row = ir_indices_slice(statement->indices, 1, statement->indices.count);
+    ArrayCode first = array_print(printer, statement->value->operands.items[1]);
+    return CODE_FILL(printer->arena, printer->spellings->shift, array_spread(printer, first, row),
+                     code_atom(printer->model->variable_names[shifted->id]));
+}
+
 Code array_definition(ArrayPrinter *printer, const IrStatement *statement) {
+    const IrVariable *shifted = ir_shifted_variable(statement);
+    if (shifted != NULL) {
+        return print_shift(printer, statement, shifted);
+    }
     if (statement->kind == IR_STACK) {
         return print_stack(printer, statement);
     }

@@ -29,6 +29,7 @@ typedef struct {
     const char *transpose; // array, tuple of dimensions
     const char *reshape;   // array, shape
     const char *stack;     // list, dimension
+    const char *shift;     // row, array: that row, and then all of the array's but the last
     const char *scatter;   // values, keys, number of groups
     const char *subscript; // subscript, extent, name of the array: fails if it is out of range
     // Prints an IR_MEASURE, given its law's arguments and then its point, aligned with the frame.
@@ -54,8 +55,17 @@ typedef struct {
     const char
         *product; // left, right: sums over the last dimension of one and the first of the other
     const char *gather;  // array, subscript, dimension: when the other dimensions are whole
+    const char *flip;    // array, dimension: reversed, where a slice cannot step backwards
     const char *indexed; // array: something that takes NumPy's subscripts, for any other gather
 } ArraySpellings;
+
+// What a loop is handed at each visit: the part of a variable at the leading subscripts of a read.
+typedef struct ArrayRow {
+    const IrExpression *read;
+    size_t depth; // how many subscripts
+    const char *name;
+    const struct ArrayRow *other; // of the same variable
+} ArrayRow;
 
 struct ArrayPrinter {
     Arena *arena;
@@ -65,7 +75,8 @@ struct ArrayPrinter {
     // By index id: outer indices come earlier. 0 marks the index of a loop, which is a scalar.
     size_t *order;
     size_t bound_count;
-    bool *holds_plain; // by variable id: it may be a Python number
+    bool *holds_plain;     // by variable id: it may be a Python number
+    const ArrayRow **rows; // by variable id; a read takes the deepest one that fits it
     // While `subject` is set, long parts of an expression get names made from it. `assignments`
     // gathers the lines that define them, which the caller must write first.
     const char *subject;
@@ -117,7 +128,12 @@ Code array_extent(ArrayPrinter *printer, const QiecAxis *axis);
 Code array_shape(ArrayPrinter *printer, QiecShape shape);
 
 // array_read.c: an IR_READ, as slices and gathers.
+
 ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read);
+// With only its first subscripts, so that the variable's other axes follow those of the result.
+ArrayCode array_read_leading(ArrayPrinter *printer, const IrExpression *read, size_t depth);
+// The deepest row that holds what the first subscripts of the read select, or NULL.
+const ArrayRow *array_find_row(const ArrayPrinter *printer, const IrExpression *read, size_t depth);
 
 // array_reshape.c: an IR_READ of a whole variable that splits an axis in two, or joins two. Without
 // text for any other.

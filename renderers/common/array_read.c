@@ -10,24 +10,29 @@ typedef struct {
     const IrIndex *index; // NULL for a subscript that is gathered
     int64_t start;
     bool whole;
+    bool backwards; // over the whole axis
 } Slice;
 
 static Slice slice_of(const ArrayPrinter *printer, const IrExpression *subscript,
                       const QiecAxis *axis) {
     int64_t start = 0;
     subscript = ir_split_offset(subscript, &start);
-    if (subscript->kind != IR_INDEX || printer->order[subscript->index->id] == 0) {
+    const IrIndex *index = ir_running_index(subscript);
+    if (index == NULL || printer->order[index->id] == 0) {
         return (Slice){0};
     }
-    const QiecAxis *walked = subscript->index->axis;
+    const QiecAxis *walked = index->axis;
     bool whole = start == 0 && qiec_axis_same_extent(walked, axis);
+    if (subscript->kind != IR_INDEX) {
+        return whole ? (Slice){index, .backwards = true} : (Slice){0};
+    }
     bool fits = walked->size > 0 && start >= 0 && start <= axis->size - walked->size;
-    return whole || fits ? (Slice){subscript->index, start, whole} : (Slice){0};
+    return whole || fits ? (Slice){index, start, .whole = whole} : (Slice){0};
 }
 
 static Code slice_code(Arena *arena, Slice slice) {
-    if (slice.whole) {
-        return code_atom(":");
+    if (slice.whole || slice.backwards) {
+        return code_atom(slice.whole ? ":" : "::-1");
     }
     int64_t end = slice.start + slice.index->axis->size;
     return code_atom(slice.start == 0
@@ -113,34 +118,55 @@ static Code subscripted(ArrayPrinter *printer, Code base, const Slice *slices,
     return code_subscript(arena, base, subscripts, needed);
 }
 
-ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read) {
+const ArrayRow *array_find_row(const ArrayPrinter *printer, const IrExpression *read,
+                               size_t depth) {
+    const ArrayRow *deepest = NULL;
+    for (const ArrayRow *row = printer->rows[read->variable->id]; row != NULL; row = row->other) {
+        bool fits = row->depth <= depth && (deepest == NULL || row->depth > deepest->depth);
+        for (size_t i = 0; fits && i < row->depth; i++) {
+            fits = ir_equal(row->read->operands.items[i], read->operands.items[i]);
+        }
+        deepest = fits ? row : deepest;
+    }
+    return deepest;
+}
+
+ArrayCode array_read_leading(ArrayPrinter *printer, const IrExpression *read, size_t depth) {
     Arena *arena = printer->arena;
-    Code base = code_atom(printer->model->variable_names[read->variable->id]);
-    size_t rank = read->operands.count;
+    const ArrayRow *row = array_find_row(printer, read, depth);
+    Code base =
+        code_atom(row != NULL ? row->name : printer->model->variable_names[read->variable->id]);
+    size_t first = row != NULL ? row->depth : 0;
+    size_t rank = depth - first;
     if (rank == 0) {
         return (ArrayCode){.code = base,
                            .is_plain = read->variable->origin == ORIGIN_EXTENT,
                            .element = read->element};
     }
-    ArrayCode reshaped = array_reshape(printer, read);
-    if (reshaped.code.text != NULL) {
-        return reshaped;
-    }
+    const IrExpression *const *subscripts = read->operands.items + first;
     Slice *slices = ARENA_ARRAY(arena, Slice, rank);
     ArrayCode *gathers = ARENA_ARRAY(arena, ArrayCode, rank);
     for (size_t i = 0; i < rank; i++) {
-        slices[i] = slice_of(printer, read->operands.items[i], read->variable->shape.items[i]);
+        slices[i] = slice_of(printer, subscripts[i], read->variable->shape.items[first + i]);
         if (slices[i].index == NULL) {
-            gathers[i] = gathered_subscript(printer, read, i);
+            gathers[i] = gathered_subscript(printer, read, first + i);
         }
     }
     for (size_t i = 0; i < rank; i++) {
         if (slices[i].index != NULL && is_read_elsewhere(slices, gathers, rank, i)) {
             slices[i].index = NULL;
-            gathers[i] = array_print(printer, read->operands.items[i]);
+            gathers[i] = array_print(printer, subscripts[i]);
+        } else if (slices[i].backwards && printer->spellings->flip != NULL) {
+            base =
+                CODE_FILL(arena, printer->spellings->flip, base, code_integer(arena, (int64_t)i));
+            slices[i] = (Slice){slices[i].index, .whole = true};
         }
     }
     IrIndices frame = array_frame(printer, gathers, rank);
     return (ArrayCode){.code = subscripted(printer, base, slices, gathers, rank, frame),
                        .indices = result_indices(printer, slices, gathers, rank, frame)};
+}
+
+ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read) {
+    return array_read_leading(printer, read, read->operands.count);
 }

@@ -7,6 +7,7 @@
 struct SliceEntry {
     const IrStatement *definition;
     const IrStatement *fold; // that goes on to update the variable
+    const IrVariable *state; // of the scan that keeps it
     bool inside_fold;        // so it comes with that statement
     size_t round;            // when it was last met
 };
@@ -23,6 +24,14 @@ static void mark_inside_fold(Slicer *slicer, const IrBlock *body) {
     }
 }
 
+static void mark_kept(Slicer *slicer, const IrStatement *fold) {
+    VECTOR_EACH (statement, &fold->body) {
+        if (statement->kind == IR_KEEP) {
+            slicer->entries[statement->variable->id] = (SliceEntry){.state = fold->variable};
+        }
+    }
+}
+
 Slicer slicer_start(Arena *arena, const IrModel *model) {
     Slicer slicer = {.arena = arena,
                      .model = model,
@@ -32,6 +41,7 @@ Slicer slicer_start(Arena *arena, const IrModel *model) {
         if (statement->kind == IR_FOLD) {
             slicer.entries[statement->variable->id].fold = statement;
             mark_inside_fold(&slicer, &statement->body);
+            mark_kept(&slicer, statement);
         } else if (statement_defines(statement)) {
             slicer.entries[statement->variable->id].definition = statement;
         }
@@ -85,6 +95,8 @@ Slice slicer_take(Slicer *slicer) {
         if (variable->varies && entry->definition != NULL) {
             include(slicer, &slice, entry->definition);
             include(slicer, &slice, entry->fold);
+        } else if (variable->varies && entry->state != NULL) {
+            slicer_want_variable(slicer, entry->state);
         } else {
             VECTOR_PUSH(slicer->arena, &slice.given, variable);
         }

@@ -70,7 +70,7 @@ const PythonDialect EDWARD2_DIALECT = {
     .spellings = &EDWARD2_SPELLINGS,
     .function_name = "model",
     .all_inputs_optional = true,
-    .fold = "_fold(_step, $1, $2)",
+    .scan = "_scan",
     .call = "_run($1, dtype=$2, shape=$3)",
     .condition = "$1",
     .families = FAMILIES,

@@ -105,13 +105,18 @@ class _Indexed:
         return tf.transpose(taken, [*order[:before], *range(len(shape)), *order[before:]])
 
 
-def _fold(step: Any, count: int, first: Any) -> Any:
-    """The state after `step(index, state)` for each index."""
-    return tf.while_loop(
-        lambda index, _: index < count,
-        lambda index, state: (index + 1, step(index, state)),
-        (_int(0), first),
-    )[1]
+def _scan(step: Any, first: Any, sequences: Any, length: Any = None) -> Any:
+    """The last state, and a stack of what is kept. `step(state, rows)` gives one of each."""
+    sequences = tf.range(length) if sequences is None else sequences
+
+    def turn(before: Any, rows: Any) -> Any:
+        after, kept = step(before[0], rows)
+        return after, () if kept is None else kept
+
+    # tf.scan must be shown the types and shapes of what is kept.
+    _, example = turn([first], tf.nest.map_structure(lambda each: each[0], sequences))
+    states, kept = tf.scan(turn, sequences, (first, example))
+    return states[-1], kept
 
 
 def _positive(x: Any) -> Any:

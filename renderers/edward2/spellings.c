@@ -86,6 +86,7 @@ const ArraySpellings EDWARD2_SPELLINGS = {
     .transpose = "tf.transpose($1, $2)",
     .reshape = "tf.reshape($1, $2)",
     .stack = "tf.stack($1, axis=$2)",
+    .shift = "tf.concat([[$1], %2[:-1]], axis=0)",
     .scatter = "tf.math.unsorted_segment_sum($1, $2, $3)",
     .subscript = "_subscript($1, $2, $3)",
     .measure = python_measure,

@@ -25,7 +25,7 @@ static bool has_family(const Family *family, IrMeasure measure) {
 // The last four could not be passed by keyword through MCMC.run.
 static bool is_reserved(const char *name) {
     return python_is_reserved(&NUMPYRO_DIALECT,
-                              "_noise constraints dist jax jnp numpyro special "
+                              "_noise constraints control_flow dist jax jnp numpyro special "
                               "extra_fields init_params rng_key self",
                               name);
 }
@@ -52,6 +52,8 @@ const Target NUMPYRO_TARGET = {
     .profile = {.name = "NumPyro",
                 .index_base = 0,
                 .discrete_latents = true,
+                .draws_in_loops = true,
+                .only_outer_loops_draw = true,
                 .sites_share_names = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_UNROLLED,

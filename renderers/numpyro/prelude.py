@@ -17,6 +17,7 @@ import numpy as np
 import numpyro
 import numpyro.distributions as dist
 from jax.scipy import special
+from numpyro.contrib import control_flow
 from numpyro.distributions import constraints
 
 from renderers.common.python.prelude import _checked, _conform, _demand, _recur
@@ -83,6 +84,15 @@ def _logit(p: Any) -> Any:
 def _xlogy(x: Any, y: Any) -> Any:
     """x * log(y), which is 0 when both are."""
     return x * _log(jnp.where((x == 0) & (y == 0), 1.0, y))
+
+
+def _logsumexp(x: Any, axis: Any = None) -> Any:
+    """With a gradient of 0, not NaN, where every term is minus infinity."""
+    top = jax.lax.stop_gradient(jnp.max(x, axis, keepdims=True))
+    limits = jnp.finfo(top.dtype)
+    total = jnp.sum(jnp.exp(x - jnp.clip(top, limits.min, limits.max)), axis)
+    # A total is 0, or else at least 1. Unlike a choice, this sum does not slow a scan down.
+    return jnp.log(total + 1e-20) + jnp.squeeze(top, axis)
 
 
 def _log1mexp(x: Any) -> Any:

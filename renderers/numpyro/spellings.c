@@ -69,7 +69,7 @@ static const char *const PRIMITIVES[PRIMITIVE_COUNT] = {
     [PRIMITIVE_LEAST] = "jnp.min($1$2)",
     [PRIMITIVE_GREATEST] = "jnp.max($1$2)",
     [PRIMITIVE_MEAN] = "jnp.mean($1$2)",
-    [PRIMITIVE_LOGSUMEXP] = "jax.nn.logsumexp($1$2)",
+    [PRIMITIVE_LOGSUMEXP] = "_logsumexp($1$2)",
 
     [PRIMITIVE_SOFTMAX] = "jax.nn.softmax($1)",
     [PRIMITIVE_LOG_SOFTMAX] = "jax.nn.log_softmax($1)",
@@ -99,6 +99,7 @@ const ArraySpellings NUMPYRO_SPELLINGS = {
     .transpose = "jnp.transpose($1, $2)",
     .reshape = "%1.reshape($2)",
     .stack = "jnp.stack($1, axis=$2)",
+    .shift = "jnp.concatenate([jnp.array([$1]), %2[:-1]])",
     .scatter = "jax.ops.segment_sum($1, $2, num_segments=$3)",
     .subscript = "_subscript($1, $2, $3)",
     .measure = python_measure,

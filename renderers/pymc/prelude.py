@@ -124,26 +124,33 @@ def _nearest_tensors(variables: Any) -> Any:
             yield each
 
 
-def _fold(step: Any, count: Any, first: Any) -> Any:
-    """The state after `step(index, state)` for each index.
+def _scan(step: Any, first: Any, sequences: Any, length: Any = None) -> Any:
+    """The last state, and a stack of what is kept. `step(state, rows)` gives one of each.
 
     Scan would copy the random variables that the step reads into the loop, unless they are passed.
     """
-    first = pt.as_tensor(first)
-    own = [pt.lscalar(), first.type()]
-    after = pt.as_tensor(step(*own))
-    read = pytensor.graph.traversal.truncated_graph_inputs([after], own)
-    inputs = list(dict.fromkeys([*own, *_nearest_tensors(read)]))
+    first, several = pt.as_tensor(first), isinstance(sequences, tuple)
+    if not several:
+        sequences = [pt.arange(length) if sequences is None else sequences]
+    rows, state = [each[0].type() for each in sequences], first.type()
+    after, kept = step(state, rows if several else rows[0])
+    shares = kept if isinstance(kept, tuple) else () if kept is None else (kept,)
+    results = [pt.as_tensor(each) for each in (after, *shares)]
+    read = pytensor.graph.traversal.truncated_graph_inputs(results, [*rows, state])
+    inputs = list(dict.fromkeys([*rows, state, *_nearest_tensors(read)]))
     # Scan wants both states to know the same sizes to be 1.
-    ones = np.flatnonzero(np.logical_or(first.broadcastable, after.broadcastable)).tolist()
+    ones = np.flatnonzero(np.logical_or(first.broadcastable, results[0].broadcastable)).tolist()
 
     def turn(*passed: Any) -> Any:
         copies = dict(zip(inputs, passed, strict=True))
-        pytensor.graph.basic.clone_get_equiv(inputs, [after], copy_orphans=False, memo=copies)
-        return pt.specify_broadcastable(copies[after], *ones)
+        pytensor.graph.basic.clone_get_equiv(inputs, results, copy_orphans=False, memo=copies)
+        after, *shares = (copies[each] for each in results)
+        return [pt.specify_broadcastable(after, *ones), *shares]
 
-    first = pt.specify_broadcastable(first, *ones)
-    return pytensor.scan(turn, pt.arange(count), [first], inputs[2:], return_updates=False)[-1]
+    starts = [pt.specify_broadcastable(first, *ones), *[None] * len(shares)]
+    arrays = pytensor.scan(turn, sequences, starts, inputs[len(rows) + 1 :], return_updates=False)
+    states, *stacks = arrays if shares else [arrays]
+    return states[-1], stacks[0] if len(stacks) == 1 else stacks
 
 
 def _held(x: Any, edge: float = 0.0) -> Any:

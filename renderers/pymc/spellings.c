@@ -88,6 +88,7 @@ const ArraySpellings PYMC_SPELLINGS = {
     .transpose = "pt.transpose($1, $2)",
     .reshape = "%1.reshape($2)",
     .stack = "pt.stack($1, axis=$2)",
+    .shift = "pt.concatenate([pt.shape_padleft($1), %2[:-1]])",
     .scatter = "_sum_by($1, $2, $3)",
     .subscript = "_subscript($1, $2, $3)",
     .measure = python_measure,

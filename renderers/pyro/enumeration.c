@@ -76,6 +76,7 @@ static bool takes_more_dimensions(Search search, const IrStatement *statement) {
     case IR_TRANSFORM:
     case IR_SCATTER:
     case IR_FOLD:
+    case IR_KEEP:
     case IR_CALL:
     case IR_BRANCH:
         break;

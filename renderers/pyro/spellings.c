@@ -101,6 +101,7 @@ const ArraySpellings PYRO_SPELLINGS = {
     .transpose = "%1.permute($2)",
     .reshape = "%1.reshape($2)",
     .stack = "torch.stack($1, dim=$2)",
+    .shift = "torch.cat([%1[None], %2[:-1]])",
     .scatter = "_segment_sum($1, $2, $3)",
     .subscript = "_subscript($1, $2, $3)",
     .measure = python_measure,
@@ -112,4 +113,5 @@ const ArraySpellings PYRO_SPELLINGS = {
     .laws_take_plain = true,
     .never_promotes = true, // a Bool cannot be subtracted
     .takes_scalars_first = true,
+    .flip = "%1.flip($2)",
 };

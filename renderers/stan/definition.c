@@ -151,11 +151,46 @@ static void write_scatter(Printer *printer, const IrStatement *scatter, bool dec
     stan_close_loops(printer, 1);
 }
 
-static void write_fold(Printer *printer, const IrStatement *fold) {
-    stan_open_loops(printer, fold->indices);
-    VECTOR_EACH (statement, &fold->body) {
-        stan_write_definition(printer, statement, true);
+// `append_row(first, x[1:(N - 1)])`
+static void write_shift(Printer *printer, const IrStatement *shift, bool declares) {
+    Arena *arena = printer->arena;
+    IrIndices row = ir_indices_slice(shift->indices, 1, shift->indices.count);
+    Term first = stan_whole(printer, ir_array(arena, row, shift->value->operands.items[1]), NULL);
+    if (row.count > 0) {
+        first = stan_orient(printer, first, NULL, row.items[0]);
     }
+    const IrExpression *length = ir_extent(arena, printer->model, shift->indices.items[0]->axis);
+    stan_write_whole(printer, shift->variable, declares,
+                     CODE_FILL(arena, "append_row($1, $2[1:%3])", first.code,
+                               code_atom(stan_storage(printer, ir_shifted_variable(shift))->name),
+                               stan_term(printer, ir_plus(arena, length, -1), NULL).code));
+}
+
+static void write_keep(Printer *printer, const IrStatement *fold, const IrStatement *keep) {
+    IrIndices indices = ir_indices_join(printer->arena, fold->indices, keep->indices);
+    stan_assign(printer, (Assignment){.place = ir_read_at(printer->arena, keep->variable, indices),
+                                      .value = keep->value,
+                                      .indices = keep->indices});
+}
+
+static void write_fold(Printer *printer, const IrStatement *fold) {
+    VECTOR_EACH (statement, &fold->body) {
+        bool is_declared =
+            printer->outputs_are_declared && stan_storage(printer, statement->variable)->is_output;
+        if (statement->kind == IR_KEEP && !is_declared) {
+            stan_declare(printer, statement->variable);
+        }
+    }
+    stan_open_loops(printer, fold->indices);
+    printer->sums_paths = fold->sums_out;
+    VECTOR_EACH (statement, &fold->body) {
+        if (statement->kind == IR_KEEP) {
+            write_keep(printer, fold, statement);
+        } else {
+            stan_write_definition(printer, statement, true);
+        }
+    }
+    printer->sums_paths = false;
     stan_write_whole(printer, fold->variable, false,
                      code_atom(stan_storage(printer, fold->next)->name));
     stan_close_loops(printer, 1);
@@ -170,6 +205,10 @@ void stan_write_definition(Printer *printer, const IrStatement *statement, bool 
     stan_introduce(printer, statement->span, declares && statement->kind != IR_FOLD ? doc : NULL);
     switch (statement->kind) {
     case IR_DEFINE:
+        if (stan_appends_rows(printer, statement)) {
+            write_shift(printer, statement, declares);
+            break;
+        }
         stan_assign(printer,
                     (Assignment){ir_read_at(printer->arena, variable, statement->indices),
                                  statement->value, statement->indices, .declares = declares});
@@ -189,6 +228,7 @@ void stan_write_definition(Printer *printer, const IrStatement *statement, bool 
     case IR_CALL:
         stan_write_call(printer, statement, declares);
         break;
+    case IR_KEEP:
     case IR_BRANCH:
     case IR_SAMPLE:
     case IR_OBSERVE:

@@ -57,6 +57,50 @@ static const struct {
      "  real near = p * log(x) + q * log1m(x) - lbeta(a, b) + log1p((a + b) * odds * area);\n"
      "  return beyond ? log1m_exp(near - log(a)) : near - log(a);\n"
      "}\n"},
+    {"log_sum_of_ways",
+     "// Unlike log_sum_exp, it has a gradient when every term is minus infinity.\n"
+     "real log_sum_of_ways(vector x) {\n"
+     "  for (term in x) {\n"
+     "    if (term != negative_infinity()) {\n"
+     "      return log_sum_exp(x);\n"
+     "    }\n"
+     "  }\n"
+     "  return negative_infinity();\n"
+     "}\n"},
+    {"forward_algorithm",
+     "// Sums over every path of classes. All is in logs, `start` is for the class before the "
+     "first\n"
+     "// step, and `emission` has a row for each step.\n"
+     "real forward_algorithm(vector start, matrix transition, matrix emission) {\n"
+     "  int K = rows(start);\n"
+     "  matrix[K, K] Gamma = exp(transition);\n"
+     "  // hmm_marginal works in probabilities, so it loses a path that falls far behind. That is\n"
+     "  // harmless only if any class can follow any other. It also wants rows that sum to 1.\n"
+     "  if (min(transition) > -100 && max(abs(Gamma * ones_vector(K) - 1)) < 1e-9\n"
+     "      && !is_inf(max(start))) {\n"
+     "    real total = log_sum_exp(start);\n"
+     "    matrix[K, rows(emission)] log_omega = emission';\n"
+     "    for (t in 1:rows(emission)) {\n"
+     "      real top = max(log_omega[:, t]);\n"
+     "      if (top < -300 || top > 300) {\n"
+     "        if (is_inf(top)) {\n"
+     "          return top;\n"
+     "        }\n"
+     "        log_omega[:, t] -= top;\n"
+     "        total += top;\n"
+     "      }\n"
+     "    }\n"
+     "    return total + hmm_marginal(log_omega, Gamma, Gamma' * softmax(start));\n"
+     "  }\n"
+     "  vector[K] forward = start;\n"
+     "  for (t in 1:rows(emission)) {\n"
+     "    vector[K] before = forward;\n"
+     "    for (k in 1:K) {\n"
+     "      forward[k] = log_sum_of_ways(before + transition[:, k]) + emission[t, k];\n"
+     "    }\n"
+     "  }\n"
+     "  return log_sum_exp(forward);\n"
+     "}\n"},
     {"is_simplex", "int is_simplex(vector x) {\n"
                    "  return min(x) > 0 && abs(sum(x) - 1) <= 1e-6;\n"
                    "}\n"},
@@ -141,13 +185,19 @@ static bool calls(const char *text, const char *call) {
 }
 
 void stan_write_helpers(Writer *writer, const char *const *texts, size_t count) {
-    for (size_t helper = 0; helper < COUNT_OF(HELPERS); helper++) {
+    bool is_called[COUNT_OF(HELPERS)] = {0};
+    // A helper calls only those before it.
+    for (size_t helper = COUNT_OF(HELPERS); helper-- > 0;) {
         const char *call = text_format(writer->out->arena, "%s(", HELPERS[helper].name);
-        bool is_called = false;
         for (size_t i = 0; i < count; i++) {
-            is_called |= calls(texts[i], call);
+            is_called[helper] |= calls(texts[i], call);
         }
-        if (is_called) {
+        for (size_t later = helper + 1; later < COUNT_OF(HELPERS); later++) {
+            is_called[helper] |= is_called[later] && calls(HELPERS[later].text, call);
+        }
+    }
+    for (size_t helper = 0; helper < COUNT_OF(HELPERS); helper++) {
+        if (is_called[helper]) {
             writer_blank(writer);
             writer_line(writer, "%s", HELPERS[helper].text);
         }

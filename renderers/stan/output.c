@@ -41,12 +41,21 @@ Outputs stan_plan_outputs(Printer *printer) {
     return outputs;
 }
 
+static bool declares_only_outputs(const Printer *printer, const IrStatement *definition) {
+    VECTOR_EACH (inner, &definition->body) {
+        if (inner->kind == IR_KEEP && !stan_storage(printer, inner->variable)->is_output) {
+            return false;
+        }
+    }
+    const Storage *storage = stan_storage(printer, definition->variable);
+    return storage->is_output || storage->is_inlined;
+}
+
 // Writes the definitions with nothing around them. False if that declared more than outputs.
 static bool write_in_the_open(Printer *printer, const Slice *slice) {
     size_t variables_before = printer->storage.count;
     VECTOR_EACH (definition, &slice->definitions) {
-        const Storage *storage = stan_storage(printer, (*definition)->variable);
-        if (!storage->is_output && !storage->is_inlined) {
+        if (!declares_only_outputs(printer, *definition)) {
             return false;
         }
         stan_write_definition(printer, *definition, true);
@@ -61,6 +70,7 @@ static void write_in_a_block(Printer *printer, const Outputs *outputs, const Sli
             stan_declare(printer, output->source);
         }
     }
+    printer->outputs_are_declared = true;
     writer_open(printer->writer, "{");
     VECTOR_EACH (definition, &slice->definitions) {
         bool is_local = !stan_storage(printer, (*definition)->variable)->is_output;

@@ -19,7 +19,7 @@ typedef struct {
     const char *name;
     // How many of its last axes form a vector or a matrix. Those before them form an array.
     size_t dense_rank;
-    bool is_inlined; // its value is written into the one transform that reads it
+    bool is_inlined; // its value is written into the one transform that reads it, or not needed
     size_t read_count;
     bool is_output; // it is returned or saved
 } Storage;
@@ -46,9 +46,11 @@ typedef struct {
     size_t bound_cost;         // the size of the functions written for bounds
 
     Writer *writer;
-    Span span;        // of what is being written, for refusals
-    bool follows_doc; // the last thing introduced had a doc comment
-    bool only_data;   // the block being written cannot read a parameter
+    Span span;                 // of what is being written, for refusals
+    bool follows_doc;          // the last thing introduced had a doc comment
+    bool only_data;            // the block being written cannot read a parameter
+    bool sums_paths;           // it is in a marginal scan, where a class may be out of reach
+    bool outputs_are_declared; // ahead of the statements that compute them
 } Printer;
 
 // The indices being swept, innermost first. NULL sweeps none, and lets printing write the lines
@@ -100,6 +102,8 @@ void stan_plan_inlining(Printer *printer);
 Storage *stan_storage(const Printer *printer, const IrVariable *variable);
 // Whether it has the type that its element and shape alone would give it.
 bool stan_is_held_as_usual(const Printer *printer, const IrVariable *variable);
+// Whether it moves the rows of a vector or a matrix on by one, and so needs no subscripts.
+bool stan_appends_rows(const Printer *printer, const IrStatement *statement);
 // The stem, or the stem and a number if that is taken.
 const char *stan_fresh_name(Printer *printer, const char *stem);
 const IrVariable *stan_new_variable(Printer *printer, const char *stem, QiecElement element,
@@ -168,6 +172,12 @@ void stan_write_density(Printer *printer, const IrStatement *statement);
 void stan_write_definition(Printer *printer, const IrStatement *statement, bool declares);
 // Sets the place for refusals, and writes any doc comment, with blank lines to show what it covers.
 void stan_introduce(Printer *printer, Span span, const char *doc);
+
+// forward.c: marginal scans.
+
+// Whether that statement of the model's body and the score after it can be written as one call.
+bool stan_is_forward_call(const IrBlock *body, const IrStatement *fold);
+void stan_write_forward_call(Printer *printer, const IrStatement *fold);
 
 // function.c: the model's functions.
 

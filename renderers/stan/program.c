@@ -78,12 +78,19 @@ static void write_model(Printer *printer) {
     }
     Slice slice = slicer_take(&printer->slicer);
     size_t next = 0;
-    VECTOR_EACH (statement, &printer->model->body) {
-        if (!statement_defines(statement)) {
+    const IrBlock *body = &printer->model->body;
+    for (size_t i = 0; i < body->count; i++) {
+        const IrStatement *statement = &body->items[i];
+        bool is_wanted =
+            next < slice.definitions.count && slice.definitions.items[next] == statement;
+        next += is_wanted;
+        if (stan_is_forward_call(body, statement)) {
+            stan_write_forward_call(printer, statement);
+            i++;
+        } else if (!statement_defines(statement)) {
             stan_write_density(printer, statement);
-        } else if (next < slice.definitions.count && slice.definitions.items[next] == statement) {
+        } else if (is_wanted) {
             stan_write_definition(printer, statement, true);
-            next++;
         }
     }
 }

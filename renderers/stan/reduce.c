@@ -62,6 +62,10 @@ static Term reduce_whole(Printer *printer, Primitive reduction, IrIndices over, 
     if (term_failed(term) || !fits) {
         return TERM_FAILED;
     }
+    if (reduction == PRIMITIVE_LOGSUMEXP && printer->sums_paths) {
+        Code ways = stan_orient(printer, term, over.items[0], NULL).code;
+        return term_of(CODE_CALL(printer->arena, "log_sum_of_ways", ways));
+    }
     return (Term){.code = CODE_CALL(printer->arena, REDUCTIONS[reduction], term.code),
                   .is_int = term.is_int};
 }

@@ -115,6 +115,21 @@ static void inline_operands(Printer *printer, const IrStatement *transform) {
     }
 }
 
+bool stan_appends_rows(const Printer *printer, const IrStatement *statement) {
+    const IrVariable *shifted = ir_shifted_variable(statement);
+    size_t rank = statement->indices.count;
+    return shifted != NULL && stan_storage(printer, shifted)->dense_rank == rank &&
+           stan_storage(printer, statement->variable)->dense_rank == rank;
+}
+
+static void drop_subscript(Printer *printer, const IrStatement *shift) {
+    const IrExpression *previous = shift->value->operands.items[2]->operands.items[0];
+    if (previous->kind == IR_READ) {
+        Storage *storage = stan_storage(printer, previous->variable);
+        storage->is_inlined = --storage->read_count == 0;
+    }
+}
+
 void stan_plan_inlining(Printer *printer) {
     VECTOR_EACH (statement, &printer->model->body) {
         ir_walk_statement(statement, count_read, printer);
@@ -122,6 +137,8 @@ void stan_plan_inlining(Printer *printer) {
     VECTOR_EACH (statement, &printer->model->body) {
         if (statement->kind == IR_TRANSFORM && statement->indices.count == 0) {
             inline_operands(printer, statement);
+        } else if (stan_appends_rows(printer, statement)) {
+            drop_subscript(printer, statement);
         }
     }
 }

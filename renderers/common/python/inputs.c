@@ -103,10 +103,12 @@ static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *ex
             continue;
         }
         if (input->role != ROLE_OBSERVATION && !input->shareable) {
-            return dimension == 0 ? text_format(arena, "len(%s)", name)
-                                  : text_format(arena, "np.shape(%s)[%zu]", name, dimension);
+            const char *label = python_string(arena, input->variable->name).text;
+            return dimension == 0
+                       ? text_format(arena, "_length(%s, %s)", label, name)
+                       : text_format(arena, "_length(%s, %s, %zu)", label, name, dimension);
         }
-        add_item(&sources, text_format(arena, "(%s, %zu, %zu)", name, rank, dimension));
+        add_item(&sources, text_format(arena, "%s=(%s, %zu, %zu)", name, name, rank, dimension));
     }
     return text_format(arena, "_size(%s)", buffer_text(&sources));
 }

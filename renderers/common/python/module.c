@@ -5,7 +5,7 @@
 extern const char EMBEDDED_COMMON_PYTHON_PRELUDE_PY[];
 
 bool python_is_reserved(const PythonDialect *dialect, const char *names, const char *name) {
-    return text_among(name, PYTHON_KEYWORDS " _step bool float int len max min np range") ||
+    return text_among(name, PYTHON_KEYWORDS " _ _step bool float int len max min np range zip") ||
            text_among(name, names) ||
            python_prelude_defines(EMBEDDED_COMMON_PYTHON_PRELUDE_PY, name) ||
            python_prelude_defines(dialect->prelude, name);
@@ -67,6 +67,7 @@ static PythonRenderer renderer_for(const PythonRenderer *outer, const IrModel *f
         .diagnostics = outer->diagnostics,
         .writer = outer->writer,
         .drawn_by = ARENA_ARRAY(arena, const IrStatement *, function->variable_count),
+        .defined_in = ARENA_ARRAY(arena, const IrStatement *, function->variable_count),
         .is_kept = ARENA_ARRAY(arena, bool, function->variable_count),
         .is_read_later = ARENA_ARRAY(arena, bool, function->variable_count),
         .state = outer->state,
@@ -102,10 +103,10 @@ void python_write_function(PythonRenderer *outer, const IrModel *function, const
 }
 
 static void take_site_names(PythonRenderer *renderer) {
-    VECTOR_EACH (statement, &renderer->model->body) {
-        if (statement->kind == IR_SAMPLE || statement->kind == IR_OBSERVE ||
-            statement->kind == IR_SCORE) {
-            map_put(renderer->arena, &renderer->trace_names, statement->label, statement);
+    IrStatements all = ir_all_statements(renderer->arena, &renderer->model->body);
+    VECTOR_EACH (statement, &all) {
+        if ((*statement)->label != NULL) {
+            map_put(renderer->arena, &renderer->trace_names, (*statement)->label, *statement);
         }
     }
 }

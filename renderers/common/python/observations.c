@@ -41,15 +41,23 @@ static bool note_read(const IrExpression *expression, void *is_read) {
     return true;
 }
 
+static bool feeds_score(const IrStatement *statement, const bool *is_scored) {
+    VECTOR_EACH (inner, &statement->body) {
+        if (feeds_score(inner, is_scored)) {
+            return true;
+        }
+    }
+    bool defines = statement->variable != NULL && statement->kind != IR_SAMPLE;
+    return statement->kind == IR_SCORE || statement->kind == IR_CALL ||
+           (defines && is_scored[statement->variable->id]);
+}
+
 // By variable id: whether a score or a call reads it, or reads something defined from it.
 static const bool *find_scored(Arena *arena, const IrModel *model) {
     bool *is_scored = ARENA_ARRAY(arena, bool, model->variable_count);
     for (size_t i = model->body.count; i-- > 0;) {
-        const IrStatement *statement = &model->body.items[i];
-        bool defines = statement->variable != NULL && statement->kind != IR_SAMPLE;
-        if (statement->kind == IR_SCORE || statement->kind == IR_CALL ||
-            (defines && is_scored[statement->variable->id])) {
-            ir_walk_statement(statement, note_read, is_scored);
+        if (feeds_score(&model->body.items[i], is_scored)) {
+            ir_walk_statement(&model->body.items[i], note_read, is_scored);
         }
     }
     return is_scored;

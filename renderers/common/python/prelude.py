@@ -39,22 +39,46 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    """The shape of an input by its first rows, so that even a ragged one has one."""
+    if isinstance(value, list | tuple) and value:
+        return (len(value), *_shape(value[0]))
+    return tuple(np.shape(value))
 
 
 def _per_row(value: Any, shape: tuple[int, ...]) -> Any:
     """Repeat an input that is given once for all rows."""
-    shared = value is not None and np.shape(value) == shape[1:]
+    shared = value is not None and _shape(value) == shape[1:]
     return [value] * shape[0] if shared else value
 
 
-def _size(name: str, *sources: tuple[Any, int, int]) -> int:
+def _length(name: str, value: Any, dimension: int = 0) -> int:
+    """The size of an axis, from an input that has it as that dimension."""
+    if value is None:
+        raise TypeError(f"{name} must be given")
+    shape = _shape(value)
+    if 0 in shape:
+        raise ValueError(f"{name} must not be empty, but has the shape {shape}")
+    if len(shape) <= dimension:
+        raise ValueError(f"{name} must have a rank above {dimension}, but has the shape {shape}")
+    return int(shape[dimension])
+
+
+def _size(axis: str, /, **sources: tuple[Any, int, int]) -> int:
     """The size of an axis, from the first (input, rank, dimension) that is given in full."""
-    for value, rank, dimension in sources:
-        if np.ndim(value) == rank:
-            return int(np.shape(value)[dimension])
-    raise TypeError(f"no input shows the size of {name}: pass {name}=...")
+    advice = f"pass {axis}=..."
+    for name, (value, rank, dimension) in sources.items():
+        shape = _shape(value)
+        if len(shape) == rank or 0 in shape:
+            return _length(name, value, dimension)
+        if value is not None:
+            advice += f", or give {name} the rank {rank} in place of the shape {shape}"
+    raise TypeError(f"no input shows the size of {axis}: {advice}")
 
 
 def _also_named(names: dict[str, str]) -> Any:

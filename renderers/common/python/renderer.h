@@ -1,6 +1,6 @@
 // What the targets written in Python share. An output is one module with one function, in array
-// form: module.c writes its frame, inputs.c its signature and checks, statements.c its body, and
-// families.c its distributions. A target gives a dialect: tables, a prelude and a few hooks.
+// form: module.c writes its frame, inputs.c its signature and checks, statements.c and loops.c its
+// body, and families.c its distributions. A target gives a dialect: tables, a prelude and hooks.
 #pragma once
 
 #include "base/diagnostic.h"
@@ -32,8 +32,9 @@ typedef struct {
     const char *decorator; // a line above the function, or NULL
     // Every input is `=None`, in the model's order. Otherwise only observations are, and come last.
     bool all_inputs_optional;
-    // Extent: calls `_step(index, state)` that often, from the state $2. NULL for a `for` loop.
-    const char *fold;
+    // The name of a function that is called as `jax.lax.scan` is, or NULL for a `for` loop; and of
+    // one whose step may have sites.
+    const char *scan, *scan_with_sites;
     // A function and its arguments as a list, the type and the shape of its result: a call from the
     // model.
     const char *call;
@@ -85,8 +86,11 @@ struct PythonRenderer {
     const IrStatement **drawn_by;
     bool *is_kept;       // by variable id: returned or saved
     bool *is_read_later; // by variable id: something other than `drawn_by` needs it
-    Map trace_names;     // of sites, and all that python_new_trace_name has given
-    void *state;         // the target's own
+    // By variable id: the innermost loop that defines it, among those that have been entered.
+    const IrStatement **defined_in;
+    IrIndices counters; // of the loops around the statement at hand
+    Map trace_names;    // of sites, and all that python_new_trace_name has given
+    void *state;        // the target's own
 };
 
 // module.c
@@ -120,6 +124,10 @@ const char *python_type(QiecElement element);
 void python_open_model(PythonRenderer *renderer);
 void python_write_inputs(PythonRenderer *renderer);
 
+// loops.c
+
+void python_write_loop(PythonRenderer *renderer, const IrStatement *fold);
+
 // observations.c
 
 // The input that an IR_OBSERVE sees whole and in its own order, or NULL.
@@ -134,6 +142,8 @@ const char *python_name(const PythonRenderer *renderer, const IrVariable *variab
 Code python_new_trace_name(PythonRenderer *renderer, const char *wanted, const char *suffix);
 // An expression, arranged to broadcast against the frame.
 Code python_aligned(PythonRenderer *renderer, const IrExpression *expression, IrIndices frame);
+// Puts the value that a variable has by now into the draws, if it is returned or saved.
+void python_write_kept(PythonRenderer *renderer, const IrVariable *variable);
 void python_write_block(PythonRenderer *renderer, const IrBlock *block);
 void python_write_return(PythonRenderer *renderer);
 

@@ -33,30 +33,8 @@ static void write_assignment(PythonRenderer *renderer, const IrVariable *variabl
     }
 }
 
-static void write_fold(PythonRenderer *renderer, const IrStatement *fold) {
-    Writer *writer = renderer->writer;
-    const IrIndex *index = fold->indices.items[0];
-    const char *counter = renderer->model->index_names[index->id];
-    Code extent = array_extent(&renderer->printer, index->axis);
-    Code state = code_atom(python_name(renderer, fold->variable));
-    const char *next = python_name(renderer, fold->next);
-    renderer->printer.order[index->id] = 0;
-    if (renderer->dialect->fold == NULL) {
-        writer_open(writer, "for %s in range(%s):", counter, extent.text);
-        python_write_block(renderer, &fold->body);
-        writer_line(writer, "%s = %s", state.text, next);
-        writer_close(writer, NULL);
-        write_assignment(renderer, fold->variable, state, true);
-        return;
-    }
-    writer_blank(writer);
-    writer_open(writer, "def _step(%s, %s):", counter, state.text);
-    python_write_block(renderer, &fold->body);
-    writer_line(writer, "return %s", next);
-    writer_close(writer, NULL);
-    writer_blank(writer);
-    write_assignment(renderer, fold->variable,
-                     CODE_FILL(renderer->arena, renderer->dialect->fold, extent, state), true);
+void python_write_kept(PythonRenderer *renderer, const IrVariable *variable) {
+    write_assignment(renderer, variable, code_atom(python_name(renderer, variable)), true);
 }
 
 // Until end_parts, long parts of what is printed get names that are made from the subject's.
@@ -113,13 +91,14 @@ static void write_statement(PythonRenderer *renderer, const IrStatement *stateme
         write_definition(renderer, statement, is_final);
         break;
     case IR_FOLD:
-        write_fold(renderer, statement);
+        python_write_loop(renderer, statement);
         break;
     case IR_CALL:
         write_assignment(renderer, statement->variable, python_call(renderer, statement), is_final);
         break;
-    case IR_BRANCH:
-        break; // it ends a block, and is written with its function
+    case IR_KEEP:   // it is written with its loop
+    case IR_BRANCH: // it ends a block, and is written with its function
+        break;
     case IR_SAMPLE:
         (renderer->is_inner ? write_noise : renderer->dialect->write_sample)(renderer, statement);
         break;

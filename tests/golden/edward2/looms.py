@@ -40,8 +40,28 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    """The shape of an input by its first rows, so that even a ragged one has one."""
+    if isinstance(value, list | tuple) and value:
+        return (len(value), *_shape(value[0]))
+    return tuple(np.shape(value))
+
+
+def _length(name: str, value: Any, dimension: int = 0) -> int:
+    """The size of an axis, from an input that has it as that dimension."""
+    if value is None:
+        raise TypeError(f"{name} must be given")
+    shape = _shape(value)
+    if 0 in shape:
+        raise ValueError(f"{name} must not be empty, but has the shape {shape}")
+    if len(shape) <= dimension:
+        raise ValueError(f"{name} must have a rank above {dimension}, but has the shape {shape}")
+    return int(shape[dimension])
 
 
 def _real(x: Any) -> Any:
@@ -215,7 +235,7 @@ class Kumaraswamy(_Law):
 
 def model(flaws=None, loom=None, shift=None, *, Roll=None):
     """Flaws in rolls of cloth. A loom may be out of adjustment, which doubles its rate."""
-    Roll = Roll or len(loom)
+    Roll = Roll or _length("loom", loom)
     if flaws is not None:
         flaws = _input("flaws", flaws, int, (Roll,), at_least=0)
     loom = _input("loom", loom, int, (Roll,), at_least=0, at_most=3)

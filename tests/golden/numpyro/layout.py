@@ -39,7 +39,8 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
 
 
@@ -71,11 +72,12 @@ def model(y=None):
     gram = u @ u.T
     state = width
 
-    def _step(r, state):
-        state_next = jnp.tanh(state + u[r])
-        return state_next
+    def _step(state, u_r):
+        state_next = jnp.tanh(state + u_r)
+        return state_next, None
 
-    state = numpyro.deterministic("state", jax.lax.fori_loop(0, 4, _step, state))
+    state, _ = jax.lax.scan(_step, state, u)
+    state = numpyro.deterministic("state", state)
     bottom = gram[:, 0][:, None] - state
     top = bottom + width
     with numpyro.plate("Row_dim2", 4, dim=-2), numpyro.plate("Column", 3):

@@ -40,7 +40,8 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
 
 
@@ -70,6 +71,15 @@ def _xlogy(x: Any, y: Any) -> Any:
     return x * _log(jnp.where((x == 0) & (y == 0), 1.0, y))
 
 
+def _logsumexp(x: Any, axis: Any = None) -> Any:
+    """With a gradient of 0, not NaN, where every term is minus infinity."""
+    top = jax.lax.stop_gradient(jnp.max(x, axis, keepdims=True))
+    limits = jnp.finfo(top.dtype)
+    total = jnp.sum(jnp.exp(x - jnp.clip(top, limits.min, limits.max)), axis)
+    # A total is 0, or else at least 1. Unlike a choice, this sum does not slow a scan down.
+    return jnp.log(total + 1e-20) + jnp.squeeze(top, axis)
+
+
 class _Poisson(dist.Poisson):
     """With a finite gradient at the rate 0."""
 
@@ -88,5 +98,5 @@ def model(site, count=None):
     expected = (jnp.arange(2) == 1) * rate
     count_by_group = jax.ops.segment_sum(_Poisson(expected).log_prob(count[:, None]), site, num_segments=4)
     with numpyro.plate("Site", 4):
-        numpyro.factor("z", jax.nn.logsumexp(z_log_prior + count_by_group, axis=-1))
+        numpyro.factor("z", _logsumexp(z_log_prior + count_by_group, axis=-1))
     return present

@@ -40,7 +40,8 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
 
 
@@ -82,26 +83,33 @@ def _nearest_tensors(variables: Any) -> Any:
             yield each
 
 
-def _fold(step: Any, count: Any, first: Any) -> Any:
-    """The state after `step(index, state)` for each index.
+def _scan(step: Any, first: Any, sequences: Any, length: Any = None) -> Any:
+    """The last state, and a stack of what is kept. `step(state, rows)` gives one of each.
 
     Scan would copy the random variables that the step reads into the loop, unless they are passed.
     """
-    first = pt.as_tensor(first)
-    own = [pt.lscalar(), first.type()]
-    after = pt.as_tensor(step(*own))
-    read = pytensor.graph.traversal.truncated_graph_inputs([after], own)
-    inputs = list(dict.fromkeys([*own, *_nearest_tensors(read)]))
+    first, several = pt.as_tensor(first), isinstance(sequences, tuple)
+    if not several:
+        sequences = [pt.arange(length) if sequences is None else sequences]
+    rows, state = [each[0].type() for each in sequences], first.type()
+    after, kept = step(state, rows if several else rows[0])
+    shares = kept if isinstance(kept, tuple) else () if kept is None else (kept,)
+    results = [pt.as_tensor(each) for each in (after, *shares)]
+    read = pytensor.graph.traversal.truncated_graph_inputs(results, [*rows, state])
+    inputs = list(dict.fromkeys([*rows, state, *_nearest_tensors(read)]))
     # Scan wants both states to know the same sizes to be 1.
-    ones = np.flatnonzero(np.logical_or(first.broadcastable, after.broadcastable)).tolist()
+    ones = np.flatnonzero(np.logical_or(first.broadcastable, results[0].broadcastable)).tolist()
 
     def turn(*passed: Any) -> Any:
         copies = dict(zip(inputs, passed, strict=True))
-        pytensor.graph.basic.clone_get_equiv(inputs, [after], copy_orphans=False, memo=copies)
-        return pt.specify_broadcastable(copies[after], *ones)
+        pytensor.graph.basic.clone_get_equiv(inputs, results, copy_orphans=False, memo=copies)
+        after, *shares = (copies[each] for each in results)
+        return [pt.specify_broadcastable(after, *ones), *shares]
 
-    first = pt.specify_broadcastable(first, *ones)
-    return pytensor.scan(turn, pt.arange(count), [first], inputs[2:], return_updates=False)[-1]
+    starts = [pt.specify_broadcastable(first, *ones), *[None] * len(shares)]
+    arrays = pytensor.scan(turn, sequences, starts, inputs[len(rows) + 1 :], return_updates=False)
+    states, *stacks = arrays if shares else [arrays]
+    return states[-1], stacks[0] if len(stacks) == 1 else stacks
 
 
 class _Between(transforms.Transform):
@@ -261,11 +269,11 @@ def build_model(heard=None):
         echoes = _clipped(pm.Binomial("echoes", n=1, p=0.2), lower=0, upper=1)
         last = 0.0
 
-        def _step(s, last):
-            last_next = decay * last + shocks[s]
-            return last_next
+        def _step(last, shocks_s):
+            last_next = decay * last + shocks_s
+            return last_next, None
 
-        last = _fold(_step, 6, last)
+        last, _ = _scan(_step, last, shocks)
         gain = _array([1.0, 1.5])
         output = last * gain[echoes]
         pm.Laplace("heard", mu=output, b=0.1, observed=heard)

@@ -37,7 +37,8 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
 
 
@@ -97,8 +98,8 @@ def model(y=None):
         width = pyro.sample("width", dist.Exponential(1.0))
     gram = u @ u.T
     state = width
-    for r in range(4):
-        state_next = torch.tanh(state + u[r])
+    for u_r in u:
+        state_next = torch.tanh(state + u_r)
         state = state_next
     state = pyro.deterministic("state", state)
     bottom = gram[:, 0][:, None] - state

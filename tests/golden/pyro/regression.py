@@ -39,14 +39,34 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     try:
         given = np.asarray(value, float)
     except ValueError as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers") from error
+        wanted = f"a rectangular array of numbers, of the shape {shape}"
+        raise ValueError(f"{name} must be {wanted}") from error
     return _conform(_demand, name, given, dtype, shape, bounds)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    """The shape of an input by its first rows, so that even a ragged one has one."""
+    if isinstance(value, list | tuple) and value:
+        return (len(value), *_shape(value[0]))
+    return tuple(np.shape(value))
 
 
 def _per_row(value: Any, shape: tuple[int, ...]) -> Any:
     """Repeat an input that is given once for all rows."""
-    shared = value is not None and np.shape(value) == shape[1:]
+    shared = value is not None and _shape(value) == shape[1:]
     return [value] * shape[0] if shared else value
+
+
+def _length(name: str, value: Any, dimension: int = 0) -> int:
+    """The size of an axis, from an input that has it as that dimension."""
+    if value is None:
+        raise TypeError(f"{name} must be given")
+    shape = _shape(value)
+    if 0 in shape:
+        raise ValueError(f"{name} must not be empty, but has the shape {shape}")
+    if len(shape) <= dimension:
+        raise ValueError(f"{name} must have a rank above {dimension}, but has the shape {shape}")
+    return int(shape[dimension])
 
 
 def _also_named(names: dict[str, str]) -> Any:
@@ -89,7 +109,7 @@ def model(x, lambda_, group, sigma, y=None, *, Row=None, Group=None):
     Axes:
         Row: The rows of the data.
     """
-    Row = Row or len(x)
+    Row = Row or _length("x", x)
     Group = Group or int(np.max(group)) + 1
     x = _input("x", x, float, (Row, 3))
     lambda_ = _input("lambda", lambda_, float, (), at_least=0.0)
