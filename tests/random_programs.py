@@ -52,6 +52,8 @@ class Writer:
         sizes = self.pick(["333", "222", "223", "233", "323", "234", "325", "421", "331"])
         self.sizes = dict(zip(AXES, map(int, sizes), strict=True))
         self.open = {axis for axis in AXES if self.random.random() < 0.15}
+        self.widths = [axis for axis in AXES if axis not in self.open]
+        self.declarations = []  # cells and defines
         self.lines = []
         self.spaces = set()
         self.morphisms = []
@@ -321,6 +323,117 @@ class Writer:
             finer = [each for each in GROUPINGS if group in each[0] and each[1] == rows]
             self.block(scope, self.pick(finer), reads, level + 1)
 
+    def define(self, expression):
+        name = self.fresh("d")
+        self.declarations.append(f"define {name} = {expression}")
+        return name
+
+    def link(self, domain, codomain, families=("Normal", "Laplace", None)):
+        family = self.pick(families)
+        listed = self.network() + ["role=function"] * (family is None)
+        sides = " * ".join(map(self.space, domain)), self.space(codomain)
+        return self.declare(*sides, listed, family)
+
+    def links(self, domain, codomain, depth):
+        """A morphism expression between two spaces."""
+        middle, left, right = (self.pick(self.widths) for _ in range(3))
+        form = self.pick(["one", ">>", "<<", "stack", "repeat", "fan", "@"]) if depth else "one"
+        if form == "one":
+            return self.link(domain, codomain)
+        if form in ("stack", "repeat"):
+            loop = f"{form}({self.links(domain, domain, depth - 1)}, 2)"
+            return f"({loop} >> {self.link(domain, codomain)})"
+        first = self.links(domain, middle, depth - 1)
+        if form in (">>", "<<"):
+            second = self.links(middle, codomain, depth - 1)
+            return f"({first} >> {second})" if form == ">>" else f"({second} << {first})"
+        fan = f"fan({first}, {self.link(domain, left)})"
+        if form == "fan":
+            return f"({fan} >> {self.link(middle + left, codomain)})"
+        # The two sides take the widths in the other order, so the value is cut anew.
+        product = f"({self.links(left, right, depth - 1)} @ {self.link(middle, left)})"
+        return f"({fan} >> {product} >> {self.link(right + left, codomain)})"
+
+    def chain(self, scope):
+        domain, middle, codomain = (self.pick(self.widths) for _ in range(3))
+        links = f"{self.links(domain, middle, 2)} >> {self.link(middle, codomain, ['Normal'])}"
+        drawn = f"{self.define(links)}({self.bounded(domain, scope)})"
+        if self.random.random() < 0.5:
+            self.step(f"observe {self.fresh('y')} <- {drawn}")
+        else:
+            scope.append(Bound(self.fresh("s"), codomain))
+            self.step(f"sample {scope[-1].name} <- {drawn}")
+
+    def bounded(self, shape, scope):
+        return self.let(f"tanh({self.value(shape, scope, 2)})")
+
+    def cell(self, entry, state, scope, write_steps):
+        """`write_steps` takes the cell's scope, and gives what the cell returns."""
+        outer, self.lines = self.lines, []
+        result = write_steps([*scope, entry, state])
+        kind = state.classes or self.space(state.shape)
+        header = f"({entry.name}, {state.name}) : {self.space(entry.shape)} * {kind} -> {kind}"
+        name = self.fresh("cell")
+        self.declarations += [f"program {name}{header}", *self.lines, f"    return {result}"]
+        self.lines = outer
+        return name
+
+    def one_scan(self, width, state, scope, outputs, nests):
+        def write_steps(inner):
+            before = inner[-1].name
+            forms = [self.sample, self.sample, self.observe, self.score, self.block, self.kernel]
+            for _ in range(self.random.randint(1, 2)):
+                self.pick(forms + [lambda each: self.scan(each, False)] * nests)(inner)
+            return self.let(f"0.5 * {before} + tanh({self.value(state, inner, 3)})")
+
+        leading = ""
+        if self.random.random() < 0.3:
+            width, given = self.pick(self.widths), width
+            leading = f"{self.links(given, width, 1)} >> "
+        if self.random.random() < 0.25:
+            cell = self.link(width + state, state)
+        else:
+            entry, before = Bound(self.fresh("e"), width), Bound(self.fresh("h"), state)
+            cell = self.cell(entry, before, scope, write_steps)
+        start = self.pick(["zeros", "learned", None]) or self.bounded(state, scope)
+        order = self.pick(["false", "false", "true"])
+        return f"{leading}scan({cell}, init={start}, outputs={outputs}, reverse={order})"
+
+    def scan(self, scope, nests=True):
+        """A cell reads all that is in scope, so it may be well typed only where it is scanned."""
+        time = self.pick(AXES)
+        width, middle, state = (self.pick(self.widths) for _ in range(3))
+        sequence, outputs = self.bounded(time + width, scope), self.pick(["last", "all"])
+        lower = ""
+        if self.random.random() < 0.25:
+            lower = f"{self.one_scan(width, middle, scope, 'all', nests)} >> "
+            width = middle
+        links = lower + self.one_scan(width, state, scope, outputs, nests)
+        scope.append(Bound(self.fresh("s"), time * (outputs == "all") + state))
+        self.step(f"sample {scope[-1].name} <- {self.define(links)}({sequence})")
+        self.step(f"score {self.fresh('w')} = sum({'sum' * (outputs == 'all')}({scope[-1].name}))")
+
+    def marginal_scan(self, scope):
+        width, classes = self.pick(self.widths), self.pick("AB")
+
+        def write_steps(inner):
+            latent = Bound(self.fresh("z"), "", classes)
+            logits = self.let(
+                f"x{classes} * real({inner[-1].name}) + {self.value(classes, inner, 2)}"
+            )
+            self.step(f"marginalize {latent.name} : {classes} <- Categorical(logits={logits})")
+            mean = self.let(f"x{classes}[{latent.name}] + {self.value('', [*inner, latent], 2)}", 2)
+            law = f"{self.pick(LOCATION_FAMILIES)}(loc={mean}, scale=1.2)"
+            self.step(f"observe {self.fresh('y')} <- {law}", 2)
+            return latent.name
+
+        sequence = self.bounded(self.pick(AXES) + width, scope)
+        start = self.let(f"softmax({self.bounded(classes, scope)})")
+        entry, before = Bound(self.fresh("e"), width), Bound(self.fresh("h"), "", classes)
+        cell = self.cell(entry, before, scope, write_steps)
+        scan = f"scan({cell}, init={start}, reverse={self.pick(['false', 'true'])})"
+        self.step(f"sample {self.fresh('s')} <- {self.define(scan)}({sequence})")
+
     def program(self):
         scope = [Bound(f"x{shape}", shape) for shape in [*AXES, "AB"]]
         scope += [Bound(f"i{own}{classes}", own, classes) for own, classes in MAPS]
@@ -337,14 +450,20 @@ class Writer:
             self.pick([self.kernel, self.kernel, self.function, self.attention])(scope)
         for _ in range(self.random.randint(2, 4)):
             self.pick([self.score, self.observe, self.block, self.block])(scope)
+        if self.widths and self.random.random() < 0.6:
+            self.pick([self.chain, self.scan, self.scan, self.marginal_scan])(scope)
         objects = [
             f"object {axis} : FinSet {'_' if axis in self.open else size}"
             for axis, size in self.sizes.items()
         ]
         objects += [f"object R{width} : Real {width}" for width in sorted(self.spaces)]
         objects += self.morphisms
-        header = f"program model({parameters}) : A -> A"
-        return "\n".join([*objects, HELPER, header, *self.lines, f"    return {scope[-1].name}\n"])
+        model = [
+            f"program model({parameters}) : A -> A",
+            *self.lines,
+            f"    return {scope[-1].name}",
+        ]
+        return "\n".join([*objects, HELPER, *self.declarations, *model, ""])
 
 
 FORMS = [

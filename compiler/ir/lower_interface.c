@@ -31,8 +31,9 @@ static int input_place(const QiecParameter *parameter) {
 }
 
 static bool is_numeric(const QiecType *type) {
+    const QiecType over_classes = {ELEMENT_INT, .shape = {&type->classes, type->classes != NULL}};
     return type->element >= ELEMENT_BOOL && type->element <= ELEMENT_LOG_WEIGHT &&
-           discharge_can_hold(type);
+           discharge_can_hold(type) && discharge_can_hold(&over_classes);
 }
 
 static void add_input(Lowerer *lowerer, const QiecParameter *parameter) {
@@ -132,10 +133,13 @@ bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry) {
     }
     ir_map_extents(builder->arena, builder->model);
     find_extent_sources(builder->model);
+    if (!has_only_extents(builder, entry)) {
+        return false;
+    }
     VECTOR_EACH (parameter, &entry->parameters) {
         lower_parameter(lowerer, parameter);
     }
-    return has_only_extents(builder, entry);
+    return true;
 }
 
 // A variable of that name that holds exactly what a view shows.

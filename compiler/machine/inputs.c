@@ -166,7 +166,7 @@ static void require_extents(const Binder *binder) {
         } else if (empty != NULL) {
             diagnose_error(
                 binder->diagnostics, empty->span, "qiec-run-static",
-                "the input `%s` must be %s with `%s` at least 1, but is empty along that",
+                "the input `%s` must be %s, where `%s` is at least 1, but that axis is empty",
                 empty->name, qiec_type_text(binder->arena, empty->type), name);
         } else {
             diagnose_error(binder->diagnostics, binder->entry->span, "qiec-run-static",

@@ -104,6 +104,7 @@ static bool refuse_form(Resolver *resolver, Span span, const char *fault) {
     diagnose_error(resolver->diagnostics, span, "marginal-cell",
                    "`%s` returns the latent that it sums out, so %s", resolver->frame->symbol->name,
                    fault);
+    resolver->program->is_halted = true;
     return false;
 }
 

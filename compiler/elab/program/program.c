@@ -39,6 +39,11 @@ bool name_is_input(const Name *name) {
     return name->kind == NAME_FREE || name->kind == NAME_HEADER;
 }
 
+bool name_stands_for_factor(const Name *name) {
+    return name->kind == NAME_HEADER ? !name->input.in_header
+                                     : name->kind == NAME_FREE && name->domain_factor != NULL;
+}
+
 Name *name_whole(Name *name) {
     while (name->whole != NULL) {
         name = name->whole;
@@ -88,6 +93,7 @@ static void resolve_program(Program *program, const ProgramSymbol *symbol, Map s
     } else {
         resolve_results(&resolver, symbol->syntax);
     }
+    resolve_list_domain_inputs(&resolver);
     program->codomain = frame.codomain;
 }
 
@@ -152,8 +158,15 @@ static void finish_computation(Program *program) {
     QiecComputation *computation = program->computation;
     emit_results(program);
     extent_finish(program);
+    VECTOR_EACH (name, &program->domain_inputs) {
+        if ((*name)->is_listed) {
+            VECTOR_PUSH(program->arena, &computation->parameters, (*name)->input);
+        }
+    }
     VECTOR_EACH (name, &program->inputs) {
-        VECTOR_PUSH(program->arena, &computation->parameters, (*name)->input);
+        if (!(*name)->is_domain_input) {
+            VECTOR_PUSH(program->arena, &computation->parameters, (*name)->input);
+        }
     }
     VECTOR_EACH (extent, &computation->extents) {
         VECTOR_PUSH(program->arena, &computation->binders,

@@ -28,9 +28,10 @@ struct Program {
     LatentWeights latent_weights;
     Steps steps;
     VECTOR(WrittenResult) results;
-    const Object *codomain;     // NULL if it is not declared
-    VECTOR(Name *) bound_names; // by the header or a step, in order
-    VECTOR(Name *) inputs;      // in the order of the entry's parameters
+    const Object *codomain;       // NULL if it is not declared
+    VECTOR(Name *) bound_names;   // by the header or a step, in order
+    VECTOR(Name *) inputs;        // in the order of their first use
+    VECTOR(Name *) domain_inputs; // those that the entry takes first, in the domain's order
     VECTOR(Name *) names_by_slot;
     Map open_axes_by_binder;
     VECTOR(OpenAxis *) open_axes;
@@ -56,6 +57,8 @@ const QiecVariable *name_define(Program *program, Name *name, const QiecType *ty
 // The name whose variable the value refers to, or NULL.
 Name *name_of_value(const Program *program, const QiecValue *value);
 bool name_is_input(const Name *name);
+// Whether it is an input that a bare parameter or a factor of a domain has made.
+bool name_stands_for_factor(const Name *name);
 // The name itself, unless it is an entry: then the outermost sequence that it is a part of.
 Name *name_whole(Name *name);
 // The plate of a value whose first `rank` axes are plate axes.

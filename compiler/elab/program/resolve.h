@@ -175,6 +175,8 @@ Name *resolve_result(Resolver *resolver, const Syntax *name);
 
 // False if the body cannot be understood without it.
 bool resolve_header(Resolver *resolver);
+// Once the steps are resolved, since a finite factor is an input only if a link reads it.
+void resolve_list_domain_inputs(Resolver *resolver);
 void resolve_codomain(Resolver *resolver);
 // The type of a typed parameter, or NULL after an error.
 const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *nonnegative);

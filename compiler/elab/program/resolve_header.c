@@ -69,6 +69,24 @@ static void add_domain_inputs(Resolver *resolver, const Object *domain, Span spa
     }
 }
 
+void resolve_list_domain_inputs(Resolver *resolver) {
+    const Frame *frame = resolver->frame;
+    const Syntax *parameters = frame->symbol->syntax->program.parameters;
+    if (frame->domain == NULL ||
+        (syntax_count(parameters) > 0 && parameters->items[0]->kind != SYNTAX_PAIR)) {
+        return;
+    }
+    VECTOR_EACH (factor, &frame->domain->factors) {
+        const char *object = (*factor)->name;
+        Name *name =
+            object != NULL ? map_get(&frame->names, text_lower(resolver->arena, object)) : NULL;
+        if (name != NULL && !name->is_domain_input && name_stands_for_factor(name)) {
+            name->is_domain_input = true;
+            VECTOR_PUSH(resolver->arena, &resolver->program->domain_inputs, name);
+        }
+    }
+}
+
 static void add_bare_parameters(Resolver *resolver, const Object *domain, const Syntax *names) {
     bool fits = domain != NULL && names->count == domain->factors.count;
     if (domain != NULL && !fits) {

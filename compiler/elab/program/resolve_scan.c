@@ -5,15 +5,15 @@ static void lengthen(size_t *time_rank, size_t rank) {
     *time_rank = rank > *time_rank ? rank : *time_rank;
 }
 
-static bool stands_for_domain(const Resolver *resolver, const Name *name) {
+// The parameters of a posterior program have the types of its model's latents.
+static bool can_gain_axes(const Resolver *resolver, const Name *name) {
     const Syntax *options = resolve_entry_frame(resolver)->symbol->syntax->program.options;
-    return name->kind == NAME_HEADER
-               ? !name->input.in_header && options_find(options, "posterior_of") == NULL
-               : name->kind == NAME_FREE && name->domain_factor != NULL;
+    return name_stands_for_factor(name) &&
+           (name->kind == NAME_FREE || options_find(options, "posterior_of") == NULL);
 }
 
 void resolve_as_sequence(Resolver *resolver, Name *name, size_t time_rank) {
-    if (name->whole != NULL || stands_for_domain(resolver, name)) {
+    if (name->whole != NULL || can_gain_axes(resolver, name)) {
         if (name->whole == NULL && name->time_rank == 0) {
             VECTOR_PUSH(resolver->arena, &resolver->program->scanned_domain, name);
         }

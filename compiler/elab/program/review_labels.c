@@ -4,6 +4,7 @@
 typedef struct {
     Program *program;
     Map labels; // to the outermost scan around the first step that has each, or else to that step
+    const Step *blamed; // one error is enough for a scan
 } Review;
 
 static void review_steps(Review *review, const Steps *steps, const Step *scan) {
@@ -22,7 +23,9 @@ static void review_steps(Review *review, const Steps *steps, const Step *scan) {
         const Step *earlier = map_get(&review->labels, label);
         if (earlier == NULL) {
             map_put(review->program->arena, &review->labels, label, owner);
-        } else if (scan != NULL || earlier->kind == STEP_SCAN) {
+        } else if ((scan != NULL || earlier->kind == STEP_SCAN) && owner != review->blamed) {
+            review->blamed = owner;
+            review->program->is_halted = true;
             diagnose_error(review->program->diagnostics, owner->span, "scan-label",
                            "a site of a scan needs a label of its own, but `%s` is that of a site "
                            "%s and of one %s; rename one of them",

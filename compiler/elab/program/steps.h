@@ -40,6 +40,7 @@ struct Name {
     bool is_read;
     bool is_observed;
     bool is_weight;              // a site that `weights=latent` makes
+    bool is_domain_input;        // named after a factor of the entry's domain
     bool is_implied;             // an input that a morphism names
     bool in_block;               // bound by a `marginalize` block that has not ended
     bool has_ended;              // with its block
