@@ -1,7 +1,10 @@
 // Chains and scans: the inputs and sites that they make, what is refused, and the limits. Their
 // densities are in numeric/test_chains.py.
+#include <math.h>
+
 #include "base/limits.h"
 #include "tests/support/compile.h"
+#include "tests/support/ir_check.h"
 #include "tests/support/marks.h"
 #include "tests/support/outcome.h"
 #include "tests/support/test.h"
@@ -270,6 +273,41 @@ static void errors_name_the_shape_that_is_wanted(void **state) {
     assert_contains(failure(state, "{'v': [[1]], 'y': [[1]]}", "{'s@1': [0]}"), "no such site");
 }
 
+#define TOTAL                                                                                      \
+    "program total(u : Tensor[Real]([2, 1])) : Row -> V\n  sample all <- sums(u)\n"                \
+    "  let t = sum(sum(all))\n  return t\n"
+
+static void a_scan_that_cannot_stay_a_loop_runs_only_on_the_machine(void **state) {
+    Arena *arena = test_arena(state);
+    const char *in_block =
+        whole(state, TOTAL
+              "program p : Row -> V\n  let one = 1.0\n  marginalize z <- Bernoulli(probs=0.5)\n"
+              "    let u = [[real(z)], [one]]\n    let t <- total(u)\n    score s = t\n"
+              "  return one\n");
+    assert_close(test_log_joint(arena, in_block, "{}", "{}"), log(0.5 * (exp(1) + exp(3))), 1e-12);
+    assert_contains(test_ir_refusal(arena, in_block, &RICH_PROFILE), "enclosed-scan");
+
+    // Each draw is resumed twice, so the two visits make four paths: 1 2, 1 3, 4 5 and 4 6.
+    const char *forked = whole(
+        state,
+        "handler both for Random : Real -> Real [introduces=!{random}]\n"
+        "  sample[a : Type](at, law) resumes omega =>\n"
+        "    let left <- perform random.sample[a](at, law)\n    let first <- resume(left)\n"
+        "    let right <- perform random.sample[a](at, law)\n    let second <- resume(right)\n"
+        "    return first + second\n"
+        "program step(x, h) : V * V -> V\n  sample d <- Normal(loc=h, scale=1.0)\n  return d\n"
+        "define walk = scan(step, outputs=all)\n"
+        "program total : Row -> V\n  let u = [[0.0], [0.0]]\n  sample all <- walk(u)\n"
+        "  let t = 10.0 * all[0, 0] + all[1, 0]\n  return t\n"
+        "define fork() : Real !{random} =\n  handle random with both in\n    total()\n"
+        "program p : Row -> V\n  let t <- fork()\n  return t\n");
+    const char *sites = "{'d@0': [1], 'd@1': [2], 'd@2': [3], 'd@3': [4], 'd@4': [5], 'd@5': [6]}";
+    const Run *run = test_outcome(arena, forked, "{}", sites, (RunOptions){0}).run;
+    assert_non_null(run);
+    assert_close(run->value.entries->real, 12 + 13 + 45 + 46, 0);
+    assert_contains(test_ir_refusal(arena, forked, &RICH_PROFILE), "handled-scan");
+}
+
 static void expect_limit(void **state, const char *source) {
     Diagnostics diagnostics = {.arena = test_arena(state)};
     assert_null(test_try_compile(test_arena(state), whole(state, source), &diagnostics));
@@ -320,6 +358,7 @@ int main(void) {
         ARENA_TEST(marginal_scans_that_fail),
         ARENA_TEST(a_cell_may_be_typed_only_in_its_scan),
         ARENA_TEST(errors_name_the_shape_that_is_wanted),
+        ARENA_TEST(a_scan_that_cannot_stay_a_loop_runs_only_on_the_machine),
         ARENA_TEST(work_and_depth_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -134,8 +134,11 @@ static void give_time_axes(Program *program, Name *factor) {
     }
     const QiecType *type =
         sequence_type(program, factor, factor->time_rank, factor->variable->type);
-    factor->variable->type = type != NULL ? type : factor->variable->type;
-    factor->plate = plate_of_type(factor->variable->type, 0);
+    program->is_halted |= type == NULL;
+    if (type != NULL) {
+        factor->variable->type = type;
+        factor->plate = plate_of_type(type, 0);
+    }
 }
 
 void host_infer(Program *program) {

@@ -1,6 +1,9 @@
 // `scan`: its sequences, its first state, and the steps of one visit.
 #include "elab/program/chain.h"
 
+// In operations: its state, its position, its first state and its entries, each with a scope.
+enum { SIZE_OF_A_SCAN = 16 };
+
 static void lengthen(size_t *time_rank, size_t rank) {
     *time_rank = rank > *time_rank ? rank : *time_rank;
 }
@@ -202,7 +205,8 @@ static bool resolve_visit(Chain *chain, ChainLinks leading, ChainLink link, cons
 static bool resolve_inside(Chain *chain, WrittenScan *scan, ChainLinks leading, ChainLink link,
                            const char *label, const Flow *sequences) {
     Resolver *resolver = chain->resolver;
-    if (!resolve_nest(resolver, chain->span)) {
+    if (!program_spend(resolver->program, chain->span, SIZE_OF_A_SCAN) ||
+        !resolve_nest(resolver, chain->span)) {
         return false;
     }
     Chain inside = *chain;

@@ -283,7 +283,23 @@ static bool is_under_handler(Discharger *work) {
     return false;
 }
 
+// Only a program that is called, and has no effects, can scan there.
+static bool is_enclosed(const Discharger *work) {
+    const Region *region = work->region;
+    while (region != NULL && region->close != close_block && !region->ends_function) {
+        region = region->outer;
+    }
+    return region != NULL;
+}
+
 void step_scan(Discharger *work, const QiecTerm *term) {
+    if (is_enclosed(work)) {
+        work_refuse(work, "enclosed-scan",
+                    "the scan `%s` stays a loop in a generated model, so it cannot be in a "
+                    "`marginalize` or a recursion; run its program before that",
+                    term->variable->name);
+        return;
+    }
     if (work->path.guard != NULL || is_under_handler(work)) {
         work_refuse(work, work->path.guard != NULL ? "conditional-scan" : "handled-scan",
                     "the scan `%s` stays a loop in a generated model, so %s; run its program %s",
