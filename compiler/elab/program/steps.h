@@ -47,10 +47,10 @@ struct Name {
     bool is_index;               // a subscript, or the base of one
     bool is_read_whole;          // other than as the base of a value's subscript
     bool is_positioned;          // an operand of arithmetic or of an ordering
+    bool is_summed_out;          // the name of a marginal scan, which holds nothing
     size_t subscripts;           // the most that it takes at once
     size_t bound_before;         // how many names were bound when it was first read
     const Object *domain_factor; // the finite factor of the domain that it is named after
-    bool is_summed_out;          // the name of a marginal scan, which holds nothing
     const WrittenScan *scan;     // the innermost one around an entry, or around a block's name
     Name *whole;                 // of an entry: the sequence that it is one position of
     size_t time_rank; // the axes that scans add to an entry, or to a factor of the domain
@@ -65,14 +65,14 @@ struct Name {
 
     // Found by typing. After an error, the variable stays NULL and readers fail in silence.
     bool has_failed;
-    bool is_listed; // among the program's inputs
+    bool is_listed;         // among the program's inputs
+    bool takes_every_class; // a binder of a `factor`, or a summed-out latent
+    bool joins_objects;     // its first axis comes from two objects of one extent
     QiecParameter input;
     QiecVariable *variable;
     const QiecValue *definition; // of a `let`
     const Family *drawn_from;    // of a site
     const QiecAxis *classes;     // of a categorical draw or a finite domain parameter
-    bool takes_every_class;      // a binder of a `factor`, or a summed-out latent
-    bool joins_objects;          // its first axis comes from two objects of one extent
 };
 
 typedef enum {
