@@ -77,7 +77,7 @@ static void inputs_and_sites(void **state) {
     static const char *const CASES[][2] = {
         {DRAW("W", "stack(stack(f, 2) >> bend, 2)", "", ""),
          "domain w Real[W:2]; f_param_weight; f_copy1_param_weight; bend_param_weight; "
-         "f_copy1_copy1_param_weight; bend_copy1_param_weight; "
+         "f_copy0_copy1_param_weight; f_copy1_copy1_param_weight; bend_copy1_param_weight; "
          "sites x_chain_1 x_chain_2 x_chain_4 x_chain_5"},
         {DRAW("W", "stack(scan(k, init=learned, outputs=all), 2)", "", ""),
          "domain w Real[w_extent, W:2]; k_scan_init; k_param_weight; k_copy1_scan_init; "

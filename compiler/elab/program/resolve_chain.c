@@ -20,7 +20,9 @@ static void lay_out(Arena *arena, const Morphism *morphism, const char *suffix, 
         return;
     }
     for (int64_t i = 0; i < (repeats ? morphism->count : 2); i++) {
-        bool is_copy = kind == MORPHISM_STACK && i > 0;
+        // Within a copy the first is numbered too, or it would be named as a copy of the original.
+        bool is_copy =
+            kind == MORPHISM_STACK && (i > 0 || (*suffix != '\0' && morphism->count > 1));
         lay_out(arena, morphism->parts.items[repeats ? 0 : i],
                 is_copy ? text_format(arena, "_copy%lld%s", (long long)i, suffix) : suffix, links);
     }
