@@ -1,20 +1,10 @@
-"""The case files of ../shared, and which of them the compiler is meant to take so far."""
+"""The case files of ../shared."""
 
 import json
 from dataclasses import dataclass
 
 import pytest
 from harness import SHARED
-
-# Their programs use chains or scans. A list, so that no failure can join it.
-NOT_SUPPORTED_YET = (
-    "gallery/continuous_hmm",
-    "gallery/linear_gaussian_ssm",
-    "gallery/stacked_rnn_lm",
-    "gallery/stochastic_volatility",
-    "rejected/scan_init_unbound",
-    "rejected/scan_site_clash",
-)
 
 
 @dataclass(frozen=True)
@@ -43,8 +33,8 @@ class Case:
 
     @property
     def promised(self):
-        """Whether it must hold. Any other case may be refused as not supported yet."""
-        return self["language"] == "0.70" and self.name not in NOT_SUPPORTED_YET
+        """Whether it must hold. A case for an older release is refused."""
+        return self["language"] == "0.70"
 
 
 def load_cases():

@@ -18,7 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from cases import CASES, errors_in
+from cases import CASES
 from gallery import uncased_models
 from harness import BINARY, TARGETS, run_qvrbuild, runtime_settings
 from hostile_names import hostile_models, model_of_own_words
@@ -41,14 +41,7 @@ def model_of_case(case):
 
 
 def case_models():
-    """Those that the matrix must hold, and any other case that the compiler takes by now."""
-    scored = [case for case in CASES if "points" in case and case["language"] == "0.70"]
-    optional = [case for case in scored if not case.promised]
-    sources = [case.source for case in optional]
-    errors = errors_in(run_qvrbuild("check", "--format=json", *sources)) if sources else []
-    failed = {error["file"] for error in errors}
-    left_out = {case.name for case in optional if str(case.source) in failed}
-    models = [model_of_case(case) for case in scored if case.name not in left_out]
+    models = [model_of_case(case) for case in CASES if "points" in case and case.promised]
     return [model for model in models if model.points]
 
 

@@ -76,17 +76,6 @@ def test_promised_case_holds(qvrbuild, run, case):
     assert_holds(qvrbuild, run, case)
 
 
-@each_case(lambda case: not case.promised and case["language"] == "0.70")
-def test_other_case_holds_or_is_not_supported_yet(qvrbuild, run, case):
-    errors = errors_in(qvrbuild("check", case.source, "--format", "json"))
-    if not any(map(is_unsupported, errors)):
-        assert_holds(qvrbuild, run, case)
-        return
-    assert all(is_located(error, case.source) for error in errors)
-    if "error" not in case:
-        assert all(map(is_unsupported, errors)), "valid source was called wrong"
-
-
 @each_case(lambda case: case["language"] != "0.70")
 def test_case_for_an_older_release_is_not_read_as_current(qvrbuild, case):
     result = qvrbuild("check", case.source, "--language", case["language"], "--format", "json")

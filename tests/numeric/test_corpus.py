@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from cases import CASES, each, errors_in, is_located, is_unsupported
+from cases import CASES, each, errors_in, is_located
 from harness import SHARED
 
 CORPUS = SHARED / "corpus"
@@ -41,4 +41,4 @@ def test_output_is_well_formed_or_the_refusal_is_located(qvrbuild, stanc, path, 
 def test_current_source_is_never_called_wrong(qvrbuild, path):
     errors = errors_in(qvrbuild("check", path, "--format", "json"))
     # The gallery goes back to 0.56, and only a file that has a case says what it was written for.
-    assert [e for e in errors if not is_unsupported(e) and e["code"] != "old-syntax"] == []
+    assert [e for e in errors if e["code"] != "old-syntax"] == []
