@@ -11,6 +11,10 @@ static const PlatedLibrary LIBRARY = {
     .drawn_int = "$1",
     .log_indicator = "jnp.where($1, 0.0, -jnp.inf)",
     .positive_definite = "constraints.positive_definite",
+    .stackable = "_PerVisit($1, $2)",
+    // Each gives its parameters one rank, and has a fixed support.
+    .stacking_families = "Normal Laplace Logistic Gumbel LogNormal HalfNormal Exponential Gamma "
+                         "Beta Bernoulli Poisson",
 };
 
 static bool has_primitive(Primitive primitive) {

@@ -250,6 +250,50 @@ class _Law(dist.Distribution):
         return self.density(*self.over_rows(batch, point)).reshape(batch)
 
 
+class _PerVisit(dist.Distribution):
+    """A law inside a scan, which stacks its parameters over the visits whatever their ranks.
+
+    They would then broadcast wrongly, so each visit is still scored by itself.
+    """
+
+    # The scan finds the new batch shape from this.
+    arg_constraints = {"cells": constraints.real}  # noqa: RUF012
+    pytree_data_fields = ("law", "cells", "_support")
+
+    def __init__(self, law: Any, plates: tuple[int, ...]) -> None:
+        self.law, self.cells, self._support = law.expand(plates), jnp.zeros(plates), law.support
+        if not law.support.is_discrete:
+            spread = functools.partial(jnp.broadcast_to, shape=self.law.shape())
+            self._support = jax.tree.map(spread, law.support)
+        super().__init__(plates, law.event_shape)
+
+    @property
+    def support(self) -> Any:
+        return self._support
+
+    @property
+    def has_enumerate_support(self) -> Any:
+        return self.law.has_enumerate_support
+
+    def enumerate_support(self, expand: bool = True) -> Any:
+        values = jax.tree.map(lambda each: each[0], self.law) if self.is_stacked() else self.law
+        return values.enumerate_support(expand)
+
+    def is_stacked(self) -> bool:
+        return bool(self.cells.ndim > len(self.law.batch_shape))
+
+    def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> Any:
+        if not self.is_stacked():
+            return self.law.sample(key, sample_shape)
+        draw = jax.vmap(lambda law, key: law.sample(key, sample_shape), out_axes=len(sample_shape))
+        return draw(self.law, jax.random.split(key, len(self.cells)))
+
+    def log_prob(self, value: Any) -> Any:
+        if not self.is_stacked():
+            return self.law.log_prob(value)
+        return jax.vmap(lambda law, each: law.log_prob(each))(self.law, value)
+
+
 class _Squeeze(dist.transforms.Transform):
     """From the line to an interval, either end of which may be infinite.
 

@@ -84,9 +84,7 @@ static void enter_plates(PythonRenderer *renderer, IrIndices batch) {
 }
 
 void plated_enter(PythonRenderer *renderer, const IrStatement *statement) {
-    enter_plates(renderer, statement == NULL
-                               ? (IrIndices){0}
-                               : ir_indices_slice(statement->indices, 0, statement->batch_rank));
+    enter_plates(renderer, statement == NULL ? (IrIndices){0} : plated_batch(renderer, statement));
 }
 
 static void write_draw(PythonRenderer *renderer, const IrVariable *variable, Code draw) {

@@ -16,6 +16,9 @@ typedef struct {
     // Law, then `, support` or nothing: the same law, but that it scores any value and cannot be
     // enumerated. NULL if the library's laws score any value as they are.
     const char *lenient;
+    // Law, shape of its plates: one that is still right once the library's scan has stacked its
+    // parameters over the visits. Then the names of the families that need no such help.
+    const char *stackable, *stacking_families;
 } PlatedLibrary;
 
 typedef struct {
@@ -35,6 +38,8 @@ Code plated_keep(PythonRenderer *renderer, const IrVariable *variable, Code valu
 // plated_law.c
 Code plated_noise(PythonRenderer *renderer, const IrStatement *site, Code law);
 
+// The indices of a statement that are plates. Any others of a site are part of its event.
+IrIndices plated_batch(const PythonRenderer *renderer, const IrStatement *statement);
 // A site's distribution. `may_leave` says that its value may be outside the support.
 Code plated_site_law(PythonRenderer *renderer, const IrStatement *site, const Code *operands,
                      bool may_leave);

@@ -116,18 +116,27 @@ static Code native_law(PythonRenderer *renderer, const IrStatement *site, const 
     return law;
 }
 
+// NumPyro's autoguides fail at a plate inside a scan. They take no discrete latent anyway, and a
+// Gibbs sampler needs its entries apart.
+IrIndices plated_batch(const PythonRenderer *renderer, const IrStatement *statement) {
+    bool is_event = renderer->counters.count > 0 && statement->kind == IR_SAMPLE &&
+                    statement->variable->element == ELEMENT_REAL;
+    return ir_indices_slice(statement->indices, 0, is_event ? 0 : statement->batch_rank);
+}
+
 // Plates give a law its batch axes. The axes after those it must have itself, as part of its event.
 static Code with_event_axes(PythonRenderer *renderer, const IrStatement *site, Code law) {
     IrIndices indices = site->indices;
-    if (site->batch_rank == indices.count) {
+    size_t batch_rank = plated_batch(renderer, site).count;
+    if (batch_rank == indices.count) {
         return law;
     }
-    size_t first = site->batch_rank;
+    size_t first = batch_rank;
     bool lacks_one = false;
     for (size_t i = 0; i < indices.count; i++) {
         bool is_read = ir_reads_index(site->law, indices.items[i]);
         first = is_read && i < first ? i : first;
-        lacks_one |= !is_read && i >= site->batch_rank;
+        lacks_one |= !is_read && i >= batch_rank;
     }
     Arena *arena = renderer->arena;
     if (lacks_one) {
@@ -135,12 +144,25 @@ static Code with_event_axes(PythonRenderer *renderer, const IrStatement *site, C
         law = CODE_FILL(arena, "$1.expand($2)", law, array_shape(&renderer->printer, axes));
     }
     return CODE_FILL(arena, "$1.to_event($2)", law,
-                     code_integer(arena, (int64_t)(indices.count - site->batch_rank)));
+                     code_integer(arena, (int64_t)(indices.count - batch_rank)));
+}
+
+static bool stacks_by_itself(const Plated *plated, const IrStatement *site) {
+    return site->defined == NULL &&
+           text_among(site->law->family->name, plated->library->stacking_families);
 }
 
 Code plated_site_law(PythonRenderer *renderer, const IrStatement *site, const Code *operands,
                      bool may_leave) {
-    return with_event_axes(renderer, site,
-                           site->defined != NULL ? defined_law(renderer, site, operands)
-                                                 : native_law(renderer, site, operands, may_leave));
+    const Plated *plated = renderer->state;
+    Code law =
+        with_event_axes(renderer, site,
+                        site->defined != NULL ? defined_law(renderer, site, operands)
+                                              : native_law(renderer, site, operands, may_leave));
+    if (renderer->counters.count == 0 || stacks_by_itself(plated, site)) {
+        return law;
+    }
+    IrIndices batch = plated_batch(renderer, site);
+    return CODE_FILL(renderer->arena, plated->library->stackable, law,
+                     array_shape(&renderer->printer, ir_indices_shape(renderer->arena, batch)));
 }

@@ -115,8 +115,7 @@ def model(pushes, signals=None, gauge=None, *, pushes_extent=None, signals_exten
 
     def _step(smoothed_chain_1_state, pushes_t):
         expected = pull * smoothed_chain_1_state + pushes_t
-        with numpyro.plate("Level", 1):
-            level = numpyro.sample("level", dist.Normal(expected, 0.5))
+        level = numpyro.sample("level", dist.Normal(expected, 0.5).to_event(1))
         return level, level
 
     smoothed_chain_1_state, smoothed_chain_1 = control_flow.scan(_step, smoothed_chain_1_state, pushes)
