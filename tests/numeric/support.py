@@ -77,9 +77,10 @@ def totals(words, results):
         rows.append([target, *(counts[word] or "" for word in used), *(n or "" for n in extras)])
     emitted = sum(word != "refused" for word in counted.values())
     return (
-        f"Of the {len(counted):,} cells of the families and the gallery's cases, {emitted:,} are emitted "
-        f"({emitted / len(counted):.1%}). The last two columns count the passes that also checked "
-        "a gradient and a forward draw.\n\n" + table(["Target", *used, "gradient", "draw"], rows)
+        f"Of the {len(counted):,} cells of the families and the gallery's cases, {emitted:,} are "
+        f"emitted ({emitted / len(counted):.1%}). The last two columns count the passes that also "
+        "checked a gradient and a forward draw.\n\n"
+        + table(["Target", *used, "gradient", "draw"], rows)
     )
 
 
@@ -93,8 +94,8 @@ def gallery_totals(words):
             lacks[gallery.lack_of(path)].append(f"`{path.stem}`")
     return (
         f"The whole gallery is {len(gallery.FILES)} files, or {gallery.CELL_COUNT} cells. Of them "
-        f"{sum(counts[word] for word in PASSES)} pass `verify` and {counts['refused']} are refused. "
-        "The rest are of these files.\n\n"
+        f"{sum(counts[word] for word in PASSES)} pass `verify` and {counts['refused']} are "
+        "refused. The rest are of these files.\n\n"
         + table(["Each", "Files"], [[lack, ", ".join(names)] for lack, names in lacks.items()])
     )
 
