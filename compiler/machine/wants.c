@@ -41,11 +41,10 @@ static void lengthen(Search *search, const QiecAxis *axis, size_t needed) {
     }
 }
 
-// An open axis whose positions subscript a fixed one can be no longer than that.
-static void shorten(Search *search, const QiecAxis *axis, const QiecAxis *subscripted) {
+static void shorten(Search *search, const QiecAxis *axis, size_t allowed) {
     size_t *extent = environment_open_extent(&search->environment, axis);
-    if (extent != NULL && subscripted->size > 0 && (size_t)subscripted->size < *extent) {
-        *extent = (size_t)subscripted->size;
+    if (extent != NULL && allowed > 0 && allowed < *extent) {
+        *extent = allowed;
     }
 }
 
@@ -54,7 +53,7 @@ static void want_index(Search *search, const QiecValue *index, const QiecAxis *a
         lengthen(search, axis, (size_t)index->literal.integer + 1);
     } else if (index->type->classes != NULL) {
         lengthen(search, axis, environment_extent(&search->environment, index->type->classes));
-        shorten(search, index->type->classes, axis);
+        shorten(search, index->type->classes, (size_t)axis->size);
     }
     size_t extent = environment_extent(&search->environment, axis);
     want_value(search, index, want_between(0, (double)extent - 1));
@@ -306,6 +305,7 @@ static void want_call(Search *search, const QiecTerm *term) {
     for (size_t i = 0; i < call->statics.count; i++) {
         extents[i] = environment_extent(&search->environment, call->statics.items[i]->axis);
     }
+    const size_t *given = arena_copy(search->arena, extents, call->statics.count, sizeof *extents);
     Search inner = open_search(search, callee, extents);
     if (callee->results.count == 1) {
         add_want(&inner.slots[callee->results.items[0].variable->slot],
@@ -313,7 +313,8 @@ static void want_call(Search *search, const QiecTerm *term) {
     }
     want_body(&inner, &callee->body, NULL);
     for (size_t i = 0; i < call->statics.count; i++) {
-        lengthen(search, call->statics.items[i]->axis, extents[i]);
+        (extents[i] < given[i] ? shorten : lengthen)(search, call->statics.items[i]->axis,
+                                                     extents[i]);
     }
     for (size_t i = 0; i < call->arguments.count; i++) {
         want_value(search, call->arguments.items[i],

@@ -1,5 +1,6 @@
 """Kernels and learned functions on the reference machine, against PyTorch's own layers and laws."""
 
+import itertools
 import json
 
 import pytest
@@ -50,7 +51,7 @@ def program(*steps, header="p : Row -> Out"):
 
 
 def network(widths, activation=nn.Tanh):
-    layers = [nn.Linear(*pair) for pair in zip(widths, widths[1:], strict=False)]
+    layers = [nn.Linear(*pair) for pair in itertools.pairwise(widths)]
     return nn.Sequential(*[part for layer in layers for part in (activation(), layer)][1:])
 
 
