@@ -20,11 +20,6 @@ enum { SEEDS = 10, POINTS = 4 };
 
 // Each hides a demand on its data or its latents that values drawn blindly would rarely meet.
 static const char *const AWKWARD[] = {
-    "object M : Real 4\nmorphism place : M -> M [role=function, param_source=positions(5)]\n"
-    "program placed : M -> M\n    let h = place(tokens)\n    return h\n" PROGRAM(
-        "    let h <- placed()\n    observe y <- Normal(loc=h, scale=1.0)\n"),
-    "object M : Real 64\nmorphism layer : M -> M ~ Normal\ndefine tower = stack(layer, "
-    "6)\n" PROGRAM("    observe y <- tower(start)\n"),
     PROGRAM("    sample u : Group <- Normal(loc=mu, scale=100.0)\n"
             "    let rate = exp(u[g] + mu * x) * exposure\n"
             "    observe y : Row <- Poisson(rate=rate)\n"),
@@ -76,6 +71,11 @@ static const char *const AWKWARD[] = {
     "define size(x : Real) : Real !{} =\n    if x > 0.0 then\n        return sqrt(x)\n"
     "    else\n        return sqrt(-x)\n" PROGRAM("    let m <- size(mu)\n"
                                                   "    observe y <- Normal(loc=m, scale=1.0)\n"),
+    "object M : Real 4\nmorphism place : M -> M [role=function, param_source=positions(5)]\n"
+    "program placed : M -> M\n    let h = place(tokens)\n    return h\n" PROGRAM(
+        "    let h <- placed()\n    observe y <- Normal(loc=h, scale=1.0)\n"),
+    "object M : Real 64\nmorphism layer : M -> M ~ Normal\ndefine tower = stack(layer, "
+    "6)\n" PROGRAM("    observe y <- tower(start)\n"),
 };
 
 static const Inputs *simulate(Arena *arena, const char *source, uint64_t seed) {

@@ -276,7 +276,7 @@ bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
     if (!draw->has_axes) {
         return true;
     }
-    if (annotation != NULL && !resolve_names_axis(over, annotation) &&
+    if (step->draw.annotation != NULL && !resolve_names_axis(over, annotation) &&
         !resolve_names_axis(batch, annotation)) {
         if (batch.rank > 0) {
             diagnose_error(resolver->diagnostics, step->draw.annotation->span, "unused-annotation",

@@ -20,7 +20,7 @@ static bool refuse_draw(Resolver *resolver, Link link) {
                              morphism->name, morphism->name);
     } else if (morphism->kind == MORPHISM_PARAMETER) {
         reason = text_format(resolver->arena, "the parameter `%s` has no prior", morphism->name);
-    } else if (morphism->kind == MORPHISM_KERNEL) {
+    } else if (morphism->kind == MORPHISM_KERNEL && morphism->declared->family != NULL) {
         reason = text_format(resolver->arena,
                              "no network gives the parameters of %s; give `%s` literal arguments",
                              morphism->declared->family->name, morphism->name);
@@ -133,9 +133,10 @@ static bool settle_own_plate(Resolver *resolver, Link link, const Syntax *step, 
     const Declared *declared = link.morphism->declared;
     draw->event = own_event(resolver, declared, draw);
     draw->has_axes = draw->event.rank > 0 || draw->family->event[0] == '\0';
-    if (draw->event.rank > 0 && draw->annotation != NULL &&
+    const Syntax *annotation = step != NULL ? step->draw.annotation : NULL;
+    if (draw->event.rank > 0 && annotation != NULL &&
         !resolve_names_axis(draw->event, draw->annotation)) {
-        diagnose_error(resolver->diagnostics, step->draw.annotation->span, "unused-annotation",
+        diagnose_error(resolver->diagnostics, annotation->span, "unused-annotation",
                        "`%s` draws one value over %s; for one at each element of this, use "
                        "`[iid_over=...]`",
                        link.morphism->name, qiec_shape_text(arena, draw->event));

@@ -1,4 +1,6 @@
 // What a link reads: the arguments of its step, or else the domain of the program.
+#include <assert.h>
+
 #include "elab/program/link.h"
 
 static const Syntax *bare_parameters(const Frame *frame) {
@@ -9,6 +11,7 @@ static const Syntax *bare_parameters(const Frame *frame) {
 
 // NULL for a factor that is written in place, and has no parameter.
 static const char *factor_name(Resolver *resolver, const Frame *frame, Side domain, size_t factor) {
+    assert(factor < domain.count);
     const Syntax *names = bare_parameters(frame);
     const char *object = domain.items[factor]->name;
     return names != NULL    ? names->items[factor]->text

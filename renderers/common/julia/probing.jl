@@ -20,6 +20,7 @@ function report_absent(wanted)
     exit()
 end
 
+const LARGE_DESCRIPTION = 80_000 # bytes
 const ELEMENTS = Dict("Bool" => Bool, "Int" => Int, "Float64" => Float64)
 
 reverse_axes(array) = permutedims(array, ndims(array):-1:1)
@@ -74,8 +75,19 @@ function answer(job, output)
     write_entries(joinpath(job, "draw"), draw_with_some_seed(model))
 end
 
+# A network's layers are too much arithmetic to interpret. Jobs with that many numbers go to a second
+# Julia, which compiles; this gives the others.
+function hand_over_large(jobs)
+    is_interpreting = Base.JLOptions().compile_enabled == 3
+    is_large(job) = is_interpreting && filesize(joinpath(job, "description")) > LARGE_DESCRIPTION
+    large = filter(is_large, jobs)
+    isempty(large) ||
+        run(`$(ARGS[1]) --startup-file=no --optimize=0 -- $PROGRAM_FILE $(ARGS[1:2]) $large`)
+    return setdiff(jobs, large)
+end
+
 function serve()
-    for job in ARGS[3:end]
+    for job in hand_over_large(ARGS[3:end])
         try
             output = Module(:Output)
             Base.include(output, abspath(job, "model.jl"))
