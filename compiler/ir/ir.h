@@ -204,6 +204,7 @@ struct IrStatement {
     const Family *stands_in_for; // IR_SAMPLE: the source's family, which a later score restores
     IrPart part;                 // IR_SAMPLE
     bool is_shift;               // IR_DEFINE: see ir_shifted_variable
+    bool drops_state;            // IR_FOLD: nothing reads the state that its last turn leaves
 };
 
 typedef struct {

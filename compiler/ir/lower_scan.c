@@ -129,14 +129,19 @@ static const IrExpression *mirrored(IrBuilder *builder, const IrExpression *view
         ir_substitute(arena, ir_array_body(view), ir_indices_of(arena, time), IR_LIST(mirror)));
 }
 
+// The last state is the step's value, unless that is all of them. Then a cell's own name will do.
+static IrName state_name(const QiecScan *scan, IrName step) {
+    IrName name = scan->keeps_all ? lower_name(scan->state) : step;
+    return name.origin == ORIGIN_TEMPORARY ? ir_temporary("state") : name;
+}
+
 static bool lower_states(Loop *loop) {
     Lowerer *lowerer = loop->lowerer;
     IrBuilder *builder = lowerer->builder;
     const QiecScan *scan = loop->term->scan;
     IrName name = lower_name(loop->term->variable);
     loop->first = lower_rest(lowerer, scan->first, (IrIndices){0});
-    open_loop(loop,
-              scan->keeps_all || name.origin == ORIGIN_TEMPORARY ? ir_temporary("state") : name);
+    open_loop(loop, state_name(scan, name));
     lowerer->slots[scan->state->slot].view = ir_view(builder, loop->state, (IrIndices){0});
     if (!lower_body(lowerer, &scan->block.body)) {
         return false;

@@ -22,6 +22,11 @@ static const IrExpression *rewrite(IrPass *pass, const IrExpression *expression)
     if (expression->kind == IR_INDEX) {
         return ir_plus(arena, expression, -1);
     }
+    const IrIndex *mirrored = ir_running_index(expression);
+    if (mirrored != NULL) {
+        return IR_APPLY_TO(arena, SUBTRACT, ir_extent(arena, pass->builder->model, mirrored->axis),
+                           ir_position(arena, mirrored));
+    }
     if (expression->kind != IR_READ) {
         return ir_rewrite_operands(pass, expression);
     }

@@ -52,7 +52,9 @@ static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed) {
     size_t first = block->count;
     for (size_t i = block->count; i > 0; i--) {
         IrStatement statement = block->items[i - 1];
+        statement.drops_state = false;
         if (statement.is_scan && gives_more_than_state(&statement.body, needed)) {
+            statement.drops_state = !needed[statement.variable->id];
             needed[statement.variable->id] = true;
         }
         if (statement.label == NULL && !needed[statement.variable->id]) {

@@ -75,8 +75,8 @@ static void define_shifted(Distribution *work, const IrVariable *states) {
 static const IrVariable *keep(Distribution *work, const IrVariable *variable) {
     IrBuilder *builder = work->pass.builder;
     IrVariable *array = declare_array(work, variable);
-    bool is_state = variable == work->loop.variable;
-    array->name = text_format(builder->arena, "%s_%s", variable->name, is_state ? "before" : "all");
+    bool is_result = variable == work->loop.variable && !work->loop.drops_state;
+    array->name = text_format(builder->arena, "%s_%s", variable->name, is_result ? "before" : "all");
     array->doc = NULL;
     array->origin = ORIGIN_TEMPORARY;
     if (!work->plan.needs_loop) {

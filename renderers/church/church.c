@@ -50,7 +50,10 @@ static void open_definition(FunctionalPrinter *printer, const char *name, Code p
 
 static void write_body(FunctionalPrinter *printer, const char *name, Code parameters) {
     open_definition(printer, name, parameters);
-    writer_line(&printer->writer, "%s)", functional_write_body(printer).text);
+    functional_write_block(printer, &printer->scalar.model->body);
+    writer_blank(&printer->writer);
+    functional_write_weights(printer);
+    writer_line(&printer->writer, "%s)", functional_results(printer).text);
     writer_close(&printer->writer, NULL);
 }
 
@@ -72,11 +75,6 @@ static void write_with_inputs(FunctionalPrinter *printer, FunctionalBindings inp
     writer_close(&printer->writer, NULL);
     writer_blank(&printer->writer);
     write_body(printer, "model-body", checked);
-}
-
-static ChurchPrinter church_printer(Arena *arena, const IrModel *model) {
-    return (ChurchPrinter){.functional = functional_printer(arena, model, &CHURCH_SPELLINGS, ";;"),
-                           .loops = ARENA_ARRAY(arena, Loop, model->index_count)};
 }
 
 static void write_returning(FunctionalPrinter *printer, IrBlock block, const char *closing);
@@ -146,6 +144,7 @@ const Target CHURCH_TARGET = {
     .profile = {.name = "Church",
                 .index_base = 0,
                 .discrete_latents = true,
+                .draws_in_loops = true,
                 .law_style = LAWS_BY_STAND_IN,
                 .call_style = CALLS_NATIVE,
                 .has_primitive = has_primitive,

@@ -27,7 +27,7 @@ static bool fits(const Layout *layout, const char *start, const char *end) {
 
 static bool has_body(Arena *arena, const char *head, const char *end) {
     return text_among(text_copy(arena, head, (size_t)(end - head)),
-                      "apply define lambda let* qvr-in-order");
+                      "apply define lambda let* qvr-each-row qvr-in-order");
 }
 
 // Gives the end of the form.

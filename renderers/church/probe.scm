@@ -13,8 +13,8 @@ esac
 (define extra-site "(a draw that belongs to no site)")
 
 (define total 0.0)
-(define waiting '()) ; the sites that have entries left, each as its name and those entries
-(define finished '()) ; the names of the others, the latest first
+(define waiting '()) ; the visits to sites that have entries left, each as a name and those entries
+(define finished '()) ; the names of the sites that have had a whole visit, the latest first
 (define stop #f) ; leaves the model
 
 (define (factor weight)
@@ -24,11 +24,11 @@ esac
   (let ((name (caar waiting)) (entries (cdar waiting)))
     (set! waiting (cdr waiting))
     (if (null? (cdr entries))
-        (set! finished (cons name finished))
+        (set! finished (if (member name finished) finished (cons name finished)))
         (set! waiting (cons (cons name (cdr entries)) waiting)))
     (car entries)))
 
-;; The entries of one draw, which may not span two sites, and must all be of its kind.
+;; The entries of one draw, which may not span two visits, and must all be of its kind.
 (define (next-entries count kind?)
   (let next ((count count) (taken '()))
     (cond ((= count 0) (reverse taken))
@@ -121,7 +121,8 @@ esac
          (model (eval `(let () ,@(read-forms (path "model.church")) model)
                       (interaction-environment))))
     (replay model inputs (cadr description))
-    (write-lines (path "sites") (reverse finished))
+    (write-lines (path "sites")
+                 (filter (lambda (name) (not (assoc name waiting))) (reverse finished)))
     (write-lines (path "densities")
                  (map (lambda (point) (number-text (if (replay model inputs point) total +nan.0)))
                       (cdr description)))))

@@ -1,4 +1,4 @@
-// How Church writes operations, subscripts and loops. In Scheme an Int must stay exact, to be a
+// How Church writes operations. In Scheme an Int must stay exact, to be a
 // subscript, and a Real must stay inexact, or dividing by zero and `(log 0)` would be errors.
 #include <math.h>
 
@@ -124,73 +124,15 @@ static Code print_application(ScalarPrinter *printer, const IrExpression *applic
 static Code print_special(ScalarPrinter *printer, const IrExpression *expression) {
     double number;
     if (expression->kind == IR_INDEX) {
-        ((ChurchPrinter *)printer)->loops[expression->index->id].reads_position = true;
-    } else if (expression->kind == IR_APPLY) {
+        return church_position(printer, expression->index);
+    }
+    if (expression->kind == IR_APPLY) {
         return print_application(printer, expression);
-    } else if (ir_is_constant(expression, &number) && number == 0 && signbit(number)) {
+    }
+    if (ir_is_constant(expression, &number) && number == 0 && signbit(number)) {
         return code_atom("(- 0.0)"); // webchurch cannot compile the literal
     }
     return (Code){0};
-}
-
-// The name, such as `x$n`, under which the loop takes each item of the list.
-static Code mapped_item(ScalarPrinter *printer, Loop *loop, Code list, const IrIndex *index) {
-    Code item = CODE_FILL(printer->arena, "$1$$2", list, scalar_index(printer, index));
-    if (map_get(&loop->is_mapped, item.text) == NULL) {
-        map_put(printer->arena, &loop->is_mapped, item.text, loop);
-        buffer_add_character(&loop->items, ' ');
-        buffer_add(&loop->items, item.text);
-        buffer_add_character(&loop->lists, ' ');
-        buffer_add(&loop->lists, list.text);
-    }
-    return item;
-}
-
-static Code print_read(ScalarPrinter *printer, const IrExpression *read) {
-    Loop *loops = ((ChurchPrinter *)printer)->loops;
-    Code code = scalar_variable(printer, read->variable);
-    size_t known_from = 0; // a loop can map over the list so far only if it is deeper than this
-    for (size_t i = 0; i < read->operands.count; i++) {
-        const IrExpression *subscript = read->operands.items[i];
-        const IrIndex *index = subscript->kind == IR_INDEX ? subscript->index : NULL;
-        if (index != NULL && loops[index->id].depth > known_from &&
-            qiec_axis_same_extent(index->axis, read->variable->shape.items[i])) {
-            code = mapped_item(printer, &loops[index->id], code, index);
-            known_from = loops[index->id].depth;
-        } else {
-            code = functional_item((FunctionalPrinter *)printer, code, read, i);
-            known_from = SIZE_MAX;
-        }
-    }
-    return code;
-}
-
-static void enter_loop(FunctionalPrinter *printer, const IrIndex *index, bool draws) {
-    ChurchPrinter *church = (ChurchPrinter *)printer;
-    Arena *arena = printer->scalar.arena;
-    church->depth++;
-    church->loops[index->id] =
-        (Loop){.depth = draws ? 0 : church->depth, .items.arena = arena, .lists.arena = arena};
-}
-
-// Chez Scheme's `map` takes its items in no set order, so draws cannot use it.
-static Code leave_loop(FunctionalPrinter *printer, const IrIndex *index, Code body) {
-    ChurchPrinter *church = (ChurchPrinter *)printer;
-    ScalarPrinter *scalar = &printer->scalar;
-    Loop loop = church->loops[index->id];
-    church->loops[index->id] = (Loop){0};
-    church->depth--;
-    Code items = code_atom(buffer_text(&loop.items));
-    Code lists = code_atom(buffer_text(&loop.lists));
-    if (loop.items.size > 0 && !loop.reads_position) {
-        items.text++;
-        return CODE_FILL(scalar->arena, "(map (lambda ($1) $2)$3)", items, body, lists);
-    }
-    return CODE_FILL(scalar->arena,
-                     loop.depth == 0 ? "(qvr-in-order $1 (lambda ($2) $3))"
-                                     : "(map (lambda ($2$4) $3) (iota $1)$5)",
-                     scalar_extent(scalar, index->axis), scalar_index(scalar, index), body, items,
-                     lists);
 }
 
 const FunctionalSpellings CHURCH_SPELLINGS = {
@@ -202,7 +144,7 @@ const FunctionalSpellings CHURCH_SPELLINGS = {
                .minus_infinity = "(- qvr-infinity)",
                .not_a_number = "qvr-nan",
                .special = print_special,
-               .read = print_read,
+               .read = church_read,
                .reduce = functional_reduce,
                .array = functional_array,
                .measure = church_measure},
@@ -214,7 +156,8 @@ const FunctionalSpellings CHURCH_SPELLINGS = {
     .dot = "(apply + (map * $1 $2))",
     .scatter = "(qvr-scatter $1 $2 $3)",
     .definition = "(define $1 $2)",
-    .fold_open = "(define $1 (qvr-fold $2 $3 (lambda ($4 $5)",
+    .last = "(qvr-last $1)",
+    .column = "(qvr-column $1 $2)",
     .fold_result = "$1)))",
     .call = "($1 $2)",
     .bare_call = "($1)",
@@ -225,8 +168,9 @@ const FunctionalSpellings CHURCH_SPELLINGS = {
     .nothing = "#f",
     .per_row = "(qvr-per-row $1 $2)",
     .input = "(qvr-input $1)",
-    .enter_loop = enter_loop,
-    .leave_loop = leave_loop,
+    .enter_loop = church_enter_loop,
+    .leave_loop = church_leave_loop,
+    .leave_fold = church_leave_fold,
     .draw = church_draw,
     .weigh = church_weigh,
     .break_line = church_break_line,

@@ -79,13 +79,14 @@ static void write_law(JuliaRenderer *renderer, const IrDefinedLaw *law) {
     writer_close(renderer->writer, NULL);
 }
 
-// `:u`, or `(:u, i, j)` at one position of the site's indices.
+// `:u`, or `(:u, t, i)` at one visit of the scans around the site and one position of its indices.
 static Code site_address(JuliaRenderer *renderer, const IrStatement *site) {
-    size_t count = site->indices.count;
+    IrIndices indices = ir_indices_join(renderer->arena, renderer->visits, site->indices);
+    size_t count = indices.count;
     Code *parts = ARENA_ARRAY(renderer->arena, Code, count + 1);
     parts[0] = julia_symbol(renderer->arena, site->label);
     for (size_t i = 0; i < count; i++) {
-        parts[i + 1] = scalar_index(&renderer->printer, site->indices.items[i]);
+        parts[i + 1] = scalar_index(&renderer->printer, indices.items[i]);
     }
     return count == 0 ? parts[0] : julia_tuple(renderer->arena, parts, count + 1);
 }
@@ -104,7 +105,8 @@ static void write_sample(JuliaRenderer *renderer, const IrStatement *site) {
     Code name = scalar_variable(&renderer->printer, site->variable);
     julia_enter(renderer, site->indices);
     Code law = julia_law(renderer, site->law, site->defined);
-    Code draw = site->indices.count == 0 && text_equal(name.text, site->label)
+    bool is_indexed = renderer->visits.count + site->indices.count > 0;
+    Code draw = !is_indexed && text_equal(name.text, site->label)
                     ? (Code){0}
                     : CODE_FILL(arena, "{$1} ~ $2", site_address(renderer, site), law);
     Code draws = julia_leave_array(renderer, site->indices, draw);
@@ -252,6 +254,7 @@ const Target GEN_TARGET = {
     .profile = {.name = "Gen",
                 .index_base = 1,
                 .discrete_latents = true,
+                .draws_in_loops = true,
                 .sites_share_names = true,
                 .law_style = LAWS_ONE_BY_ONE,
                 .call_style = CALLS_NATIVE,

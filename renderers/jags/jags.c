@@ -55,6 +55,7 @@ const Target JAGS_TARGET = {
     .profile = {.name = "JAGS",
                 .index_base = 1,
                 .discrete_latents = true,
+                .draws_in_loops = true,
                 .law_style = LAWS_BY_STAND_IN,
                 .observes_inputs_only = true,
                 .scores_are_bounded = true,

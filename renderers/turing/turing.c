@@ -177,17 +177,17 @@ static Code print_plate(JuliaRenderer *renderer, const IrStatement *site) {
 static void write_rows(JuliaRenderer *renderer, const IrStatement *site) {
     Arena *arena = renderer->arena;
     const IrVariable *variable = site->variable;
-    Code name = scalar_variable(&renderer->printer, variable);
     Code *subscripts = ARENA_ARRAY(arena, Code, variable->shape.rank);
     for (size_t i = 0; i < variable->shape.rank; i++) {
         subscripts[i] = i < site->indices.count
                             ? scalar_index(&renderer->printer, site->indices.items[i])
                             : code_atom(":");
     }
-    writer_line(renderer->writer, "%s = zeros(%s, %s)", name.text, julia_type(variable->element),
-                julia_extents(renderer, variable->shape));
+    if (renderer->visits.count == 0) {
+        julia_declare_site(renderer, variable, variable->shape);
+    }
     writer_open(renderer->writer, "for %s", julia_loops(renderer, site->indices));
-    Code row = code_subscript(arena, name, subscripts, variable->shape.rank);
+    Code row = julia_subscripted(renderer, variable, subscripts);
     julia_write_value(renderer, CODE_FILL(arena, "$1 ~", row).text, print_law(renderer, site));
     writer_close(renderer->writer, "end");
 }
@@ -207,8 +207,8 @@ static void write_tilde(JuliaRenderer *renderer, const IrStatement *site,
     } else {
         law = site->indices.count > 0 ? print_plate(renderer, site) : print_law(renderer, site);
     }
-    Code name = scalar_variable(&renderer->printer, variable);
-    julia_write_value(renderer, CODE_FILL(renderer->arena, "$1 ~", name).text, law);
+    Code left = CODE_FILL(renderer->arena, "$1 ~", julia_whole(renderer, variable));
+    julia_write_value(renderer, left.text, law);
 }
 
 // Turing observes only an argument of the model, and under its own name.
@@ -268,6 +268,7 @@ static const JuliaDialect DIALECT = {
     .imports = IMPORTS,
     .prelude = EMBEDDED_TURING_PRELUDE_JL,
     .is_vectorised = true,
+    .draws_into_arrays = true,
     .saving = ":=",
     .density = density,
     .write_law = write_law,
@@ -297,6 +298,7 @@ const Target TURING_TARGET = {
     .profile = {.name = "Turing",
                 .index_base = 1,
                 .discrete_latents = true,
+                .draws_in_loops = true,
                 .law_style = LAWS_ONE_BY_ONE,
                 .call_style = CALLS_NATIVE,
                 .has_primitive = julia_has_primitive,

@@ -72,29 +72,37 @@ function logJoint(model, inputs, choose) {
 
 class ExtraDraw extends Error {}
 
-// Deals out the places of a point's entries, in order. No draw may span two sites.
+// Deals out the places of a point's entries, in order. No draw may span two visits to sites.
 class Dealer {
   constructor(point) {
-    this.sites = point.map(([name, ...entries]) => ({ name, entries, dealt: [] }));
+    this.visits = point.map(([name, ...entries]) => ({ name, entries, dealt: [] }));
     this.finished = 0;
   }
 
   // `fill` is given the point's entries for one draw, and gives those to record.
   deal(law, fill) {
     const count = law instanceof dists.Dirichlet ? ad.value(law.params.alpha).length : 1;
-    const site = this.sites[this.finished];
-    if (!site || site.dealt.length + count > site.entries.length) {
+    const visit = this.visits[this.finished];
+    if (!visit || visit.dealt.length + count > visit.entries.length) {
       throw new ExtraDraw(EXTRA_SITE);
     }
-    const entries = fill(site.entries.slice(site.dealt.length, site.dealt.length + count));
-    site.dealt.push(...entries);
-    this.finished += site.dealt.length === site.entries.length;
+    const entries = fill(visit.entries.slice(visit.dealt.length, visit.dealt.length + count));
+    visit.dealt.push(...entries);
+    this.finished += visit.dealt.length === visit.entries.length;
     return entries;
   }
 
-  lines(sites, numberOf) {
-    return sites.map((site) => [site.name, ...site.dealt.map(numberOf)].join(" "));
+  // The sites whose every visit was dealt in full, each with the entries of them all.
+  sites() {
+    const dealt = new Map(this.visits.map(({ name }) => [name, []]));
+    this.visits.forEach((visit) => dealt.get(visit.name).push(visit.dealt));
+    this.visits.slice(this.finished).forEach(({ name }) => dealt.delete(name));
+    return [...dealt].map(([name, visits]) => ({ name, dealt: visits.flat() }));
   }
+}
+
+function linesOf(sites, numberOf) {
+  return sites.map((site) => [site.name, ...site.dealt.map(numberOf)].join(" "));
 }
 
 function valueOf(law, entries) {
@@ -122,14 +130,14 @@ function findSites(model, inputs, point) {
     }
     extra.push(EXTRA_SITE);
   }
-  return [...dealer.sites.slice(0, dealer.finished).map((site) => site.name), ...extra];
+  return [...dealer.sites().map((site) => site.name), ...extra];
 }
 
 function density(model, inputs, point) {
   const dealer = new Dealer(point);
   const total = replay(model, inputs, dealer, false);
-  if (dealer.finished < dealer.sites.length) {
-    throw new Error(`the model did not draw all of ${dealer.sites[dealer.finished].name}`);
+  if (dealer.finished < dealer.visits.length) {
+    throw new Error(`the model did not draw all of ${dealer.visits[dealer.finished].name}`);
   }
   return total;
 }
@@ -140,8 +148,8 @@ function gradient(model, inputs, point) {
   if (ad.isLifted(total)) {
     total.backprop();
   }
-  const reals = dealer.sites.filter((site) => site.dealt.every(ad.isLifted));
-  return dealer.lines(reals, ad.derivative);
+  const reals = dealer.sites().filter((site) => site.dealt.every(ad.isLifted));
+  return linesOf(reals, ad.derivative);
 }
 
 // A vague prior may draw a value that is no parameter of a later law, so it has a few attempts.
@@ -160,7 +168,7 @@ function draw(model, inputs, point, attempt = 1) {
     }
     return draw(model, inputs, point, attempt + 1);
   }
-  return dealer.lines(dealer.sites, Number);
+  return linesOf(dealer.sites(), Number);
 }
 
 function examine(job, bundles) {

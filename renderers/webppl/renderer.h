@@ -13,6 +13,10 @@ Code webppl_measure(ScalarPrinter *printer, const IrExpression *measure);
 Code webppl_draw(FunctionalPrinter *printer, const IrStatement *site);
 Code webppl_weigh(FunctionalPrinter *printer, const IrStatement *statement);
 
+// parts.c
+void webppl_write_inputs(FunctionalPrinter *printer);
+void webppl_write_statements(FunctionalPrinter *printer);
+
 // layout.c
 const char *webppl_break_line(Arena *arena, const char *line, size_t width);
 

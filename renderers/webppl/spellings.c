@@ -118,6 +118,16 @@ static Code leave_loop(FunctionalPrinter *printer, const IrIndex *index, Code bo
                      scalar_index(scalar, index), body, scalar_extent(scalar, index->axis));
 }
 
+static Code leave_fold(FunctionalPrinter *printer, FunctionalFold fold) {
+    static const char *const HELPERS[] = {[GIVES_LAST_STATE] = "qvr_fold",
+                                          [GIVES_STATES] = "qvr_scan",
+                                          [GIVES_RECORDS] = "qvr_scan_records"};
+    ScalarPrinter *scalar = &printer->scalar;
+    return CODE_FILL(scalar->arena, "var $1 = $2($3, $4, function($5, $6) {", fold.name,
+                     code_atom(HELPERS[fold.yield]), scalar_extent(scalar, fold.index->axis),
+                     fold.first, scalar_index(scalar, fold.index), fold.state);
+}
+
 const FunctionalSpellings WEBPPL_SPELLINGS = {
     .name = "WebPPL",
     .scalar = {.operations = OPERATIONS,
@@ -139,7 +149,8 @@ const FunctionalSpellings WEBPPL_SPELLINGS = {
     .dot = "qvr_dot($1, $2)",
     .scatter = "qvr_scatter($1, $2, $3)",
     .definition = "var $1 = $2;",
-    .fold_open = "var $1 = qvr_fold($2, $3, function($4, $5) {",
+    .last = "_.last($1)",
+    .column = "_.map($1, $2)",
     .fold_result = "return $1;",
     .fold_close = "});",
     .call = "$1($2)",
@@ -154,6 +165,7 @@ const FunctionalSpellings WEBPPL_SPELLINGS = {
     .input = "qvr_input($1)",
     .has_optional_parameters = true,
     .leave_loop = leave_loop,
+    .leave_fold = leave_fold,
     .draw = webppl_draw,
     .weigh = webppl_weigh,
     .break_line = webppl_break_line,

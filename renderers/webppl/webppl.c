@@ -69,16 +69,10 @@ static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) 
     }
     functional_write_doc(&printer);
     writer_open(writer, "var model = function(%s) {", functional_parameters(&printer).text);
-    // WebPPL compiles a `var` whose value is a call into a new function, so the call still sees
-    // the parameter of the same name.
-    FunctionalBindings inputs = functional_inputs(&printer);
-    VECTOR_EACH (input, &inputs) {
-        functional_write(&printer, CODE_FILL(arena, WEBPPL_SPELLINGS.definition,
-                                             scalar_variable(&printer.scalar, input->variable),
-                                             input->value));
-    }
+    webppl_write_inputs(&printer);
     writer_blank(writer);
-    functional_write(&printer, CODE_FILL(arena, "return $1;", functional_write_body(&printer)));
+    webppl_write_statements(&printer);
+    functional_write(&printer, CODE_FILL(arena, "return $1;", functional_results(&printer)));
     writer_close(writer, "};");
     functional_finish(&printer, out, (Prelude){EMBEDDED_WEBPPL_PRELUDE_WPPL, "qvr_"});
 }
@@ -89,6 +83,7 @@ const Target WEBPPL_TARGET = {
     .profile = {.name = "WebPPL",
                 .index_base = 0,
                 .discrete_latents = true,
+                .draws_in_loops = true,
                 .law_style = LAWS_BY_STAND_IN,
                 .call_style = CALLS_NATIVE,
                 .has_primitive = has_primitive,

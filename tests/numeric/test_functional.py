@@ -42,7 +42,7 @@ WRONG_DATA = [
     ({"group": [0, 0.5]}, "group must be of type Int", "must be an integer"),
     ({"group": [0, 1, 1]}, "group must have 2 entries", "wrong shape"),
     ({"y": [[0.5], [1.0]]}, "y must be of type Real", "too many axes"),
-    ({"y": [], "group": []}, "y must have some entries", "wrong shape"),
+    ({"y": [], "group": []}, "y must not be empty", "must not be empty"),
     ({"flag": 2}, "flag must be true, false, 0 or 1", "must be #t, #f, 0 or 1"),
     ({"Group": 0}, "size of Group", "too small"),
     ({"shift": 0}, "divisor must not be 0", "divisor must not be 0"),

@@ -111,8 +111,11 @@ def test_inputs_are_checked(script):
         @test_throws "definite" check([1 2; 2 1], Float64, 2, 2; check = qvr_check_definite)
         @test_throws "factor" check([1 0; 0.6 0.7], Float64, 2, 2; check = qvr_check_factor)
         @test check([1 0; 0.6 0.8], Float64, 2, 2; check = qvr_check_factor) isa Matrix
-        @test qvr_size("N", nothing, (missing, 1, 1), (1.0, 1, 1), ([[1, 2]], 2, 2)) == 2
-        @test_throws "no input shows the size of N" qvr_size("N", nothing, (missing, 1, 1))
+        absent, shared = ("a", missing, 1, 1), ("s", 1.0, 1, 1)
+        @test qvr_size("N", nothing, absent, shared, ("v", [[1, 2]], 2, 2)) == 2
+        @test_throws "no input shows the size of N" qvr_size("N", nothing, absent)
+        @test_throws "v must not be empty" qvr_size("N", nothing, ("v", [], 2, 1))
+        @test_throws "v must be a rectangular" qvr_size("N", nothing, ("v", [[1], [2, 3]], 2, 1))
         @test qvr_groups("G", nothing, [0, 3], [[4]]) == 5
         @test qvr_groups("G", 9, [0, 3]) == 9
     """)

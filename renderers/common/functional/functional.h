@@ -16,6 +16,19 @@
 
 typedef struct FunctionalPrinter FunctionalPrinter;
 
+// What the value of a fold is.
+typedef enum {
+    GIVES_LAST_STATE,
+    GIVES_STATES,  // the list of the state after each turn
+    GIVES_RECORDS, // for each turn, a list of the state after it and of what else is kept
+} FunctionalYield;
+
+typedef struct {
+    Code name, first, state; // of its value, of the first state, and of the state in its body
+    const IrIndex *index;
+    FunctionalYield yield;
+} FunctionalFold;
+
 // The strings are patterns for code_fill, whose arguments the comments list.
 typedef struct {
     const char *name; // for messages only
@@ -30,8 +43,9 @@ typedef struct {
     const char *dot;          // list, list
     const char *scatter;      // number of groups, keys, values
     const char *definition;   // name, value
-    const char *fold_open;    // name, extent, first state, index, state
-    const char *fold_result;  // next state
+    const char *last;         // list
+    const char *column;       // list of lists, subscript; gives that item of each
+    const char *fold_result;  // what a turn gives
     const char *fold_close;   // a last line, or NULL
     const char *call;         // function, items
     const char *bare_call;    // function
@@ -47,10 +61,12 @@ typedef struct {
     const char *input;   // as items: name and array, shape, type, lower and upper bound
     bool has_optional_parameters;
 
-    // Optional. It comes before the body of each loop is printed.
+    // Optional. It comes before the body of each loop is printed, and of each fold.
     void (*enter_loop)(FunctionalPrinter *printer, const IrIndex *index, bool draws);
     // The list of the body's values. One that draws must run in the order of its index.
     Code (*leave_loop)(FunctionalPrinter *printer, const IrIndex *index, Code body);
+    // The line that opens a fold. It is asked for once the body has been printed.
+    Code (*leave_fold)(FunctionalPrinter *printer, FunctionalFold fold);
     // An IR_SAMPLE's draw at one position of its indices.
     Code (*draw)(FunctionalPrinter *printer, const IrStatement *site);
     // The line for an IR_OBSERVE or an IR_SCORE.
@@ -99,14 +115,22 @@ void functional_write(FunctionalPrinter *printer, Code line);
 const char *functional_skip(const char *at);
 // The comment that stands above `model`.
 void functional_write_doc(FunctionalPrinter *printer);
+void functional_define(FunctionalPrinter *printer, Code name, Code value);
 // Writes a block that holds no branch.
 void functional_write_block(FunctionalPrinter *printer, const IrBlock *block);
 // The extents and inputs of one of the model's functions, as items.
 Code functional_function_parameters(FunctionalPrinter *printer);
-// Writes the statements, and gives the value to return: the results, and then the saved lets.
-Code functional_write_body(FunctionalPrinter *printer);
+// Writes the model's observations and scores, which its block leaves out unless `mixes_weights`.
+void functional_write_weights(FunctionalPrinter *printer);
+// The value to return: the results, and then the saved lets.
+Code functional_results(FunctionalPrinter *printer);
 // The whole output: a heading, the helpers that it needs, and all that has been written.
 void functional_finish(FunctionalPrinter *printer, Buffer *out, Prelude prelude);
+
+// folds.c
+
+// `first` names the state that it starts from.
+void functional_write_fold(FunctionalPrinter *printer, const IrStatement *fold, Code first);
 
 // inputs.c
 
@@ -119,8 +143,10 @@ typedef VECTOR(FunctionalBinding) FunctionalBindings;
 
 // The inputs, and then the extents that their shapes may not show, as items.
 Code functional_parameters(FunctionalPrinter *printer);
-// Each extent and each checked input, in an order in which they can be bound. A value may read the
-// parameter that it hides.
+// The items that the spelling `input` takes.
+Code functional_input_check(FunctionalPrinter *printer, const IrInput *input);
+// Each extent and then each checked input, in the model's order. A value may read the parameter
+// that it hides.
 FunctionalBindings functional_inputs(FunctionalPrinter *printer);
 
 // How a probe's script reads numbers and lists.
@@ -130,5 +156,6 @@ typedef struct {
 } FunctionalNotation;
 
 // A list of the arguments of `model`, and then of each point. A point is a list of its sites in the
-// order of their draws, and a site is a list of its name and its entries. A Bool is 0 or 1.
+// order of their draws, and a site is a list of its name and its entries. One in a scan comes again
+// for each visit, with the entries of that visit. A Bool is 0 or 1.
 const char *functional_describe(Arena *arena, const ProbeJob *job, FunctionalNotation notation);

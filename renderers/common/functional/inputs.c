@@ -75,7 +75,7 @@ static Code bound_value(FunctionalPrinter *printer, const IrExpression *bound) {
                          : scalar_print(&printer->scalar, bound);
 }
 
-static Code input_value(FunctionalPrinter *printer, const IrInput *input) {
+Code functional_input_check(FunctionalPrinter *printer, const IrInput *input) {
     ScalarPrinter *scalar = &printer->scalar;
     Arena *arena = scalar->arena;
     const IrVariable *variable = input->variable;
@@ -101,7 +101,7 @@ static Code input_value(FunctionalPrinter *printer, const IrInput *input) {
     if (printer->spellings->has_optional_parameters && input->support.upper == NULL) {
         count -= input->support.lower == NULL ? 2 : 1;
     }
-    return CODE_FILL(arena, printer->spellings->input, functional_items(printer, arguments, count));
+    return functional_items(printer, arguments, count);
 }
 
 FunctionalBindings functional_inputs(FunctionalPrinter *printer) {
@@ -112,8 +112,9 @@ FunctionalBindings functional_inputs(FunctionalPrinter *printer) {
                     (FunctionalBinding){extent->variable, extent_value(printer, extent)});
     }
     VECTOR_EACH (input, &printer->scalar.model->inputs) {
-        VECTOR_PUSH(arena, &bindings,
-                    (FunctionalBinding){input->variable, input_value(printer, input)});
+        Code value =
+            CODE_FILL(arena, printer->spellings->input, functional_input_check(printer, input));
+        VECTOR_PUSH(arena, &bindings, (FunctionalBinding){input->variable, value});
     }
     return bindings;
 }
@@ -169,16 +170,49 @@ static size_t add_block(Description *description, const ProbeValue *value, size_
     return at;
 }
 
-static void add_point(Description *description, const ProbeValues *point) {
-    open_list(description);
-    VECTOR_EACH (site, point) {
-        open_list(description);
-        buffer_format(next_item(description), "\"%s\"", site->name);
-        for (size_t at = 0; at < site->count; at++) {
-            add_entry(description, site, at);
-        }
-        close_list(description);
+// A latent of a point, and how many of its entries have been listed.
+typedef struct {
+    const ProbeValue *value;
+    size_t listed;
+} Site;
+
+// Adds the entries of the site's next visit, under `depth` scans.
+static void add_visit(Description *description, Site *site, size_t depth) {
+    size_t count = 1;
+    for (size_t axis = depth; axis < site->value->rank; axis++) {
+        count *= site->value->extents[axis];
     }
+    open_list(description);
+    buffer_format(next_item(description), "\"%s\"", site->value->name);
+    for (size_t i = 0; i < count; i++) {
+        add_entry(description, site->value, site->listed++);
+    }
+    close_list(description);
+}
+
+// Adds what one run of the block draws. Its sites start at `sites`, and it gives where they end.
+static Site *add_draws(Description *description, const IrBlock *block, Site *sites, size_t depth) {
+    VECTOR_EACH (statement, block) {
+        if (statement->kind == IR_SAMPLE) {
+            add_visit(description, sites++, depth);
+        } else if (statement->is_scan) {
+            Site *first = sites;
+            sites = add_draws(description, &statement->body, first, depth + 1);
+            for (size_t visit = 1; sites > first && visit < first->value->extents[depth]; visit++) {
+                add_draws(description, &statement->body, first, depth + 1);
+            }
+        }
+    }
+    return sites;
+}
+
+static void add_point(Description *description, const IrModel *model, const ProbeValues *point) {
+    Site *sites = ARENA_ARRAY(description->out.arena, Site, point->count);
+    for (size_t i = 0; i < point->count; i++) {
+        sites[i].value = &point->items[i];
+    }
+    open_list(description);
+    add_draws(description, &model->body, sites, 0);
     close_list(description);
 }
 
@@ -196,7 +230,7 @@ const char *functional_describe(Arena *arena, const ProbeJob *job, FunctionalNot
     }
     close_list(&description);
     for (size_t i = 0; i < job->point_count; i++) {
-        add_point(&description, &job->points[i]);
+        add_point(&description, job->model, &job->points[i]);
     }
     close_list(&description);
     return buffer_text(&description.out);

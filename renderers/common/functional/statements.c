@@ -96,44 +96,32 @@ static void write_weight(FunctionalPrinter *printer, const IrStatement *statemen
     functional_write(printer, printer->spellings->weigh(printer, statement));
 }
 
-static void write_fold(FunctionalPrinter *printer, const IrStatement *fold, Code name, Code first) {
-    ScalarPrinter *scalar = &printer->scalar;
-    const IrIndex *index = fold->indices.items[0];
-    Code opening = CODE_FILL(scalar->arena, printer->spellings->fold_open, name,
-                             scalar_extent(scalar, index->axis), first, scalar_index(scalar, index),
-                             scalar_variable(scalar, fold->variable));
-    writer_open(&printer->writer, "%s", opening.text);
-    functional_write_block(printer, &fold->body);
-    functional_write(printer, CODE_FILL(scalar->arena, printer->spellings->fold_result,
-                                        scalar_variable(scalar, fold->next)));
-    writer_close(&printer->writer, printer->spellings->fold_close);
+// No name is defined twice, so the state that a fold starts from is `state$0`.
+static Code defined_name(FunctionalPrinter *printer, const IrBlock *block, size_t position) {
+    Code name = scalar_variable(&printer->scalar, block->items[position].variable);
+    bool starts_fold = position + 1 < block->count && block->items[position + 1].kind == IR_FOLD;
+    return starts_fold ? code_atom(text_format(printer->scalar.arena, "%s$0", name.text)) : name;
+}
+
+void functional_define(FunctionalPrinter *printer, Code name, Code value) {
+    functional_write(printer,
+                     CODE_FILL(printer->scalar.arena, printer->spellings->definition, name, value));
 }
 
 void functional_write_block(FunctionalPrinter *printer, const IrBlock *block) {
-    Arena *arena = printer->scalar.arena;
-    Code name = {0};
-    size_t stage = 0;
     for (size_t i = 0; i < block->count; i++) {
         const IrStatement *statement = &block->items[i];
         if (is_weight(statement)) {
             if (printer->spellings->mixes_weights) {
                 write_weight(printer, statement);
             }
-            continue;
-        }
-        // No name is defined twice, so the state that a fold starts from is `state$0`.
-        Code earlier = name;
-        name = scalar_variable(&printer->scalar, statement->variable);
-        stage = statement->kind == IR_FOLD ? stage + 1 : 0;
-        if (i + 1 < block->count && statement[1].kind == IR_FOLD) {
-            name = code_atom(text_format(arena, "%s$%zu", name.text, stage));
-        }
-        introduce(printer, statement);
-        if (statement->kind == IR_FOLD) {
-            write_fold(printer, statement, name, earlier);
-        } else {
-            functional_write(printer, CODE_FILL(arena, printer->spellings->definition, name,
-                                                functional_value(printer, statement)));
+        } else if (statement->kind == IR_FOLD) {
+            introduce(printer, statement);
+            functional_write_fold(printer, statement, defined_name(printer, block, i - 1));
+        } else if (statement->kind != IR_KEEP) {
+            introduce(printer, statement);
+            functional_define(printer, defined_name(printer, block, i),
+                              functional_value(printer, statement));
         }
     }
 }
@@ -148,18 +136,17 @@ Code functional_function_parameters(FunctionalPrinter *printer) {
     return functional_items(printer, names, count);
 }
 
-Code functional_write_body(FunctionalPrinter *printer) {
-    ScalarPrinter *scalar = &printer->scalar;
-    const IrModel *model = scalar->model;
-    functional_write_block(printer, &model->body);
-    if (!printer->spellings->mixes_weights) {
-        writer_blank(&printer->writer);
-        VECTOR_EACH (statement, &model->body) {
-            if (is_weight(statement)) {
-                write_weight(printer, statement);
-            }
+void functional_write_weights(FunctionalPrinter *printer) {
+    VECTOR_EACH (statement, &printer->scalar.model->body) {
+        if (is_weight(statement)) {
+            write_weight(printer, statement);
         }
     }
+}
+
+Code functional_results(FunctionalPrinter *printer) {
+    ScalarPrinter *scalar = &printer->scalar;
+    const IrModel *model = scalar->model;
     VECTOR(Code) values = {0};
     VECTOR_EACH (result, &model->results) {
         VECTOR_PUSH(scalar->arena, &values, scalar_variable(scalar, result->variable));

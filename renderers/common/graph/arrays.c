@@ -77,22 +77,32 @@ static Code extreme(Graph *graph, Code row, const QiecAxis *axis, bool is_least)
     return graph_at(graph, sorted, is_least ? "1" : scalar_extent(&graph->scalar, axis).text);
 }
 
-// The largest term is taken out first. It is kept finite, for a row that is all minus infinity.
+// It is kept finite, for a row that is all minus infinity.
+static void define_top(Graph *graph, Code top, GraphNode terms, const QiecAxis *axis) {
+    Code row = graph_at(graph, terms, graph_range(graph, axis));
+    Code largest = graph->dialect->is_classic ? extreme(graph, row, axis, false) : row;
+    graph_define(graph, top, GRAPH_APPLY(graph, MAX, largest, graph_number(graph, -1e308)));
+}
+
+// The largest term is taken out first. Outside a fold it is written last, which saves a loop.
 static Code log_sum_exp(Graph *graph, IrIndices index, const IrExpression *body) {
     Arena *arena = graph->arena;
     const QiecAxis *axis = index.items[0]->axis;
-    const char *range = graph_range(graph, axis);
     GraphNode terms = graph_array(graph, "terms", index, body);
     GraphNode shares = graph_new_node(graph, "shares");
     Code top = graph_at(graph, graph_new_node(graph, "top"), NULL);
+    if (graph->fold_depth > 0) {
+        define_top(graph, top, terms, axis);
+    }
     const char *position = graph_enter(graph, index);
     graph_define(graph, graph_at(graph, shares, position),
                  CODE_FILL(arena, "exp($1 - $2)", graph_at(graph, terms, position), top));
     graph_leave(graph, 1);
-    Code row = graph_at(graph, terms, range);
-    Code largest = graph->dialect->is_classic ? extreme(graph, row, axis, false) : row;
-    graph_define(graph, top, GRAPH_APPLY(graph, MAX, largest, graph_number(graph, -1e308)));
-    return CODE_FILL(arena, "$1 + log(sum($2))", top, graph_at(graph, shares, range));
+    if (graph->fold_depth == 0) {
+        define_top(graph, top, terms, axis);
+    }
+    return CODE_FILL(arena, "$1 + log(sum($2))", top,
+                     graph_at(graph, shares, graph_range(graph, axis)));
 }
 
 static bool is_inner_product(const IrExpression *body, IrIndices index) {

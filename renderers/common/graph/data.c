@@ -52,9 +52,9 @@ static void add_number(const DataFile *file, double number) {
 }
 
 // Where the entry that comes nth, column by column, lies row by row.
-static size_t row_major_position(const ProbeValue *value, size_t rank, size_t nth) {
+static size_t row_major_position(const ProbeValue *value, size_t nth) {
     size_t position = 0;
-    for (size_t i = 0; i < rank; i++) {
+    for (size_t i = 0; i < value->rank; i++) {
         position = position * value->extents[i] + nth % value->extents[i];
         nth /= value->extents[i];
     }
@@ -62,16 +62,16 @@ static size_t row_major_position(const ProbeValue *value, size_t rank, size_t nt
 }
 
 // Without entries, the value is all zeros. `shift` is added to each.
-static void add_entries(const DataFile *file, const ProbeValue *value, size_t rank, double shift) {
+static void add_entries(const DataFile *file, const ProbeValue *value, double shift) {
     for (size_t i = 0; i < value->count; i++) {
-        size_t position = file->format == GRAPH_LIST ? i : row_major_position(value, rank, i);
+        size_t position = file->format == GRAPH_LIST ? i : row_major_position(value, i);
         buffer_add(file->out, i == 0 ? "" : i % NUMBERS_ON_A_LINE == 0 ? ",\n    " : ", ");
         add_number(file, value->entries != NULL ? value->entries[position] + shift : 0);
     }
 }
 
-static void add_value(DataFile *file, const char *name, const ProbeValue *value, size_t rank,
-                      double shift) {
+static void add_value(DataFile *file, const char *name, const ProbeValue *value, double shift) {
+    size_t rank = value->rank;
     Buffer *out = file->out;
     bool is_list = file->format == GRAPH_LIST;
     buffer_add(out, !is_list ? "\"" : file->count > 0 ? ",\n  " : "\n  ");
@@ -79,7 +79,7 @@ static void add_value(DataFile *file, const char *name, const ProbeValue *value,
     buffer_add(out, is_list ? " = " : "\" <- ");
     buffer_add(out, rank < 2 ? "" : is_list ? "structure(.Data = " : "structure(");
     buffer_add(out, rank > 0 ? "c(" : "");
-    add_entries(file, value, rank, shift);
+    add_entries(file, value, shift);
     for (size_t i = 0; rank >= 2 && i < rank; i++) {
         buffer_format(out, "%s%zu", i == 0 ? "), .Dim = c(" : ", ", value->extents[i]);
     }
@@ -94,7 +94,7 @@ static void add_values(DataFile *file, const GraphInterface *interface, ProbeVal
         GraphNames names = interface->names[value->variable->id];
         if (names.name != NULL) {
             add_value(file, names.code != NULL ? names.code : names.name, value,
-                      value->variable->shape.rank, names.code != NULL);
+                      names.code != NULL);
         }
     }
 }
@@ -123,12 +123,12 @@ static void add_data(Buffer *out, const GraphInterface *interface, GraphFormat f
     add_values(&file, interface, job->inputs);
     VECTOR_EACH (zero, &interface->zeros) {
         size_t *extents = ARENA_ARRAY(out->arena, size_t, zero->shape.rank);
-        ProbeValue value = {.extents = extents, .count = 1};
+        ProbeValue value = {.extents = extents, .rank = zero->shape.rank, .count = 1};
         for (size_t i = 0; i < zero->shape.rank; i++) {
             extents[i] = extent_of(job, zero->shape.items[i]);
             value.count *= extents[i];
         }
-        add_value(&file, zero->name, &value, zero->shape.rank, 0);
+        add_value(&file, zero->name, &value, 0);
     }
     buffer_add(out, format == GRAPH_LIST ? "\n)\n" : "");
 }

@@ -32,6 +32,7 @@ typedef struct {
     const char *name;
     QiecShape shape;
     const char *classes; // the input's name, or NULL
+    int64_t spare;       // entries that a vector has beyond its axis; never in the classic dialect
 } GraphConstant;
 
 typedef VECTOR(GraphConstant) GraphConstants;

@@ -1,42 +1,6 @@
 // The whole output: a heading, the zeros that weights need, and the model, statement by statement.
 #include "renderers/common/graph/printer.h"
 
-static void write_block(Graph *graph, const IrBlock *block);
-
-static void copy(Graph *graph, GraphNode to, GraphNode from, QiecShape shape) {
-    const char *position = graph_enter_shape(graph, shape);
-    graph_define(graph, graph_at(graph, to, position), graph_at(graph, from, position));
-    graph_leave(graph, shape.rank);
-}
-
-// A variable in the body of a fold has a node for each turn. One that a fold carries starts as the
-// first of an array of steps.
-static void place(Graph *graph, const IrVariable *variable) {
-    GraphStorage *storage = &graph->storage[variable->id];
-    storage->node = storage->is_folded
-                        ? graph_within(graph, graph_new_node(graph, "steps"), "1")
-                        : graph_node_here(graph, graph_variable(graph, variable).name);
-}
-
-static void write_fold(Graph *graph, const IrStatement *fold) {
-    const IrVariable *variable = fold->variable;
-    const QiecAxis *axis = fold->indices.items[0]->axis;
-    GraphStorage *storage = &graph->storage[variable->id];
-    GraphNode steps = graph_node_here(graph, storage->node.name);
-    const char *turn = graph_enter(graph, fold->indices);
-    storage->node = graph_within(graph, steps, turn);
-    write_block(graph, &fold->body);
-    copy(graph, graph_within(graph, steps, graph_next(graph, turn)),
-         graph_variable(graph, fold->next), variable->shape);
-    graph_leave(graph, 1);
-
-    graph->traits = storage->traits;
-    graph_note_traits(graph, graph->storage[fold->next->id].traits);
-    graph_note_traits(graph, (GraphTraits){.summed = axis});
-    storage->node = graph_node_here(graph, scalar_variable(&graph->scalar, variable).text);
-    copy(graph, storage->node, graph_within(graph, steps, graph_end(graph, axis)), variable->shape);
-}
-
 static void write_definition(Graph *graph, const IrStatement *statement) {
     GraphNode node = graph_variable(graph, statement->variable);
     const char *position = graph_enter(graph, statement->indices);
@@ -50,9 +14,10 @@ static void write_statement(Graph *graph, const IrStatement *statement) {
         defines ? scalar_variable(&graph->scalar, statement->variable).text : statement->label;
     graph->origin = statement->span;
     graph->traits = (GraphTraits){0};
+    graph->may_join = graph->fold_depth > 0 && graph_is_entrywise(graph, statement);
     graph_comment(graph, statement->doc);
     if (defines && statement->kind != IR_FOLD) {
-        place(graph, statement->variable);
+        graph_place(graph, statement->variable);
     }
     switch (statement->kind) {
     case IR_DEFINE:
@@ -68,11 +33,12 @@ static void write_statement(Graph *graph, const IrStatement *statement) {
         graph_scatter(graph, statement);
         break;
     case IR_FOLD:
-        write_fold(graph, statement);
+        graph_fold(graph, statement);
         break;
-    case IR_CALL:
+    case IR_KEEP: // its scan writes it
+    case IR_CALL: // the profile refuses functions
     case IR_BRANCH:
-        break; // the profile refuses functions
+        break;
     case IR_SAMPLE:
     case IR_OBSERVE:
         graph_site(graph, statement);
@@ -86,14 +52,16 @@ static void write_statement(Graph *graph, const IrStatement *statement) {
     }
 }
 
-static void write_block(Graph *graph, const IrBlock *block) {
+void graph_block(Graph *graph, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         if (statement->kind == IR_FOLD) {
             graph->storage[statement->variable->id].is_folded = true;
         }
     }
     VECTOR_EACH (statement, block) {
-        write_statement(graph, statement);
+        if (statement->kind != IR_KEEP) {
+            write_statement(graph, statement);
+        }
     }
 }
 
@@ -110,9 +78,9 @@ static void write_results(Graph *graph, const IrModel *model) {
     VECTOR_EACH (result, &model->results) {
         if (!is_written[result->variable->id]) {
             is_written[result->variable->id] = true;
-            GraphNode node = graph_variable(graph, result->variable);
-            copy(graph, (GraphNode){.name = graph_fresh_name(graph, node.name, "value")}, node,
-                 result->variable->shape);
+            const char *name = scalar_variable(&graph->scalar, result->variable).text;
+            graph_copy(graph, (GraphNode){.name = graph_fresh_name(graph, name, "value")},
+                       graph_variable(graph, result->variable), result->variable->shape);
         }
     }
 }
@@ -127,11 +95,18 @@ static void write_model(Graph *graph, const IrModel *model) {
         map_put(graph->arena, &graph->inputs, input->variable->name, input);
         graph_check_input(graph, input);
     }
+    VECTOR_EACH (saved, &model->saved) {
+        graph->storage[(*saved)->id].is_saved = true;
+    }
     start_part(graph, NULL);
-    write_block(graph, &model->body);
+    graph_block(graph, &model->body);
     start_part(graph, NULL);
     write_results(graph, model);
     bool is_classic = graph->dialect->is_classic;
+    start_part(graph, "An empty axis stops the model here, with a division by zero.");
+    VECTOR_EACH (extent, &model->extents) {
+        graph_check_extent(graph, extent->variable);
+    }
     start_part(graph, "These do not compile unless the zeros are in the data.");
     for (size_t i = 0; is_classic && i < graph->constants.count; i++) {
         graph_require_zero(graph, &graph->constants.items[i]);
@@ -209,7 +184,7 @@ static void declare_inputs(Graph *graph, const IrModel *model) {
 static void write_data_block(Graph *graph) {
     writer_open(&graph->writer, "data {");
     VECTOR_EACH (constant, &graph->constants) {
-        const char *position = graph_enter_shape(graph, constant->shape);
+        const char *position = graph_enter_constant(graph, constant);
         Code value = code_atom("0");
         if (constant->classes != NULL) {
             value = CODE_FILL(graph->arena, "$1 + 1",

@@ -132,6 +132,7 @@ void graph_settle(Graph *graph) {
 
 static void start_line(Graph *graph) {
     graph_settle(graph);
+    graph->may_join = false;
     if (graph->origin.end > 0) {
         writer_origin(&graph->writer, graph->origin);
         graph->origin = (Span){0};
@@ -209,7 +210,7 @@ static const char *spare_index(Graph *graph) {
 // Gives the name of the index, which is the one wanted unless that is NULL or in use, or there is
 // a loop to join.
 static const char *enter(Graph *graph, const char *wanted, const char *range) {
-    if (graph->depth < graph->loops.count &&
+    if (graph->depth < graph->loops.count && (graph->fold_depth == 0 || graph->may_join) &&
         text_equal(graph->loops.items[graph->depth].range, range)) {
         return graph->loops.items[graph->depth++].index;
     }

@@ -19,9 +19,9 @@ typedef struct {
 } GraphTraits;
 
 typedef struct {
-    GraphNode node; // where its entries are now; see write_fold
+    GraphNode node; // where its entries are now; see folds.c
     GraphTraits traits;
-    bool is_folded;
+    bool is_folded, is_saved;
 } GraphStorage;
 
 typedef struct {
@@ -53,6 +53,10 @@ struct Graph {
     // over the same axis can join it.
     VECTOR(GraphLoop) loops;
     size_t depth; // how many of them are entered
+    // JAGS sweeps the model until it has met each node after its parents. A line that read ahead in
+    // a fold would cost a sweep for every turn, so there only the loops that are safe to are joined.
+    size_t fold_depth;
+    bool may_join; // until the next line
 
     const char *subject; // of the statement at hand; starts the names of its further nodes
     GraphTraits traits;  // of all that it has read so far
@@ -127,6 +131,19 @@ ScalarHook graph_reduce;
 void graph_stack(Graph *graph, const IrStatement *statement);
 void graph_transform(Graph *graph, const IrStatement *statement);
 
+// folds.c
+
+// Chooses the nodes of the variable that a statement is about to define.
+void graph_place(Graph *graph, const IrVariable *variable);
+// Whether the statement reads, of what a fold defines, only the entries at its own position.
+bool graph_is_entrywise(Graph *graph, const IrStatement *statement);
+void graph_copy(Graph *graph, GraphNode to, GraphNode from, QiecShape shape);
+void graph_fold(Graph *graph, const IrStatement *fold);
+
+// model.c
+
+void graph_block(Graph *graph, const IrBlock *block);
+
 // scatter.c
 
 void graph_scatter(Graph *graph, const IrStatement *statement);
@@ -139,10 +156,13 @@ ScalarHook graph_density;
 // weights.c
 
 void graph_score(Graph *graph, const IrStatement *score);
+// Enters a loop for each of its axes, and gives their indices as subscripts.
+const char *graph_enter_constant(Graph *graph, const GraphConstant *constant);
 void graph_require_zero(Graph *graph, const GraphConstant *zero);
 // Stops the model as it starts unless the test, which reads only data, holds.
 void graph_require(Graph *graph, Code test);
 void graph_check_input(Graph *graph, const IrInput *input);
+void graph_check_extent(Graph *graph, const IrVariable *extent);
 
 // natives.c
 

@@ -1,6 +1,6 @@
 #if 0
-#The probe for JAGS and BUGS : see renderers / probe.h.The `jags` program prints six digits, so
-#this drives its library instead.The shell runs these first lines, which compile the rest.
+: 'The probe for JAGS and BUGS: see renderers/probe.h. The jags program prints only six digits,'
+: 'so this drives its library instead. The shell runs these first lines, which compile the rest.'
 set -eu
 prefix=$(dirname "$(dirname "$(realpath "$1")")")
 kept=$2

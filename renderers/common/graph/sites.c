@@ -153,11 +153,11 @@ static void draw_class(Graph *graph, const IrStatement *site, const IrVariable *
                        const char *position, Code law) {
     GraphNode classes = graph_variable(graph, variable);
     const char *name = graph_fresh_name(graph, classes.name, "code");
-    Code code = graph_at(graph, (GraphNode){.name = name}, position);
+    Code code = graph_at(graph, (GraphNode){.name = name, .leading = classes.leading}, position);
     draw(graph, code, law);
     if (site->kind == IR_OBSERVE) {
         VECTOR_PUSH(graph->arena, &graph->constants,
-                    (GraphConstant){name, variable->shape, classes.name});
+                    (GraphConstant){.name = name, .shape = variable->shape, .classes = classes.name});
     } else {
         graph->names[variable->id].code = name;
         graph_define(graph, graph_at(graph, classes, position),

@@ -31,6 +31,7 @@ static void observe_zero(Graph *graph, const char *name, Code weight) {
 // How a weight that is a single number gets more room than one node has.
 typedef struct {
     const QiecAxis *axis; // it is spread over that many nodes; or NULL
+    int64_t spare;        // and over this many more, since an open axis may be short
     bool is_shifted;
 } Room;
 
@@ -52,33 +53,50 @@ static Room room_for(Graph *graph, const IrStatement *score) {
     if (graph->dialect->is_classic) {
         return (Room){.is_shifted = true};
     }
+    if (summed != NULL && summed->size <= 0) {
+        return (Room){.axis = summed, .spare = SHARES_OF_A_SCORE};
+    }
     bool is_longer = summed != NULL && summed->size > SHARES_OF_A_SCORE;
     return (Room){.axis = is_longer ? summed : qiec_axis_unnamed(graph->arena, SHARES_OF_A_SCORE)};
 }
 
+static Code count_of(Graph *graph, const GraphConstant *vector) {
+    const IrExpression *extent =
+        ir_extent(graph->arena, graph->scalar.model, vector->shape.items[0]);
+    return graph_print(graph, ir_plus(graph->arena, extent, vector->spare));
+}
+
+const char *graph_enter_constant(Graph *graph, const GraphConstant *constant) {
+    return constant->spare == 0
+               ? graph_enter_shape(graph, constant->shape)
+               : graph_enter_range(graph,
+                                   CODE_FILL(graph->arena, "1:%1", count_of(graph, constant)).text);
+}
+
 void graph_score(Graph *graph, const IrStatement *score) {
     Arena *arena = graph->arena;
-    const char *name = graph_fresh_name(graph, "zero", score->label);
-    QiecShape shape = ir_indices_shape(arena, score->indices);
+    GraphConstant zero = {.name = graph_fresh_name(graph, "zero", score->label),
+                          .shape = ir_indices_shape(arena, score->indices)};
     graph_enter(graph, score->indices);
     Code weight = graph_print(graph, score->value);
     weight = graph_is_plain(weight) ? weight : graph_hold(graph, "weight", weight);
     Room room = room_for(graph, score);
     if (room.axis != NULL) {
-        shape = qiec_shape_of(arena, room.axis);
+        zero.shape = qiec_shape_of(arena, room.axis);
+        zero.spare = room.spare;
         graph_comment(graph, "One node can add at most 709 to the log density.");
-        weight = GRAPH_APPLY(graph, DIVIDE, weight, scalar_extent(&graph->scalar, room.axis));
+        weight = GRAPH_APPLY(graph, DIVIDE, weight, count_of(graph, &zero));
         weight = graph_hold(graph, "share", weight);
-        graph_enter_shape(graph, shape);
+        graph_enter_constant(graph, &zero);
     } else if (room.is_shifted) {
         graph->offset -= SHIFT_OF_A_SCORE;
         graph_comment(graph, "A node can add at most 709, so the log density loses a constant.");
         weight = GRAPH_APPLY(graph, SUBTRACT, weight, code_integer(arena, SHIFT_OF_A_SCORE));
         weight = graph_hold(graph, "shifted", weight);
     }
-    observe_zero(graph, name, weight);
-    graph_leave(graph, shape.rank);
-    VECTOR_PUSH(arena, &graph->constants, (GraphConstant){.name = name, .shape = shape});
+    observe_zero(graph, zero.name, weight);
+    graph_leave(graph, zero.shape.rank);
+    VECTOR_PUSH(arena, &graph->constants, zero);
 }
 
 // A zero that was left out would be drawn, and its weight lost without a word. Only data can be a
@@ -126,4 +144,13 @@ void graph_check_input(Graph *graph, const IrInput *input) {
     }
     graph_require(graph, test);
     graph_leave(graph, variable->shape.rank);
+}
+
+// A loop over no rows defines no node and says nothing. In JAGS, `var` refuses such an input.
+void graph_check_extent(Graph *graph, const IrVariable *extent) {
+    const char *name = graph->names[extent->id].name;
+    if (graph->dialect->is_classic && name != NULL) {
+        graph->subject = name;
+        graph_require(graph, GRAPH_APPLY(graph, GREATER_EQUAL, code_atom(name), code_atom("1")));
+    }
 }

@@ -147,12 +147,24 @@ static Code use_variable(JuliaRenderer *renderer, const IrVariable *variable) {
     return scalar_variable(&renderer->printer, variable);
 }
 
-// Julia checks every subscript by itself.
-static Code print_read(ScalarPrinter *printer, const IrExpression *read) {
-    JuliaRenderer *renderer = (JuliaRenderer *)printer;
-    Code name = use_variable(renderer, read->variable);
-    return ir_whole_read(read, renderer->broadcast) != NULL ? name
-                                                            : scalar_subscripted(printer, read);
+Code julia_subscripted(JuliaRenderer *renderer, const IrVariable *variable,
+                       const Code *subscripts) {
+    const JuliaVariable *known = &renderer->variables[variable->id];
+    size_t leading = known->visits.count, count = leading + variable->shape.rank;
+    Code *all = ARENA_ARRAY(renderer->arena, Code, count);
+    bool is_whole = true;
+    for (size_t i = 0; i < count; i++) {
+        all[i] = i < leading          ? scalar_index(&renderer->printer, known->visits.items[i])
+                 : subscripts != NULL ? subscripts[i - leading]
+                                      : code_atom(":");
+        is_whole = is_whole && text_equal(all[i].text, ":");
+    }
+    Code name = use_variable(renderer, known->array != NULL ? known->array : variable);
+    return code_subscript(renderer->arena, name, all, is_whole ? 0 : count);
+}
+
+Code julia_whole(JuliaRenderer *renderer, const IrVariable *variable) {
+    return julia_subscripted(renderer, variable, NULL);
 }
 
 const char *julia_extents(JuliaRenderer *renderer, QiecShape shape) {
@@ -229,8 +241,16 @@ static Code print_slice(JuliaRenderer *renderer, const IrExpression *entry, IrIn
                             ? code_atom(":")
                             : scalar_print(&renderer->printer, subscript);
     }
-    return code_subscript(renderer->arena, use_variable(renderer, entry->variable), subscripts,
-                          count > indices.count ? count : 0);
+    return julia_subscripted(renderer, entry->variable, subscripts);
+}
+
+// Julia checks every subscript by itself.
+static Code print_read(ScalarPrinter *printer, const IrExpression *read) {
+    JuliaRenderer *renderer = (JuliaRenderer *)printer;
+    return renderer->broadcast.count > 0 && is_slice(read, renderer->broadcast)
+               ? print_slice(renderer, read, renderer->broadcast)
+               : julia_subscripted(renderer, read->variable,
+                                   scalar_print_each(printer, read->operands));
 }
 
 static Code print_array_of(JuliaRenderer *renderer, IrIndices indices, const IrExpression *entry) {
@@ -296,7 +316,7 @@ static bool is_broadcast_read(const IrExpression *read, IrIndices indices) {
         if (ir_whole_read(subscript, indices) != NULL) {
             arrays++;
         } else if (julia_reads_any(subscript, indices)) {
-            return ir_whole_read(read, indices) != NULL;
+            return is_slice(read, indices);
         }
     }
     return arrays <= 1;

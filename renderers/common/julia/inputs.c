@@ -88,7 +88,7 @@ const char *julia_parameters(JuliaRenderer *renderer, size_t start, size_t end,
     return buffer_text(&list);
 }
 
-// `(input, rank, dimension)` for each input that may show the extent, up to the first that must.
+// `(name, input, rank, dimension)` for each input that may show the extent, up to the first that must.
 static void add_size_sources(JuliaRenderer *renderer, Buffer *arguments, const IrExtent *extent) {
     VECTOR_EACH (input, &renderer->model->inputs) {
         QiecShape shape = input->variable->shape;
@@ -97,8 +97,9 @@ static void add_size_sources(JuliaRenderer *renderer, Buffer *arguments, const I
                 !text_equal(shape.items[i]->binder, extent->variable->name)) {
                 continue;
             }
-            buffer_format(arguments, ", (%s, %zu, %zu)", name_of(renderer, input->variable),
-                          shape.rank, i + 1);
+            buffer_format(arguments, ", (%s, %s, %zu, %zu)",
+                          julia_string(renderer->arena, input->variable->name).text,
+                          name_of(renderer, input->variable), shape.rank, i + 1);
             if (!input->shareable && !julia_is_optional(renderer, input->variable)) {
                 return;
             }

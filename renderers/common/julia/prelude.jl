@@ -15,10 +15,12 @@ function qvr_array(name, value)
 end
 
 
-# The size of an axis: as given, or from the first (input, rank, dimension) that is given in full.
+# The size of an axis: as given, or from the first input that is given in full.
 function qvr_size(name, given, sources...)
-    for (input, rank, dimension) in sources
-        array = qvr_array("an input over $name", input)
+    for (source, input, rank, dimension) in sources
+        array = qvr_array(source, input)
+        array isa AbstractArray && isempty(array) &&
+            throw(ArgumentError("$source must not be empty: $name must be at least 1"))
         if given === nothing && array isa AbstractArray{<:Any,rank}
             given = size(array, dimension)
         end

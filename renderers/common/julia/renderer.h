@@ -31,6 +31,8 @@ typedef struct {
     // Whether to write for speed, with `@.` and without boxed variables. That is of no use where
     // each entry of a site has an address of its own.
     bool is_vectorised;
+    // Whether a site in a scan is drawn into one array, whose leading subscripts are the visits.
+    bool draws_into_arrays;
     const char *saving; // the operator that assigns a saved let
     // The log density at a point, of a law from julia_law.
     Code (*density)(Arena *arena, Code law, Code point);
@@ -47,6 +49,10 @@ typedef struct {
     bool is_rebound;  // assigned more than once, so that Julia boxes it if a closure captures it
     bool is_captured; // by a closure of the statement that is being printed
     bool is_saved;
+    // If it is a part of the array that a scan draws into: that site, and the subscripts that come
+    // before its own, which may be none.
+    const IrVariable *array;
+    IrIndices visits;
     // Of an input: the first site that observes all of it, and how many reads of it there are.
     const IrStatement *observed_at;
     size_t read_count;
@@ -66,6 +72,7 @@ struct JuliaRenderer {
     JuliaVariable *variables;  // by id
     JuliaVariables parameters; // the model's inputs by name, and then its extents
     bool is_sampler;           // its samples are noise, not sites
+    IrIndices visits;          // of the scans around the statement at hand
     size_t closure_depth;
     JuliaVariables captured; // those that are rebound
     IrIndices broadcast;     // while the operand of `@.` is printed, the indices that it stands for
@@ -90,6 +97,9 @@ void julia_write_docs(JuliaRenderer *renderer);
 extern const ScalarSpellings JULIA_SPELLINGS;
 bool julia_has_primitive(Primitive primitive);
 Code julia_print(JuliaRenderer *renderer, const IrExpression *expression);
+// `x[i, :]`, with a subscript for each of the variable's axes.
+Code julia_subscripted(JuliaRenderer *renderer, const IrVariable *variable, const Code *subscripts);
+Code julia_whole(JuliaRenderer *renderer, const IrVariable *variable);
 // `5, K`.
 const char *julia_extents(JuliaRenderer *renderer, QiecShape shape);
 // `i in 1:5, k in 1:K`.
@@ -113,11 +123,20 @@ void julia_write_value(JuliaRenderer *renderer, const char *start, Code value);
 Code julia_unboxed(JuliaRenderer *renderer, Code value);
 // What an IR_CALL gives its variable.
 Code julia_call(JuliaRenderer *renderer, const IrStatement *call);
+// A saved let is assigned as the dialect saves, once the value `is_final`.
+void julia_assign(JuliaRenderer *renderer, const IrVariable *variable, Code value, bool is_final);
 void julia_write_block(JuliaRenderer *renderer, const IrBlock *block);
 // The model's one result, a tuple of them, or `nothing`.
 Code julia_results(JuliaRenderer *renderer);
 // What an IR_SCORE or IR_OBSERVE adds to the log joint.
 Code julia_weight(JuliaRenderer *renderer, const IrStatement *statement);
+
+// folds.c
+
+// Writes the array that a site is drawn into, part by part.
+void julia_declare_site(JuliaRenderer *renderer, const IrVariable *site, QiecShape shape);
+void julia_write_fold(JuliaRenderer *renderer, const IrStatement *fold);
+void julia_write_keep(JuliaRenderer *renderer, const IrStatement *keep);
 
 // functions.c
 

@@ -1,4 +1,4 @@
-// Definitions and folds. Sites are left to the target.
+// Definitions, and the blocks that hold them. Sites are left to the target.
 #include "renderers/common/julia/renderer.h"
 
 // A closure boxes a variable that is assigned twice, and then computes with it slowly. `let` gives
@@ -114,23 +114,11 @@ Code julia_call(JuliaRenderer *renderer, const IrStatement *call) {
     return leave_statement(renderer, call, each);
 }
 
-static void assign(JuliaRenderer *renderer, const IrVariable *variable, Code value, bool is_final) {
+void julia_assign(JuliaRenderer *renderer, const IrVariable *variable, Code value, bool is_final) {
     bool is_saved = is_final && renderer->variables[variable->id].is_saved;
     Code start = CODE_FILL(renderer->arena, "$1 $2", scalar_variable(&renderer->printer, variable),
                            code_atom(is_saved ? renderer->dialect->saving : "="));
     julia_write_value(renderer, start.text, value);
-}
-
-static void write_fold(JuliaRenderer *renderer, const IrStatement *fold) {
-    const IrVariable *state = fold->variable;
-    renderer->variables[state->id].is_rebound = renderer->dialect->is_vectorised;
-    writer_open(renderer->writer, "for %s", julia_loops(renderer, fold->indices));
-    julia_write_block(renderer, &fold->body);
-    assign(renderer, state, scalar_variable(&renderer->printer, fold->next), false);
-    writer_close(renderer->writer, "end");
-    if (renderer->variables[state->id].is_saved && !text_equal(renderer->dialect->saving, "=")) {
-        assign(renderer, state, scalar_variable(&renderer->printer, state), true);
-    }
 }
 
 // `is_final` is false for the first state of a fold.
@@ -138,23 +126,26 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
     const IrVariable *variable = statement->variable;
     switch (statement->kind) {
     case IR_DEFINE:
-        assign(renderer, variable, julia_array(renderer, statement->indices, statement->value),
+        julia_assign(renderer, variable, julia_array(renderer, statement->indices, statement->value),
                is_final);
         break;
     case IR_STACK:
-        assign(renderer, variable, print_stack(renderer, statement), is_final);
+        julia_assign(renderer, variable, print_stack(renderer, statement), is_final);
         break;
     case IR_TRANSFORM:
-        assign(renderer, variable, print_transform(renderer, statement), is_final);
+        julia_assign(renderer, variable, print_transform(renderer, statement), is_final);
         break;
     case IR_SCATTER:
-        assign(renderer, variable, print_scatter(renderer, statement), is_final);
+        julia_assign(renderer, variable, print_scatter(renderer, statement), is_final);
         break;
     case IR_FOLD:
-        write_fold(renderer, statement);
+        julia_write_fold(renderer, statement);
+        break;
+    case IR_KEEP:
+        julia_write_keep(renderer, statement);
         break;
     case IR_CALL:
-        assign(renderer, variable, julia_call(renderer, statement), is_final);
+        julia_assign(renderer, variable, julia_call(renderer, statement), is_final);
         break;
     case IR_BRANCH:
         break; // it ends a block, and is written with its function
@@ -162,7 +153,7 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
     case IR_OBSERVE:
     case IR_SCORE:
         if (renderer->is_sampler) {
-            assign(renderer, variable, print_noise(renderer, statement), is_final);
+            julia_assign(renderer, variable, print_noise(renderer, statement), is_final);
         } else {
             renderer->dialect->write_site(renderer, statement);
         }
@@ -185,8 +176,7 @@ Code julia_results(JuliaRenderer *renderer) {
     size_t count = renderer->model->results.count;
     Code *results = ARENA_ARRAY(renderer->arena, Code, count);
     for (size_t i = 0; i < count; i++) {
-        results[i] =
-            scalar_variable(&renderer->printer, renderer->model->results.items[i].variable);
+        results[i] = julia_whole(renderer, renderer->model->results.items[i].variable);
     }
     return count == 0   ? code_atom("nothing")
            : count == 1 ? results[0]
@@ -197,8 +187,7 @@ Code julia_weight(JuliaRenderer *renderer, const IrStatement *statement) {
     if (statement->kind == IR_SCORE) {
         const IrExpression *value = statement->value;
         if (statement->indices.count > 0 && ir_whole_read(value, statement->indices) != NULL) {
-            return CODE_CALL(renderer->arena, "sum",
-                             scalar_variable(&renderer->printer, value->variable));
+            return CODE_CALL(renderer->arena, "sum", julia_whole(renderer, value->variable));
         }
     }
     julia_enter(renderer, statement->indices);

@@ -21,10 +21,9 @@ const Checker JULIA_CHECKER = {
 // `GROUP NAME TYPE RANK EXTENT... ENTRY...` for each value.
 static void add_values(Buffer *out, const char *group, ProbeValues values) {
     VECTOR_EACH (value, &values) {
-        size_t rank = value->variable->shape.rank;
         buffer_format(out, "%s %s %s %zu", group, value->name, julia_type(value->variable->element),
-                      rank);
-        for (size_t i = 0; i < rank; i++) {
+                      value->rank);
+        for (size_t i = 0; i < value->rank; i++) {
             buffer_format(out, " %zu", value->extents[i]);
         }
         for (size_t i = 0; i < value->count; i++) {

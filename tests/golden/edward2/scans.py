@@ -148,18 +148,18 @@ def model(pushes=None, signals=None, gauge=None, *, pushes_extent=None, signals_
 
     pull = ed.Uniform(low=_real(-1.0), high=_real(1.0), name="pull").value
     level = ed.Laplace(loc=_real(0.0), scale=_real(1.0), sample_shape=(pushes_extent, 1), name="level").value
-    smoothed_chain_1_state_before = tf.concat([[tf.fill((1,), _real(0.0))], level[:-1]], axis=0)
-    expected = pull * smoothed_chain_1_state_before + pushes
+    before_all = tf.concat([[tf.fill((1,), _real(0.0))], level[:-1]], axis=0)
+    expected = pull * before_all + pushes
     _factor("level_at_prior", _log_prob(tfd.Normal(loc=expected, scale=_real(0.5)), level) - (-tf.abs(level) - tf.math.log(_real(2.0))))
     ed.Normal(loc=level, scale=_real(0.2), name="gauge", value=gauge)
     smoothed_chain_1 = level
-    smoothed_state = tf.fill((1,), _real(0.0))
+    before = tf.fill((1,), _real(0.0))
 
-    def _step(smoothed_state, smoothed_chain_1_t):
-        after = tf.tanh(pull * smoothed_state + smoothed_chain_1_t)
+    def _step(before, smoothed_chain_1_t):
+        after = tf.tanh(pull * before + smoothed_chain_1_t)
         return after, after
 
-    smoothed_state, smoothed_visits = _scan(_step, smoothed_state, smoothed_chain_1[::-1])
+    before, smoothed_visits = _scan(_step, before, smoothed_chain_1[::-1])
     smoothed = smoothed_visits[::-1]
     start = _real([1.0, 0.0])
     moves = ed.Dirichlet(concentration=tf.fill((2,), _real(2.0)), sample_shape=(2,), name="moves").value

@@ -13,10 +13,12 @@ function qvr_array(name, value)
     return stack(rows; dims = 1)
 end
 
-# The size of an axis: as given, or from the first (input, rank, dimension) that is given in full.
+# The size of an axis: as given, or from the first input that is given in full.
 function qvr_size(name, given, sources...)
-    for (input, rank, dimension) in sources
-        array = qvr_array("an input over $name", input)
+    for (source, input, rank, dimension) in sources
+        array = qvr_array(source, input)
+        array isa AbstractArray && isempty(array) &&
+            throw(ArgumentError("$source must not be empty: $name must be at least 1"))
         if given === nothing && array isa AbstractArray{<:Any,rank}
             given = size(array, dimension)
         end
@@ -135,7 +137,7 @@ const QvrHalfNormal = qvr_Law(Float64,
     qvr_HalfNormal_density, qvr_HalfNormal_draw, (true,))
 
 function qvr_inputs(clutch, seen, wood, Box)
-    Box = qvr_size("Box", Box, (clutch, 1, 1), (seen, 1, 1))
+    Box = qvr_size("Box", Box, ("clutch", clutch, 1, 1), ("seen", seen, 1, 1))
     clutch = qvr_input("clutch", clutch, Float64, Box; optional = true)
     seen = qvr_input("seen", seen, Int, Box; at_least = 0)
     wood = qvr_input("wood", wood, Int, Box; at_least = 0, at_most = 2)

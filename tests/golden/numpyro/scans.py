@@ -111,23 +111,23 @@ def model(pushes, signals=None, gauge=None, *, pushes_extent=None, signals_exten
         gauge = _input("gauge", gauge, float, (pushes_extent, 1))
 
     pull = numpyro.sample("pull", dist.Uniform(-1.0, 1.0))
-    smoothed_chain_1_state = jnp.full((1,), 0.0)
+    before = jnp.full((1,), 0.0)
 
-    def _step(smoothed_chain_1_state, pushes_t):
-        expected = pull * smoothed_chain_1_state + pushes_t
+    def _step(before, pushes_t):
+        expected = pull * before + pushes_t
         level = numpyro.sample("level", dist.Normal(expected, 0.5).to_event(1))
         return level, level
 
-    smoothed_chain_1_state, smoothed_chain_1 = control_flow.scan(_step, smoothed_chain_1_state, pushes)
+    before, smoothed_chain_1 = control_flow.scan(_step, before, pushes)
     with numpyro.plate("pushes_extent", pushes_extent, dim=-2), numpyro.plate("Level", 1):
         numpyro.sample("gauge", dist.Normal(smoothed_chain_1, 0.2), obs=gauge)
-    smoothed_state = jnp.full((1,), 0.0)
+    before_2 = jnp.full((1,), 0.0)
 
-    def _step(smoothed_state, smoothed_chain_1_t):
-        after = jnp.tanh(pull * smoothed_state + smoothed_chain_1_t)
+    def _step(before_2, smoothed_chain_1_t):
+        after = jnp.tanh(pull * before_2 + smoothed_chain_1_t)
         return after, after
 
-    smoothed_state, smoothed_visits = jax.lax.scan(_step, smoothed_state, smoothed_chain_1[::-1])
+    before_2, smoothed_visits = jax.lax.scan(_step, before_2, smoothed_chain_1[::-1])
     smoothed = numpyro.deterministic("smoothed", smoothed_visits[::-1])
     start = jnp.array([1.0, 0.0])
     with numpyro.plate("Regime", 2):

@@ -164,18 +164,18 @@ def build_model(pushes=None, signals=None, gauge=None, *, pushes_extent=None, si
     with _model({"pushes_extent": pushes_extent, "Level": 1, "Regime": 2, "Regime_dim": 2, "Signal": 3}) as model:
         pull = pm.Uniform("pull", lower=-1.0, upper=1.0)
         level = pm.Laplace("level", mu=0.0, b=1.0, dims=("pushes_extent", "Level"))
-        smoothed_chain_1_state_before = pt.concatenate([pt.shape_padleft(pt.full((1,), 0.0)), level[:-1]])
-        expected = pull * smoothed_chain_1_state_before + pushes
+        before_all = pt.concatenate([pt.shape_padleft(pt.full((1,), 0.0)), level[:-1]])
+        expected = pull * before_all + pushes
         pm.Potential("level@prior", pm.logp(pm.Normal.dist(mu=expected, sigma=0.5), level) - (-pt.abs(level) - pt.log(2.0)))
         pm.Normal("gauge", mu=level, sigma=0.2, observed=gauge, dims=("pushes_extent", "Level"))
         smoothed_chain_1 = level
-        smoothed_state = pt.full((1,), 0.0)
+        before = pt.full((1,), 0.0)
 
-        def _step(smoothed_state, smoothed_chain_1_t):
-            after = pt.tanh(pull * smoothed_state + smoothed_chain_1_t)
+        def _step(before, smoothed_chain_1_t):
+            after = pt.tanh(pull * before + smoothed_chain_1_t)
             return after, after
 
-        smoothed_state, smoothed_visits = _scan(_step, smoothed_state, smoothed_chain_1[::-1])
+        before, smoothed_visits = _scan(_step, before, smoothed_chain_1[::-1])
         smoothed = smoothed_visits[::-1]
         start = _array([1.0, 0.0])
         moves = pm.Dirichlet("moves", a=pt.full((2,), 2.0), dims=("Regime", "Regime_dim"))

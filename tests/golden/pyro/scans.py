@@ -104,18 +104,18 @@ def model(pushes, signals=None, gauge=None, *, pushes_extent=None, signals_exten
     level_plate = pyro.plate("Level", 1, dim=-1)
     with pushesextent_plate, level_plate:
         level = pyro.sample("level", dist.Laplace(0.0, 1.0))
-    smoothed_chain_1_state_before = torch.cat([torch.tensor(0.0).expand((1,))[None], level[:-1]])
-    expected = pull * smoothed_chain_1_state_before + pushes
+    before_all = torch.cat([torch.tensor(0.0).expand((1,))[None], level[:-1]])
+    expected = pull * before_all + pushes
     with pushesextent_plate, level_plate:
         pyro.factor("level@prior", dist.Normal(expected, 0.5).log_prob(level) - (-torch.abs(level) - torch.log(torch.tensor(2.0))))
         pyro.sample("gauge", dist.Normal(level, 0.2), obs=gauge)
     smoothed_chain_1 = level
-    smoothed_state = torch.tensor(0.0).expand((1,))
+    before = torch.tensor(0.0).expand((1,))
     smoothed_visits = []
     for smoothed_chain_1_t in smoothed_chain_1.flip(0):
-        after = torch.tanh(pull * smoothed_state + smoothed_chain_1_t)
+        after = torch.tanh(pull * before + smoothed_chain_1_t)
         smoothed_visits.append(after)
-        smoothed_state = after
+        before = after
     smoothed_visits = torch.stack(smoothed_visits, dim=0)
     smoothed = pyro.deterministic("smoothed", smoothed_visits.flip(0))
     start = torch.tensor([1.0, 0.0])

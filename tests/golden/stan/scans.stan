@@ -53,7 +53,7 @@ data {
 transformed data {
   array[pushes_extent] int smoothed_index;
   for (p in 1:pushes_extent) {
-    smoothed_index[p] = pushes_extent - 1 - (p - 1) + 1;
+    smoothed_index[p] = pushes_extent - p + 1;
   }
   vector[2] start = [1.0, 0.0]';
   array[signals_extent] int signals_index;
@@ -69,8 +69,8 @@ parameters {
 }
 model {
   target += uniform_lpdf(pull | -1.0, 1.0);
-  matrix[pushes_extent, 1] smoothed_chain_1_state_before = append_row(rep_vector(0.0, 1)', level[1:(pushes_extent - 1)]);
-  matrix[pushes_extent, 1] expected = pull * smoothed_chain_1_state_before + pushes;
+  matrix[pushes_extent, 1] before_all = append_row(rep_vector(0.0, 1)', level[1:(pushes_extent - 1)]);
+  matrix[pushes_extent, 1] expected = pull * before_all + pushes;
   target += normal_lpdf(to_vector(level) | to_vector(expected), 0.5);
   target += normal_lpdf(to_vector(gauge) | to_vector(level), 0.2);
   target += dirichlet_lpdf(moves | rep_vector(2.0, 2));
@@ -80,8 +80,8 @@ model {
     signal_log_probs[regime] = log(shows[regime])';
   }
   matrix[2, 2] regimes_transition;
-  for (before in 1:2) {
-    regimes_transition[before] = log(moves[before])';
+  for (i in 1:2) {
+    regimes_transition[i] = log(moves[i])';
   }
   matrix[signals_extent, 2] regimes_emission = signal_log_probs[:, signals_index]';
   vector[2] regimes_forward = log(start);
@@ -91,13 +91,13 @@ generated quantities {
   matrix[pushes_extent, 1] smoothed_value;
   {
     matrix[pushes_extent, 1] smoothed_chain_1 = level;
-    vector[1] smoothed_state = rep_vector(0.0, 1);
+    vector[1] before = rep_vector(0.0, 1);
     matrix[pushes_extent, 1] smoothed_visits;
     for (t in 1:pushes_extent) {
-      int after_index = pushes_extent - 1 - (t - 1) + 1;
-      vector[1] after = tanh(pull * smoothed_state + smoothed_chain_1[after_index]');
+      int after_index = pushes_extent - t + 1;
+      vector[1] after = tanh(pull * before + smoothed_chain_1[after_index]');
       smoothed_visits[t] = after';
-      smoothed_state = after;
+      before = after;
     }
     smoothed_value = smoothed_visits[smoothed_index];
   }

@@ -18,10 +18,12 @@ function qvr_array(name, value)
     return stack(rows; dims = 1)
 end
 
-# The size of an axis: as given, or from the first (input, rank, dimension) that is given in full.
+# The size of an axis: as given, or from the first input that is given in full.
 function qvr_size(name, given, sources...)
-    for (input, rank, dimension) in sources
-        array = qvr_array("an input over $name", input)
+    for (source, input, rank, dimension) in sources
+        array = qvr_array(source, input)
+        array isa AbstractArray && isempty(array) &&
+            throw(ArgumentError("$source must not be empty: $name must be at least 1"))
         if given === nothing && array isa AbstractArray{<:Any,rank}
             given = size(array, dimension)
         end
@@ -114,7 +116,7 @@ QvrCategorical(probs) = qvr_Scalar(Int,
     nothing, qvr_Categorical_density, qvr_Categorical_draw, (probs,))
 
 function qvr_inputs(age, crop, field, grade, Tree)
-    Tree = qvr_size("Tree", Tree, (crop, 1, 1), (grade, 1, 1), (field, 1, 1))
+    Tree = qvr_size("Tree", Tree, ("crop", crop, 1, 1), ("grade", grade, 1, 1), ("field", field, 1, 1))
     crop = qvr_input("crop", crop, Float64, Tree; above = 0.0, optional = true)
     grade = qvr_input("grade", grade, Int, Tree; at_least = 0, at_most = 2, optional = true)
     field = qvr_input("field", field, Int, Tree; at_least = 0, at_most = 3)
