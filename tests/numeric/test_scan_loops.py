@@ -43,10 +43,11 @@ def scanning(cell, state="Single", options="", before=(), after=("return last",)
 
 
 def drawing(*steps, value):
-    """A cell that draws given `push`, and whose next state reads what it drew."""
+    """A cell that draws given `push` and `size`, and whose next state reads what it drew."""
     return scanning(
         [
             "let push = tanh(before[0] + x[0])",
+            "let size = exp(push)",
             *steps,
             f"let after = [tanh({value})]",
             "observe y <- Normal(loc=after, scale=1.5)",
@@ -57,9 +58,10 @@ def drawing(*steps, value):
 
 INNER = """\
 program inner(u, earlier) : Single * Single -> Single
-    let mean = 0.5 * earlier[0] + u[0]
-    sample shares : Row <- Dirichlet(concentration=[2.0, exp(tanh(mean))]) [over=Dim]
-    sample level <- Normal(loc=shares[1, 0], scale=0.8)
+    let size = exp(tanh(0.5 * earlier[0] + u[0]))
+    sample shares : Row <- Dirichlet(concentration=[2.0, size]) [over=Dim]
+    let share = shares[1, 0]
+    sample level <- Normal(loc=share, scale=0.8)
     let later = earlier + level
     observe z <- Normal(loc=later, scale=1.5)
     return later
@@ -83,31 +85,34 @@ FORMS = {
         value="v[0] - v[1]",
     ),
     "plate_of_vectors": drawing(
-        "sample shares : Row <- Dirichlet(concentration=[2.0, exp(push)]) [over=Dim]",
+        "sample shares : Row <- Dirichlet(concentration=[2.0, size]) [over=Dim]",
         value="shares[1, 0]",
     ),
     "truths_counts_and_classes": drawing(
-        "sample on <- Bernoulli(probs=sigmoid(push))",
-        "sample count <- Poisson(rate=exp(push + real(on)))",
-        "sample kinds : Row <- Categorical(probs=[1.0, 2.0, 1.0 + real(count)])",
+        "sample on <- Bernoulli(logits=push)",
+        "let rate = size + real(on)",
+        "sample count <- Poisson(rate=rate)",
+        "let odds = [1.0, 2.0, 1.0 + real(count)]",
+        "sample kinds : Row <- Categorical(probs=odds)",
         value="real(kinds[0] - kinds[2])",
     ),
     "drawn_in_parts": drawing(
         "sample peak <- GeneralizedPareto(loc=push, scale=1.0, concentration=0.2)",
-        "sample root <- LKJCholesky(concentration=2.0 + tanh(peak)) [over=Row]",
-        "sample split <- Multinomial(total_count=5, probs=[1.0, exp(root[2, 1])]) [over=Dim]",
+        "sample root <- LKJCholesky(concentration=size) [over=[Row, Row]]",
+        "let odds = [1.0, exp(root[2, 1])]",
+        "sample split <- Multinomial(total_count=5, probs=odds) [over=Dim]",
         value="peak + real(split[0])",
     ),
     "stand_in_that_follows_the_state": drawing(
-        "sample jump : Row <- SkewNormal(loc=push, scale=0.5, skew=2.0)", value="sum(jump)"
+        "sample jump : Row <- SkewNormal(loc=push, scale=0.5, skewness=0.5)", value="sum(jump)"
     ),
     "fold_in_a_cell": drawing(
         "sample steps : Row <- Normal(loc=push, scale=1.0)",
-        "let total = fold(steps, push, (kept, step) -> max(kept + step, 0.0))",
+        "let total = fold(steps, push, kept -> step -> max(kept + step, 0.0))",
         value="total",
     ),
     "groups_in_a_cell": drawing(
-        "marginalize on <- Bernoulli(probs=sigmoid(push)) [over=Dim]",
+        "marginalize on <- Bernoulli(logits=push) [over=Dim]",
         "    let mean = push + real(on)",
         "    observe w : Row <- Normal(loc=mean, scale=1.0) [via=group]",
         value="push",
