@@ -76,7 +76,8 @@ static const IrVariable *keep(Distribution *work, const IrVariable *variable) {
     IrBuilder *builder = work->pass.builder;
     IrVariable *array = declare_array(work, variable);
     bool is_result = variable == work->loop.variable && !work->loop.drops_state;
-    array->name = text_format(builder->arena, "%s_%s", variable->name, is_result ? "before" : "all");
+    array->name =
+        text_format(builder->arena, "%s_%s", variable->name, is_result ? "before" : "all");
     array->doc = NULL;
     array->origin = ORIGIN_TEMPORARY;
     if (!work->plan.needs_loop) {

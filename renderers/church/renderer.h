@@ -6,7 +6,7 @@
 // A loop whose body is being printed. It runs over the lists that its body reads item by item,
 // since a subscript takes as long as the list is.
 typedef struct {
-    size_t depth;        // from 1; or 0 for an index that is not bound
+    size_t depth; // from 1; or 0 for an index that is not bound
     bool draws;
     bool reads_position; // whether the body needs the index itself
     Map is_mapped;       // by the name of an item

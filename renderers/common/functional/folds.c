@@ -1,5 +1,5 @@
-// Folds and scans. The body is a function of the state, and gives the next one. Whatever else a scan
-// keeps has to leave by the same way, so then each turn gives a record:
+// Folds and scans. The body is a function of the state, and gives the next one. Whatever else a
+// scan keeps has to leave by the same way, so then each turn gives a record:
 //
 //     var level$turns = qvr_scan_records(T, level$0, function(t, level) { ... return [next, x]; });
 //     var x_all = _.map(level$turns, 1);
@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     const IrStatement *statement;
     FunctionalFold fold;
-    VECTOR(Code) record; // the next state, and then each other variable that is kept
+    VECTOR(Code) record;       // the next state, and then each other variable that is kept
     const IrStatement *states; // the keep whose list the fold itself gives, or NULL
 } Folding;
 
@@ -75,8 +75,9 @@ static void write_keeps(Folding *folding) {
         }
         Code list = folding->fold.name;
         if (folding->fold.yield == GIVES_RECORDS) {
-            list = CODE_FILL(folding->arena, printer->spellings->column, list,
-                             code_integer(folding->arena, keeps_next(folding, keep) ? 0 : ++column));
+            list =
+                CODE_FILL(folding->arena, printer->spellings->column, list,
+                          code_integer(folding->arena, keeps_next(folding, keep) ? 0 : ++column));
         }
         functional_define(printer, name_of(folding, keep->variable), list);
     }

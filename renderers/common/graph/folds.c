@@ -66,15 +66,13 @@ void graph_fold(Graph *graph, const IrStatement *fold) {
     const QiecAxis *axis = fold->indices.items[0]->axis;
     GraphStorage *storage = &graph->storage[variable->id];
     GraphNode steps = graph_node_here(graph, storage->node.name);
-    graph->fold_depth++;
-    const char *turn = graph_enter(graph, fold->indices);
+    const char *turn = graph_enter_fold(graph, fold);
     storage->node = graph_within(graph, steps, turn);
     graph_block(graph, &fold->body);
     graph->may_join = true;
     graph_copy(graph, graph_within(graph, steps, graph_next(graph, turn)),
                graph_variable(graph, fold->next), variable->shape);
-    graph_leave(graph, 1);
-    graph->fold_depth--;
+    graph_leave_fold(graph);
 
     graph->traits = (GraphTraits){.summed = axis};
     graph_note_traits(graph, storage->traits);

@@ -1,4 +1,4 @@
-// Names, nodes and the loops around them.
+// Names, nodes and the lines that define them.
 #include <ctype.h>
 #include <string.h>
 
@@ -124,14 +124,7 @@ GraphNode graph_variable(Graph *graph, const IrVariable *variable) {
     return storage->node;
 }
 
-void graph_settle(Graph *graph) {
-    for (; graph->loops.count > graph->depth; graph->loops.count--) {
-        writer_close(&graph->writer, "}");
-    }
-}
-
-static void start_line(Graph *graph) {
-    graph_settle(graph);
+void graph_start_line(Graph *graph) {
     graph->may_join = false;
     if (graph->origin.end > 0) {
         writer_origin(&graph->writer, graph->origin);
@@ -150,7 +143,8 @@ void graph_comment(Graph *graph, const char *text) {
 }
 
 void graph_line(Graph *graph, const char *text) {
-    start_line(graph);
+    graph_prepare_line(graph);
+    graph_start_line(graph);
     writer_line(&graph->writer, "%s", text);
 }
 
@@ -183,68 +177,4 @@ const char *graph_ranges_of(Graph *graph, QiecShape shape) {
         ranges = joined(graph->arena, ranges, ", ", graph_range(graph, shape.items[i]));
     }
     return ranges;
-}
-
-static bool is_entered(const Graph *graph, const char *index) {
-    for (size_t i = 0; i < graph->depth; i++) {
-        if (text_equal(graph->loops.items[i].index, index)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static const char *spare_index(Graph *graph) {
-    static const char *const LETTERS[] = {"i", "j", "k"};
-    for (size_t i = 0;; i++) {
-        const char *name = LETTERS[i % COUNT_OF(LETTERS)];
-        if (i >= COUNT_OF(LETTERS)) {
-            name = text_format(graph->arena, "%s%zu", name, i / COUNT_OF(LETTERS) + 1);
-        }
-        if (!is_entered(graph, name) && map_get(&graph->taken, name) == NULL) {
-            return name;
-        }
-    }
-}
-
-// Gives the name of the index, which is the one wanted unless that is NULL or in use, or there is
-// a loop to join.
-static const char *enter(Graph *graph, const char *wanted, const char *range) {
-    if (graph->depth < graph->loops.count && (graph->fold_depth == 0 || graph->may_join) &&
-        text_equal(graph->loops.items[graph->depth].range, range)) {
-        return graph->loops.items[graph->depth++].index;
-    }
-    const char *index = wanted == NULL || is_entered(graph, wanted) ? spare_index(graph) : wanted;
-    start_line(graph);
-    writer_open(&graph->writer, "for (%s in %s) {", index, range);
-    VECTOR_PUSH(graph->arena, &graph->loops, (GraphLoop){index, range});
-    graph->depth++;
-    return index;
-}
-
-const char *graph_enter_range(Graph *graph, const char *range) {
-    return enter(graph, NULL, range);
-}
-
-const char *graph_enter_shape(Graph *graph, QiecShape shape) {
-    const char *subscripts = NULL;
-    for (size_t i = 0; i < shape.rank; i++) {
-        const char *index = enter(graph, NULL, graph_range(graph, shape.items[i]));
-        subscripts = joined(graph->arena, subscripts, ", ", index);
-    }
-    return subscripts;
-}
-
-const char *graph_enter(Graph *graph, IrIndices indices) {
-    const char *subscripts = NULL;
-    for (size_t i = 0; i < indices.count; i++) {
-        const char **name = &graph->scalar.model->index_names[indices.items[i]->id];
-        *name = enter(graph, *name, graph_range(graph, indices.items[i]->axis));
-        subscripts = joined(graph->arena, subscripts, ", ", *name);
-    }
-    return subscripts;
-}
-
-void graph_leave(Graph *graph, size_t count) {
-    graph->depth -= count;
 }

@@ -26,6 +26,10 @@ typedef struct {
 
 typedef struct {
     const char *index, *range;
+    bool is_recurrence; // a turn may read the one before
+    bool is_in_fold;    // or is one
+    // Inside a fold: where each loop that stands directly in this one starts in the text.
+    VECTOR(size_t) inner;
 } GraphLoop;
 
 // The arm of a choice that is being printed.
@@ -52,11 +56,10 @@ struct Graph {
     // A loop that is left stays open until something else is written, so that the next statement
     // over the same axis can join it.
     VECTOR(GraphLoop) loops;
-    size_t depth; // how many of them are entered
-    // JAGS sweeps the model until it has met each node after its parents. A line that read ahead in
-    // a fold would cost a sweep for every turn, so there only the loops that are safe to are joined.
-    size_t fold_depth;
-    bool may_join; // until the next line
+    size_t depth;      // how many of them are entered
+    size_t fold_depth; // and how many of those are folds; see loops.c for what holds inside them
+    bool may_join;     // until the next line
+    bool is_wrapped;   // a loop of one turn is open, which holds only lines
 
     const char *subject; // of the statement at hand; starts the names of its further nodes
     GraphTraits traits;  // of all that it has read so far
@@ -85,6 +88,8 @@ Code graph_hold(Graph *graph, const char *role, Code value);
 void graph_define(Graph *graph, Code node, Code value);
 void graph_line(Graph *graph, const char *text);
 void graph_comment(Graph *graph, const char *text);
+// Writes the comments that wait for a line.
+void graph_start_line(Graph *graph);
 
 // `i + 1`.
 const char *graph_next(Graph *graph, const char *index);
@@ -93,13 +98,21 @@ const char *graph_end(Graph *graph, const QiecAxis *axis);
 // `1:N`.
 const char *graph_range(Graph *graph, const QiecAxis *axis);
 const char *graph_ranges_of(Graph *graph, QiecShape shape);
-// These enter loops, and give their indices as subscripts.
+
+// loops.c
+
+// These enter loops, and give their indices as subscripts. Only the turns of a range or a fold may
+// read earlier ones.
 const char *graph_enter_range(Graph *graph, const char *range);
 const char *graph_enter_shape(Graph *graph, QiecShape shape);
 const char *graph_enter(Graph *graph, IrIndices indices);
+const char *graph_enter_fold(Graph *graph, const IrStatement *fold);
+void graph_leave_fold(Graph *graph);
 void graph_leave(Graph *graph, size_t count);
 // Closes the loops that have been left.
 void graph_settle(Graph *graph);
+// Comes before each line that is no loop's own.
+void graph_prepare_line(Graph *graph);
 
 // expression.c
 

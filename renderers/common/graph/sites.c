@@ -156,8 +156,9 @@ static void draw_class(Graph *graph, const IrStatement *site, const IrVariable *
     Code code = graph_at(graph, (GraphNode){.name = name, .leading = classes.leading}, position);
     draw(graph, code, law);
     if (site->kind == IR_OBSERVE) {
-        VECTOR_PUSH(graph->arena, &graph->constants,
-                    (GraphConstant){.name = name, .shape = variable->shape, .classes = classes.name});
+        VECTOR_PUSH(
+            graph->arena, &graph->constants,
+            (GraphConstant){.name = name, .shape = variable->shape, .classes = classes.name});
     } else {
         graph->names[variable->id].code = name;
         graph_define(graph, graph_at(graph, classes, position),

@@ -24,8 +24,9 @@ static void declare_sites(JuliaRenderer *renderer, const IrStatement *scan, IrIn
             known->array = site;
             known->visits = visits;
             known->is_rebound = true;
-            julia_declare_site(renderer, site,
-                               qiec_shape_join(arena, ir_indices_shape(arena, visits), site->shape));
+            julia_declare_site(
+                renderer, site,
+                qiec_shape_join(arena, ir_indices_shape(arena, visits), site->shape));
         }
     }
 }
@@ -39,7 +40,8 @@ static const IrVariable *holder_of(const JuliaRenderer *renderer, const IrStatem
 static void find_holders(JuliaRenderer *renderer, const IrStatement *scan, IrIndices outer) {
     VECTOR_EACH (statement, &scan->body) {
         if (statement->is_scan) {
-            find_holders(renderer, statement, ir_indices_join(renderer->arena, outer, scan->indices));
+            find_holders(renderer, statement,
+                         ir_indices_join(renderer->arena, outer, scan->indices));
         } else if (statement->kind == IR_KEEP) {
             JuliaVariable *known = &renderer->variables[statement->variable->id];
             known->array = holder_of(renderer, statement);
@@ -66,7 +68,8 @@ static void finish_keep(JuliaRenderer *renderer, const IrStatement *keep) {
     const IrVariable *kept = keep->variable;
     if (holder_of(renderer, keep) == NULL) {
         const char *join = keep->indices.count == 0 ? "qvr_dense" : "qvr_rows";
-        julia_assign(renderer, kept, CODE_CALL(renderer->arena, join, name_of(renderer, kept)), true);
+        julia_assign(renderer, kept, CODE_CALL(renderer->arena, join, name_of(renderer, kept)),
+                     true);
     } else if (renderer->variables[kept->id].is_saved) {
         julia_assign(renderer, kept, julia_whole(renderer, kept), true);
     }
@@ -91,7 +94,8 @@ void julia_write_fold(JuliaRenderer *renderer, const IrStatement *fold) {
     for_keeps(renderer, fold, start_keep);
     renderer->variables[state->id].is_rebound = renderer->dialect->is_vectorised;
     writer_open(renderer->writer, "for %s", julia_loops(renderer, fold->indices));
-    renderer->visits = fold->is_scan ? ir_indices_join(renderer->arena, outer, fold->indices) : outer;
+    renderer->visits =
+        fold->is_scan ? ir_indices_join(renderer->arena, outer, fold->indices) : outer;
     julia_write_block(renderer, &fold->body);
     renderer->visits = outer;
     julia_assign(renderer, state, julia_whole(renderer, fold->next), false);

@@ -88,7 +88,8 @@ const char *julia_parameters(JuliaRenderer *renderer, size_t start, size_t end,
     return buffer_text(&list);
 }
 
-// `(name, input, rank, dimension)` for each input that may show the extent, up to the first that must.
+// `(name, input, rank, dimension)` for each input that may show the extent, up to the first that
+// must.
 static void add_size_sources(JuliaRenderer *renderer, Buffer *arguments, const IrExtent *extent) {
     VECTOR_EACH (input, &renderer->model->inputs) {
         QiecShape shape = input->variable->shape;

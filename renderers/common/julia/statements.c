@@ -126,8 +126,8 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
     const IrVariable *variable = statement->variable;
     switch (statement->kind) {
     case IR_DEFINE:
-        julia_assign(renderer, variable, julia_array(renderer, statement->indices, statement->value),
-               is_final);
+        julia_assign(renderer, variable,
+                     julia_array(renderer, statement->indices, statement->value), is_final);
         break;
     case IR_STACK:
         julia_assign(renderer, variable, print_stack(renderer, statement), is_final);
