@@ -11,6 +11,9 @@ modules:
   - path: examples/exam.qvr
     name: exam
     data: examples/data/exam.json
+  - path: examples/exchange_rate.qvr
+    name: exchange_rate
+    data: examples/data/exchange_rate.json
   - path: examples/fish_lengths.qvr
     name: fish_lengths
     data: examples/data/fish_lengths.json
@@ -35,3 +38,6 @@ modules:
   - path: examples/turnout.qvr
     name: turnout
     data: examples/data/turnout.json
+  - path: examples/whale_dives.qvr
+    name: whale_dives
+    data: examples/data/whale_dives.json

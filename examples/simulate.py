@@ -163,10 +163,40 @@ def recognition(rng: Generator) -> Simulation:
     return {"detection": detection, "bias": bias}, {"hits": hits, "false_alarms": false_alarms}
 
 
+def whale_dives(rng: Generator) -> Simulation:
+    switching = np.array([[0.85, 0.1, 0.05], [0.1, 0.7, 0.2], [0.15, 0.1, 0.75]])
+    deepening, spread = [1.8, 1.4, 1.9], 0.4
+    behaviours = [rng.integers(3)]
+    for _ in range(400):
+        behaviours.append(rng.choice(3, p=switching[behaviours[-1]]))
+    during = np.array(behaviours[1:])[:, None]
+    log_depth = rng.normal(np.cumsum(deepening)[during], spread).round(2)
+    truth = {"switching": switching, "deepening": deepening, "spread": spread}
+    return truth, {"log_depth": log_depth}
+
+
+def exchange_rate(rng: Generator) -> Simulation:
+    level, closure_effect, persistence, shock = -1.0, 0.6, 0.9, 0.5
+    closed = (np.arange(500) % 5 == 0).astype(int)[:, None]
+    drifts = [rng.normal(0, 1 / np.sqrt(1 - persistence**2))]
+    for _ in closed:
+        drifts.append(rng.normal(persistence * drifts[-1]))
+    log_variance = level + closure_effect * closed + shock * np.array(drifts[1:])[:, None]
+    change = rng.normal(0, np.exp(log_variance / 2)).round(3)
+    truth = {
+        "level": level,
+        "closure_effect": closure_effect,
+        "persistence": persistence,
+        "shock": shock,
+    }
+    return truth, {"closed": closed, "change": change}
+
+
 EXAMPLES: list[Callable[[Generator], Simulation]] = [
     crop_yield,
     dose_response,
     exam,
+    exchange_rate,
     fish_lengths,
     insurance_claims,
     meta_analysis,
@@ -175,6 +205,7 @@ EXAMPLES: list[Callable[[Generator], Simulation]] = [
     relapse,
     satisfaction,
     turnout,
+    whale_dives,
 ]
 
 
