@@ -1,5 +1,6 @@
 // Makes a family's density and sampler into small models of their own, which a renderer prints as
 // the two functions of a distribution.
+#include "ir/extract.h"
 #include "ir/measure.h"
 #include "ir/missing.h"
 #include "ir/pass.h"
@@ -18,37 +19,12 @@ typedef struct {
     const IrExpression *law, *point;
 } Function;
 
-// Inputs are taken to vary, since any of them may be computed from a latent.
 static const IrExpression *add_input(Function *function, const char *name, QiecElement element,
                                      QiecShape shape) {
     IrBuilder *builder = &function->builder;
     Arena *arena = builder->arena;
     shape = qiec_shape_join(arena, ir_indices_shape(arena, function->rows), shape);
-    const IrVariable *variable =
-        ir_declare(builder, (IrName){name, .origin = ORIGIN_INPUT}, element, shape, true);
-    SupportKind kind = element == ELEMENT_BOOL  ? SUPPORT_BOOLEAN
-                       : element == ELEMENT_INT ? SUPPORT_COUNT
-                                                : SUPPORT_INTERVAL;
-    VECTOR_PUSH(arena, &builder->model->inputs,
-                (IrInput){variable, ROLE_DATA, .support = {.kind = kind}});
-    return ir_view(builder, variable, function->rows);
-}
-
-static void add_extents(IrBuilder *builder, QiecShape shape) {
-    for (size_t i = 0; i < shape.rank; i++) {
-        const QiecAxis *axis = shape.items[i];
-        add_extents(builder, axis->factors);
-        bool is_new = axis->size <= 0 && axis->factors.rank == 0;
-        VECTOR_EACH (extent, &builder->model->extents) {
-            is_new = is_new && !text_equal(extent->variable->name, axis->binder);
-        }
-        if (is_new) {
-            IrName name = {axis->binder, .origin = ORIGIN_EXTENT};
-            VECTOR_PUSH(builder->arena, &builder->model->extents,
-                        (IrExtent){ir_declare(builder, name, ELEMENT_INT, (QiecShape){0}, false),
-                                   .input = NULL});
-        }
-    }
+    return ir_view(builder, ir_add_input(builder, name, element, shape)->variable, function->rows);
 }
 
 static const QiecAxis *row_axis(Arena *arena, const IrModel *outer) {
@@ -84,11 +60,11 @@ static void open_function(Function *function, const Definition *definition, bool
     if (takes_point) {
         function->point = add_input(function, "x", law->element, definition->event);
     }
-    add_extents(builder, ir_indices_shape(arena, function->rows));
+    ir_add_extents(builder, ir_indices_shape(arena, function->rows));
     VECTOR_EACH (input, &model->inputs) {
-        add_extents(builder, input->variable->shape);
+        ir_add_extents(builder, input->variable->shape);
     }
-    add_extents(builder, definition->event);
+    ir_add_extents(builder, definition->event);
     ir_map_extents(arena, model);
     ir_bind(builder, function->rows);
 }
@@ -100,6 +76,15 @@ static bool has_any_site(const IrStatement *site, const IrRanges *ranges) {
     return true;
 }
 
+const IrModel *ir_finish_law_function(IrBuilder *builder, const IrProfile *outer,
+                                      const IrVariable *result) {
+    VECTOR_PUSH(builder->arena, &builder->model->results, (IrResult){.variable = result});
+    IrProfile profile = *outer;
+    profile.has_site = has_any_site;
+    profile.discrete_latents = profile.draws_in_loops = true;
+    return ir_prepare_function(builder, &profile);
+}
+
 static const IrModel *close_function(Function *function, const Definition *definition,
                                      const char *name, const IrExpression *value) {
     IrBuilder *builder = &function->builder;
@@ -108,11 +93,7 @@ static const IrModel *close_function(Function *function, const Definition *defin
     const IrVariable *result = ir_define(
         builder, (IrName){name, .origin = ORIGIN_LET},
         ir_indices_join(arena, function->rows, ir_array_indices(value)), ir_array_body(value));
-    VECTOR_PUSH(arena, &builder->model->results, (IrResult){.variable = result});
-    IrProfile profile = *definition->profile;
-    profile.has_site = has_any_site;
-    profile.discrete_latents = true;
-    return ir_prepare_function(builder, &profile);
+    return ir_finish_law_function(builder, definition->profile, result);
 }
 
 static const IrModel *density_function(const Definition *definition) {

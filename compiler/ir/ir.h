@@ -150,6 +150,9 @@ typedef struct IrModel IrModel;
 // of the outer model, and are passed first.
 //
 // Under LAWS_OVER_ROWS, every input and the result has a leading axis of rows, the first extent.
+//
+// A *path* is the law of all that a scan draws at one site. Its parameters are whatever the loop
+// reads, and it has no rows. Its density is one number, and its noise may be of any native family.
 typedef struct {
     const Family *family;
     const char *name;       // `SkewNormal`, `Binomial_2`: unique in the model, and not a variable's
@@ -158,6 +161,7 @@ typedef struct {
     // Its samples are noise, not sites: Uniform, Normal, Gamma, Poisson, Binomial(probs),
     // Categorical(probs), Multinomial(probs) or LKJCholesky, drawn at each position of the indices.
     const IrModel *draw;
+    bool is_path;
 } IrDefinedLaw;
 
 // A pure computation that is not inlined. Its model only defines variables. The last statement of

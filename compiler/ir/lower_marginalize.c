@@ -24,9 +24,13 @@ const IrExpression *lower_sum(Arena *arena, IrExpressions terms) {
     return sum;
 }
 
+// An observation of a `Real 1` has an axis of one entry, which is not worth a vector.
 static const IrExpression *sum_over(Arena *arena, IrIndices indices, const IrExpression *term) {
     for (size_t i = indices.count; i > 0; i--) {
-        term = ir_reduce(arena, PRIMITIVE_SUM, indices.items[i - 1], term);
+        const IrIndex *index = indices.items[i - 1];
+        term = index->axis->size == 1 ? ir_substitute(arena, term, ir_indices_of(arena, index),
+                                                      IR_LIST(ir_integer(arena, 0)))
+                                      : ir_reduce(arena, PRIMITIVE_SUM, index, term);
     }
     return term;
 }

@@ -62,6 +62,21 @@ static bool seek_variation(const IrExpression *expression, void *context) {
     return !variation->is_found;
 }
 
+static bool seek_varying_read(const IrExpression *expression, void *is_found) {
+    *(bool *)is_found |= expression->kind == IR_READ && expression->variable->varies;
+    return true;
+}
+
+// What cannot leave a loop that varies is computed when that is, and so is all that reads it.
+static bool waits_for_loop(const IrStatement *statement) {
+    bool waits =
+        statement->kind == IR_FOLD || statement->kind == IR_SCATTER || statement->kind == IR_CALL;
+    if (!waits) {
+        ir_walk_statement(statement, seek_varying_read, &waits);
+    }
+    return waits || statement->variable->varies;
+}
+
 static void settle_variation(const Loop *loop) {
     Variation variation = {loop->state, ir_varies(loop->first)};
     ir_walk_statement(&loop->fold, seek_variation, &variation);
@@ -71,8 +86,9 @@ static void settle_variation(const Loop *loop) {
     }
     loop->state->varies = variation.is_found;
     VECTOR_EACH (statement, &all) {
-        if ((*statement)->variable != NULL && !variation.is_found) {
-            ((IrVariable *)(*statement)->variable)->varies = false;
+        if ((*statement)->variable != NULL) {
+            ((IrVariable *)(*statement)->variable)->varies =
+                variation.is_found && waits_for_loop(*statement);
         }
     }
 }

@@ -31,6 +31,10 @@ void ir_score_latent(IrBuilder *builder, const IrStatement *site, IrStandIn draw
 const IrDefinedLaw *ir_define_law(IrBuilder *builder, const IrProfile *profile, Map *known,
                                   const IrExpression *law, QiecShape event);
 
+// Prepares the density or the sampler of a law, which the builder has made.
+const IrModel *ir_finish_law_function(IrBuilder *builder, const IrProfile *outer,
+                                      const IrVariable *result);
+
 // recipe.c
 
 // Emits the family's recipe, with its noise drawn afresh at each position of `rows`, which are

@@ -142,6 +142,15 @@ static bool breaks_graph(Expansion *expansion, const IrStatement *statement) {
     return breaks;
 }
 
+static void warn_of_atoms(IrBuilder *builder, const IrProfile *profile, const IrStatement *site) {
+    if (site->kind == IR_SAMPLE && site->law->family->atom != NULL) {
+        diagnose_warning(builder->diagnostics, site->span, "latent-with-atoms",
+                         "`%s` has point masses beside its density, which a gradient-based "
+                         "sampler in %s never visits; fit it with one that draws from the prior",
+                         site->label, profile->name);
+    }
+}
+
 static void replace(IrPass *pass, IrStatement *statement) {
     Expansion *expansion = (Expansion *)pass;
     IrBuilder *builder = pass->builder;
@@ -151,16 +160,13 @@ static void replace(IrPass *pass, IrStatement *statement) {
     if (must_score) {
         expansion->expanded = true;
         score_observation(expansion, statement);
+    } else if (statement->defined != NULL) {
+        warn_of_atoms(builder, profile, statement);
+        ir_emit(builder, *statement);
     } else if (statement->law == NULL || ir_has_site(profile, statement, &expansion->ranges)) {
         ir_emit(builder, *statement);
     } else if (profile->law_style == LAWS_ONE_BY_ONE || profile->law_style == LAWS_OVER_ROWS) {
-        if (statement->kind == IR_SAMPLE && statement->law->family->atom != NULL) {
-            diagnose_warning(
-                builder->diagnostics, statement->span, "latent-with-atoms",
-                "`%s` has point masses beside its density, which a gradient-based "
-                "sampler in %s never visits; fit it with one that draws from the prior",
-                statement->label, profile->name);
-        }
+        warn_of_atoms(builder, profile, statement);
         statement->defined = ir_define_law(builder, profile, &expansion->defined_laws,
                                            statement->law, event_of(builder->arena, statement));
         ir_emit(builder, *statement);

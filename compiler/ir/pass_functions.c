@@ -1,5 +1,6 @@
 // Keeps the functions that some statement calls, and refuses the calls that a target cannot make.
 #include "ir/pass.h"
+#include "ir/scan_plan.h"
 
 typedef struct {
     const IrBuilder *entry;
@@ -121,6 +122,29 @@ static void refuse_if_steered(IrBuilder *builder, const IrProfile *profile,
     }
 }
 
+// A graph has one step for all the visits of a scan, so a call there is unrolled just once.
+static void refuse_if_steered_by_visit(IrBuilder *builder, const IrProfile *profile,
+                                       const Steering *steering, ScanPlan *plan,
+                                       const IrStatement *scan) {
+    scan_plan_make(plan, scan);
+    IrStatements all = ir_all_statements(builder->arena, &scan->body);
+    VECTOR_EACH (each, &all) {
+        const IrStatement *call = *each;
+        for (size_t i = 0; call->kind == IR_CALL && i < call->values.count; i++) {
+            if (steered_by(steering, call, i) != NULL && !ir_varies(call->values.items[i]) &&
+                scan_changes(plan, call->values.items[i])) {
+                builder->span = call->span;
+                ir_refuse(builder, "call:step-condition",
+                          "%s unrolls `%s` once for all the steps of a scan, but an `if` there "
+                          "depends on the step; make the call before the scan, or choose another "
+                          "target",
+                          profile->name, steering->functions.items[call->callee].name);
+                return;
+            }
+        }
+    }
+}
+
 // The code names the callee, where others name the entry.
 static void refuse_call(IrBuilder *builder, const IrProfile *profile, const char *callee) {
     const char *code =
@@ -138,10 +162,13 @@ void ir_refuse_calls(IrBuilder *builder, const IrProfile *profile) {
     }
     Steering steering = find_steering(builder->arena, functions);
     IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
+    ScanPlan plan = {.arena = builder->arena};
     VECTOR_EACH (each, &all) {
         const IrStatement *statement = *each;
         builder->span = statement->span;
-        if (statement->kind == IR_CALL && profile->call_style == CALLS_UNROLLED) {
+        if (statement->is_scan && profile->call_style == CALLS_UNROLLED) {
+            refuse_if_steered_by_visit(builder, profile, &steering, &plan, statement);
+        } else if (statement->kind == IR_CALL && profile->call_style == CALLS_UNROLLED) {
             refuse_if_steered(builder, profile, &steering, statement);
         } else if (statement->kind == IR_CALL) {
             refuse_call(builder, profile, functions.items[statement->callee].name);

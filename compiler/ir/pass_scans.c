@@ -10,10 +10,12 @@ typedef struct {
     const IrProfile *profile;
     IrRanges ranges;
     ScanPlan plan;
+    bool has_paths;
 
     // Of the scan at hand.
     const IrStatement *first; // which defines its first state
     IrStatement loop;         // as it will be
+    const IrVariable *path;   // what its one site draws at all visits, if that is to be one draw
     const IrIndex *visits;    // the index that a moved statement gains
     const IrExpression *at;   // the visit that the statement at hand is about
     bool is_looped;           // that statement stays in the loop
@@ -123,6 +125,18 @@ static const IrExpression *rewrite(IrPass *pass, const IrExpression *expression)
     return read;
 }
 
+// A latent that was drawn for all visits at once needs no second array.
+static bool adopts_path(Distribution *work, const IrStatement *statement) {
+    if (statement->kind != IR_DEFINE || statement->variable->origin != ORIGIN_LATENT) {
+        return false;
+    }
+    IrIndices at =
+        ir_indices_join(work->pass.builder->arena, work->loop.indices, statement->indices);
+    const IrVariable *path = ir_whole_read(statement->value, at);
+    scan_role(&work->plan, statement->variable)->array = path;
+    return path != NULL;
+}
+
 // A site's first axis counts visits, and so do those of the forward algorithm's terms. All else of
 // a reversed scan is in the order of its data.
 static void move_out(Distribution *work, IrStatement statement) {
@@ -200,7 +214,7 @@ static void distribute(Distribution *work) {
     for (size_t i = 0; i < body->count; i++) {
         if (places[i] == PLACE_ONCE) {
             VECTOR_PUSH(arena, builder->block, body->items[i]);
-        } else if (places[i] == PLACE_BEFORE) {
+        } else if (places[i] == PLACE_BEFORE && !adopts_path(work, &body->items[i])) {
             move_out(work, body->items[i]);
         }
     }
@@ -220,6 +234,9 @@ static void distribute(Distribution *work) {
         }
     }
     ir_leave_body(builder, outer);
+    if (work->path != NULL) {
+        scan_draw_path(builder, work->profile, &work->ranges, &state, &work->loop, work->path);
+    }
     VECTOR_PUSH(arena, builder->block, state);
     if (work->plan.needs_loop) {
         VECTOR_PUSH(arena, builder->block, work->loop);
@@ -227,6 +244,22 @@ static void distribute(Distribution *work) {
     VECTOR_EACH (statement, &after) {
         VECTOR_PUSH(arena, builder->block, *statement);
     }
+}
+
+// Takes out of the loop the draws that the target cannot make there, but for the site of a path,
+// which it gives.
+static const IrStatement *settle_latents(Distribution *work, IrStatement *scan, bool is_nested) {
+    const IrProfile *profile = work->profile;
+    if (profile->draws_in_loops && !(is_nested && profile->only_outer_loops_draw)) {
+        return NULL;
+    }
+    const IrStatement *site =
+        profile->defines_paths && !is_nested ? scan_path_site(&work->plan) : NULL;
+    if (site == NULL) {
+        scan->body = scan_free_latents(work->pass.builder, profile, &work->ranges, &work->plan);
+        scan_plan_make(&work->plan, scan);
+    }
+    return site;
 }
 
 // Inner scans go first, so that what leaves them can leave the outer one too.
@@ -243,14 +276,17 @@ static IrBlock distribute_block(Distribution *work, IrBlock block, bool is_neste
         IrStatement scan = block.items[i];
         scan.body = distribute_block(work, scan.body, true);
         scan_plan_make(&work->plan, &scan);
-        if (!work->profile->draws_in_loops || (is_nested && work->profile->only_outer_loops_draw)) {
-            scan.body = scan_free_latents(builder, work->profile, &work->ranges, &work->plan);
-            scan_plan_make(&work->plan, &scan);
-        }
+        const IrStatement *path_site = settle_latents(work, &scan, is_nested);
         work->first = first;
         work->loop = scan;
         work->loop.body = (IrBlock){0};
         work->visits = ir_new_index(builder, scan.indices.items[0]->axis, "t");
+        work->path = NULL;
+        if (path_site != NULL) {
+            work->path = declare_array(work, path_site->variable);
+            scan_role(&work->plan, path_site->variable)->array = work->path;
+            work->has_paths = true;
+        }
         distribute(work);
     }
     ir_leave_body(builder, outer);
@@ -270,6 +306,10 @@ bool ir_distribute_scans(IrBuilder *builder, const IrProfile *profile) {
                              .plan = {.arena = builder->arena}};
         ir_table_truncate(&builder->temporaries, 0);
         model->body = distribute_block(&work, model->body, false);
+        // A loop that now reads its draws may need less, or be needless.
+        if (work.has_paths) {
+            model->body = distribute_block(&work, model->body, false);
+        }
     }
     return has_scan;
 }

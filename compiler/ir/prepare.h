@@ -31,7 +31,9 @@ typedef struct {
     // before the scan, as one of a missing family would be: by a stand-in, unless LAWS_AS_SCORES.
     bool draws_in_loops;
     bool only_outer_loops_draw; // a scan inside another is treated as if it could not
-    bool sites_share_names;     // sites are named by strings, in which `$` becomes `__`
+    // Whether such a latent has a defined law instead, a path, if it is the scan's only one.
+    bool defines_paths;
+    bool sites_share_names; // sites are named by strings, in which `$` becomes `__`
     IrLawStyle law_style;
     IrCallStyle call_style;
     // Whether an observation must be a node of a graph: the whole of an input, in its own order,

@@ -27,6 +27,12 @@ static bool note_dependence(const IrExpression *expression, void *context) {
     return true;
 }
 
+bool scan_changes(ScanPlan *plan, const IrExpression *expression) {
+    Dependence found = {.plan = plan};
+    ir_walk(expression, note_dependence, &found);
+    return found.changes;
+}
+
 bool scan_follows_state(ScanPlan *plan, const IrExpression *expression) {
     Dependence found = {.plan = plan};
     ir_walk(expression, note_dependence, &found);

@@ -35,6 +35,7 @@ typedef struct {
 void scan_plan_make(ScanPlan *plan, const IrStatement *scan);
 // All false for a variable from outside the scan.
 ScanRole *scan_role(ScanPlan *plan, const IrVariable *variable);
+bool scan_changes(ScanPlan *plan, const IrExpression *expression);
 bool scan_follows_state(ScanPlan *plan, const IrExpression *expression);
 
 // scan_latents.c
@@ -42,3 +43,11 @@ bool scan_follows_state(ScanPlan *plan, const IrExpression *expression);
 // a score. Gives the new body.
 IrBlock scan_free_latents(IrBuilder *builder, const IrProfile *profile, const IrRanges *ranges,
                           ScanPlan *plan);
+
+// scan_path.c
+// The one draw that the plan leaves in the loop, if it can have a path for its law; else NULL.
+const IrStatement *scan_path_site(ScanPlan *plan);
+// Emits a draw of `path`, which holds that site's values at all visits, and makes the loop read it.
+// The loop holds only what it must, and `first` defines its first state.
+void scan_draw_path(IrBuilder *builder, const IrProfile *profile, const IrRanges *ranges,
+                    const IrStatement *first, IrStatement *loop, const IrVariable *path);

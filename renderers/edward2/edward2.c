@@ -48,6 +48,7 @@ const Target EDWARD2_TARGET = {
     .profile = {.name = "Edward2",
                 .index_base = 0,
                 .discrete_latents = true,
+                .defines_paths = true,
                 .sites_share_names = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_NATIVE,

@@ -84,5 +84,6 @@ const PythonDialect EDWARD2_DIALECT = {
     .write_observation = edward2_write_observation,
     .write_score = edward2_write_score,
     .write_law = python_write_law_class,
+    .noise_reads_counter = true,
     .noise = edward2_noise,
 };

@@ -7,6 +7,7 @@ renderers/common/python.h says what form this file must keep.
 
 import functools
 import inspect
+import itertools
 import math
 from typing import Any
 
@@ -17,7 +18,7 @@ import tensorflow_probability as tfp
 from tensorflow_probability import bijectors as tfb
 from tensorflow_probability import distributions as tfd
 
-from renderers.common.python.prelude import _checked, _demand, _recur
+from renderers.common.python.prelude import _checked, _demand, _recur, _row
 
 
 def _real(x: Any) -> Any:
@@ -105,18 +106,52 @@ class _Indexed:
         return tf.transpose(taken, [*order[:before], *range(len(shape)), *order[before:]])
 
 
+def _loop_in_graph(step: Any, first: Any, arrays: list[Any]) -> Any:
+    """Rows are popped from lists and pushed to them. The gradient of tf.scan, which reads and
+    writes them by index, takes time that grows as the square of the length.
+    """
+    ops, count = tf.raw_ops, len(arrays[0])
+    rows = [each[0] for each in arrays]
+    shares = step(first, rows)[1]  # only for their types and shapes
+
+    def like(row: Any) -> Any:
+        return {"element_shape": tf.shape(row), "element_dtype": row.dtype}
+
+    def turn(visit: Any, state: Any, unread: Any, kept: Any) -> Any:
+        pairs = zip(unread, rows, strict=True)
+        popped = [ops.TensorListPopBack(input_handle=each, **like(row)) for each, row in pairs]
+        state, new = step(state, [row for _, row in popped])
+        pairs = zip(kept, new, strict=True)
+        kept = [ops.TensorListPushBack(input_handle=each, tensor=share) for each, share in pairs]
+        return visit + 1, state, [rest for rest, _ in popped], kept
+
+    unread = [ops.TensorListFromTensor(tensor=a[::-1], element_shape=a.shape[1:]) for a in arrays]
+    kept = [ops.EmptyTensorList(max_num_elements=count, **like(share)) for share in shares]
+    start = (0, first, unread, kept)
+    _, last, _, kept = tf.while_loop(lambda n, *_: n < count, turn, start, maximum_iterations=count)
+    return last, [
+        ops.TensorListStack(input_handle=each, num_elements=count, **like(share))
+        for each, share in zip(kept, shares, strict=True)
+    ]
+
+
 def _scan(step: Any, first: Any, sequences: Any, length: Any = None) -> Any:
     """The last state, and a stack of what is kept. `step(state, rows)` gives one of each."""
-    sequences = tf.range(length) if sequences is None else sequences
+    arrays = tf.nest.flatten(tf.range(length) if sequences is None else sequences)
 
-    def turn(before: Any, rows: Any) -> Any:
-        after, kept = step(before[0], rows)
-        return after, () if kept is None else kept
+    def flat_step(state: Any, rows: Any) -> Any:
+        state, kept = step(state, rows if isinstance(sequences, tuple) else rows[0])
+        return state, [] if kept is None else tf.nest.flatten(kept)
 
-    # tf.scan must be shown the types and shapes of what is kept.
-    _, example = turn([first], tf.nest.map_structure(lambda each: each[0], sequences))
-    states, kept = tf.scan(turn, sequences, (first, example))
-    return states[-1], kept
+    if tf.executing_eagerly():
+        state, visits = first, []
+        for rows in zip(*map(tf.unstack, arrays), strict=True):
+            state, shares = flat_step(state, rows)
+            visits.append(shares)
+        stacks = [tf.stack(each) for each in zip(*visits, strict=True)]
+    else:
+        state, stacks = _loop_in_graph(flat_step, first, arrays)
+    return state, stacks[0] if len(stacks) == 1 else stacks
 
 
 def _positive(x: Any) -> Any:
@@ -185,6 +220,8 @@ def _log_prob_inside(law: Any, value: Any, inside: Any) -> Any:
     """A log density that is minus infinity, with a gradient of 0, outside the support."""
     if law.event_shape.rank > 0:
         harmless = law.sample(seed=(0, 0))
+    elif isinstance(law, tfd.InverseGaussian):  # whose bijector has only 32 bits
+        harmless = law.loc
     else:
         bijector = law.experimental_default_event_space_bijector() or tfb.Identity()
         harmless = bijector(tf.zeros((), law.dtype))
@@ -290,11 +327,27 @@ class _Law(tfd.Distribution):
         return tf.reshape(self.density(*self._in_rows(batch, value)), batch)
 
     def _sample_n(self, n: Any, seed: Any = None) -> Any:
-        seeds = [tfp.random.sanitize_seed(seed)]
+        seed, turns = tfp.random.sanitize_seed(seed), itertools.count()
 
-        def noise(law: Any, shape: Any) -> Any:
-            seeds[0], own = tfp.random.split_seed(seeds[0])
+        # A graph runs the Python of a scan's step only once, so there the seed takes in the visit.
+        def noise(law: Any, shape: Any, visit: Any = 0) -> Any:
+            own = tf.random.fold_in(tf.random.fold_in(seed, next(turns)), tf.cast(visit, tf.int32))
             return tfd.BatchBroadcast(law, to_shape=shape).sample(seed=own)
 
         batch = [int(tf.get_static_value(n)), *self.batch_shape]
         return tf.reshape(self.draw(noise, *self._in_rows(batch)), [*batch, *self._event])
+
+
+class _Path(_Law):
+    """The law of all that a scan draws at one site. A subclass's functions take one path."""
+
+    path_density: Any
+    draw_path: Any
+
+    @classmethod
+    def density(cls, rows: int, *given: Any) -> Any:
+        return tf.stack([cls.path_density(*_row(given, row)) for row in range(rows)])
+
+    @classmethod
+    def draw(cls, noise: Any, rows: int, *given: Any) -> Any:
+        return tf.stack([cls.draw_path(noise, *_row(given, row)) for row in range(rows)])

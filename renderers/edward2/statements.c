@@ -148,6 +148,12 @@ void edward2_close_body(PythonRenderer *renderer) {
 Code edward2_noise(PythonRenderer *renderer, const IrStatement *site, Code law) {
     Arena *arena = renderer->arena;
     Code shape = array_shape(&renderer->printer, ir_indices_shape(arena, site->indices));
-    return with_element(arena, CODE_CALL(arena, "_noise", law, shape), site->variable->element,
-                        "$1");
+    Code arguments[3] = {law, shape};
+    size_t count = 2;
+    if (renderer->counters.count > 0) {
+        arguments[count++] =
+            code_atom(renderer->model->index_names[renderer->counters.items[0]->id]);
+    }
+    return with_element(arena, code_call(arena, "_noise", arguments, count),
+                        site->variable->element, "$1");
 }

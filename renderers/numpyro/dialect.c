@@ -98,6 +98,7 @@ const PythonDialect NUMPYRO_DIALECT = {
     .function_name = "model",
     .scan = "jax.lax.scan",
     .scan_with_sites = "control_flow.scan",
+    .forward = "_forward_algorithm($1, $2, $3)",
     .call = "_run($1)",
     .condition = "$1",
     .calling_decorator = "@jax.ensure_compile_time_eval()",

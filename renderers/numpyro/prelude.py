@@ -95,6 +95,48 @@ def _logsumexp(x: Any, axis: Any = None) -> Any:
     return jnp.log(total + 1e-20) + jnp.squeeze(top, axis)
 
 
+def _forward_in_logs(start: Any, transition: Any, emission: Any) -> Any:
+    def step(forward: Any, emitted: Any) -> Any:
+        return _logsumexp(forward[:, None] + transition, 0) + emitted, None
+
+    return _logsumexp(jax.lax.scan(step, start, emission)[0])
+
+
+def _forward_rescaled(start: Any, transition: Any, emission: Any) -> Any:
+    moves, tops = jnp.exp(transition), jax.lax.stop_gradient(emission.max(1, keepdims=True))
+
+    def step(forward: Any, chances: Any) -> Any:
+        forward = (forward @ moves) * chances
+        scale = jax.lax.stop_gradient(forward.sum())
+        return forward / scale, scale
+
+    last, scales = jax.lax.scan(step, jax.nn.softmax(start), jnp.exp(emission - tops))
+    return _logsumexp(start) + tops.sum() + jnp.log(scales).sum() + jnp.log(last.sum())
+
+
+def _forward_algorithm(start: Any, transition: Any, emission: Any) -> Any:
+    """Sum over every path of classes. All is in logs, and `emission` has a row for each step.
+
+    Probabilities are faster, but lose a path that falls far behind. That is harmless only if any
+    class can follow any other.
+    """
+    forms = (_forward_rescaled, _forward_in_logs)
+
+    def choose(forms: Any, start: Any, transition: Any, emission: Any) -> Any:
+        mixes = jnp.abs(transition).max() < -math.log(jnp.finfo(transition.dtype).tiny) / 4
+        is_possible = jnp.isfinite(start.max()) & jnp.isfinite(emission.max(1)).all()
+        return jax.lax.cond(mixes & is_possible, *forms, start, transition, emission)
+
+    # The gradient of a `cond` would fill memory for the form that it does not take.
+    def pushed(terms: Any, tangents: Any) -> Any:
+        value, slopes = choose([jax.value_and_grad(form, (0, 1, 2)) for form in forms], *terms)
+        return value, sum(map(jnp.vdot, slopes, tangents))
+
+    total = jax.custom_jvp(lambda *terms: choose(forms, *terms))
+    total.defjvp(pushed)
+    return total(start, transition, emission)
+
+
 def _log1mexp(x: Any) -> Any:
     """log(1 - exp(x)). JAX's function of that name takes -x."""
     return jax.nn.log1mexp(-x)

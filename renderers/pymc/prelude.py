@@ -16,7 +16,7 @@ import pytensor
 import pytensor.tensor as pt
 from pymc.distributions import transforms
 
-from renderers.common.python.prelude import _checked, _demand, _recur
+from renderers.common.python.prelude import _checked, _demand, _recur, _row
 
 
 def _in_doubles(function: Any) -> Any:
@@ -39,10 +39,11 @@ def _truth(value: Any) -> Any:
 
 
 def _settled(value: Any) -> Any:
-    """As a constant, unless it depends on a random variable, whose generator is shared."""
+    """As a constant, unless it depends on a random variable's generator, or on a scan's step."""
     value = pt.as_tensor(value)
     for source in pytensor.graph.ancestors([value]):
-        if isinstance(source, pytensor.compile.SharedVariable) or hasattr(source.tag, "is_random"):
+        is_open = source.owner is None and not isinstance(source, pytensor.graph.Constant)
+        if is_open or hasattr(source.tag, "is_random"):
             value.tag.is_random = True  # which cuts the next search short
             return value
     if value.owner is None:
@@ -137,20 +138,26 @@ def _scan(step: Any, first: Any, sequences: Any, length: Any = None) -> Any:
     shares = kept if isinstance(kept, tuple) else () if kept is None else (kept,)
     results = [pt.as_tensor(each) for each in (after, *shares)]
     read = pytensor.graph.traversal.truncated_graph_inputs(results, [*rows, state])
-    inputs = list(dict.fromkeys([*rows, state, *_nearest_tensors(read)]))
+    fixed = [each for each in dict.fromkeys(_nearest_tensors(read)) if each not in (*rows, state)]
+    # A generator must be carried like the state, or every visit would draw the same noise.
+    rngs = [each for each in fixed if isinstance(each.type, pt.random.type.RandomType)]
+    fixed = [each for each in fixed if each not in rngs]
+    inputs = [*rows, state, *rngs, *fixed]
     # Scan wants both states to know the same sizes to be 1.
     ones = np.flatnonzero(np.logical_or(first.broadcastable, results[0].broadcastable)).tolist()
 
     def turn(*passed: Any) -> Any:
         copies = dict(zip(inputs, passed, strict=True))
         pytensor.graph.basic.clone_get_equiv(inputs, results, copy_orphans=False, memo=copies)
-        after, *shares = (copies[each] for each in results)
-        return [pt.specify_broadcastable(after, *ones), *shares]
+        after, *shares = outputs = [copies[each] for each in results]
+        used = pm.pytensorf.collect_default_updates(outputs, inputs=passed, must_be_shared=False)
+        return [pt.specify_broadcastable(after, *ones), *(used[copies[r]] for r in rngs), *shares]
 
-    starts = [pt.specify_broadcastable(first, *ones), *[None] * len(shares)]
-    arrays = pytensor.scan(turn, sequences, starts, inputs[len(rows) + 1 :], return_updates=False)
-    states, *stacks = arrays if shares else [arrays]
-    return states[-1], stacks[0] if len(stacks) == 1 else stacks
+    starts = [pt.specify_broadcastable(first, *ones), *rngs, *[None] * len(shares)]
+    arrays = pytensor.scan(turn, sequences, starts, fixed, return_updates=False)
+    arrays = arrays if len(starts) > 1 else [arrays]
+    stacks = arrays[1 + len(rngs) :]
+    return arrays[0][-1], stacks[0] if len(stacks) == 1 else stacks
 
 
 def _held(x: Any, edge: float = 0.0) -> Any:
@@ -402,6 +409,21 @@ class _Law:
         options |= {"dist": draw, "logp": logp, "support_point": support_point}
         options |= {"ndims_params": ranks, "ndim_supp": len(event), "class_name": cls.__name__}
         return custom(*inputs, **options)
+
+
+class _Path(_Law):
+    """The law of all that a scan draws at one site. It has no batch, so just one row."""
+
+    path_density: Any
+    draw_path: Any
+
+    @classmethod
+    def density(cls, _: Any, *given: Any) -> Any:
+        return cls.path_density(*_row(given, 0))[None]
+
+    @classmethod
+    def draw(cls, noise: Any, _: Any, *given: Any) -> Any:
+        return cls.draw_path(noise, *_row(given, 0))[None]
 
 
 class _LKJCholesky(_Law):

@@ -40,6 +40,7 @@ const Target PYMC_TARGET = {
     .profile = {.name = "PyMC",
                 .index_base = 0,
                 .discrete_latents = true,
+                .defines_paths = true,
                 .sites_share_names = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_UNROLLED,

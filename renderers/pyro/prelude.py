@@ -17,7 +17,7 @@ import torch
 from pyro.distributions import constraints
 from torch.nn import functional
 
-from renderers.common.python.prelude import _checked, _demand, _recur
+from renderers.common.python.prelude import _checked, _demand, _recur, _row
 
 
 def _require(holds: Any, message: str) -> None:
@@ -249,6 +249,21 @@ class _Law(dist.TorchDistribution):
         batch = torch.broadcast_shapes(batch, self.batch_shape)
         point = value.to(torch.tensor(self.element()).dtype)
         return _tied(self.density(*self.over_rows(batch, point)).reshape(batch), value)
+
+
+class _Path(_Law):
+    """The law of all that a scan draws at one site. A subclass's functions take one path."""
+
+    path_density: Any
+    draw_path: Any
+
+    @classmethod
+    def density(cls, rows: int, *given: Any) -> Any:
+        return torch.stack([cls.path_density(*_row(given, row)) for row in range(rows)])
+
+    @classmethod
+    def draw(cls, noise: Any, rows: int, *given: Any) -> Any:
+        return torch.stack([cls.draw_path(noise, *_row(given, row)) for row in range(rows)])
 
 
 class _Image(constraints.Constraint):

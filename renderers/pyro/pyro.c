@@ -55,6 +55,7 @@ const Target PYRO_TARGET = {
     .profile = {.name = "Pyro",
                 .index_base = 0,
                 .discrete_latents = true,
+                .defines_paths = true,
                 .sites_share_names = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_NATIVE,

@@ -173,12 +173,6 @@ void stan_write_definition(Printer *printer, const IrStatement *statement, bool 
 // Sets the place for refusals, and writes any doc comment, with blank lines to show what it covers.
 void stan_introduce(Printer *printer, Span span, const char *doc);
 
-// forward.c: marginal scans.
-
-// Whether that statement of the model's body and the score after it can be written as one call.
-bool stan_is_forward_call(const IrBlock *body, const IrStatement *fold);
-void stan_write_forward_call(Printer *printer, const IrStatement *fold);
-
 // function.c: the model's functions.
 
 bool stan_is_reserved_function(const char *name);

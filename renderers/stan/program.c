@@ -5,6 +5,8 @@
 // quantities`, once per draw and without gradients.
 #include "renderers/stan/printer.h"
 
+#include "renderers/common/forward.h"
+
 typedef enum {
     BLOCK_FUNCTIONS,
     BLOCK_DATA,
@@ -69,6 +71,14 @@ static void write_parameters(Printer *printer, Writer *functions) {
     }
 }
 
+static void write_forward_call(Printer *printer, const ForwardAlgorithm *forward) {
+    stan_introduce(printer, forward->score->span, forward->score->doc);
+    Code transition = stan_whole(printer, forward->transition, NULL).code;
+    Code emission = stan_whole(printer, forward->emission, NULL).code;
+    writer_line(printer->writer, "target += forward_algorithm(%s, %s, %s);",
+                stan_storage(printer, forward->start)->name, transition.text, emission.text);
+}
+
 static void write_model(Printer *printer) {
     VECTOR_EACH (statement, &printer->model->body) {
         if (!statement_defines(statement)) {
@@ -84,8 +94,9 @@ static void write_model(Printer *printer) {
         bool is_wanted =
             next < slice.definitions.count && slice.definitions.items[next] == statement;
         next += is_wanted;
-        if (stan_is_forward_call(body, statement)) {
-            stan_write_forward_call(printer, statement);
+        ForwardAlgorithm forward;
+        if (forward_algorithm_at(printer->arena, body, i, &forward)) {
+            write_forward_call(printer, &forward);
             i++;
         } else if (!statement_defines(statement)) {
             stan_write_density(printer, statement);

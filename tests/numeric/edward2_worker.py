@@ -61,6 +61,12 @@ def draw(path, data, latents):
     return {name: each.value for name, each in tape_of(load(path), data, reals(latents)).items()}
 
 
+def draw_in_graph(path, data, latents):
+    tf.random.set_seed(0)
+    model, given = load(path), reals(latents)
+    return tf.function(lambda: {k: v.value for k, v in tape_of(model, data, given).items()})()
+
+
 def on_the_line(path, data, name, free):
     """A latent's log density at these points of the line, and the points after a round trip."""
     law = tape_of(load(path), data, {})[name].distribution

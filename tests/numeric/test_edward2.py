@@ -3,13 +3,11 @@
 Densities at ordinary points are left to `verify`. These are the things that it does not see.
 """
 
-import json
 import math
-import subprocess
-from pathlib import Path
 
 import pytest
-from harness import ROOT, run_qvrbuild, runtime_settings
+from edward2_client import ModelError
+from harness import ROOT, run_qvrbuild
 from own_models import constructs
 from python_models import (
     CROP_DATA,
@@ -32,29 +30,6 @@ from python_models import (
 np = pytest.importorskip("numpy")
 special = pytest.importorskip("scipy.special")
 stats = pytest.importorskip("scipy.stats")
-
-
-class ModelError(Exception):
-    pass
-
-
-@pytest.fixture(scope="module")
-def ask():
-    """ask("score", ...) calls that function of edward2_worker.py."""
-    python = runtime_settings().get("QVRBUILD_EDWARD2_PYTHON") or pytest.skip(
-        "no Edward2: run ./dev runtimes, or set QVRBUILD_EDWARD2_PYTHON"
-    )
-    command = [python, Path(__file__).with_name("edward2_worker.py")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
-
-        def ask(*question):
-            print(json.dumps(question), file=run.stdin, flush=True)
-            answer = json.loads(run.stdout.readline())
-            if "error" in answer:
-                raise ModelError(answer["error"])
-            return answer["value"]
-
-        yield ask
 
 
 @pytest.fixture

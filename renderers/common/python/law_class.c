@@ -9,19 +9,23 @@ static void write_method(PythonRenderer *renderer, const IrModel *function, cons
     python_write_function(renderer, function, name, first);
 }
 
+static size_t row_axes(const IrDefinedLaw *law) {
+    return law->is_path ? 0 : 1;
+}
+
 void python_write_law_class(PythonRenderer *renderer, const IrDefinedLaw *law) {
     Arena *arena = renderer->arena;
     size_t count = law->draw->inputs.count;
     Code *ranks = ARENA_ARRAY(arena, Code, count);
     for (size_t i = 0; i < count; i++) {
         size_t rank = law->draw->inputs.items[i].variable->shape.rank;
-        ranks[i] = code_integer(arena, (int64_t)rank - 1);
+        ranks[i] = code_integer(arena, (int64_t)(rank - row_axes(law)));
     }
-    writer_open(renderer->writer, "class %s(_Law):", law->name);
+    writer_open(renderer->writer, "class %s(%s):", law->name, law->is_path ? "_Path" : "_Law");
     writer_line(renderer->writer, "ranks, element = %s, %s", python_tuple(arena, ranks, count).text,
                 python_type(law->draw->results.items[0].variable->element));
-    write_method(renderer, law->density, "density", NULL);
-    write_method(renderer, law->draw, "draw", "_noise");
+    write_method(renderer, law->density, law->is_path ? "path_density" : "density", NULL);
+    write_method(renderer, law->draw, law->is_path ? "draw_path" : "draw", "_noise");
     writer_close(renderer->writer, NULL);
 }
 
@@ -33,10 +37,10 @@ const char *python_law_class_arguments(PythonRenderer *renderer, const IrStateme
     for (size_t i = 0; i < site->law->operands.count; i++) {
         VECTOR_PUSH(arena, &arguments, operands[i]);
     }
-    size_t count = law->density->extents.count - 1;
+    size_t count = law->density->extents.count - row_axes(law);
     Code *extents = ARENA_ARRAY(arena, Code, count);
     for (size_t i = 0; i < count; i++) {
-        QiecAxis axis = {.binder = law->density->extents.items[i + 1].variable->name};
+        QiecAxis axis = {.binder = law->density->extents.items[i + row_axes(law)].variable->name};
         extents[i] = array_extent(&renderer->printer, &axis);
     }
     if (count > 0) {

@@ -9,6 +9,8 @@
 //
 //         @staticmethod
 //         def draw(_noise, rows, loc, scale, skewness): ...
+//
+// A path is a subclass of `_Path`, with `path_density` and `draw_path`, which take no rows.
 #pragma once
 
 #include "renderers/common/python/renderer.h"

@@ -30,7 +30,10 @@ static void study_body(Loop *loop) {
     renderer->defined_in[loop->fold->variable->id] = loop->fold;
     VECTOR_EACH (statement, &all) {
         renderer->defined_in[(*statement)->variable->id] = loop->fold;
-        loop->has_sites |= (*statement)->kind == IR_SAMPLE && !renderer->is_inner;
+        if ((*statement)->kind == IR_SAMPLE) {
+            loop->has_sites = !renderer->is_inner;
+            loop->reads_counter = renderer->dialect->noise_reads_counter;
+        }
     }
     VECTOR_EACH (statement, &loop->fold->body) {
         if (statement->kind == IR_KEEP) {

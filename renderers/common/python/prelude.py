@@ -81,6 +81,11 @@ def _size(axis: str, /, **sources: tuple[Any, int, int]) -> int:
     raise TypeError(f"no input shows the size of {axis}: {advice}")
 
 
+def _row(arguments: Any, row: int) -> list[Any]:
+    """The extents among the arguments of a law, and that row of each array."""
+    return [each if isinstance(each, int) else each[row] for each in arguments]
+
+
 def _also_named(names: dict[str, str]) -> Any:
     """Let inputs be passed by source names that Python cannot give to a parameter."""
 

@@ -35,6 +35,8 @@ typedef struct {
     // The name of a function that is called as `jax.lax.scan` is, or NULL for a `for` loop; and of
     // one whose step may have sites.
     const char *scan, *scan_with_sites;
+    // Start, transition, emission: the total of a ForwardAlgorithm. NULL if its loop will do.
+    const char *forward;
     // A function and its arguments as a list, the type and the shape of its result: a call from the
     // model.
     const char *call;
@@ -72,6 +74,7 @@ typedef struct {
     // An array of draws for an IR_SAMPLE in a law's `draw`. `law` is from python_site_law, and may
     // lack some dimensions of the site's indices.
     Code (*noise)(PythonRenderer *renderer, const IrStatement *site, Code law);
+    bool noise_reads_counter; // of the scan that it is in
 } PythonDialect;
 
 struct PythonRenderer {

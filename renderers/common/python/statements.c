@@ -1,6 +1,7 @@
 // A function's body: an assignment for each definition. The dialect writes sites and scores.
 #include <string.h>
 
+#include "renderers/common/forward.h"
 #include "renderers/common/python/renderer.h"
 
 const char *python_name(const PythonRenderer *renderer, const IrVariable *variable) {
@@ -111,12 +112,30 @@ static void write_statement(PythonRenderer *renderer, const IrStatement *stateme
     }
 }
 
+static void write_forward_call(PythonRenderer *renderer, const ForwardAlgorithm *forward) {
+    writer_origin(renderer->writer, forward->score->span);
+    enter(renderer, forward->score);
+    writer_comment(renderer->writer, forward->score->doc);
+    Code transition = array_print(&renderer->printer, forward->transition).code;
+    Code emission = array_print(&renderer->printer, forward->emission).code;
+    Code total = CODE_FILL(renderer->arena, renderer->dialect->forward,
+                           code_atom(python_name(renderer, forward->start)), transition, emission);
+    renderer->dialect->write_score(renderer, forward->score, (ArrayCode){.code = total});
+}
+
 void python_write_block(PythonRenderer *renderer, const IrBlock *block) {
     for (size_t i = 0; i < block->count; i++) {
         const IrStatement *statement = &block->items[i];
         bool starts_fold = i + 1 < block->count && statement[1].kind == IR_FOLD &&
                            statement[1].variable == statement->variable;
-        write_statement(renderer, statement, !starts_fold);
+        ForwardAlgorithm forward;
+        if (renderer->dialect->forward != NULL &&
+            forward_algorithm_at(renderer->arena, block, i, &forward)) {
+            write_forward_call(renderer, &forward);
+            i++;
+        } else {
+            write_statement(renderer, statement, !starts_fold);
+        }
     }
     enter(renderer, NULL);
 }

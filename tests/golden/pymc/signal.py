@@ -96,20 +96,26 @@ def _scan(step: Any, first: Any, sequences: Any, length: Any = None) -> Any:
     shares = kept if isinstance(kept, tuple) else () if kept is None else (kept,)
     results = [pt.as_tensor(each) for each in (after, *shares)]
     read = pytensor.graph.traversal.truncated_graph_inputs(results, [*rows, state])
-    inputs = list(dict.fromkeys([*rows, state, *_nearest_tensors(read)]))
+    fixed = [each for each in dict.fromkeys(_nearest_tensors(read)) if each not in (*rows, state)]
+    # A generator must be carried like the state, or every visit would draw the same noise.
+    rngs = [each for each in fixed if isinstance(each.type, pt.random.type.RandomType)]
+    fixed = [each for each in fixed if each not in rngs]
+    inputs = [*rows, state, *rngs, *fixed]
     # Scan wants both states to know the same sizes to be 1.
     ones = np.flatnonzero(np.logical_or(first.broadcastable, results[0].broadcastable)).tolist()
 
     def turn(*passed: Any) -> Any:
         copies = dict(zip(inputs, passed, strict=True))
         pytensor.graph.basic.clone_get_equiv(inputs, results, copy_orphans=False, memo=copies)
-        after, *shares = (copies[each] for each in results)
-        return [pt.specify_broadcastable(after, *ones), *shares]
+        after, *shares = outputs = [copies[each] for each in results]
+        used = pm.pytensorf.collect_default_updates(outputs, inputs=passed, must_be_shared=False)
+        return [pt.specify_broadcastable(after, *ones), *(used[copies[r]] for r in rngs), *shares]
 
-    starts = [pt.specify_broadcastable(first, *ones), *[None] * len(shares)]
-    arrays = pytensor.scan(turn, sequences, starts, inputs[len(rows) + 1 :], return_updates=False)
-    states, *stacks = arrays if shares else [arrays]
-    return states[-1], stacks[0] if len(stacks) == 1 else stacks
+    starts = [pt.specify_broadcastable(first, *ones), *rngs, *[None] * len(shares)]
+    arrays = pytensor.scan(turn, sequences, starts, fixed, return_updates=False)
+    arrays = arrays if len(starts) > 1 else [arrays]
+    stacks = arrays[1 + len(rngs) :]
+    return arrays[0][-1], stacks[0] if len(stacks) == 1 else stacks
 
 
 class _Between(transforms.Transform):
