@@ -310,6 +310,7 @@ bool ir_distribute_scans(IrBuilder *builder, const IrProfile *profile) {
         if (work.has_paths) {
             model->body = distribute_block(&work, model->body, false);
         }
+        scan_skip_copies(builder);
     }
     return has_scan;
 }

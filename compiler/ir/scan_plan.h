@@ -51,3 +51,6 @@ const IrStatement *scan_path_site(ScanPlan *plan);
 // The loop holds only what it must, and `first` defines its first state.
 void scan_draw_path(IrBuilder *builder, const IrProfile *profile, const IrRanges *ranges,
                     const IrStatement *first, IrStatement *loop, const IrVariable *path);
+
+// scan_copies.c
+void scan_skip_copies(IrBuilder *builder);

@@ -57,15 +57,18 @@ def written(runtime, value):
 
 
 def probe(folder, runtime, jobs):
-    """Runs the probe on (text, arguments, *points) each, and gives the files that it adds."""
+    """Runs the probe on (text, arguments, *points) each, and gives the files that it adds.
+
+    What it printed for them all is under `printed`.
+    """
     folders = [folder / str(number) for number in range(len(jobs))]
     for job, (text, *description) in zip(folders, jobs, strict=True):
         job.mkdir()
         (job / ("model.wppl" if runtime == "webppl" else "model.church")).write_text(text)
         (job / "description").write_text(written(runtime, description))
     script = WEBPPL / "probe.js" if runtime == "webppl" else CHURCH / "probe.scm"
-    printed_by("sh", script, program_of(runtime), folder, *folders)
-    return [{path.name: path.read_text() for path in job.iterdir()} for job in folders]
+    shared = {"printed": printed_by("sh", script, program_of(runtime), folder, *folders)}
+    return [{path.name: path.read_text() for path in job.iterdir()} | shared for job in folders]
 
 
 def check(folder, runtime, texts):

@@ -6,7 +6,7 @@ import matrix
 import pytest
 from functional_runtimes import CHURCH, SCHEMES, check, program_of
 from harness import ROOT
-from own_models import compositions, examples
+from own_models import compositions, constructs, examples
 
 # Of what webchurch 52a17db defines, the names that Scheme has too, and the draws.
 WEBCHURCH = """
@@ -71,6 +71,7 @@ def test_every_helper_and_spelling_is_inside_the_subset(tmp_path, scheme):
 
 def test_both_schemes_give_the_same_numbers(binary, full, tmp_path, monkeypatch):
     models = [*examples(), *(model for model in compositions() if full or model.name in VARIED)]
+    models += [model for model in constructs() if model.name.startswith("constructs/scan_")]
     models += matrix.case_models() if full else []
     numbers = {}
     for scheme in SCHEMES:

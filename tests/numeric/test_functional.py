@@ -4,6 +4,7 @@ import math
 
 import pytest
 from functional_runtimes import RUNTIMES, probe, transpile
+from sequences import RANDOM_WALK
 
 stats = pytest.importorskip("scipy.stats")
 
@@ -80,6 +81,10 @@ def answers(request, binary, tmp_path_factory):
         "too many entries": ((checked, arguments, [[*EFFECT, 1.0]]), None),
         "another site": ((checked, arguments, [EFFECT, ["other", 1.0]]), None),
     }
+    walk, visits = transpile(folder, runtime, RANDOM_WALK), [["level", 0.5]] * 4
+    jobs["four visits"] = ((walk, [[[0.0]] * 4], visits), None)
+    jobs["a visit too many"] = ((walk, [[[0.0]] * 4], [*visits, ["level", 1.0]]), None)
+    jobs["no visits"] = ((walk, [[]], visits), None)
     for change, *messages in WRONG_DATA:
         job = (checked, list((GOOD | change).values()), [EFFECT])
         jobs[str(change)] = (job, messages[runtime != "webppl"])
@@ -111,3 +116,10 @@ def test_a_site_is_reported_only_if_exactly_its_entries_are_drawn(answers):
     assert answers["too few entries"][0]["sites"] == "effect\n(a draw that belongs to no site)\n"
     assert answers["too many entries"][0]["sites"] == ""
     assert answers["another site"][0]["sites"] == "effect\n"
+    assert answers["four visits"][0]["sites"] == "level\n"
+    assert answers["a visit too many"][0]["sites"] == ""
+
+
+def test_an_empty_sequence_is_refused_by_name(answers):
+    files, _ = answers["no visits"]
+    assert "pushes must not be empty" in files["log"] + files["printed"]

@@ -12,6 +12,7 @@ from classic_bugs import check_data, check_model
 from harness import ROOT, find_tool, run_qvrbuild
 from own_models import Model
 from python_models import program
+from sequences import HIDDEN_MARKOV, RANDOM_WALK, WALK_LENGTH, WALK_VARIANCES
 
 OBJECTS = "object Row : FinSet 4\nobject Group : FinSet 3\nobject Out : Real 1\n"
 NORMAL = "Normal(loc=0.0, scale=1.0)"
@@ -32,21 +33,23 @@ class Stopped(Exception):
     pass
 
 
+def dumped(row):
+    """A list of numbers in R; a string is in R already."""
+    return row if isinstance(row, str) else f"c({', '.join(map(str, row))})"
+
+
 @pytest.fixture
 def fit(jags, tmp_path):
-    def run(target, text, node, data=None, zeros=None, turns=4000):
+    def run(target, text, node, data=None, zeros=None, turns=4000, warmup=500):
         """The draws of a scalar node. `zeros` gives the length of each that BUGS needs."""
         (tmp_path / "m.qvr").write_text(text)
         run_qvrbuild("transpile", "--to", target, "m.qvr", "-o", "m", cwd=tmp_path, status=0)
         given = {name: [0] * size for name, size in (zeros or {}).items() if target == "bugs"}
-        lines = [
-            f"{name} <- c({', '.join(map(str, row))})\n"
-            for name, row in (given | (data or {})).items()
-        ]
+        lines = [f"{name} <- {dumped(row)}\n" for name, row in (given | (data or {})).items()]
         (tmp_path / "data").write_text("".join(lines) or "unused <- 0\n")
         (tmp_path / "seed").write_text('".RNG.name" <- "base::Super-Duper"\n".RNG.seed" <- 1\n')
         script = ["model in m", 'data in "data"', "compile", 'parameters in "seed"', "initialize"]
-        script += ["update 500", f"monitor {node}", f"update {turns}", "coda *", ""]
+        script += [f"update {warmup}", f"monitor {node}", f"update {turns}", "coda *", ""]
         (tmp_path / "script").write_text("\n".join(script))
         done = subprocess.run(
             [jags, "script"], cwd=tmp_path, capture_output=True, text=True, timeout=120, check=False
@@ -178,6 +181,45 @@ def test_jags_refuses_an_array_that_is_too_long(fit):
 def test_bugs_refuses_data_without_the_zeros(fit):
     with pytest.raises(Stopped, match="Unknown variable zero_on"):
         fit("bugs", GROUPED, "p", GROUPED_DATA)
+
+
+@both
+@pytest.mark.parametrize("node", WALK_VARIANCES)
+def test_forward_draws_of_a_random_walk_have_its_variance(fit, target, node):
+    pushes = f"structure({dumped([0] * WALK_LENGTH)}, .Dim = c({WALK_LENGTH}, 1))"
+    draws = fit(target, RANDOM_WALK, node, {"pushes": pushes, "pushes_extent": [WALK_LENGTH]})
+    assert statistics.variance(draws) == pytest.approx(WALK_VARIANCES[node], rel=0.07)
+    # A sampler's draws would follow one another.
+    assert abs(statistics.correlation(draws[1:], draws[:-1])) < 0.05
+
+
+def fit_words(fit, target, length, **options):
+    data = {"words": [0, 1, 1, 0, 0, 1, 1, 1] * (length // 8), "words_extent": [length]}
+    return fit(target, HIDDEN_MARKOV, "chance", data, {"zero_path": length}, **options)
+
+
+@both
+def test_a_chain_with_structural_zeros_has_its_posterior(fit, target):
+    a, b = 1 + 15, 1 + 5
+    deviation = math.sqrt(a * b / (a + b + 1)) / (a + b)
+    assert_moments(fit_words(fit, target, 40), a / (a + b), deviation)
+
+
+@pytest.mark.full
+def test_a_chain_of_ten_thousand_steps_fits_the_usual_stack(fit):
+    draws = fit_words(fit, "jags", 10_000, turns=30, warmup=20)
+    assert statistics.fmean(draws) == pytest.approx(0.75, abs=0.01)
+
+
+@both
+def test_an_empty_sequence_is_refused_by_name(fit, target):
+    with pytest.raises(Stopped, match=r"(node|for) pushes"):
+        fit(
+            target,
+            RANDOM_WALK,
+            "level",
+            {"pushes": "structure(0, .Dim = c(1, 1))", "pushes_extent": [0]},
+        )
 
 
 def test_the_checker_gives_a_line_for_each_model(jags, tmp_path):

@@ -12,6 +12,7 @@ import subprocess
 import matrix
 import pytest
 from harness import NO_JULIA_LIBRARIES, ROOT, find_tool, runtime_settings, skip_for_runtime
+from sequences import RANDOM_WALK, WALK_LENGTH, WALK_VARIANCES
 
 COMMON = ROOT / "renderers/common/julia"
 OBJECTS = "object Row : FinSet _\nobject Dim : FinSet 3\nobject Out : Real 1\n"
@@ -396,4 +397,49 @@ def test_gen_infers_from_the_generated_constraints(script):
         options=[],
         Conjugate=CONJUGATE,
         Shares=SHARES,
+    )
+
+
+WALK_CHECKS = f"""
+    Random.seed!(1)
+    runs = [forward(zeros({WALK_LENGTH}, 1)) for _ in 1:3000]
+    variance(draws) = sum(abs2, draws) / length(draws)
+    @test variance(first.(runs)) ≈ {WALK_VARIANCES["end"]} rtol = 0.08
+    @test variance(last.(runs)) ≈ {WALK_VARIANCES["since"]} rtol = 0.08
+    @test all(isfinite, forward(zeros(10_000, 1)))
+    @test_throws "pushes must not be empty" forward([])
+    @test_throws "pushes must be a rectangular array" forward([[1.0], [1.0, 2.0]])
+"""
+
+
+@pytest.mark.full
+def test_turing_draws_a_random_walk_into_one_variable(script):
+    script(
+        """
+        using DynamicPPL, Random
+        forward(pushes) = Walk.model(pushes)()
+        @test size(rand(Walk.model(zeros(5, 1)))[@varname(level)]) == (5, 1)
+        """
+        + WALK_CHECKS,
+        TURING,
+        "turing",
+        options=[],
+        Walk=RANDOM_WALK,
+    )
+
+
+@pytest.mark.full
+def test_gen_draws_a_random_walk_at_an_address_for_each_visit(script):
+    script(
+        """
+        using Gen, Random
+        forward(pushes) = get_retval(simulate(Walk.model, (pushes,)))
+        trace = simulate(Walk.model, (zeros(5, 1),))
+        @test first(get_retval(trace)) == trace[(:level, 5, 1)]
+        """
+        + WALK_CHECKS,
+        ["Gen"],
+        "gen",
+        options=[],
+        Walk=RANDOM_WALK,
     )

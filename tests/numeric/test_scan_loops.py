@@ -80,8 +80,8 @@ FORMS = {
         "sample noise <- Normal(loc=push, scale=1.0) [iid_over=[Row, Dim]]", value="noise[2, 1]"
     ),
     "vector": drawing(
-        "sample v <- MultivariateNormal(loc=[push, 0.0], covariance_matrix=[[2.0, 0.5], [0.5, 1.0]])"
-        " [over=Dim]",
+        "let spread = [[2.0, 0.5], [0.5, 1.0]]",
+        "sample v <- MultivariateNormal(loc=[push, 0.0], covariance_matrix=spread) [over=Dim]",
         value="v[0] - v[1]",
     ),
     "plate_of_vectors": drawing(
@@ -189,7 +189,9 @@ def test_every_kind_of_site_is_drawn_in_the_loop(binary, tmp_path, target):
 
 def transpiled(folder, target, text, *options):
     (folder / "model.qvr").write_text(text)
-    return run_qvrbuild("transpile", "--to", target, folder / "model.qvr", *options, status=0).stdout
+    return run_qvrbuild(
+        "transpile", "--to", target, folder / "model.qvr", *options, status=0
+    ).stdout
 
 
 def test_every_kind_of_site_is_classic(binary, tmp_path):
@@ -212,6 +214,34 @@ def test_the_array_of_a_site_is_not_copied(binary, tmp_path, target):
     output = transpiled(tmp_path, target, text)
     assert re.search(r"y(\[.*\])? ~ .*\(level\b", output)
     assert not re.search(r"\blast\b|level_all|push!", output)
+
+
+SAVING = scanning(WALK, options=", outputs=all", before=[PULL], after=["return pull"])
+
+
+@pytest.mark.parametrize(
+    ("target", "line"), [("jags", "last[t, s] <- level[t, s]"), ("turing", "last := level")]
+)
+def test_saved_states_have_their_own_name(binary, tmp_path, target, line):
+    assert line in transpiled(tmp_path, target, SAVING, "--save", "last")
+
+
+def test_a_long_webppl_model_runs_in_parts(binary, tmp_path):
+    """Each step reads an input of its own, and a scan is put at every place around a cut."""
+    steps = ["let a0 = pull"] + [f"let a{n + 1} = tanh(a{n} + c{n})" for n in range(400)]
+    models = [
+        Model(
+            f"loops/parts_{cut}",
+            scanning(
+                WALK,
+                options=", outputs=all",
+                before=[PULL, *steps[:cut]],
+                after=[*steps[cut:count], f"let both = a{count - 1} + last[0, 0]", "return both"],
+            ),
+        )
+        for cut, count in [(48, 110), (49, 110), (50, 110), (51, 401)]
+    ]
+    verified(tmp_path, models, "webppl")
 
 
 def chain(start, moves, emission, reverse=False):
@@ -294,13 +324,13 @@ def long_walk(length):
 def long_total(length):
     """A score that the state has summed, past what 128 of JAGS's nodes can hold."""
     text = scanning(
-        ["let after = before + pull * x", "return after"],
+        ["let after = before + x - square(pull)", "return after"],
         before=[PULL],
         after=["score gain = last[0]", "return last"],
     )
     data = {"xs": [[40.0]] * length}
     model = Model("loops/total", text, data=data, points=({"sites": {"pull": 0.8}},))
-    return model, stats.norm.logpdf(0.8, 0.5, 0.3) + 32.0 * length
+    return model, stats.norm.logpdf(0.8, 0.5, 0.3) + (40.0 - 0.8**2) * length
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -5,6 +5,7 @@ import math
 
 import pytest
 from functional_runtimes import check, run_text, transpile
+from sequences import RANDOM_WALK, WALK_LENGTH, WALK_VARIANCES
 
 # The three parts are independent, and each has a posterior that is known.
 CONJUGATE = """\
@@ -78,6 +79,22 @@ def test_laws_that_helpers_make_are_drawn_from_exactly(binary, tmp_path):
     lines = run_text(tmp_path, "webppl", transpile(tmp_path, "webppl", PRIORS) + MOMENTS)
     expected = [HALF_NORMAL_MEAN, 0.5, 1 / (1 + math.exp(-1)), 1.5]
     assert json.loads(lines[0]) == pytest.approx(expected, rel=0.06)
+
+
+WALKS = f"""
+var still = function(length) {{ return mapN(function(t) {{ return [0]; }}, length); }};
+var runs = repeat(2000, function() {{ return model(still({WALK_LENGTH})); }});
+display(JSON.stringify([listVar(map(first, runs)), listVar(map(second, runs))]));
+var long = still(10000);
+display(Infer({{method: "MCMC", samples: 3}}, function() {{ return model(long); }}).samples.length);
+"""
+
+
+@pytest.mark.full
+def test_a_random_walk_has_its_variance_and_may_be_long(binary, tmp_path):
+    lines = run_text(tmp_path, "webppl", transpile(tmp_path, "webppl", RANDOM_WALK) + WALKS)
+    assert json.loads(lines[0]) == pytest.approx(list(WALK_VARIANCES.values()), rel=0.1)
+    assert lines[1] == "3"
 
 
 def test_the_checker_places_what_webppl_cannot_run(tmp_path):

@@ -105,11 +105,33 @@ static Code log_sum_exp(Graph *graph, IrIndices index, const IrExpression *body)
                      graph_at(graph, shares, graph_range(graph, axis)));
 }
 
-static bool is_inner_product(const IrExpression *body, IrIndices index) {
+static bool joins_rows(const IrExpression *body, Primitive primitive, IrIndices index) {
     size_t start = 0;
-    return ir_applies(body, PRIMITIVE_MULTIPLY) &&
-           is_slice(body->operands.items[0], index, &start) &&
+    return ir_applies(body, primitive) && is_slice(body->operands.items[0], index, &start) &&
            is_slice(body->operands.items[1], index, &start);
+}
+
+// JAGS chooses its samplers by a recursion along the graph, and a usual stack holds 87,000 nodes.
+// On whole rows, and with the emission added early, a step is 8 nodes deep. `exp` takes no row.
+Code graph_forward_step(Graph *graph, const IrExpression *sum) {
+    Arena *arena = graph->arena;
+    const IrExpression *ways = sum->operands.items[0];
+    IrIndices index = ways->indices;
+    if (graph->dialect->is_classic || graph->fold_depth == 0 || ways->kind != IR_REDUCE ||
+        ways->primitive != PRIMITIVE_LOGSUMEXP ||
+        !joins_rows(ways->operands.items[0], PRIMITIVE_ADD, index)) {
+        return (Code){0};
+    }
+    const IrExpression *const *rows = ways->operands.items[0]->operands.items;
+    const QiecAxis *axis = index.items[0]->axis;
+    GraphNode terms = graph_new_node(graph, "terms");
+    Code row = graph_at(graph, terms, graph_range(graph, axis));
+    Code before = graph_row(graph, index, rows[0]);
+    graph_define(graph, row, GRAPH_APPLY(graph, ADD, before, graph_row(graph, index, rows[1])));
+    Code top = graph_at(graph, graph_new_node(graph, "top"), NULL);
+    define_top(graph, top, terms, axis);
+    Code known = GRAPH_APPLY(graph, ADD, top, graph_print(graph, sum->operands.items[1]));
+    return CODE_FILL(arena, "$1 + log(sum(pow(exp(1), $2 - $3)))", known, row, top);
 }
 
 Code graph_reduce(ScalarPrinter *printer, const IrExpression *expression) {
@@ -125,7 +147,7 @@ Code graph_reduce(ScalarPrinter *printer, const IrExpression *expression) {
                        primitive == PRIMITIVE_LEAST);
     }
     graph_note_traits(graph, (GraphTraits){.summed = index.items[0]->axis});
-    if (primitive == PRIMITIVE_SUM && is_inner_product(body, index)) {
+    if (primitive == PRIMITIVE_SUM && joins_rows(body, PRIMITIVE_MULTIPLY, index)) {
         return CODE_CALL(graph->arena, "inprod", graph_row(graph, index, body->operands.items[0]),
                          graph_row(graph, index, body->operands.items[1]));
     }

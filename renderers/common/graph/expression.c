@@ -252,6 +252,10 @@ static Code print_application(Graph *graph, const IrExpression *application) {
         (is_not_a_number(operands[1]) || is_not_a_number(operands[2]))) {
         return print_guard(graph, operands);
     }
+    Code step = primitive == PRIMITIVE_ADD ? graph_forward_step(graph, application) : (Code){0};
+    if (step.text != NULL) {
+        return step;
+    }
     Code *codes = print_operands(graph, application);
     if (primitive == PRIMITIVE_LGAMMA && may_meet_pole(graph, operands[0])) {
         return CODE_FILL(graph->arena, "loggam(%1 + 1) - log(abs($1))",

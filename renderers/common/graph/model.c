@@ -103,7 +103,7 @@ static void write_model(Graph *graph, const IrModel *model) {
     start_part(graph, NULL);
     write_results(graph, model);
     bool is_classic = graph->dialect->is_classic;
-    start_part(graph, "An empty axis stops the model here, with a division by zero.");
+    start_part(graph, "These do not compile for an empty axis.");
     VECTOR_EACH (extent, &model->extents) {
         graph_check_extent(graph, extent->variable);
     }

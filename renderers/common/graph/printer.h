@@ -140,6 +140,8 @@ GraphNode graph_array(Graph *graph, const char *role, IrIndices indices, const I
 // The same over one index, as a whole vector.
 Code graph_row(Graph *graph, IrIndices index, const IrExpression *body);
 ScalarHook graph_reduce;
+// An addition that is a step of the forward algorithm, in a shallower form; else a NULL text.
+Code graph_forward_step(Graph *graph, const IrExpression *sum);
 // Each writes a statement whose indices have not been entered.
 void graph_stack(Graph *graph, const IrStatement *statement);
 void graph_transform(Graph *graph, const IrStatement *statement);

@@ -25,6 +25,8 @@ if [ ! -e "$driver" ]; then
         "$modules/basemod.so" "$modules/bugs.so" "-Wl,-rpath,$modules:$library"
     mv "$driver.$$" "$driver"
 fi
+: 'JAGS recurs along the nodes of a scan.'
+ulimit -s 1000000 2>/dev/null || ulimit -s "$(ulimit -H -s)"
 exec "$driver" "$@"
 #endif
 

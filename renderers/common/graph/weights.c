@@ -146,11 +146,12 @@ void graph_check_input(Graph *graph, const IrInput *input) {
     graph_leave(graph, variable->shape.rank);
 }
 
-// A loop over no rows defines no node and says nothing. In JAGS, `var` refuses such an input.
+// A loop over no rows defines no node, and says nothing or blames another. A subscript on the left
+// is judged before that. In JAGS, `var` refuses the input itself.
 void graph_check_extent(Graph *graph, const IrVariable *extent) {
     const char *name = graph->names[extent->id].name;
     if (graph->dialect->is_classic && name != NULL) {
-        graph->subject = name;
-        graph_require(graph, GRAPH_APPLY(graph, GREATER_EQUAL, code_atom(name), code_atom("1")));
+        GraphNode last = {.name = graph_fresh_name(graph, name, "positive")};
+        graph_define(graph, graph_at(graph, last, name), code_atom("0"));
     }
 }

@@ -20,7 +20,7 @@ function report_absent(wanted)
     exit()
 end
 
-const LARGE_DESCRIPTION = 80_000 # bytes
+const LARGE_FILES = ("description" => 80_000, "point-0.json" => 6_000) # bytes
 const ELEMENTS = Dict("Bool" => Bool, "Int" => Int, "Float64" => Float64)
 
 reverse_axes(array) = permutedims(array, ndims(array):-1:1)
@@ -75,12 +75,12 @@ function answer(job, output)
     write_entries(joinpath(job, "draw"), draw_with_some_seed(model))
 end
 
-# A network's layers are too much arithmetic to interpret. Jobs with that many numbers go to a second
-# Julia, which compiles; this gives the others.
+# A network's layers are too much arithmetic to interpret, and so is the gradient of a long scan.
+# Jobs with that many numbers go to a second Julia, which compiles; this gives the others.
 function hand_over_large(jobs)
     is_interpreting = Base.JLOptions().compile_enabled == 3
-    is_large(job) = is_interpreting && filesize(joinpath(job, "description")) > LARGE_DESCRIPTION
-    large = filter(is_large, jobs)
+    is_large(job) = any(filesize(joinpath(job, name)) > most for (name, most) in LARGE_FILES)
+    large = is_interpreting ? filter(is_large, jobs) : []
     isempty(large) ||
         run(`$(ARGS[1]) --startup-file=no --optimize=0 -- $PROGRAM_FILE $(ARGS[1:2]) $large`)
     return setdiff(jobs, large)
