@@ -4,6 +4,7 @@ Here are the sites and states that constructs/scans.qvr lacks, and long sequence
 densities come from SciPy. Forward draws and empty sequences are in each runtime's own file.
 """
 
+import random
 import re
 
 import matrix
@@ -11,8 +12,10 @@ import numpy as np
 import pytest
 from classic_bugs import check_model
 from harness import run_qvrbuild, skip_for_runtime
+from looped_laws import looped_models
 from own_models import Model
 from scipy import special, stats
+from target_limits import feature_of
 
 QUICK = ["jags", "bugs", "webppl", "church"]
 TARGETS = [*QUICK, *(pytest.param(name, marks=pytest.mark.full) for name in ("turing", "gen"))]
@@ -159,12 +162,17 @@ RECURSIVE = scanning(
 )
 
 
-def verified(folder, models, target):
+def verified(folder, models, target, refusal=None):
     rows = matrix.verify(folder, models, [target], points=2)
     assert len(rows) == len(models)
     if rows[0]["status"] == "skipped":
         skip_for_runtime(rows[0])
-    failures = [matrix.describe(row) for row in rows if row["status"] != "pass"]
+    failures = [
+        matrix.describe(row)
+        for row in rows
+        if row["status"] != "pass"
+        and not any(feature_of(item["code"]) == refusal for item in row["diagnostics"])
+    ]
     assert not failures, "\n".join(failures)
     return {row["module"]: row for row in rows}
 
@@ -185,6 +193,15 @@ def test_every_kind_of_site_is_drawn_in_the_loop(binary, tmp_path, target):
     if target not in ("jags", "bugs"):
         models.append(Model("loops/call", RECURSIVE, data={"xs": [[0.5], [-1.0]], "times": 2}))
     verified(tmp_path, models, target)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_family_can_be_drawn_in_the_loop(binary, tmp_path, full, request, target):
+    """But for a latent with point masses beside its density, which nothing can stand in for."""
+    models = looped_models("by_row")
+    if not full:
+        models = random.Random(f"{request.config.getoption('--seed')} {target}").sample(models, 6)
+    verified(tmp_path, models, target, refusal="sample:atom" if target in QUICK else None)
 
 
 def transpiled(folder, target, text, *options):
