@@ -194,11 +194,11 @@ struct IrStatement {
     const IrVariable *next;  // IR_FOLD
     bool is_scan;            // IR_FOLD
     bool is_reversed;        // IR_FOLD: visit n of this scan reads its data at the mirror of n
-    const char *label;       // IR_SAMPLE, IR_OBSERVE, IR_SCORE; no two are equal
-    const char *address;     // IR_SAMPLE: the site's label; `label@n` for the nth of several
-    bool sums_out;     // IR_SCORE: the total of a `marginalize`. IR_FOLD: the forward algorithm.
-    IrSupport support; // IR_SAMPLE
-    size_t batch_rank; // IR_SAMPLE, IR_OBSERVE: the later indices are part of the event
+    bool sums_out;       // IR_SCORE: the total of a `marginalize`. IR_FOLD: the forward algorithm.
+    const char *label;   // IR_SAMPLE, IR_OBSERVE, IR_SCORE; no two are equal
+    const char *address; // IR_SAMPLE: the site's label; `label@n` for the nth of several
+    IrSupport support;   // IR_SAMPLE
+    size_t batch_rank;   // IR_SAMPLE, IR_OBSERVE: the later indices are part of the event
     // IR_SAMPLE, IR_OBSERVE. Under LAWS_AS_SCORES it is NULL for a latent whose family the target
     // lacks, or that a scan's state depends on. A score that follows then holds the density.
     const IrExpression *law;

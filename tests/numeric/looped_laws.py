@@ -1,4 +1,4 @@
-"""Each row of the family catalogue as the latent of a scan, with parameters that follow the state."""
+"""Each row of the family catalogue as the latent of a scan, whose law follows the state."""
 
 import laws
 import numpy as np

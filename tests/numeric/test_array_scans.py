@@ -37,6 +37,7 @@ numpyro.enable_x64()
 torch.set_default_dtype(torch.float64)
 
 PYTHON = ["numpyro", "pyro", "pymc", "edward2"]
+SLOW_STAN = pytest.param("stan", marks=pytest.mark.full)  # it takes a compiler half a minute
 
 
 class NumPyro:
@@ -211,14 +212,12 @@ def assert_scores_as_the_loop_in_logs(runtime, source, strain):
 
 
 @pytest.mark.parametrize("strain", STRAINS)
-@pytest.mark.parametrize("target", ["stan", "numpyro", "pyro"])
+@pytest.mark.parametrize("target", [SLOW_STAN, "numpyro", "pyro"])
 def test_the_forward_algorithm_is_exact_under_strain(load, target, strain):
     assert_scores_as_the_loop_in_logs(load(target, STEADY), STEADY, STRAINS[strain])
 
 
-@pytest.mark.parametrize(
-    "target", [pytest.param("stan", marks=pytest.mark.full), "numpyro", "pyro", "pymc", "edward2"]
-)
+@pytest.mark.parametrize("target", [SLOW_STAN, *PYTHON])
 def test_moves_that_change_with_the_step_may_have_zeros(load, target):
     assert_scores_as_the_loop_in_logs(load(target, DRIVEN), DRIVEN, STRAINS["classes out of reach"])
 

@@ -55,9 +55,10 @@ static bool feeds_score(const IrStatement *statement, const bool *is_scored) {
 // By variable id: whether a score or a call reads it, or reads something defined from it.
 static const bool *find_scored(Arena *arena, const IrModel *model) {
     bool *is_scored = ARENA_ARRAY(arena, bool, model->variable_count);
-    for (size_t i = model->body.count; i-- > 0;) {
-        if (feeds_score(&model->body.items[i], is_scored)) {
-            ir_walk_statement(&model->body.items[i], note_read, is_scored);
+    IrStatements all = ir_all_statements(arena, &model->body);
+    for (size_t i = all.count; i-- > 0;) {
+        if (feeds_score(all.items[i], is_scored)) {
+            ir_walk_statement(all.items[i], note_read, is_scored);
         }
     }
     return is_scored;

@@ -99,7 +99,7 @@ def _loop_in_graph(step: Any, first: Any, arrays: list[Any]) -> Any:
     """Rows are popped from lists and pushed to them. The gradient of tf.scan, which reads and
     writes them by index, takes time that grows as the square of the length.
     """
-    ops, count = tf.raw_ops, len(arrays[0])
+    ops, count = tf.raw_ops, arrays[0].shape[0]
     rows = [each[0] for each in arrays]
     shares = step(first, rows)[1]  # only for their types and shapes
 
