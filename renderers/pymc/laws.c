@@ -37,7 +37,6 @@ static const PythonFamily FAMILIES[] = {
     {"Dirichlet", .plain = "pm.Dirichlet.dist(a=$1)"},
     {"Multinomial", "probs", .plain = "pm.Multinomial.dist(n=$1, p=$2)",
      .exact = "pm.Multinomial.dist(n=$1, p=_shares($2))"},
-    {"DirichletMultinomial", .plain = "pm.DirichletMultinomial.dist(n=$1, a=$2)"},
     // PyMC lacks it, but the catalogue's samplers take it as given.
     {"LKJCholesky", .plain = "_LKJCholesky.dist($1, side=$2)"},
 };
