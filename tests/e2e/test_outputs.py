@@ -71,7 +71,7 @@ def test_size_does_not_grow_with_an_extent(tmp_path):
     # These have a table, a window or a literal matrix that would have to grow too.
     fixed = ("tables", "matrices", "factorisation")
     free = [each for each in constructs() if each.entry not in fixed]
-    extent = re.compile(r"(?<=FinSet )(?=[2-9])")
+    extent = re.compile(r"(?<=FinSet )(?=[2-9](?! # must stay))")
 
     def sizes(tens):
         grown = [dataclasses.replace(m, source=extent.sub(str(tens), m.source)) for m in free]
@@ -83,6 +83,41 @@ def test_size_does_not_grow_with_an_extent(tmp_path):
     recursive = sum("recursion" in each.entry for each in free)
     assert len(small) > 0.97 * (len(free) * len(TARGETS) - 2 * recursive)
     assert small == large
+
+
+SCANNED = """\
+object Day : FinSet {length}
+object State : FinSet 3
+object Val : Real 1
+program drift(x, before) : Val * Val -> Val
+    let centre = 0.5 * before + x
+    sample level <- Normal(loc=centre, scale=1.0)
+    return level
+program switch(x, before) : Val * State -> State
+    marginalize state : State <- Categorical(probs=moves[before])
+        let rate = rates[state] * exp(x[0])
+        observe count <- Poisson(rate=rate)
+    return state
+define levels = scan(drift, outputs=all)
+define path = scan(switch, init=start)
+program p(push : Tensor[Real]([Day, 1])) : Day -> Val
+    sample start <- Dirichlet(concentration=1.0) [over=State]
+    sample moves <- Dirichlet(concentration=1.0) [over=State, iid_over=State]
+    sample rates : State <- Exponential(rate=1.0)
+    sample trend <- levels(push)
+    sample states <- path(trend)
+    return rates
+"""
+
+
+def test_size_does_not_grow_with_the_length_of_a_scan(tmp_path):
+    def undigited(length):
+        texts = build(tmp_path / str(length), [Model("scans/a", SCANNED.format(length=length))])
+        return {cell: re.sub(rb"[\d\s]", b"", text) for cell, text in texts.items()}
+
+    short = undigited(10)
+    assert len(short) == len(TARGETS)
+    assert short == undigited(10_000)
 
 
 def test_a_stand_in_is_warned_of_by_every_command(empty):

@@ -63,6 +63,7 @@ const IrRanges *graph_ranges(Graph *graph) {
 void graph_note_traits(Graph *graph, GraphTraits traits) {
     const QiecAxis *known = graph->traits.summed;
     graph->traits.is_unbounded |= traits.is_unbounded;
+    graph->traits.sums_paths |= traits.sums_paths;
     // An open axis has a size of 0, and counts as the longest.
     if (known == NULL || (traits.summed != NULL && known->size > 0 &&
                           (traits.summed->size <= 0 || traits.summed->size > known->size))) {

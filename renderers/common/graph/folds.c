@@ -74,7 +74,7 @@ void graph_fold(Graph *graph, const IrStatement *fold) {
                graph_variable(graph, fold->next), variable->shape);
     graph_leave_fold(graph);
 
-    graph->traits = (GraphTraits){.summed = axis};
+    graph->traits = (GraphTraits){.summed = axis, .sums_paths = fold->sums_out};
     graph_note_traits(graph, storage->traits);
     graph_note_traits(graph, graph->storage[fold->next->id].traits);
     VECTOR_EACH (statement, &fold->body) {

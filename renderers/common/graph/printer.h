@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     bool is_unbounded;      // it may hold a stand-in for infinity
     const QiecAxis *summed; // the longest axis that was summed over, or NULL
+    bool sums_paths;        // it comes from a marginal scan
 } GraphTraits;
 
 typedef struct {

@@ -46,7 +46,8 @@ static Room room_for(Graph *graph, const IrStatement *score) {
     if (text_ends_with(score->label, "@prior")) {
         return (Room){.axis = summed};
     }
-    bool is_long = summed != NULL && (summed->size <= 0 || summed->size >= FEWEST_SPREAD_TERMS);
+    bool is_long = summed != NULL && (graph->traits.sums_paths || summed->size <= 0 ||
+                                      summed->size >= FEWEST_SPREAD_TERMS);
     if (score->sums_out || map_get(&graph->inputs, score->label) != NULL) {
         return (Room){.axis = is_long ? summed : NULL};
     }
