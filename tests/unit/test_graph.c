@@ -127,6 +127,7 @@ static ProbeJob job_with_matrix(Arena *arena, const Target *target, const double
         VECTOR_PUSH(arena, &job.inputs,
                     (ProbeValue){.variable = input->variable,
                                  .extents = EXTENTS,
+                                 .rank = input->variable->shape.rank,
                                  .entries = entries,
                                  .count = COUNTS[input->variable->shape.rank]});
     }

@@ -70,6 +70,16 @@ static const IrModel *copy_model(Arena *arena, const IrModel *model, bool with_p
     return copy;
 }
 
+// Its family is made by a pass, and so is in no catalogue.
+static bool has_path(const IrModel *model) {
+    VECTOR_EACH (law, &model->laws) {
+        if ((*law)->is_path) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void assert_survives(Arena *arena, const char *source) {
     const QiecModule *module = test_compile(arena, source);
     Bytes record = qiec_encode(arena, module);
@@ -87,7 +97,9 @@ static void assert_survives(Arena *arena, const char *source) {
         assert_non_null(direct.model);
         assert_true(bytes_equal(target_render(arena, target_at(i), cached, &diagnostics).text,
                                 direct.text));
-        copy_model(arena, direct.model, true);
+        if (!has_path(direct.model)) {
+            copy_model(arena, direct.model, true);
+        }
     }
 }
 
