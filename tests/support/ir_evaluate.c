@@ -222,8 +222,8 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
 
 static void run_block(Interpreter *interpreter, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
-        bool defines =
-            statement->variable != NULL && statement->kind != IR_FOLD && statement->kind != IR_KEEP;
+        IrStatementKind kind = statement->kind;
+        bool defines = kind != IR_FOLD && kind != IR_KEEP && kind != IR_OBSERVE && kind != IR_SCORE;
         Numbers out = make_numbers(interpreter,
                                    defines ? size_of(interpreter, statement->variable->shape) : 0);
         size_t count = position_count(interpreter, statement->indices);
@@ -231,7 +231,7 @@ static void run_block(Interpreter *interpreter, const IrBlock *block) {
             ArenaMark mark = arena_mark(interpreter->arena);
             move_to(interpreter, statement->indices, position);
             run_position(interpreter, statement, position, count, out);
-            if (statement->kind != IR_FOLD) {
+            if (kind != IR_FOLD) {
                 arena_rewind(interpreter->arena, mark);
             }
         }

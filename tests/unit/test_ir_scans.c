@@ -139,16 +139,16 @@ static const char *const STEPS[] = {
     "sample $0 : Val <- Gumbel(loc=0.0, scale=0.7)",
     "let $0_top = $1 + 2.0\n    sample $0 <- Uniform(low=$1, high=$0_top)",
     "let $0_floor = exp(tanh($1))\n    sample $0 <- Pareto(scale=$0_floor, alpha=9.0)",
-    "let $0_rate = exp(tanh($1))\n    sample $0_n <- Poisson(rate=$0_rate)\n"
-    "    let $0 = real($0_n) - $2",
-    "let $0_c = exp(tanh(concat($1, $2)))\n    sample $0_w <- Dirichlet(concentration=$0_c)\n"
-    "    let $0 = slice($0_w, 0, 1)",
+    ("let $0_rate = exp(tanh($1))\n    sample $0_n <- Poisson(rate=$0_rate)\n"
+     "    let $0 = real($0_n) - $2"),
+    ("let $0_c = exp(tanh(concat($1, $2)))\n    sample $0_w <- Dirichlet(concentration=$0_c)\n"
+     "    let $0 = slice($0_w, 0, 1)"),
     "observe $0 <- Normal(loc=$1, scale=1.5)",
     "observe $0 <- Normal(loc=$1, scale=1.5) [weights=2.0]",
     "score $0_s = -sum(square($1))\n    let $0 = $2",
     "score $0_s = 0.25\n    let $0 = $2",
-    "marginalize $0_z <- Bernoulli(probs=0.3)\n        let $0_m = sum($1) * real($0_z)\n"
-    "        observe $0_y <- Normal(loc=$0_m, scale=1.0)\n    let $0 = $2",
+    ("marginalize $0_z <- Bernoulli(probs=0.3)\n        let $0_m = sum($1) * real($0_z)\n"
+     "        observe $0_y <- Normal(loc=$0_m, scale=1.0)\n    let $0 = $2"),
 };
 
 static const char *random_cell(Arena *arena, Random *random) {
