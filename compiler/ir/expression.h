@@ -76,6 +76,9 @@ void ir_walk(const IrExpression *expression, IrVisit *visit, void *context);
 // Every expression of the statement, then those of its body.
 void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *context);
 
+// Whether it is of a kind that cannot take one more leading index, and so cannot leave a scan.
+bool ir_is_pinned_to_loop(const IrStatement *statement);
+
 typedef VECTOR(IrStatement *) IrStatements;
 // Those of the block and of all the bodies in it, each before those inside it.
 IrStatements ir_all_statements(Arena *arena, const IrBlock *block);

@@ -69,8 +69,7 @@ static bool seek_varying_read(const IrExpression *expression, void *is_found) {
 
 // What cannot leave a loop that varies is computed when that is, and so is all that reads it.
 static bool waits_for_loop(const IrStatement *statement) {
-    bool waits =
-        statement->kind == IR_FOLD || statement->kind == IR_SCATTER || statement->kind == IR_CALL;
+    bool waits = ir_is_pinned_to_loop(statement);
     if (!waits) {
         ir_walk_statement(statement, seek_varying_read, &waits);
     }

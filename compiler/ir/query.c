@@ -228,6 +228,11 @@ void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *conte
     }
 }
 
+bool ir_is_pinned_to_loop(const IrStatement *statement) {
+    return statement->kind == IR_FOLD || statement->kind == IR_SCATTER ||
+           statement->kind == IR_CALL;
+}
+
 static void add_statements(Arena *arena, const IrBlock *block, IrStatements *all) {
     VECTOR_EACH (statement, block) {
         VECTOR_PUSH(arena, all, statement);

@@ -46,10 +46,9 @@ static bool note_feeding(const IrExpression *expression, void *plan) {
     return true;
 }
 
-// Whether it is of a kind that cannot take one more leading index, or starts one that is.
+// The definition of a fold's first state stays with that fold.
 static bool is_pinned(const IrBlock *body, size_t position) {
-    IrStatementKind kind = body->items[position].kind;
-    return kind == IR_FOLD || kind == IR_SCATTER || kind == IR_CALL ||
+    return ir_is_pinned_to_loop(&body->items[position]) ||
            (position + 1 < body->count && body->items[position + 1].kind == IR_FOLD);
 }
 

@@ -68,6 +68,8 @@ Step *chain_add_step(Chain *chain, StepKind kind, const char *text);
 
 Piece piece_of(Name *name, Side side);
 Flow flow_of(Chain *chain, FlowKind kind, Piece piece);
+// Adds a piece for each value. False if one is no name.
+bool flow_take_names(Chain *chain, Flow *flow, Expressions values);
 // Gives a step without arguments the factors of the program's domain.
 bool flow_take_domain(Chain *chain, Flow *flow);
 // Moves what belongs to `side` from the front of the flow to `part`, and leaves that of `rest`.

@@ -3,11 +3,6 @@
 #include "elab/program/cell.h"
 #include "elab/program/chain.h"
 
-static bool has_bare_parameters(const Syntax *header) {
-    const Syntax *parameters = header->program.parameters;
-    return syntax_count(parameters) > 0 && parameters->items[0]->kind == SYNTAX_NAME;
-}
-
 // A scan's own entry or state takes the parameter's name. Anything else needs a binding.
 static Name *pass_factor(Chain *chain, const Flow *part, const QiecType *type, const char *text) {
     Piece piece = part->pieces.items[0];
@@ -28,7 +23,7 @@ static bool name_factor(Chain *chain, Frame *frame, size_t position, const Objec
                         const Flow *part) {
     Resolver *resolver = chain->resolver;
     const Syntax *header = frame->symbol->syntax;
-    bool is_bare = has_bare_parameters(header);
+    bool is_bare = resolve_bare_parameters(header) != NULL;
     if (!is_bare && factor->name == NULL) {
         return true;
     }
@@ -52,7 +47,7 @@ static bool name_factor(Chain *chain, Frame *frame, size_t position, const Objec
 
 static bool pass_domain(Chain *chain, Frame *frame, Side domain, Flow flow) {
     const Syntax *header = frame->symbol->syntax;
-    bool passed = !has_bare_parameters(header) ||
+    bool passed = resolve_bare_parameters(header) == NULL ||
                   resolve_count_fits(chain->resolver, header->program.name, "argument",
                                      header->program.parameters->count, domain.count);
     for (size_t i = 0; passed && i < domain.count; i++) {
@@ -83,7 +78,8 @@ static Name *observed_entry(Chain *chain, const Frame *frame, const char *text, 
 static bool pass_typed(Chain *chain, Frame *frame, const Morphism *cell, const Map *observed) {
     Resolver *resolver = chain->resolver;
     const Syntax *parameters = frame->symbol->syntax->program.parameters;
-    for (size_t i = 0; !has_bare_parameters(frame->symbol->syntax) && i < syntax_count(parameters);
+    for (size_t i = 0;
+         resolve_bare_parameters(frame->symbol->syntax) == NULL && i < syntax_count(parameters);
          i++) {
         const char *text = parameters->items[i]->pair.name->text;
         const Syntax *given = syntax_count(cell->program.arguments) > 0

@@ -291,27 +291,14 @@ static bool end_suits_step(Chain *chain, const Morphism *last) {
     return noun == NULL || extra == NULL;
 }
 
-static bool read_arguments(Chain *chain, Flow *flow) {
-    Expressions arguments = {0};
-    if (!link_arguments(chain->resolver, chain->step, &arguments)) {
-        return false;
-    }
-    for (size_t i = 0; i < arguments.count; i++) {
-        if (arguments.items[i]->name == NULL) {
-            return false;
-        }
-        VECTOR_PUSH(chain->resolver->arena, &flow->pieces,
-                    (Piece){.name = arguments.items[i]->name});
-    }
-    return true;
-}
-
 static bool run_step(Chain *chain, const Morphism *morphism) {
     Resolver *resolver = chain->resolver;
     Flow flow = {.kind = FLOW_GIVEN};
+    Expressions arguments = {0};
     if (!resolve_step_form(resolver, chain->step) ||
         !program_spend(resolver->program, chain->span, morphism->size) ||
-        !read_arguments(chain, &flow)) {
+        !link_arguments(resolver, chain->step, &arguments) ||
+        !flow_take_names(chain, &flow, arguments)) {
         return false;
     }
     const char *text = chain->step->draw.pattern->text;

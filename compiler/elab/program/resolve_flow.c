@@ -15,18 +15,22 @@ Flow flow_of(Chain *chain, FlowKind kind, Piece piece) {
     return flow;
 }
 
+bool flow_take_names(Chain *chain, Flow *flow, Expressions values) {
+    for (size_t i = 0; i < values.count; i++) {
+        if (values.items[i]->name == NULL) {
+            return false;
+        }
+        VECTOR_PUSH(chain->resolver->arena, &flow->pieces, (Piece){.name = values.items[i]->name});
+    }
+    return true;
+}
+
 bool flow_take_domain(Chain *chain, Flow *flow) {
     if (flow->pieces.count > 0) {
         return true;
     }
     Expressions factors = link_own_domain(chain->resolver, chain->span);
-    for (size_t i = 0; i < factors.count; i++) {
-        if (factors.items[i]->name == NULL) {
-            return false;
-        }
-        VECTOR_PUSH(chain->resolver->arena, &flow->pieces, (Piece){.name = factors.items[i]->name});
-    }
-    return factors.count > 0;
+    return factors.count > 0 && flow_take_names(chain, flow, factors);
 }
 
 // How many of the step's arguments the first side takes: one for each factor, or else one in all.

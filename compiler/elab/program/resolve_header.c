@@ -69,11 +69,15 @@ static void add_domain_inputs(Resolver *resolver, const Object *domain, Span spa
     }
 }
 
+const Syntax *resolve_bare_parameters(const Syntax *program) {
+    const Syntax *parameters = program->program.parameters;
+    bool are_bare = syntax_count(parameters) > 0 && parameters->items[0]->kind != SYNTAX_PAIR;
+    return are_bare ? parameters : NULL;
+}
+
 void resolve_list_domain_inputs(Resolver *resolver) {
     const Frame *frame = resolver->frame;
-    const Syntax *parameters = frame->symbol->syntax->program.parameters;
-    if (frame->domain == NULL ||
-        (syntax_count(parameters) > 0 && parameters->items[0]->kind != SYNTAX_PAIR)) {
+    if (frame->domain == NULL || resolve_bare_parameters(frame->symbol->syntax) != NULL) {
         return;
     }
     VECTOR_EACH (factor, &frame->domain->factors) {
@@ -219,7 +223,7 @@ bool resolve_header(Resolver *resolver) {
     const QiecComputation *model =
         posterior_of != NULL ? find_prior_model(resolver, posterior_of) : NULL;
 
-    if (syntax_count(parameters) == 0 || parameters->items[0]->kind == SYNTAX_PAIR) {
+    if (resolve_bare_parameters(header) == NULL) {
         if (domain != NULL) {
             add_domain_inputs(resolver, domain, header->program.domain->span);
         }

@@ -3,16 +3,10 @@
 
 #include "elab/program/link.h"
 
-static const Syntax *bare_parameters(const Frame *frame) {
-    const Syntax *parameters = frame->symbol->syntax->program.parameters;
-    return syntax_count(parameters) > 0 && parameters->items[0]->kind != SYNTAX_PAIR ? parameters
-                                                                                     : NULL;
-}
-
 // NULL for a factor that is written in place, and has no parameter.
 static const char *factor_name(Resolver *resolver, const Frame *frame, Side domain, size_t factor) {
     assert(factor < domain.count);
-    const Syntax *names = bare_parameters(frame);
+    const Syntax *names = resolve_bare_parameters(frame->symbol->syntax);
     const char *object = domain.items[factor]->name;
     return names != NULL    ? names->items[factor]->text
            : object != NULL ? text_lower(resolver->arena, object)
@@ -22,7 +16,8 @@ static const char *factor_name(Resolver *resolver, const Frame *frame, Side doma
 // An inlined program that has been given no domain of its own reads its caller's.
 static Frame *domain_frame(Resolver *resolver) {
     Frame *frame = resolver->frame;
-    while (frame->caller != NULL && bare_parameters(frame) == NULL && !frame->has_domain) {
+    while (frame->caller != NULL && resolve_bare_parameters(frame->symbol->syntax) == NULL &&
+           !frame->has_domain) {
         frame = frame->caller;
     }
     return frame;
@@ -34,7 +29,7 @@ Side link_domain(Resolver *resolver) {
         frame->domain = object_resolve(resolver->program->declarations, &frame->statics,
                                        frame->symbol->syntax->program.domain);
     }
-    const Syntax *names = bare_parameters(frame);
+    const Syntax *names = resolve_bare_parameters(frame->symbol->syntax);
     return frame->domain != NULL && (names == NULL || names->count == frame->domain->factors.count)
                ? side_of(frame->domain)
                : (Side){0};

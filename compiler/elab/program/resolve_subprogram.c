@@ -174,7 +174,7 @@ static bool pass_arguments(Resolver *resolver, const Syntax *step, Frame *frame)
     const Syntax *parameters = frame->symbol->syntax->program.parameters;
     size_t count = syntax_count(step->draw.arguments);
     // Bare parameters that get no arguments are free names, like any others.
-    if (count == 0 && syntax_count(parameters) > 0 && parameters->items[0]->kind == SYNTAX_NAME) {
+    if (count == 0 && resolve_bare_parameters(frame->symbol->syntax) != NULL) {
         return true;
     }
     if (!resolve_count_fits(resolver, step->draw.callee, "argument", syntax_count(parameters),
