@@ -1,0 +1,26 @@
+// A hop takes source across one change of the language: of its syntax, or of what a text means.
+#pragma once
+
+#include "base/diagnostic.h"
+#include "migrate/source/edits.h"
+#include "migrate/source/release.h"
+
+// What a hop reads and adds to. Spans are of `text`.
+typedef struct {
+    Arena *arena;
+    Bytes text;          // in the syntax of the release just before the hop
+    Release written_for; // the file's own, which may be much older
+    Edits *edits;
+    // An error holds the file back for good, and a warning only tells.
+    Diagnostics *diagnostics;
+    // Changes of meaning that no edit undoes. Each holds the file back until its code is accepted.
+    Diagnostics *findings;
+} Crossing;
+
+typedef struct {
+    Release release; // the first that has the change
+    // Whether the same text is valid on both sides. If such a hop edits or finds anything, releases
+    // on its two sides disagree about the file.
+    bool changes_meaning;
+    void (*cross)(Crossing *crossing);
+} Hop;
