@@ -1,4 +1,5 @@
-qvr_library(qvr_tool qvrbuild qvr_elab qvr_machine qvr_renderers qvr_cache PkgConfig::YAML)
+qvr_library(qvr_tool qvrbuild qvr_elab qvr_machine qvr_renderers qvr_migrate qvr_cache
+            PkgConfig::YAML)
 # For the type of a folder's entries, which saves a stat of each.
 target_compile_definitions(qvr_tool PRIVATE _DEFAULT_SOURCE)
 
@@ -7,7 +8,8 @@ qvr_embed(qvr_tool ${starter_files})
 
 # The build identity enters the cache's keys, so that no build trusts what another compiled.
 file(GLOB_RECURSE identity_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/compiler/*
-     ${PROJECT_SOURCE_DIR}/renderers/* ${PROJECT_SOURCE_DIR}/cache/* ${PROJECT_SOURCE_DIR}/qvrbuild/*)
+     ${PROJECT_SOURCE_DIR}/renderers/* ${PROJECT_SOURCE_DIR}/migrate/*
+     ${PROJECT_SOURCE_DIR}/cache/* ${PROJECT_SOURCE_DIR}/qvrbuild/*)
 list(FILTER identity_sources INCLUDE REGEX "\\.(c|h|def|py|jl|js|wppl|scm|church|cpp|sh)$")
 set(identity ${CMAKE_CURRENT_BINARY_DIR}/identity)
 file(GENERATE OUTPUT ${identity}.list CONTENT "${identity_sources}")

@@ -18,6 +18,8 @@ typedef struct {
 void edits_replace(Edits *edits, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
 void edits_insert(Edits *edits, uint32_t offset, const char *format, ...) PRINTF_LIKE(3, 4);
 void edits_delete(Edits *edits, Span span);
+// An edit that overlaps another or lies outside the text, or NULL.
+const Edit *edits_find_misfit(const Edits *edits, Bytes text);
 
 // From places in an edited text back to the first text, through any number of rounds of edits.
 // NULL stands for a text that was never edited.

@@ -10,6 +10,9 @@ typedef struct {
     Arena *arena;
     Bytes text;          // in the syntax of the release just before the hop
     Release written_for; // the file's own, which may be much older
+    // Where a hop leaves its parse of `text` for the next hop of the same table. It is NULL again
+    // after any edit. Most hops edit nothing, and so cost a walk and no parse.
+    const void **parse;
     Edits *edits;
     // An error holds the file back for good, and a warning only tells.
     Diagnostics *diagnostics;

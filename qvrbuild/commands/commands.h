@@ -8,6 +8,7 @@ extern const Command CHECK_COMMAND;
 extern const Command DUMP_COMMAND;
 extern const Command GRAPH_COMMAND;
 extern const Command INIT_COMMAND;
+extern const Command MIGRATE_COMMAND;
 extern const Command RUN_COMMAND;
 extern const Command TARGETS_COMMAND;
 extern const Command TRANSPILE_COMMAND;

@@ -1,0 +1,5 @@
+#include "migrate/source/late/hops.h"
+
+const Hop LATE_HOPS[] = {
+    {0},
+};
