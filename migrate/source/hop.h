@@ -10,6 +10,8 @@ typedef struct {
     Arena *arena;
     Bytes text;          // in the syntax of the release just before the hop
     Release written_for; // the file's own, which may be much older
+    Release release;     // the hop's
+    Release bound_for;   // the last that the text goes to, whose syntax an edit may already use
     // Where a hop leaves its parse of `text` for the next hop of the same table. It is NULL again
     // after any edit. Most hops edit nothing, and so cost a walk and no parse.
     const void **parse;

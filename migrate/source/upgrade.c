@@ -39,6 +39,8 @@ static bool take_hop(Journey *journey, const Hop *hop) {
     hop->cross(&(Crossing){.arena = arena,
                            .text = upgraded->text,
                            .written_for = journey->options.from,
+                           .release = hop->release,
+                           .bound_for = journey->options.to,
                            .parse = &journey->parse,
                            .edits = &edits,
                            .diagnostics = &said,
