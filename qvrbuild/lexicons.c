@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/limits.h"
+#include "migrate/source/scan.h"
+#include "migrate/source/signs.h"
 #include "qvrbuild/system/file.h"
 #include "syntax/parser.h"
 
@@ -25,8 +27,7 @@ static const char *read_one(Arena *arena, const char *path, size_t limit, Bytes 
                            : NULL;
 }
 
-LexiconFiles lexicons_read(Arena *arena, const char *path, const SyntaxFile *syntax) {
-    LexiconFiles files = lexicon_files_named(arena, syntax);
+static LexiconFiles read_all(Arena *arena, const char *path, LexiconFiles files) {
     size_t room = LIMIT_SOURCE_BYTES;
     VECTOR_EACH (file, &files) {
         Bytes text = {0};
@@ -38,10 +39,33 @@ LexiconFiles lexicons_read(Arena *arena, const char *path, const SyntaxFile *syn
     return files;
 }
 
+LexiconFiles lexicons_read(Arena *arena, const char *path, const SyntaxFile *syntax) {
+    return read_all(arena, path, lexicon_files_named(arena, syntax));
+}
+
+// Every release names one by the same three tokens.
+static LexiconFiles named_in_any_release(Arena *arena, Bytes source) {
+    LexiconFiles files = {0};
+    Scan scan = scan_source(arena, source, signs_read(arena, source).range.newest);
+    for (size_t at = 2; at < scan.tokens.count; at++) {
+        if (!scan_is(&scan, at - 2, "lexicon") || !scan_is(&scan, at - 1, "from")) {
+            continue;
+        }
+        const Syntax *name = syntax_parse_value(
+            arena, scan_bytes(&scan, scan.tokens.items[at].span), &(Diagnostics){.arena = arena});
+        if (name != NULL && name->kind == SYNTAX_STRING) {
+            VECTOR_PUSH(arena, &files, (LexiconFile){.path = name->text});
+        }
+    }
+    return files;
+}
+
 LexiconFiles lexicons_read_for(Arena *arena, const char *path, Bytes source) {
     if (!lexicon_files_may_be_named(source)) {
         return (LexiconFiles){0};
     }
-    SyntaxFile syntax = syntax_parse(arena, source, &(Diagnostics){.arena = arena});
-    return lexicons_read(arena, path, &syntax);
+    Diagnostics faults = {.arena = arena};
+    SyntaxFile syntax = syntax_parse(arena, source, &faults);
+    return faults.error_count == 0 ? lexicons_read(arena, path, &syntax)
+                                   : read_all(arena, path, named_in_any_release(arena, source));
 }

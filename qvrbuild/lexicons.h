@@ -6,5 +6,5 @@
 // Reads those that the syntax names, from beside the source at `path`. One that cannot be read has
 // its fault, which the compiler reports.
 LexiconFiles lexicons_read(Arena *arena, const char *path, const SyntaxFile *syntax);
-// The same, for a source that has not been parsed. It parses only one that may name a file.
+// The same, for unparsed source of any release. It parses only one that may name a file.
 LexiconFiles lexicons_read_for(Arena *arena, const char *path, Bytes source);

@@ -57,8 +57,8 @@ static bool enter_folders(const Invocation *invocation) {
 }
 
 static bool accept_language(const Invocation *invocation) {
-    const char *release = invocation_value(invocation, "language");
-    return release == NULL || choose_language(invocation->report, PLACE_COMMAND, release);
+    return !invocation_has(invocation, "language") ||
+           chosen_language(invocation) != RELEASE_UNKNOWN;
 }
 
 static void dispatch(Invocation *invocation) {

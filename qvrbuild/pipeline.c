@@ -6,9 +6,12 @@
 #include "base/limits.h"
 #include "base/suggestion.h"
 #include "elab/elaborate.h"
+#include "migrate/source/detect.h"
+#include "migrate/source/upgrade.h"
 #include "qiec/check.h"
 #include "qiec/serial.h"
 #include "qvrbuild/system/file.h"
+#include "syntax/encoding.h"
 #include "syntax/parser.h"
 
 static const QiecComputation *choose_entry(Arena *arena, const QiecModule *module, const char *name,
@@ -32,6 +35,25 @@ static const QiecComputation *choose_entry(Arena *arena, const QiecModule *modul
     return entry;
 }
 
+static bool parse_source(Arena *arena, Compilation *work, Diagnostics *diagnostics) {
+    if (work->language == RELEASE_UNKNOWN || work->language == RELEASE_CURRENT) {
+        work->syntax = syntax_parse(arena, work->source, diagnostics);
+        return true;
+    }
+    Upgraded upgraded;
+    if (!encoding_check(work->source, diagnostics) ||
+        !detect_confirm(arena, work->source, signs_read(arena, work->source), work->language,
+                        diagnostics) ||
+        !upgrade_source(arena, work->source,
+                        (UpgradeOptions){.from = work->language, .to = RELEASE_CURRENT}, &upgraded,
+                        diagnostics)) {
+        return false;
+    }
+    work->syntax = upgrade_parse(arena, work->source, &upgraded, diagnostics);
+    work->needed_meaning_kept = upgraded.keeps_meaning;
+    return true;
+}
+
 static const QiecModule *make_module(Arena *arena, Compilation *work, Diagnostics *diagnostics) {
     if (qiec_is_json(work->source)) {
         return qiec_from_json(arena, work->source, SPANS_OF_DOCUMENT, diagnostics);
@@ -48,10 +70,7 @@ static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics 
         return true;
     case STAGE_SYNTAX:
         // Elaboration goes on after a syntax error, so that one run shows more of the faults.
-        if (!qiec_is_json(work->source)) {
-            work->syntax = syntax_parse(arena, work->source, diagnostics);
-        }
-        return true;
+        return qiec_is_json(work->source) || parse_source(arena, work, diagnostics);
     case STAGE_QIEC:
         work->module = make_module(arena, work, diagnostics);
         return work->module != NULL && qiec_check(arena, work->module, diagnostics);
@@ -66,7 +85,8 @@ static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics 
     return false;
 }
 
-bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics) {
+static bool run_stages(Arena *arena, Compilation *compilation, Stage goal,
+                       Diagnostics *diagnostics) {
     for (; compilation->reached < goal; compilation->reached++) {
         if (!run_stage(arena, compilation, compilation->reached + 1, diagnostics)) {
             return false;
@@ -89,6 +109,50 @@ bool pipeline_run_tensor(Arena *arena, Compilation *compilation, Diagnostics *di
     }
     compilation->module = tensor_module(arena, module, tensor, diagnostics);
     return compilation->module != NULL && qiec_check(arena, compilation->module, diagnostics);
+}
+
+static void add_all(Diagnostics *diagnostics, const Diagnostics *more) {
+    VECTOR_EACH (diagnostic, &more->list) {
+        diagnostics_add(diagnostics, *diagnostic);
+    }
+}
+
+// A source that is valid today is current, so only one with errors pays for detection.
+static bool run_detecting(Arena *arena, Compilation *work, Stage goal, Diagnostics *diagnostics) {
+    Diagnostics today = {.arena = diagnostics->arena};
+    bool is_reached = run_stages(arena, work, goal, &today);
+    // One that was refused as a whole has no text to judge by, and neither has a dump.
+    if (today.error_count == 0 || work->syntax.source.size == 0) {
+        add_all(diagnostics, &today);
+        return is_reached;
+    }
+    Signs signs = signs_read(arena, work->source);
+    Release release = detect_release(arena, work->source, signs, diagnostics);
+    if (release == RELEASE_CURRENT) {
+        detect_suggest_older(arena, work->source, work->lexicons, signs, diagnostics);
+    }
+    // Signs of two releases may well be a slip in a new file, which today's errors explain best.
+    if (release == RELEASE_CURRENT || signs.range.oldest > signs.range.newest) {
+        add_all(diagnostics, &today);
+        return is_reached;
+    }
+    work->reached = STAGE_NONE;
+    if (release == RELEASE_UNKNOWN) {
+        return false;
+    }
+    work->language = release;
+    is_reached = run_stages(arena, work, goal, diagnostics);
+    if (!is_reached || work->needed_meaning_kept) {
+        detect_explain(arena, signs, release, diagnostics);
+    }
+    return is_reached;
+}
+
+bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics) {
+    bool detects = compilation->language == RELEASE_UNKNOWN && compilation->reached == STAGE_NONE;
+    return (!detects || run_detecting(arena, compilation, goal < STAGE_QIEC ? goal : STAGE_QIEC,
+                                      diagnostics)) &&
+           run_stages(arena, compilation, goal, diagnostics);
 }
 
 bool pipeline_is_library(const Compilation *compilation) {

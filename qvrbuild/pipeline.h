@@ -3,6 +3,7 @@
 
 #include "elab/tensor/tensor.h"
 #include "ir/lower.h"
+#include "migrate/source/release.h"
 #include "qvrbuild/cli/report.h"
 #include "qvrbuild/lexicons.h"
 #include "qvrbuild/system/path.h"
@@ -10,7 +11,7 @@
 
 typedef enum {
     STAGE_NONE,
-    STAGE_SYNTAX, // parsed, perhaps with errors
+    STAGE_SYNTAX, // brought to the current release and parsed, perhaps with errors
     STAGE_QIEC,   // elaborated and checked
     STAGE_ENTRY,  // the entry is chosen
     STAGE_IR,     // and lowered
@@ -19,12 +20,14 @@ typedef enum {
 // Set the first group of fields, and pipeline_run fills in the others.
 typedef struct {
     Bytes source;     // QVR, or the JSON of its QIEC
+    Release language; // what it was written for; RELEASE_UNKNOWN has that found out
     const char *path; // of the source, to find its lexicon files; or NULL, to use `lexicons`
     LexiconFiles lexicons;
     const char *entry_name; // NULL for the module's default
     Texts save;             // lets to keep in the draws
 
     Stage reached;
+    bool needed_meaning_kept; // today the same text would mean something else
     SyntaxFile syntax;
     const QiecModule *module;
     TensorEntries tensors;

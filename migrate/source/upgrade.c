@@ -6,13 +6,17 @@
 
 static const Hop *const TABLES[] = {EARLY_HOPS, LATE_HOPS};
 
+// Releases that need no hop of their own, but by which later hops tell what a file meant.
+static const Release WATERSHEDS[] = {RELEASE(2, 0),  RELEASE(3, 0),  RELEASE(4, 0),
+                                     RELEASE(5, 0),  RELEASE(11, 0), RELEASE(14, 0),
+                                     RELEASE(18, 0), RELEASE(19, 0), RELEASE(24, 0)};
+
 typedef struct {
     Arena *arena;
     UpgradeOptions options;
     Upgraded *upgraded;
     const void *parse;
     Diagnostics *diagnostics;
-    bool has_open_finding;
 } Journey;
 
 static bool is_accepted(UpgradeOptions options, const char *code) {
@@ -21,12 +25,17 @@ static bool is_accepted(UpgradeOptions options, const char *code) {
             return true;
         }
     }
-    return false;
+    return options.accepts_all;
 }
 
-static void pass_on(Journey *journey, Diagnostic diagnostic) {
-    diagnostic.span = offset_map_back(journey->upgraded->map, diagnostic.span);
-    diagnostics_add(journey->diagnostics, diagnostic);
+void upgrade_report_finding(UpgradeOptions options, Diagnostic finding, Diagnostics *diagnostics) {
+    finding.severity = is_accepted(options, finding.code) ? SEVERITY_WARNING : SEVERITY_ERROR;
+    if (finding.severity == SEVERITY_ERROR) {
+        finding.message =
+            text_format(diagnostics->arena, "%s; to take the change, migrate with --accept %s",
+                        finding.message, finding.code);
+    }
+    diagnostics_add(diagnostics, finding);
 }
 
 // False if no later hop can follow.
@@ -52,16 +61,17 @@ static bool take_hop(Journey *journey, const Hop *hop) {
                        release_text(arena, hop->release));
     }
     VECTOR_EACH (diagnostic, &said.list) {
-        pass_on(journey, *diagnostic);
+        diagnostic->span = offset_map_back(upgraded->map, diagnostic->span);
+        diagnostics_add(journey->diagnostics, *diagnostic);
     }
     VECTOR_EACH (finding, &findings.list) {
-        bool is_open = !is_accepted(journey->options, finding->code);
-        finding->severity = is_open ? SEVERITY_ERROR : SEVERITY_WARNING;
-        journey->has_open_finding |= is_open;
-        pass_on(journey, *finding);
+        finding->span = offset_map_back(upgraded->map, finding->span);
+        diagnostics_add(&upgraded->findings, *finding);
+        upgrade_report_finding(journey->options, *finding, journey->diagnostics);
     }
     if (said.error_count == 0 && edits.list.count > 0) {
         upgraded->text = edits_apply(&edits, upgraded->text, &upgraded->map);
+        upgraded->keeps_meaning |= hop->changes_meaning;
         journey->parse = NULL;
     }
     return said.error_count == 0;
@@ -69,7 +79,8 @@ static bool take_hop(Journey *journey, const Hop *hop) {
 
 bool upgrade_source(Arena *arena, Bytes source, UpgradeOptions options, Upgraded *upgraded,
                     Diagnostics *diagnostics) {
-    *upgraded = (Upgraded){.text = source};
+    *upgraded = (Upgraded){.text = source, .findings = {.arena = arena}};
+    size_t errors_before = diagnostics->error_count;
     if (!encoding_check(source, diagnostics)) {
         return false;
     }
@@ -83,5 +94,19 @@ bool upgrade_source(Arena *arena, Bytes source, UpgradeOptions options, Upgraded
             }
         }
     }
-    return !journey.has_open_finding;
+    upgraded->is_complete = true;
+    return diagnostics->error_count == errors_before;
+}
+
+Release upgrade_next_change(Release release) {
+    Release next = UINT32_MAX;
+    for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+        for (const Hop *hop = TABLES[i]; hop->cross != NULL; hop++) {
+            next = release < hop->release && hop->release < next ? hop->release : next;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(WATERSHEDS); i++) {
+        next = release < WATERSHEDS[i] && WATERSHEDS[i] < next ? WATERSHEDS[i] : next;
+    }
+    return next;
 }

@@ -66,6 +66,7 @@ Bytes compile_job_encode(Arena *arena, const CompileJob *job) {
     record_add_targets(&out, &job->targets);
     record_add_targets(&out, &job->sampled);
     record_add_bytes(&out, job->source);
+    record_add_number(&out, job->language);
     record_add_lexicons(&out, &job->lexicons);
     record_add_bytes(&out, job->module_record);
     record_add_bytes(&out, job->model_record);
@@ -85,6 +86,7 @@ bool compile_job_decode(Arena *arena, Bytes encoded, CompileJob *job) {
     job->targets = record_take_targets(arena, &reader);
     job->sampled = record_take_targets(arena, &reader);
     job->source = record_take_bytes(&reader);
+    job->language = (Release)record_take_number(&reader);
     job->lexicons = record_take_lexicons(arena, &reader);
     job->module_record = record_take_bytes(&reader);
     job->model_record = record_take_bytes(&reader);
@@ -219,10 +221,11 @@ Bytes compile_job_run(Arena *arena, Bytes encoded) {
     if (!compile_job_decode(arena, encoded, &work.job)) {
         return buffer_bytes(&work.result);
     }
-    work.module_key = key_of_module(job->source, job->lexicons);
+    work.module_key = key_of_module(job->source, job->language, job->lexicons);
     work.entry_key = key_of_entry(work.module_key, job->entry, job->save);
     work.data_key = job->has_data ? key_of_data(work.entry_key, job->data) : work.entry_key;
     work.compilation = (Compilation){.source = job->source,
+                                     .language = job->language,
                                      .lexicons = job->lexicons,
                                      .entry_name = job->entry,
                                      .save = job->save};

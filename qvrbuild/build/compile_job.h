@@ -6,7 +6,8 @@
 typedef struct {
     Bytes source;          // the very bytes that were hashed
     LexiconFiles lexicons; // likewise
-    const char *entry;     // or NULL
+    Release language;
+    const char *entry; // or NULL
     Texts save;
     // The cache's records of the module, or empty. The worker starts from the later one.
     Bytes module_record, model_record;

@@ -6,6 +6,7 @@
 static Span find_origin(Arena *arena, const Unit *unit, const Output *output) {
     const ModuleSettings *settings = unit->module->settings;
     Compilation compilation = {.source = unit->source.text,
+                               .language = unit->module->language,
                                .path = unit->source.path,
                                .entry_name = settings->entry,
                                .save = settings->save};

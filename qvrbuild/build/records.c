@@ -1,18 +1,18 @@
 #include "qvrbuild/build/records.h"
 
 #include "qvrbuild/identity.h"
-#include "qvrbuild/project/choices.h"
 
 static CacheKey chain_text(CacheKey key, const char *text) {
     return cache_key_chain(key, bytes_of(text));
 }
 
-CacheKey key_of_module(Bytes source, LexiconFiles lexicons) {
+CacheKey key_of_module(Bytes source, Release language, LexiconFiles lexicons) {
     CacheKey key = cache_key(source);
     VECTOR_EACH (file, &lexicons) {
         key = cache_key_chain(chain_text(key, file->fault != NULL ? file->fault : ""), file->text);
     }
-    return chain_text(chain_text(key, BUILD_IDENTITY), "module " CURRENT_LANGUAGE);
+    return cache_key_chain(chain_text(key, BUILD_IDENTITY),
+                           (Bytes){(const char *)&language, sizeof language});
 }
 
 CacheKey key_of_entry(CacheKey module, const char *entry, Texts save) {

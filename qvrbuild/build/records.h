@@ -18,7 +18,7 @@
 #include "qvrbuild/pipeline.h"
 #include "renderers/target.h"
 
-CacheKey key_of_module(Bytes source, LexiconFiles lexicons);
+CacheKey key_of_module(Bytes source, Release language, LexiconFiles lexicons);
 CacheKey key_of_entry(CacheKey module, const char *entry, Texts save);
 CacheKey key_of_model(CacheKey entry);
 CacheKey key_of_output(CacheKey model_digest, const Target *target);

@@ -193,6 +193,7 @@ static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Le
                       Bytes data) {
     const ModuleSettings *settings = unit->module->settings;
     CompileJob job = {.source = source,
+                      .language = unit->module->language,
                       .lexicons = lexicons,
                       .entry = settings->entry,
                       .save = settings->save,
@@ -210,7 +211,8 @@ static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Le
         cache_get(build->cache, scratch, key_of_model(unit->entry_key), &job.model_record);
     }
     if (job.model_record.size == 0 || needs_entry) {
-        cache_get(build->cache, scratch, key_of_module(source, lexicons), &job.module_record);
+        cache_get(build->cache, scratch, key_of_module(source, unit->module->language, lexicons),
+                  &job.module_record);
     }
     queue_add(&build->compiles, &build->lane, unit, compile_job_encode(scratch, &job));
 }
@@ -218,8 +220,8 @@ static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Le
 static void plan_source(Build *build, Arena *scratch, Unit *unit, Bytes source) {
     const ModuleSettings *settings = unit->module->settings;
     LexiconFiles lexicons = lexicons_read_for(scratch, unit->module->path, source);
-    unit->entry_key =
-        key_of_entry(key_of_module(source, lexicons), settings->entry, settings->save);
+    unit->entry_key = key_of_entry(key_of_module(source, unit->module->language, lexicons),
+                                   settings->entry, settings->save);
     unit->data_key = unit->entry_key;
     Source data = {0};
     if (settings->data != NULL &&

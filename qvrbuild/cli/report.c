@@ -147,6 +147,11 @@ void report_note(const Report *report, const char *format, ...) {
     va_end(arguments);
 }
 
+void report_discard(Report *report) {
+    json_decref(report->document);
+    *report = (Report){.status = report->status};
+}
+
 Status report_finish(Report *report) {
     if (report->format != FORMAT_TEXT) {
         if (json_object_get(document(report), "ok") == NULL) {
@@ -155,8 +160,7 @@ Status report_finish(Report *report) {
         json_dumpf(report->document, stdout, JSON_INDENT(2));
         putchar('\n');
     }
-    json_decref(report->document);
-    *report = (Report){.status = report->status};
+    report_discard(report);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         report_error(report, STATUS_USAGE, PLACE_COMMAND, "file-unwritable",
                      "cannot write to standard output: %s", strerror(errno));

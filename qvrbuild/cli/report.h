@@ -63,4 +63,6 @@ void report_line(const Report *report, const char *format, ...) PRINTF_LIKE(2, 3
 // A JSON string even of text that is not UTF-8, as a path may be.
 json_t *report_string(const char *text);
 
+// Ends a report that gathered as JSON, without printing it.
+void report_discard(Report *report);
 Status report_finish(Report *report);

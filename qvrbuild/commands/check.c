@@ -5,13 +5,14 @@
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/glob.h"
-#include "qvrbuild/project/project.h"
+#include "qvrbuild/project/owner.h"
 #include "qvrbuild/system/file.h"
 
 typedef struct {
     const Invocation *invocation;
     Targets targets;
     const Project *project; // NULL for paths on the command line
+    Owners *owners;         // of those paths
     json_t *files;
 } Checking;
 
@@ -32,13 +33,17 @@ static void check_data(const Checking *checking, Arena *arena, const ModuleSetti
     }
 }
 
-static void check_source(const Checking *checking, Arena *arena, const ModuleSettings *settings,
+static void check_source(const Checking *checking, Arena *arena, const ProjectModule *module,
                          Source source) {
+    const ModuleSettings *settings = module->settings;
     Stage goal = checking->targets.count > 0                         ? STAGE_IR
                  : settings->entry != NULL || settings->data != NULL ? STAGE_ENTRY
                                                                      : STAGE_QIEC;
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
+                               .language = checking->project != NULL
+                                               ? module->language
+                                               : owners_language(checking->owners, source),
                                .path = source.path,
                                .entry_name = settings->entry,
                                .save = settings->save};
@@ -60,7 +65,7 @@ static void check_module(const Checking *checking, const ProjectModule *module) 
     Arena arena = {0};
     Source source;
     if (source_read(&arena, report, module->path, place_of(checking, module->span), &source)) {
-        check_source(checking, &arena, module->settings, source);
+        check_source(checking, &arena, module, source);
     }
     arena_free(&arena);
     json_array_append_new(checking->files, report_string(module->path));
@@ -85,7 +90,7 @@ static void check_path(const Checking *checking, const char *path) {
 }
 
 static void run(Invocation *invocation) {
-    Checking checking = {.invocation = invocation};
+    Checking checking = {.invocation = invocation, .owners = &(Owners){.invocation = invocation}};
     if (!choose_targets(invocation, "target", &checking.targets)) {
         return;
     }

@@ -5,6 +5,7 @@
 #include "qiec/slice.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/project/owner.h"
 
 static void print_syntax(Buffer *out, const Compilation *compilation) {
     syntax_print(out, &compilation->syntax);
@@ -73,6 +74,7 @@ static void dump_file(const Invocation *invocation, const Dump *dump) {
     }
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
+                               .language = language_of_file(invocation, source),
                                .path = source.path,
                                .entry_name = invocation_value(invocation, "entry")};
     bool reached = dump->stage == STAGE_SYNTAX

@@ -3,6 +3,7 @@
 #include "qiec/slice.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/project/owner.h"
 
 static void show(const Invocation *invocation, const QiecModule *module) {
     Diagram diagram = diagram_of(invocation->arena, module, !invocation_has(invocation, "calls"));
@@ -28,6 +29,7 @@ static void run(Invocation *invocation) {
     }
     Diagnostics diagnostics = {.arena = arena};
     Compilation work = {.source = source.text,
+                        .language = language_of_file(invocation, source),
                         .path = source.path,
                         .entry_name = invocation_value(invocation, "entry")};
     bool is_whole = work.entry_name == NULL;

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/limits.h"
+#include "migrate/source/signs.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/glob.h"
@@ -17,9 +19,25 @@ typedef struct {
     const char *path, *text;
 } NewFile;
 
-static const char *project_text(Arena *arena, bool with_starter) {
+static bool has_old_source(const char *folder, const Texts *paths) {
+    bool is_old = false;
+    for (size_t i = 0; i < paths->count && !is_old; i++) {
+        Arena arena = {0};
+        Bytes text;
+        is_old = file_read(&arena, path_join(&arena, folder, paths->items[i]), LIMIT_SOURCE_BYTES,
+                           &text) == 0 &&
+                 signs_read(&arena, text).range.newest < RELEASE_CURRENT;
+        arena_free(&arena);
+    }
+    return is_old;
+}
+
+static const char *project_text(Arena *arena, bool with_starter, bool is_old) {
     Buffer out = {.arena = arena};
-    buffer_add(&out, "language: \"" CURRENT_LANGUAGE "\"\ntargets: [");
+    buffer_add(&out, is_old ? "# Some sources are for an older release: name it as `language`, or "
+                              "run `qvrbuild migrate`.\n"
+                            : "language: \"" CURRENT_LANGUAGE "\"\n");
+    buffer_add(&out, "targets: [");
     for (size_t i = 0; target_at(i) != NULL; i++) {
         buffer_format(&out, "%s%s", i == 0 ? "" : ", ", target_at(i)->name);
     }
@@ -63,9 +81,10 @@ static bool create_files(const Invocation *invocation, const char *folder, const
 static void run(Invocation *invocation) {
     Arena *arena = invocation->arena;
     const char *folder = invocation->operands.count == 0 ? "" : invocation->operands.items[0];
-    bool with_starter = glob_sources(arena, folder, "**", NULL).paths.count == 0;
+    Texts sources = glob_sources(arena, folder, "**", NULL).paths;
+    bool with_starter = sources.count == 0;
     const NewFile files[] = {
-        {PROJECT_FILE, project_text(arena, with_starter)},
+        {PROJECT_FILE, project_text(arena, with_starter, has_old_source(folder, &sources))},
         {STARTER_MODEL, EMBEDDED_STARTER_PLANT_GROWTH_QVR},
         {STARTER_DATA, EMBEDDED_STARTER_PLANT_GROWTH_JSON},
     };

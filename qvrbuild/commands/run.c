@@ -4,6 +4,7 @@
 #include "base/suggestion.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/project/owner.h"
 #include "qvrbuild/run/runtime.h"
 
 static bool read_options(const Invocation *invocation, RunOptions *options) {
@@ -105,7 +106,10 @@ static void run(Invocation *invocation) {
         source_read(arena, invocation->report, invocation->operands.items[0], PLACE_COMMAND,
                     &source)) {
         Diagnostics diagnostics = {.arena = arena};
-        Compilation compilation = {.source = source.text, .path = source.path, .entry_name = name};
+        Compilation compilation = {.source = source.text,
+                                   .language = language_of_file(invocation, source),
+                                   .path = source.path,
+                                   .entry_name = name};
         if (wants_list(invocation)) {
             if (pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics)) {
                 run_show_entries(invocation, compilation.module, compilation.tensors, &diagnostics);

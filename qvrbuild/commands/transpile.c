@@ -4,6 +4,7 @@
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/project/owner.h"
 #include "qvrbuild/project/project.h"
 #include "qvrbuild/system/file.h"
 
@@ -73,6 +74,7 @@ static void transpile(const Invocation *invocation, Source source, Targets targe
     Arena *arena = invocation->arena;
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
+                               .language = language_of_file(invocation, source),
                                .path = source.path,
                                .entry_name = invocation_value(invocation, "entry"),
                                .save = invocation_values(invocation, "save")};

@@ -1,52 +1,26 @@
 #include "qvrbuild/project/choices.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
 #include "base/suggestion.h"
 
-enum { CURRENT_MINOR = 70 };
-
-// Reads `0.19`, `0.25.2` or `v0.15.0`.
-static bool read_release(const char *text, unsigned long *major, unsigned long *minor) {
-    unsigned long parts[3];
-    size_t count = 0;
-    text += text[0] == 'v';
-    for (bool more = true; more && count < COUNT_OF(parts); text += more) {
-        size_t size = strspn(text, "0123456789");
-        if (size == 0) {
-            return false;
-        }
-        parts[count++] = strtoul(text, NULL, 10);
-        text += size;
-        more = text[0] == '.' && text[1] != '\0';
+Release choose_language(Report *report, Place place, const char *release) {
+    // `HEAD` is upstream's name for the newest.
+    Release read = text_equal(release, "HEAD") ? RELEASE_CURRENT : release_read(release);
+    if (read == RELEASE_UNKNOWN || release_minor(read) > RELEASE_CURRENT) {
+        report_error(report, STATUS_USAGE, place, "unknown-language",
+                     "wanted a release of Quivers from 0.1 up to " CURRENT_LANGUAGE ", found `%s`",
+                     release);
+        return RELEASE_UNKNOWN;
     }
-    if (count < 2 || text[0] != '\0') {
-        return false;
-    }
-    *major = parts[0];
-    *minor = parts[1];
-    return true;
+    return read < RELEASE_CURRENT ? read : RELEASE_CURRENT;
 }
 
-bool choose_language(Report *report, Place place, const char *release) {
-    unsigned long major, minor;
-    if (!read_release(release, &major, &minor)) {
-        report_error(report, STATUS_USAGE, place, "unknown-language",
-                     "wanted a release of Quivers, such as " CURRENT_LANGUAGE ", found `%s`",
-                     release);
-    } else if (major > 0 || minor > CURRENT_MINOR) {
-        report_error(report, STATUS_USAGE, place, "unknown-language",
-                     "wanted a release up to " CURRENT_LANGUAGE ", found `%s`", release);
-    } else if (minor < CURRENT_MINOR) {
-        report_error(report, STATUS_USAGE, place, "unsupported-language",
-                     "sources for Quivers %s are not supported yet; only " CURRENT_LANGUAGE " is",
-                     release);
-    } else {
-        return true;
-    }
-    return false;
+Release chosen_language(const Invocation *invocation) {
+    const char *release = invocation_value(invocation, "language");
+    return release == NULL ? RELEASE_UNKNOWN
+                           : choose_language(invocation->report, PLACE_COMMAND, release);
 }
 
 bool targets_include(const Targets *targets, const Target *target) {

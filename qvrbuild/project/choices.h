@@ -2,13 +2,16 @@
 // cannot take as wrong usage.
 #pragma once
 
+#include "migrate/source/release.h"
 #include "qvrbuild/cli/command.h"
 #include "renderers/target.h"
 
 #define CURRENT_LANGUAGE "0.70"
 
-// Whether we can read sources that were written for this release of Quivers.
-bool choose_language(Report *report, Place place, const char *release);
+// RELEASE_UNKNOWN if it names no release of Quivers that we know.
+Release choose_language(Report *report, Place place, const char *release);
+// What --language names, which main has checked; RELEASE_UNKNOWN if it is absent.
+Release chosen_language(const Invocation *invocation);
 // Adds the target of that name, or every target for `all`, unless it is there already.
 bool choose_target(Arena *arena, Report *report, Place place, const char *name, Targets *targets);
 // Those that an option names, repeated or with commas. Empty if the option is absent.

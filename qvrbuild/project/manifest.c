@@ -12,24 +12,25 @@ typedef struct {
     const char *key;          // the one being read
     ModuleSettings *settings; // the project's, or the entry's
     ManifestEntry *entry;     // NULL at the top level
-    const Node *modules;
+    const YamlNode *modules;
 } Reader;
 
 typedef struct {
-    const Node *const *items;
+    const YamlNode *const *items;
     size_t count;
 } Nodes;
 
-static Place place_of(const Reader *reader, const Node *node) {
+static Place place_of(const Reader *reader, const YamlNode *node) {
     return project_place(reader->project, node->span);
 }
 
-static void fault(const Reader *reader, const Node *node, const char *code, const char *message) {
+static void fault(const Reader *reader, const YamlNode *node, const char *code,
+                  const char *message) {
     report_error(reader->invocation->report, STATUS_USAGE, place_of(reader, node), code, "%s",
                  message);
 }
 
-static const char *describe(Arena *arena, const Node *node) {
+static const char *describe(Arena *arena, const YamlNode *node) {
     switch (node->kind) {
     case NODE_NOTHING:
         break;
@@ -43,13 +44,13 @@ static const char *describe(Arena *arena, const Node *node) {
     return "nothing";
 }
 
-static void bad_value(const Reader *reader, const Node *node, const char *wanted) {
+static void bad_value(const Reader *reader, const YamlNode *node, const char *wanted) {
     fault(reader, node, "project-bad-value",
           text_format(reader->arena, "wanted %s for `%s`, found %s", wanted, reader->key,
                       describe(reader->arena, node)));
 }
 
-static const char *text_of(const Reader *reader, const Node *node, const char *wanted) {
+static const char *text_of(const Reader *reader, const YamlNode *node, const char *wanted) {
     if (node->kind != NODE_TEXT || node->text[0] == '\0') {
         bad_value(reader, node, wanted);
         return NULL;
@@ -58,13 +59,13 @@ static const char *text_of(const Reader *reader, const Node *node, const char *w
 }
 
 // One value may stand for a list of it.
-static Nodes items_of(const Reader *reader, const Node *node) {
+static Nodes items_of(const Reader *reader, const YamlNode *node) {
     return node->kind == NODE_LIST ? (Nodes){node->items.items, node->items.count}
                                    : (Nodes){arena_copy(reader->arena, &node, 1, sizeof node), 1};
 }
 
 // The position of the value among `words`, or 0 after a fault.
-static size_t word_of(const Reader *reader, const Node *node, const char *const words[3]) {
+static size_t word_of(const Reader *reader, const YamlNode *node, const char *const words[3]) {
     for (size_t i = 0; i < 3 && words[i] != NULL; i++) {
         if (text_equal(node->text, words[i])) {
             return i;
@@ -77,7 +78,7 @@ static size_t word_of(const Reader *reader, const Node *node, const char *const 
     return 0;
 }
 
-static void read_name(Reader *reader, const Node *value) {
+static void read_name(Reader *reader, const YamlNode *value) {
     const char *name = text_of(reader, value, "a name");
     if (reader->entry == NULL) {
         reader->project->name = name;
@@ -88,14 +89,15 @@ static void read_name(Reader *reader, const Node *value) {
     }
 }
 
-static void read_language(Reader *reader, const Node *value) {
+static void read_language(Reader *reader, const YamlNode *value) {
     const char *release = text_of(reader, value, "a release such as \"" CURRENT_LANGUAGE "\"");
     if (release != NULL && !invocation_has(reader->invocation, "language")) {
-        choose_language(reader->invocation->report, place_of(reader, value), release);
+        reader->settings->language =
+            choose_language(reader->invocation->report, place_of(reader, value), release);
     }
 }
 
-static void read_targets(Reader *reader, const Node *value) {
+static void read_targets(Reader *reader, const YamlNode *value) {
     reader->settings->targets = (Targets){0};
     Nodes names = items_of(reader, value);
     VECTOR_EACH (node, &names) {
@@ -106,25 +108,25 @@ static void read_targets(Reader *reader, const Node *value) {
     }
 }
 
-static void read_out(Reader *reader, const Node *value) {
+static void read_out(Reader *reader, const YamlNode *value) {
     if (text_of(reader, value, "a folder") != NULL) {
         reader->project->out = value->text;
         reader->project->out_span = value->span;
     }
 }
 
-static void read_on_refusal(Reader *reader, const Node *value) {
+static void read_on_refusal(Reader *reader, const YamlNode *value) {
     reader->settings->refusal_warns = word_of(reader, value, (const char *[3]){"error", "warn"});
 }
 
-static void read_checks(Reader *reader, const Node *value) {
+static void read_checks(Reader *reader, const YamlNode *value) {
     static const char *const WORDS[] = {
         [CHECKS_AUTO] = "auto", [CHECKS_REQUIRED] = "required", [CHECKS_OFF] = "off"};
     reader->settings->checks = (CheckPolicy)word_of(reader, value, WORDS);
     reader->settings->checks_span = value->span;
 }
 
-static void read_generate(Reader *reader, const Node *value) {
+static void read_generate(Reader *reader, const YamlNode *value) {
     Nodes extras = items_of(reader, value);
     VECTOR_EACH (node, &extras) {
         const char *extra = (*node)->text;
@@ -137,28 +139,28 @@ static void read_generate(Reader *reader, const Node *value) {
     }
 }
 
-static void read_modules(Reader *reader, const Node *value) {
+static void read_modules(Reader *reader, const YamlNode *value) {
     reader->modules = value;
 }
 
-static void read_path(Reader *reader, const Node *value) {
+static void read_path(Reader *reader, const YamlNode *value) {
     const char *path = text_of(reader, value, "a path or a glob");
     reader->entry->path = path == NULL ? "" : path;
     reader->entry->span = value->span;
 }
 
-static void read_entry(Reader *reader, const Node *value) {
+static void read_entry(Reader *reader, const YamlNode *value) {
     reader->settings->entry = text_of(reader, value, "the name of a program");
 }
 
-static void read_data(Reader *reader, const Node *value) {
+static void read_data(Reader *reader, const YamlNode *value) {
     if (text_of(reader, value, "the path of a JSON file") != NULL) {
         reader->settings->data = path_join(reader->arena, reader->project->root, value->text);
         reader->settings->data_span = value->span;
     }
 }
 
-static void read_save(Reader *reader, const Node *value) {
+static void read_save(Reader *reader, const YamlNode *value) {
     Nodes names = items_of(reader, value);
     VECTOR_EACH (node, &names) {
         if (text_of(reader, *node, "the name of a let") != NULL) {
@@ -172,7 +174,7 @@ enum { AT_TOP = 1, IN_MODULE = 2 };
 static const struct {
     const char *name;
     int levels;
-    void (*read)(Reader *reader, const Node *value);
+    void (*read)(Reader *reader, const YamlNode *value);
 } KEYS[] = {
     {"name", AT_TOP | IN_MODULE, read_name},
     {"language", AT_TOP | IN_MODULE, read_language},
@@ -189,7 +191,7 @@ static const struct {
 };
 
 // Its row of KEYS; or, after a fault, one past the last.
-static size_t find_key(const Reader *reader, const Node *key) {
+static size_t find_key(const Reader *reader, const YamlNode *key) {
     int level = reader->entry == NULL ? AT_TOP : IN_MODULE;
     Suggestion suggestion = {.typed = key->kind == NODE_TEXT ? key->text : ""};
     const char *hint = NULL;
@@ -213,11 +215,11 @@ static size_t find_key(const Reader *reader, const Node *key) {
 }
 
 // Whether every key was a known one.
-static bool read_keys(Reader *reader, const Node *mapping) {
+static bool read_keys(Reader *reader, const YamlNode *mapping) {
     bool seen[COUNT_OF(KEYS)] = {0};
     bool known = true;
     for (size_t i = 0; i + 1 < mapping->items.count; i += 2) {
-        const Node *key = mapping->items.items[i];
+        const YamlNode *key = mapping->items.items[i];
         size_t row = find_key(reader, key);
         if (row == COUNT_OF(KEYS)) {
             known = false;
@@ -233,8 +235,8 @@ static bool read_keys(Reader *reader, const Node *mapping) {
     return known;
 }
 
-static ManifestEntry read_item(Reader reader, const Node *item) {
-    ManifestEntry entry = {.has_settings = item->kind == NODE_MAPPING};
+static ManifestEntry read_item(Reader reader, const YamlNode *item) {
+    ManifestEntry entry = {.item = item, .has_settings = item->kind == NODE_MAPPING};
     reader.entry = &entry;
     reader.key = "modules";
     if (entry.has_settings) {
@@ -255,12 +257,13 @@ bool manifest_read(const Invocation *invocation, Project *project, ManifestEntri
     Report *report = invocation->report;
     size_t errors_before = report->error_count;
     Diagnostics diagnostics = {.arena = arena};
-    const Node *root = yaml_read(arena, project->file.text, &diagnostics);
+    const YamlNode *root = yaml_read(arena, project->file.text, &diagnostics);
     if (root == NULL) {
         report_diagnostics(report, project->file, &diagnostics);
         report_fail(report, STATUS_USAGE);
         return false;
     }
+    project->document = root;
     Reader reader = {.arena = arena,
                      .invocation = invocation,
                      .project = project,
@@ -272,6 +275,7 @@ bool manifest_read(const Invocation *invocation, Project *project, ManifestEntri
     } else if (read_keys(&reader, root) && reader.modules == NULL) {
         fault(&reader, root, "project-missing-key", "wanted `modules`: a list of paths or globs");
     }
+    project->language = reader.settings->language;
     Nodes items = reader.modules == NULL ? (Nodes){0} : items_of(&reader, reader.modules);
     VECTOR_EACH (item, &items) {
         VECTOR_PUSH(arena, entries, read_item(reader, *item));

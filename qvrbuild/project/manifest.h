@@ -8,6 +8,7 @@ typedef struct {
     const char *path; // or a glob; from the project's folder
     const char *name; // or NULL
     Span span;        // of the path
+    const YamlNode *item;
     bool has_settings;
     const ModuleSettings *settings;
 } ManifestEntry;

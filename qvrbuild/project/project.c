@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/map.h"
+#include "qvrbuild/migration/journal.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/glob.h"
 #include "qvrbuild/project/manifest.h"
 #include "qvrbuild/system/file.h"
@@ -22,13 +25,13 @@ typedef struct {
     Arena *arena;
     Report *report;
     Project *project;
-    const char *out; // from the project's folder
+    Release language; // that overrides every module's, or RELEASE_UNKNOWN
+    const char *out;  // from the project's folder
     VECTOR(const Candidate *) candidates;
     Map holders; // by path: the last candidate of the highest precedence
 } Loader;
 
-// NULL if there is none.
-static const char *find_root(Arena *arena) {
+const char *project_find_root(Arena *arena) {
     for (const char *folder = "";; folder = path_join(arena, folder, "..")) {
         if (file_exists(path_join(arena, folder, PROJECT_FILE))) {
             return folder;
@@ -48,7 +51,11 @@ static void offer(Loader *loader, const ManifestEntry *entry, const char *path,
         .module = {.name = entry->name != NULL ? entry->name : module_name_of(arena, path),
                    .path = path_join(arena, loader->project->root, path),
                    .span = entry->span,
-                   .settings = entry->settings},
+                   .settings = entry->settings,
+                   .language = loader->language != RELEASE_UNKNOWN ? loader->language
+                                                                   : entry->settings->language,
+                   .item = entry->item,
+                   .match = precedence == BY_GLOB_WITH_SETTINGS ? path : NULL},
         .precedence = entry->has_settings ? precedence : BY_BARE_ITEM);
     VECTOR_PUSH(arena, &loader->candidates, candidate);
     const Candidate *holder = map_get(&loader->holders, candidate->module.path);
@@ -110,36 +117,66 @@ static void choose_modules(Loader *loader) {
     }
 }
 
-const Project *project_load(const Invocation *invocation) {
+// A migration that was cut short has rewritten files that project.yaml still calls old.
+static void heed_journal(const Loader *loader) {
+    Project *project = loader->project;
+    Journal journal = journal_read(loader->arena, project->root);
+    if (journal.entries.count == 0) {
+        return;
+    }
+    VECTOR_EACH (module, &project->modules) {
+        Arena scratch = {0};
+        Bytes text;
+        const char *real = path_resolve(&scratch, module->path);
+        if (real != NULL && file_read(&scratch, real, LIMIT_SOURCE_BYTES, &text) == 0) {
+            Release release = journal_release_of(&journal, real, text);
+            module->language = release != RELEASE_UNKNOWN ? release : module->language;
+        }
+        arena_free(&scratch);
+    }
+    report_warning(loader->report, PLACE_FILE(project->file.path), "migration-unfinished",
+                   "a migration of this project has not finished; run `qvrbuild migrate` again");
+}
+
+const Project *project_read(const Invocation *invocation, const char *root, Source file) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
-    const char *root = find_root(arena);
-    if (root == NULL) {
-        report_error(report, STATUS_USAGE, PLACE_FILE(PROJECT_FILE), "project-missing",
-                     "there is no " PROJECT_FILE " in this folder or above it; "
-                     "`qvrbuild init` makes one");
-        return NULL;
-    }
     const char *cache = getenv("QVRBUILD_CACHE_DIR");
-    Project *project = ARENA_MAKE(arena, Project, .root = root, .out = "qvr-out",
+    Project *project = ARENA_MAKE(arena, Project, .file = file, .root = root, .out = "qvr-out",
                                   .cache_folder = cache != NULL && cache[0] != '\0'
                                                       ? cache
                                                       : path_join(arena, root, ".qvr-cache"));
     size_t errors_before = report->error_count;
     ManifestEntries entries = {0};
-    if (!source_read(arena, report, path_join(arena, root, PROJECT_FILE), PLACE_COMMAND,
-                     &project->file) ||
-        !manifest_read(invocation, project, &entries)) {
+    if (!manifest_read(invocation, project, &entries)) {
         return NULL;
     }
     Loader loader = {.arena = arena,
                      .report = report,
                      .project = project,
+                     .language = chosen_language(invocation),
                      .out = path_tidy(arena, project->out)};
     project->out = path_join(arena, root, loader.out[0] == '\0' ? "." : loader.out);
     VECTOR_EACH (entry, &entries) {
         expand(&loader, entry);
     }
     choose_modules(&loader);
+    heed_journal(&loader);
     return report->error_count == errors_before ? project : NULL;
+}
+
+const Project *project_load(const Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    const char *root = project_find_root(arena);
+    if (root == NULL) {
+        report_error(invocation->report, STATUS_USAGE, PLACE_FILE(PROJECT_FILE), "project-missing",
+                     "there is no " PROJECT_FILE " in this folder or above it; "
+                     "`qvrbuild init` makes one");
+        return NULL;
+    }
+    Source file;
+    return source_read(arena, invocation->report, path_join(arena, root, PROJECT_FILE),
+                       PLACE_COMMAND, &file)
+               ? project_read(invocation, root, file)
+               : NULL;
 }

@@ -2,7 +2,9 @@
 // be opened from the current folder.
 #pragma once
 
+#include "migrate/source/release.h"
 #include "qvrbuild/cli/command.h"
+#include "qvrbuild/project/yaml.h"
 #include "renderers/target.h"
 
 #define PROJECT_FILE "project.yaml"
@@ -11,6 +13,7 @@ typedef enum { CHECKS_AUTO, CHECKS_REQUIRED, CHECKS_OFF } CheckPolicy;
 
 // Spans are in project.yaml, and empty for what it leaves unsaid.
 typedef struct {
+    Release language; // or RELEASE_UNKNOWN
     Targets targets;
     bool refusal_warns; // `on-refusal: warn`
     CheckPolicy checks;
@@ -25,23 +28,32 @@ typedef struct {
     const char *path;
     Span span; // of the path or glob that lists it
     const ModuleSettings *settings;
+    Release language;     // to read it as: that of its settings, unless something overrides it
+    const YamlNode *item; // of `modules`
+    const char *match;    // what a glob or folder found, from the project's folder; else NULL
 } ProjectModule;
 
 typedef VECTOR(ProjectModule) ProjectModules;
 
 typedef struct {
     Source file;
+    const YamlNode *document;
     const char *root; // the file's folder; "" for the current one
     const char *name; // or NULL
+    Release language; // at the top level, or RELEASE_UNKNOWN
     const char *out;
     Span out_span;
     const char *cache_folder;
     ProjectModules modules; // sorted by name, and no two share one
 } Project;
 
+// The current folder or its nearest parent that has a project.yaml; NULL if there is none.
+const char *project_find_root(Arena *arena);
 // Loads the project of the current folder or its nearest parent. Reports all that is wrong with
 // it, and then gives NULL.
 const Project *project_load(const Invocation *invocation);
+// The same for the project of `root`, whose file is given.
+const Project *project_read(const Invocation *invocation, const char *root, Source file);
 
 // The modules that the operands pick, by name, file or folder; all, if there is no operand.
 // Reports an operand that picks none, and then gives false.

@@ -48,7 +48,7 @@ static bool advance(Reader *reader) {
     return false;
 }
 
-static const Node *fail(Reader *reader, const char *code, const char *message) {
+static const YamlNode *fail(Reader *reader, const char *code, const char *message) {
     diagnose_error(reader->diagnostics, event_span(reader), code, "%s", message);
     return NULL;
 }
@@ -57,7 +57,7 @@ static const char *copy_anchor(Reader *reader, const yaml_char_t *anchor) {
     return anchor == NULL ? NULL : text_format(reader->arena, "%s", (const char *)anchor);
 }
 
-static const Node *read_scalar(Reader *reader) {
+static const YamlNode *read_scalar(Reader *reader) {
     size_t size = reader->event.data.scalar.length;
     const char *text = text_copy(reader->arena, (char *)reader->event.data.scalar.value, size);
     if (strlen(text) != size) {
@@ -65,43 +65,60 @@ static const Node *read_scalar(Reader *reader) {
     }
     bool is_null = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                    (size == 0 || text_among(text, "~ null"));
-    return ARENA_MAKE(reader->arena, Node, .kind = is_null ? NODE_NOTHING : NODE_TEXT,
-                      .span = event_span(reader), .text = is_null ? NULL : text);
+    // A block scalar takes in the line ends after it.
+    Span extent = event_span(reader);
+    while (extent.end > extent.start &&
+           strchr(" \r\n", reader->text.data[extent.end - 1]) != NULL) {
+        extent.end--;
+    }
+    return ARENA_MAKE(reader->arena, YamlNode, .kind = is_null ? NODE_NOTHING : NODE_TEXT,
+                      .span = event_span(reader), .extent = extent, .text = is_null ? NULL : text);
 }
 
-static const Node *read_node(Reader *reader, int depth);
+static const YamlNode *read_node(Reader *reader, int depth);
 
-static const Node *read_collection(Reader *reader, NodeKind kind, int depth) {
+static const YamlNode *read_collection(Reader *reader, NodeKind kind, int depth) {
     if (depth >= LIMIT_NESTING) {
         return fail(reader, "project-too-deep",
                     text_format(reader->arena, "wanted at most %d levels of nesting, found more",
                                 LIMIT_NESTING));
     }
-    Node *node = ARENA_MAKE(reader->arena, Node, .kind = kind, .span = event_span(reader));
+    YamlNode *node = ARENA_MAKE(reader->arena, YamlNode, .kind = kind, .span = event_span(reader),
+                                .extent = event_span(reader));
+    node->is_flow = kind == NODE_LIST
+                        ? reader->event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE
+                        : reader->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     while (advance(reader)) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT ||
             reader->event.type == YAML_MAPPING_END_EVENT) {
+            node->extent.end = node->is_flow ? event_span(reader).end : node->extent.end;
             return node;
         }
-        const Node *item = read_node(reader, depth + 1);
+        const YamlNode *item = read_node(reader, depth + 1);
         if (item == NULL) {
             break;
         }
         VECTOR_PUSH(reader->arena, &node->items, item);
+        node->extent.end = item->extent.end;
     }
     return NULL;
 }
 
 // Starts at the node's first event, and stops at its last.
-static const Node *read_node(Reader *reader, int depth) {
+static const YamlNode *read_node(Reader *reader, int depth) {
     const yaml_event_t *event = &reader->event;
     const char *anchor;
-    const Node *node;
+    const YamlNode *node;
     if (event->type == YAML_ALIAS_EVENT) {
         node = map_get(&reader->anchors, (const char *)event->data.alias.anchor);
-        return node != NULL ? node
-                            : fail(reader, "project-syntax",
-                                   "this alias has no anchor; put quotes around a glob");
+        if (node == NULL) {
+            return fail(reader, "project-syntax",
+                        "this alias has no anchor; put quotes around a glob");
+        }
+        YamlNode *alias = arena_copy(reader->arena, node, 1, sizeof *node);
+        alias->extent = event_span(reader);
+        alias->is_alias = true;
+        return alias;
     }
     if (event->type == YAML_SCALAR_EVENT) {
         anchor = copy_anchor(reader, event->data.scalar.anchor);
@@ -120,11 +137,11 @@ static const Node *read_node(Reader *reader, int depth) {
 }
 
 // stream = STREAM-START (DOCUMENT-START node DOCUMENT-END)* STREAM-END
-static const Node *read_stream(Reader *reader) {
-    const Node *root = NULL;
+static const YamlNode *read_stream(Reader *reader) {
+    const YamlNode *root = NULL;
     while (advance(reader)) {
         if (reader->event.type == YAML_STREAM_END_EVENT) {
-            return root != NULL ? root : ARENA_NEW(reader->arena, Node);
+            return root != NULL ? root : ARENA_NEW(reader->arena, YamlNode);
         }
         if (reader->event.type != YAML_DOCUMENT_START_EVENT) {
             continue;
@@ -139,7 +156,7 @@ static const Node *read_stream(Reader *reader) {
     return NULL;
 }
 
-const Node *yaml_read(Arena *arena, Bytes text, Diagnostics *diagnostics) {
+const YamlNode *yaml_read(Arena *arena, Bytes text, Diagnostics *diagnostics) {
     Reader reader = {.arena = arena, .diagnostics = diagnostics, .text = text};
     for (size_t i = byte_order_mark_size(text); i < text.size; i++) {
         if (character_count((Bytes){text.data + i, 1}) == 1) {
@@ -149,8 +166,17 @@ const Node *yaml_read(Arena *arena, Bytes text, Diagnostics *diagnostics) {
     VECTOR_PUSH(arena, &reader.offsets, (uint32_t)text.size);
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.data, text.size);
-    const Node *root = read_stream(&reader);
+    const YamlNode *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return root;
+}
+
+const YamlNode *yaml_get(const YamlNode *mapping, const char *key) {
+    for (size_t i = 0; mapping->kind == NODE_MAPPING && i + 1 < mapping->items.count; i += 2) {
+        if (text_equal(mapping->items.items[i]->text, key)) {
+            return mapping->items.items[i + 1];
+        }
+    }
+    return NULL;
 }

@@ -3,11 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 enum { OPEN_FOLDERS = 16, PIPE_GUESS = 4096 };
 
@@ -48,8 +53,43 @@ int file_read(Arena *arena, const char *path, size_t limit, Bytes *contents) {
     return error;
 }
 
-static int write_opened_with(const char *path, int flags, Bytes contents) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+static void copy_access_list(int descriptor, const char *model) {
+#ifdef __linux__
+    static const char NAME[] = "system.posix_acl_access";
+    ssize_t size = getxattr(model, NAME, NULL, 0);
+    if (size <= 0) {
+        // It may have inherited one from its folder.
+        fremovexattr(descriptor, NAME);
+        return;
+    }
+    Arena arena = {0};
+    void *list = arena_allocate(&arena, (size_t)size, 1);
+    if (getxattr(model, NAME, list, (size_t)size) == size) {
+        fsetxattr(descriptor, NAME, list, (size_t)size, 0);
+    }
+    arena_free(&arena);
+#else
+    (void)descriptor, (void)model;
+#endif
+}
+
+static int copy_permissions(int descriptor, const char *model) {
+    struct stat status;
+    if (stat(model, &status) != 0) {
+        return errno;
+    }
+    // Only root can give a file away. Failing that, the group is worth keeping.
+    bool has_group = fchown(descriptor, status.st_uid, status.st_gid) == 0 ||
+                     fchown(descriptor, (uid_t)-1, status.st_gid) == 0;
+    copy_access_list(descriptor, model);
+    mode_t mode = status.st_mode & (has_group ? ALLPERMS : ACCESSPERMS);
+    return fchmod(descriptor, mode) == 0 ? 0 : errno;
+}
+
+// `model` may be NULL.
+static int write_opened_with(const char *path, int flags, Bytes contents, const char *model) {
+    int descriptor =
+        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, model == NULL ? 0666 : 0600);
     if (descriptor < 0) {
         return errno;
     }
@@ -59,31 +99,45 @@ static int write_opened_with(const char *path, int flags, Bytes contents) {
         error = put < 0 ? errno : 0;
         done += (size_t)put;
     }
+    if (error == 0 && model != NULL) {
+        error = copy_permissions(descriptor, model);
+    }
     return close(descriptor) != 0 && error == 0 ? errno : error;
 }
 
 int file_write(const char *path, Bytes contents) {
-    return write_opened_with(path, O_TRUNC, contents);
+    return write_opened_with(path, O_TRUNC, contents, NULL);
 }
 
 // The name is fixed, so that what a killed write left can be found and cleared.
 static const char *neighbour_of(Arena *arena, const char *path) {
     const char *name = path_name(path);
-    return text_format(arena, "%.*s.%s.qvr-new", (int)(name - path), path, name);
+    // A name near the longest leaves no room for more.
+    size_t spare = NAME_MAX - strlen("..qvr-new");
+    const char *end = name + (strlen(name) > spare ? strlen(name) - spare : 0);
+    return text_format(arena, "%.*s.%s.qvr-new", (int)(name - path), path, end);
+}
+
+void file_clear_leftover(Arena *arena, const char *path) {
+    unlink(neighbour_of(arena, path));
 }
 
 int file_remove(Arena *arena, const char *path) {
-    unlink(neighbour_of(arena, path));
+    file_clear_leftover(arena, path);
     return unlink(path) == 0 ? 0 : errno;
 }
 
 int file_replace(Arena *arena, const char *path, Bytes contents) {
+    return file_replace_like(arena, path, contents, NULL);
+}
+
+int file_replace_like(Arena *arena, const char *path, Bytes contents, const char *model) {
     const char *neighbour = neighbour_of(arena, path);
-    int error = write_opened_with(neighbour, O_EXCL, contents);
+    int error = write_opened_with(neighbour, O_EXCL, contents, model);
     if (error == ENOENT || error == EEXIST) {
         unlink(neighbour);
         error = folder_make(arena, path_folder(arena, path));
-        error = error != 0 ? error : write_opened_with(neighbour, O_EXCL, contents);
+        error = error != 0 ? error : write_opened_with(neighbour, O_EXCL, contents, model);
     }
     if (error == 0 && rename(neighbour, path) != 0) {
         error = errno;
@@ -92,6 +146,14 @@ int file_replace(Arena *arena, const char *path, Bytes contents) {
         unlink(neighbour);
     }
     return error;
+}
+
+int file_check_writable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, W_OK) != 0) {
+        return errno;
+    }
+    return (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0 ? 0 : EACCES;
 }
 
 bool file_exists(const char *path) {
@@ -123,6 +185,11 @@ bool file_stamp(const char *path, FileStamp *stamp) {
                          .modified = nanoseconds(status.st_mtim),
                          .changed = nanoseconds(status.st_ctim)};
     return true;
+}
+
+int folder_lock(const char *path, int *lock) {
+    *lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return *lock < 0 || flock(*lock, LOCK_EX | LOCK_NB) != 0 ? errno : 0;
 }
 
 int folder_make(Arena *arena, const char *path) {

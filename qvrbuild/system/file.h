@@ -12,6 +12,12 @@ int file_write(const char *path, Bytes contents);
 // Writes through a neighbour that is then renamed, so a reader sees the old file or the new one.
 // Makes the folders that are missing.
 int file_replace(Arena *arena, const char *path, Bytes contents);
+// The same, and the new file gets the permissions of `model`, and if it can its owner.
+int file_replace_like(Arena *arena, const char *path, Bytes contents, const char *model);
+// Removes what an interrupted file_replace left.
+void file_clear_leftover(Arena *arena, const char *path);
+// EACCES also if its mode lets nobody write, which would not stop root.
+int file_check_writable(const char *path);
 // Also removes what an interrupted file_replace left.
 int file_remove(Arena *arena, const char *path);
 
@@ -28,6 +34,8 @@ typedef struct {
 // False unless there is a regular file, rather than a link to one.
 bool file_stamp(const char *path, FileStamp *stamp);
 
+// Takes the lock on a folder, until `*lock` is closed. EWOULDBLOCK if another process has it.
+int folder_lock(const char *path, int *lock);
 // Makes the folder and its parents, where they are missing.
 int folder_make(Arena *arena, const char *path);
 // Makes a new, private folder in `parent`, and gives its absolute path.

@@ -64,6 +64,28 @@ const char *path_absolute(Arena *arena, const char *path) {
     return path_join(arena, folder, path);
 }
 
+const char *path_resolve(Arena *arena, const char *path) {
+    char *resolved = realpath(path[0] == '\0' ? "." : path, NULL);
+    const char *copy = resolved == NULL ? NULL : text_copy(arena, resolved, strlen(resolved));
+    free(resolved);
+    return copy;
+}
+
+bool path_lies_in(const char *path, const char *folder) {
+    size_t size = strlen(folder);
+    return text_starts_with(path, folder) && (size == 1 || path[size] == '/' || path[size] == '\0');
+}
+
+const char *path_relative(Arena *arena, const char *path, const char *folder) {
+    const char *up = "";
+    for (; !path_lies_in(path, folder); folder = path_folder(arena, folder)) {
+        up = path_join(arena, up, "..");
+    }
+    const char *rest = path + strlen(folder);
+    rest += rest[0] == '/';
+    return rest[0] == '\0' ? up : path_join(arena, up, rest);
+}
+
 static int compare_texts(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }

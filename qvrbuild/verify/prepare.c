@@ -149,6 +149,7 @@ void verification_prepare(Verification *verification, const ProjectModule *modul
     bool valid = source_read(verification->arena, verification->report, module->path,
                              listed_at(&subject, module->span), &source);
     subject.compilation = (Compilation){.source = source.text,
+                                        .language = module->language,
                                         .path = source.path,
                                         .entry_name = settings->entry,
                                         .save = settings->save};

@@ -38,7 +38,7 @@ def test_version(qvrbuild):
         ("all --format xml", "usage", "`text` or `json`"),
         ("all -C absent", "usage", "`absent`"),
         ("diff HEAD~1 --fail-on refit", "unsupported-command", "not supported yet"),
-        ("check --language 0.25.2", "unsupported-language", "not supported yet"),
+        ("check --language 0.25.2.1", "unknown-language", "0.25.2.1"),
         ("check --language 1.0", "unknown-language", "up to 0.70"),
         ("check absent.qvr", "file-missing", "absent.qvr:1:1:"),
         ("transpile models/a.qvr", "usage", "--to TARGET"),

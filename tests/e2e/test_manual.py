@@ -2,7 +2,7 @@
 
 import re
 
-SOURCE_FOLDERS = ["cache", "compiler", "qvrbuild", "renderers"]
+SOURCE_FOLDERS = ["cache", "compiler", "migrate", "qvrbuild", "renderers"]
 # A code is the string just before a message, or before the name of one.
 CODE_BEFORE_MESSAGE = re.compile(r'"([a-z]+(?:-[a-z]+)+)",\s*(?:"[^"]* |text_format|message)')
 # Where `f[n](x)` is no link.

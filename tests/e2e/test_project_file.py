@@ -23,7 +23,7 @@ FAULTS = [
     ("modules: []\ngenerate: [all]", "project-bad-value", 2, 12, "`log-lik`"),
     ("modules: []\ngenerate: [log-lik]", "unsupported-setting", 2, 12, "not supported yet"),
     ("modules: []\ntargets: [stan, numpiro]", "unknown-target", 2, 17, "did you mean `numpyro`?"),
-    ("modules: []\nlanguage: 0.19", "unsupported-language", 2, 11, "not supported yet"),
+    ("modules: []\nlanguage: 0.71", "unknown-language", 2, 11, "up to 0.70"),
     ("modules: []\nlanguage: latest", "unknown-language", 2, 11, "0.70"),
     ("modules:\n\t- a.qvr", "project-syntax", 2, 1, "not tabs"),
     ("```yaml\nmodules: []", "project-syntax", 1, 1, "remove it"),

@@ -1,0 +1,8 @@
+// Unified diffs, for `git apply` and `patch -p1`.
+#pragma once
+
+#include "base/buffer.h"
+#include "migrate/source/edits.h"
+
+// `map` leads from `after` back to `before`. It says which lines were kept, so there is no search.
+void patch_add(Buffer *out, const char *path, Bytes before, Bytes after, const OffsetMap *map);
