@@ -3,11 +3,7 @@
 #include "migrate/source/late/rows.h"
 
 static void reindent(Module *module, uint32_t token, const char *indentation) {
-    uint32_t end = late_token(module, token)->span.start;
-    uint32_t start = end;
-    while (start > 0 && module->text.data[start - 1] != '\n') {
-        start--;
-    }
+    uint32_t start = late_line_start(module, token);
     Span old = {start, start + (uint32_t)strlen(late_indentation(module, token))};
     edits_replace(module->crossing->edits, old, "%s", indentation);
 }

@@ -75,7 +75,8 @@ const char *late_text_of(const Module *module, const Node *node) {
     return buffer_text(&text);
 }
 
-static uint32_t line_start(const Module *module, uint32_t offset) {
+uint32_t late_line_start(const Module *module, uint32_t token) {
+    uint32_t offset = late_token(module, token)->line_start;
     while (offset > 0 && module->text.data[offset - 1] != '\n') {
         offset--;
     }
@@ -99,7 +100,7 @@ static uint32_t back_over_spaces(const Module *module, uint32_t offset) {
 }
 
 const char *late_indentation(const Module *module, uint32_t token) {
-    uint32_t start = line_start(module, late_token(module, token)->line_start);
+    uint32_t start = late_line_start(module, token);
     return text_copy(module->arena, module->text.data + start, skip_spaces(module, start) - start);
 }
 
@@ -158,8 +159,7 @@ static bool has_comment(const Module *module, Span span) {
            module->file.comments.items[index].start < span.end;
 }
 
-// Before the line break, and after any comment that the line ends in.
-static uint32_t end_of(const Module *module, const Statement *statement) {
+uint32_t late_end_of(const Module *module, const Statement *statement) {
     uint32_t offset = late_token(module, statement->end)->span.start;
     return module->text.data[offset - 1] == '\r' ? offset - 1 : offset;
 }
@@ -172,7 +172,7 @@ void late_replace(Module *module, const Statement *statement, Span span, const c
     for (size_t i = comment_from(module, span.start);
          i < module->file.comments.count && comments[i].start < span.end; i++) {
         indentation = indentation ? indentation : late_indentation(module, statement->first);
-        edits_insert(edits, end_of(module, statement), "\n%s%.*s", indentation,
+        edits_insert(edits, late_end_of(module, statement), "\n%s%.*s", indentation,
                      (int)(comments[i].end - comments[i].start),
                      module->text.data + comments[i].start);
     }
@@ -257,8 +257,7 @@ void late_append_item(Module *module, const Node *list, const char *item) {
     }
     const char *indentation = late_indentation(module, last->first);
     if (late_token_is(module, last->last + 1, ",") && late_starts_line(module, list->last)) {
-        edits_insert(edits, line_start(module, late_token(module, list->last)->span.start),
-                     "%s%s,\n", indentation, item);
+        edits_insert(edits, late_line_start(module, list->last), "%s%s,\n", indentation, item);
     } else {
         edits_insert(edits, last->span.end, ",\n%s%s", indentation, item);
     }

@@ -23,9 +23,13 @@ void late_walk_morphisms(Module *module, void (*visit)(Module *module, Node *nod
 const char *late_text_of(const Module *module, const Node *node);
 // The spaces that start the line of a token.
 const char *late_indentation(const Module *module, uint32_t token);
+// Where that line starts.
+uint32_t late_line_start(const Module *module, uint32_t token);
 bool late_starts_line(const Module *module, uint32_t token);
 // Where the line ends that holds an offset, before any carriage return.
 uint32_t late_line_end(const Module *module, uint32_t offset);
+// Before the line break, and after any comment that the line ends in.
+uint32_t late_end_of(const Module *module, const Statement *statement);
 // `stem`, or it with a number, so that the module has no other name like it.
 const char *late_fresh_name(Module *module, const char *stem);
 

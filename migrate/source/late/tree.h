@@ -115,6 +115,7 @@ typedef struct {
     Nodes variables;       // each name that binds or reads a variable, outside deductions
     Map callees;           // morphisms, programs and computations, to their statements
     Map spellings;         // every name in the text; made when a fresh one is first wanted
+    Map *objects;          // to their sides; made when one is first wanted
     struct Survey *survey;
 } Module;
 

@@ -1,0 +1,57 @@
+// What the parser of Quivers got wrong before 0.15. The text now means what it says.
+#include "migrate/source/late/rewrite.h"
+#include "migrate/source/late/rows.h"
+
+static void warn_of_signs(Module *module, Node *node) {
+    if (late_is_number(node) && node->text[0] == '-') {
+        late_warn(module, node->span, "number-was-misread",
+                  "this number is negative, as written; before 0.15 Quivers lost the sign of an "
+                  "option");
+    }
+}
+
+static void warn_of_signed_bounds(Module *module, Node *node) {
+    if (node->kind == NODE_SPACE) {
+        late_walk(module, node->right, warn_of_signs);
+    }
+}
+
+// A real had digits on both sides of a point.
+static bool was_real(const char *text) {
+    const char *point = strchr(text, '.');
+    return point != NULL && point != text && point[1] >= '0' && point[1] <= '9';
+}
+
+static void warn_of_broken_form(Module *module, Node *node) {
+    bool has_arguments = late_count(late_arguments(node)) > 0 &&
+                         text_among(node->left->text, "parser ccg lambek chart_fold");
+    if (has_arguments || (node->kind == NODE_BINARY && late_same(node->text, "<<"))) {
+        late_warn(module, node->span, "form-was-broken",
+                  "%s`%s` now work%s as written, which Quivers could get wrong before 0.15",
+                  has_arguments ? "the arguments of " : "", node->text, has_arguments ? "" : "s");
+    }
+}
+
+// The parser of 0.1 was another, and refused what it could not read.
+void late_warn_of_misreadings(Crossing *crossing) {
+    if (crossing->written_for < RELEASE(2, 0)) {
+        return;
+    }
+    Module *module = late_read(crossing);
+    VECTOR_EACH (token, &module->tokens) {
+        if (token->kind == TOKEN_FLOAT && !was_real(token->text)) {
+            late_warn(module, token->span, "number-was-misread",
+                      "this number is read as written; before 0.15 Quivers needed digits on both "
+                      "sides of a point, and read `.5` as 5");
+        }
+    }
+    LATE_EACH (statement, module->statements) {
+        late_walk(module, statement->options, warn_of_signs);
+        late_walk(module, statement->domain, warn_of_signed_bounds);
+        late_walk(module, statement->codomain, warn_of_signed_bounds);
+        if (statement->form == FORM_OBJECT) {
+            late_walk(module, statement->value, warn_of_signed_bounds);
+        }
+    }
+    late_walk_morphisms(module, warn_of_broken_form);
+}

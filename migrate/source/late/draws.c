@@ -1,0 +1,300 @@
+// Draws from families whose arguments or axes came to be read another way.
+#include "migrate/source/late/rewrite.h"
+#include "migrate/source/late/rows.h"
+#include "migrate/source/late/survey.h"
+
+// Logits
+
+static bool is_head(const Argument *argument) {
+    return argument->step->form == FORM_MARGINALIZE && !argument->is_nested;
+}
+
+static bool is_positional_probs(const Argument *argument, const char *families) {
+    return argument->keyword == NULL && late_same(argument->parameter->name, "probs") &&
+           late_is_family(argument->family, families);
+}
+
+// Whoever passed probabilities where logits were read meant probabilities, and now gets them.
+static void keep_logits(Module *module, const Argument *argument, Release keyword_since) {
+    Crossing *crossing = module->crossing;
+    Traits traits = argument->value->value->traits;
+    const char *family = argument->family->name;
+    const char *since = release_text(module->arena, crossing->release);
+    Span span = argument->value->span;
+    if (argument->parameter->rank == 1 ? traits.is_simplex : traits.is_probability) {
+        diagnose_warning(crossing->diagnostics, span, "logits-now-probs",
+                         "%s now reads this as probabilities, which it is by construction; before "
+                         "%s Quivers read it as logits, so the density changes",
+                         family, since);
+    } else if (crossing->bound_for >= keyword_since) {
+        edits_insert(crossing->edits, span.start, "logits=");
+        diagnose_warning(crossing->diagnostics, span, "logits-kept",
+                         "before %s Quivers read this argument of %s as logits, so it becomes "
+                         "`logits=`; write `probs=` if it holds probabilities",
+                         since, family);
+    } else {
+        diagnose_error(crossing->findings, span, "logits-unwritable",
+                       "before %s Quivers read this argument of %s as logits, which %s has no way "
+                       "to say; migrate to %s or later",
+                       since, family, release_text(module->arena, crossing->bound_for),
+                       release_text(module->arena, keyword_since));
+    }
+}
+
+void late_keep_categorical_logits(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    VECTOR_EACH (argument, &late_survey(module)->arguments) {
+        if (is_positional_probs(argument, "Categorical") &&
+            !(is_head(argument) && late_option(argument->step, "over") != NULL)) {
+            keep_logits(module, argument, RELEASE(24, 0));
+        }
+    }
+}
+
+static const char OTHERS_WITH_LOGITS[] =
+    "ContinuousBernoulli RelaxedBernoulli OneHotCategorical RelaxedOneHotCategorical";
+
+// 0.18 read the prior of any block as probabilities, and earlier releases that of a grouped one.
+void late_keep_other_logits(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    VECTOR_EACH (argument, &late_survey(module)->arguments) {
+        if (is_positional_probs(argument, OTHERS_WITH_LOGITS) &&
+            !(is_head(argument) && (crossing->written_for >= RELEASE(18, 0) ||
+                                    late_option(argument->step, "over") != NULL))) {
+            bool is_early = late_is_family(argument->family, "ContinuousBernoulli");
+            keep_logits(module, argument, is_early ? RELEASE(54, 0) : RELEASE_CURRENT);
+        }
+    }
+}
+
+void late_warn_of_runtime_logits(Crossing *crossing) {
+    if (crossing->written_for < RELEASE(19, 0)) {
+        return;
+    }
+    Module *module = late_read(crossing);
+    late_survey(module);
+    LATE_EACH (step, module->statements) {
+        const Draw *draw = step->draw;
+        if (draw != NULL && step->form != FORM_MARGINALIZE &&
+            late_is_family(draw->family, OTHERS_WITH_LOGITS) &&
+            late_count(late_arguments((draw->callee ? draw->callee : step)->value)) > 0) {
+            late_warn(module, step->value->span, "runtime-read-logits",
+                      "%s reads probabilities, as on the reference machine; the runtime of Quivers "
+                      "before 0.24 read logits",
+                      draw->family->name);
+        }
+    }
+}
+
+// Axes
+
+static bool draws_inline(const Statement *step, const char *families) {
+    return step->draw != NULL && step->draw->callee == NULL && step->form != FORM_MARGINALIZE &&
+           late_is_family(step->draw->family, families);
+}
+
+static bool is_annotated_dirichlet(const Statement *step) {
+    return draws_inline(step, "Dirichlet") && step->codomain != NULL &&
+           late_count(late_arguments(step->value)) > 0 && late_option(step, "over") == NULL &&
+           late_option(step, "iid_over") == NULL;
+}
+
+// One number made a simplex of two entries in a `sample`. In an `observe` the codomain gave the
+// size.
+void late_keep_dirichlet_plates(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    late_survey(module);
+    LATE_EACH (step, module->statements) {
+        if (!is_annotated_dirichlet(step)) {
+            continue;
+        }
+        const Node *first = late_given(late_item(step->value->right, 0));
+        bool is_lone = late_count(step->value->right) == 1 && first->value != NULL &&
+                       first->value->traits.rank == 0;
+        const char *event = step->declaration->codomain->kind == NODE_NAME
+                                ? step->declaration->codomain->text
+                                : NULL;
+        bool needs_event = is_lone && step->form == FORM_OBSERVE;
+        if (step->codomain->kind != NODE_NAME || (needs_event && event == NULL)) {
+            diagnose_error(crossing->findings, step->codomain->span, "annotation-was-plate",
+                           "up to Quivers 0.18 this was one draw for each element, and it is now "
+                           "the event of one draw; name the axes, as in `[over=K, iid_over=Row]`");
+            continue;
+        }
+        const char *axes = text_format(module->arena, "iid_over=%s", step->codomain->text);
+        if (needs_event) {
+            axes = text_format(module->arena, "over=%s, %s", event, axes);
+        } else if (is_lone) {
+            edits_insert(crossing->edits, first->span.start, "[");
+            edits_insert(crossing->edits, first->span.end, ", %s]", late_text_of(module, first));
+        }
+        late_add_option(module, step, step->value->span.end, axes);
+        late_warn(module, step->codomain->span, "dirichlet-plate-kept",
+                  "up to Quivers 0.18 this was one draw for each element of `%s`, which `iid_over` "
+                  "now says; for one simplex over `%s`, write `over` instead",
+                  step->codomain->text, step->codomain->text);
+    }
+}
+
+void late_warn_of_plate_scores(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    LATE_EACH (step, module->statements) {
+        const Statement *callee =
+            step->form == FORM_SAMPLE ? late_declaration_of(module, step->value) : NULL;
+        if (step->form == FORM_SAMPLE && step->codomain != NULL &&
+            (callee == NULL || callee->form != FORM_PROGRAM)) {
+            late_warn(module, step->value->span, "plate-scored-by-family",
+                      "each draw over a plate is now scored by its family; before 0.18 Quivers "
+                      "scored it by a learned Normal, whatever was written");
+        }
+    }
+}
+
+// Up to 0.21 the one argument was the probability, of one trial.
+void late_count_binomial_trials(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    LATE_EACH (step, module->statements) {
+        const Node *arguments = late_is_draw(step) ? late_arguments(step->value) : NULL;
+        if (late_count(arguments) == 1 && late_is_name(step->value->left, "Binomial") &&
+            late_declaration_of(module, step->value->left) == NULL) {
+            const Node *probability = late_item(arguments, 0);
+            bool is_spread = late_starts_line(module, probability->first);
+            edits_insert(crossing->edits, probability->span.start, "1,%s%s", is_spread ? "\n" : " ",
+                         is_spread ? late_indentation(module, probability->first) : "");
+        }
+    }
+}
+
+// A draw with no axes of its own, at a tensor for a parameter that is one number.
+static bool spreads_over_argument(const Argument *argument) {
+    const Statement *step = argument->step;
+    return argument->parameter->rank == 0 && argument->value->value->traits.rank > 0 &&
+           step->form != FORM_MARGINALIZE && step->codomain == NULL && step->options == NULL;
+}
+
+// The runtime took the width of an argument from its draw, and else assumed one.
+static bool is_computed(const Node *argument) {
+    const Variable *variable = argument->value->variable;
+    return argument->kind == NODE_SUBSCRIPT ||
+           (variable != NULL && (variable->is_free || (variable->step && !variable->step->draw)));
+}
+
+void late_warn_of_argument_widths(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    VECTOR_EACH (argument, &late_survey(module)->arguments) {
+        bool is_row = late_is_family(argument->family, "Categorical Dirichlet") &&
+                      argument->parameter->rank == 1 && !is_head(argument) &&
+                      argument->value->value->traits.rank != 0;
+        if ((is_row || spreads_over_argument(argument)) && is_computed(argument->value)) {
+            late_warn(
+                module, argument->value->span, "whole-vector-read",
+                "every entry of this vector is read; before 0.25 the runtime of Quivers could "
+                "read only the first");
+        }
+        if (late_is_family(argument->family, "LKJCorrelationFactor")) {
+            late_warn(module, argument->step->value->span, "lkj-now-normalized",
+                      "LKJCorrelationFactor has its normalizing constant, which Quivers left out "
+                      "before 0.25");
+        }
+    }
+}
+
+void late_warn_of_axes(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    bool had_machine = crossing->written_for >= RELEASE(19, 0);
+    VECTOR_EACH (argument, &late_survey(module)->arguments) {
+        if (spreads_over_argument(argument)) {
+            late_warn(module, argument->value->span, "draw-is-array",
+                      "this draws one value for each entry of the argument; before 0.26 the "
+                      "runtime of Quivers could draw just one");
+        } else if (had_machine && late_is_family(argument->family, "Wishart") &&
+                   argument->parameter->rank == 2) {
+            late_warn(module, argument->value->span, "wishart-takes-factor",
+                      "this is a Cholesky factor, as written; before 0.26 the reference machine of "
+                      "Quivers read it as the covariance");
+        }
+    }
+    LATE_EACH (step, module->statements) {
+        if (step->draw == NULL || step->draw->family == NULL || step->form == FORM_MARGINALIZE) {
+            continue;
+        }
+        Node *over = late_option(step, "over");
+        if (over != NULL &&
+            late_names_in(module, over).count > (size_t)step->draw->family->event_rank) {
+            late_warn(module, over->span, "draw-is-array",
+                      "the axes beyond the event of %s make an array of independent draws; before "
+                      "0.26 the runtime of Quivers could leave them out",
+                      step->draw->family->name);
+        } else if (had_machine && is_annotated_dirichlet(step)) {
+            late_warn(module, step->codomain->span, "annotation-was-rows",
+                      "unless the argument has another size, this is the event of one draw, as on "
+                      "the reference machine; the runtime of Quivers before 0.26 drew once for "
+                      "each element");
+        }
+    }
+}
+
+// The fault was with a vector that is drawn as one event.
+void late_warn_of_vectors_over_rows(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    VECTOR_EACH (argument, &late_survey(module)->arguments) {
+        const Value *value = argument->value->value;
+        const Statement *source = value->variable != NULL ? value->variable->step : NULL;
+        bool is_event = source != NULL && source->draw != NULL &&
+                        source->form != FORM_MARGINALIZE &&
+                        (source->codomain == NULL || late_option(source, "over") != NULL);
+        if (spreads_over_argument(argument) ||
+            (argument->parameter->rank == 0 && value->traits.rank == 1 && is_event)) {
+            late_warn(module, argument->value->span, "one-entry-for-each-row",
+                      "each draw gets its own entry of this vector, as on the reference machine; "
+                      "before 0.53.1 Quivers could score it against all of them elsewhere");
+        }
+    }
+}
+
+// Values
+
+void late_warn_of_index_base(Crossing *crossing) {
+    if (crossing->written_for < FIRST_WITH_TARGETS) {
+        return;
+    }
+    static const char message[] =
+        "the data of `%s` counts from 0 on every target; up to Quivers 0.25 the models for Stan, "
+        "JAGS, BUGS, Turing and Gen took it from 1";
+    Module *module = late_read(crossing);
+    LATE_EACH (node, late_survey(module)->values) {
+        const Variable *variable = node->value->variable;
+        if (variable != NULL && node->value->statement->declaration->form == FORM_PROGRAM &&
+            variable->is_free && (variable->is_map || variable->traits.numbers == NUMBERS_INT)) {
+            late_warn(module, node->span, "indices-count-from-zero", message, node->text);
+        }
+    }
+    LATE_EACH (step, module->statements) {
+        const OldFamily *family = step->form == FORM_OBSERVE ? step->draw->family : NULL;
+        if (family != NULL && family->support == RANGE_CLASS) {
+            late_warn(module, step->name->span, "indices-count-from-zero", message,
+                      step->name->text);
+        }
+    }
+}
+
+void late_warn_of_clamps(Crossing *crossing) {
+    Module *module = late_read(crossing);
+    VECTOR_EACH (argument, &late_survey(module)->arguments) {
+        Traits traits = argument->value->value->traits;
+        OldRange range = argument->parameter->range;
+        bool is_certain = range == RANGE_PROBABILITY && traits.is_constant && traits.constant >= 1;
+        if ((range == RANGE_POSITIVE || range == RANGE_PROBABILITY || range == RANGE_SIMPLEX) &&
+            (traits.can_be_negative || traits.can_be_zero || is_certain)) {
+            late_warn(module, argument->value->span, "parameter-not-clamped",
+                      "`%s` can be at or past the end of its range here, which gives an exact "
+                      "density or an error; before 0.60.1 Quivers moved it just inside",
+                      argument->parameter->name);
+        }
+        if (is_head(argument) && range == RANGE_SIMPLEX && !traits.is_simplex) {
+            late_warn(module, argument->value->span, "weights-now-normalized",
+                      "these weights are divided by their sum; before 0.60.1 Quivers did not do "
+                      "that in `marginalize`, so the density differs unless they sum to 1");
+        }
+    }
+}

@@ -1,0 +1,26 @@
+// Objects as lists of factors, with aliases and products resolved.
+#pragma once
+
+#include "migrate/source/late/tree.h"
+
+typedef struct SidePart {
+    const Statement *declaration; // where it is written
+    const Node *name;             // NULL if it is written in place
+    const Node *constructor;      // a NODE_SPACE, or NULL for an enumeration, a sum and so on
+    struct SidePart *same;        // for the hop of 0.57: an earlier part that this one must become
+} SidePart;
+
+// It is empty if nothing is known, as of a static parameter.
+typedef VECTOR(SidePart *) SideParts;
+
+SideParts late_side(Module *module, const Statement *statement, const Node *object);
+// Empty if either is, or if it would be too long.
+SideParts late_side_product(Module *module, SideParts left, SideParts right);
+
+static inline bool late_part_is(const SidePart *part, const char *constructor) {
+    return part->constructor != NULL && late_same(part->constructor->text, constructor);
+}
+
+static inline bool late_is_continuous(const SidePart *part) {
+    return part->constructor != NULL && !late_part_is(part, "FinSet");
+}
