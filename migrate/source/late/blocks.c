@@ -92,6 +92,10 @@ static void make_categorical(Module *module, const Statement *block) {
         return;
     }
     edits_replace(module->crossing->edits, block->value->left->span, "Categorical");
+    diagnose_warning(module->crossing->diagnostics, block->value->left->span,
+                     "prior-was-categorical",
+                     "up to Quivers 0.18 a grouped block took this argument for the weights of its "
+                     "classes, whatever the family; it becomes a Categorical");
     bool *is_surplus = ARENA_ARRAY(module->arena, bool, late_count(arguments));
     memset(is_surplus + 1, true, late_count(arguments) - 1);
     late_remove_items(module, block, arguments, is_surplus);

@@ -27,8 +27,8 @@ static void warn_of_broken_form(Module *module, Node *node) {
                          text_among(node->left->text, "parser ccg lambek chart_fold");
     if (has_arguments || (node->kind == NODE_BINARY && late_same(node->text, "<<"))) {
         late_warn(module, node->span, "form-was-broken",
-                  "%s`%s` now work%s as written, which Quivers could get wrong before 0.15",
-                  has_arguments ? "the arguments of " : "", node->text, has_arguments ? "" : "s");
+                  "`%s` means what it says; in Quivers 0.11 to 0.14 it did not compile",
+                  node->text);
     }
 }
 
@@ -53,5 +53,7 @@ void late_warn_of_misreadings(Crossing *crossing) {
             late_walk(module, statement->value, warn_of_signed_bounds);
         }
     }
-    late_walk_morphisms(module, warn_of_broken_form);
+    if (crossing->written_for >= RELEASE(11, 0)) {
+        late_walk_morphisms(module, warn_of_broken_form);
+    }
 }

@@ -203,7 +203,9 @@ void late_warn_of_axes(Crossing *crossing) {
     Module *module = late_read(crossing);
     bool had_machine = crossing->written_for >= RELEASE(19, 0);
     VECTOR_EACH (argument, &late_survey(module)->arguments) {
-        if (spreads_over_argument(argument)) {
+        // Of a computed vector, the hop of 0.25 has told already.
+        if (spreads_over_argument(argument) &&
+            (crossing->written_for >= RELEASE(25, 0) || !is_computed(argument->value))) {
             late_warn(module, argument->value->span, "draw-is-array",
                       "this draws one value for each entry of the argument; before 0.26 the "
                       "runtime of Quivers could draw just one");
@@ -219,12 +221,14 @@ void late_warn_of_axes(Crossing *crossing) {
             continue;
         }
         Node *over = late_option(step, "over");
-        if (over != NULL &&
-            late_names_in(module, over).count > (size_t)step->draw->family->event_rank) {
+        size_t event_rank = (size_t)step->draw->family->event_rank;
+        // A scalar family has had its axes since 0.18.
+        if (late_names_in(module, over).count > event_rank &&
+            (event_rank > 0 || crossing->written_for < RELEASE(18, 0))) {
             late_warn(module, over->span, "draw-is-array",
                       "the axes beyond the event of %s make an array of independent draws; before "
-                      "0.26 the runtime of Quivers could leave them out",
-                      step->draw->family->name);
+                      "%s the runtime of Quivers left them out",
+                      step->draw->family->name, event_rank > 0 ? "0.26" : "0.18");
         } else if (had_machine && is_annotated_dirichlet(step)) {
             late_warn(module, step->codomain->span, "annotation-was-rows",
                       "unless the argument has another size, this is the event of one draw, as on "
@@ -243,8 +247,10 @@ void late_warn_of_vectors_over_rows(Crossing *crossing) {
         bool is_event = source != NULL && source->draw != NULL &&
                         source->form != FORM_MARGINALIZE &&
                         (source->codomain == NULL || late_option(source, "over") != NULL);
-        if (spreads_over_argument(argument) ||
-            (argument->parameter->rank == 0 && value->traits.rank == 1 && is_event)) {
+        // Up to 0.25 an earlier hop has told of a draw that its argument spreads.
+        if (spreads_over_argument(argument)
+                ? crossing->written_for >= RELEASE(26, 0)
+                : argument->parameter->rank == 0 && value->traits.rank == 1 && is_event) {
             late_warn(module, argument->value->span, "one-entry-for-each-row",
                       "each draw gets its own entry of this vector, as on the reference machine; "
                       "before 0.53.1 Quivers could score it against all of them elsewhere");
@@ -253,30 +259,6 @@ void late_warn_of_vectors_over_rows(Crossing *crossing) {
 }
 
 // Values
-
-void late_warn_of_index_base(Crossing *crossing) {
-    if (crossing->written_for < FIRST_WITH_TARGETS) {
-        return;
-    }
-    static const char message[] =
-        "the data of `%s` counts from 0 on every target; up to Quivers 0.25 the models for Stan, "
-        "JAGS, BUGS, Turing and Gen took it from 1";
-    Module *module = late_read(crossing);
-    LATE_EACH (node, late_survey(module)->values) {
-        const Variable *variable = node->value->variable;
-        if (variable != NULL && node->value->statement->declaration->form == FORM_PROGRAM &&
-            variable->is_free && (variable->is_map || variable->traits.numbers == NUMBERS_INT)) {
-            late_warn(module, node->span, "indices-count-from-zero", message, node->text);
-        }
-    }
-    LATE_EACH (step, module->statements) {
-        const OldFamily *family = step->form == FORM_OBSERVE ? step->draw->family : NULL;
-        if (family != NULL && family->support == RANGE_CLASS) {
-            late_warn(module, step->name->span, "indices-count-from-zero", message,
-                      step->name->text);
-        }
-    }
-}
 
 void late_warn_of_clamps(Crossing *crossing) {
     Module *module = late_read(crossing);

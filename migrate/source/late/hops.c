@@ -28,6 +28,7 @@ const Hop LATE_HOPS[] = {
     {RELEASE(19, 0), false, late_make_constants_real},
     {RELEASE(19, 0), false, late_convert_numbers},
     {RELEASE(20, 0), false, late_close_hanging_lists},
+    {RELEASE(20, 0), false, late_name_terminals},
     {RELEASE(21, 0), false, late_rename_term_tags},
     {RELEASE(21, 0), true, late_warn_of_lexicon_constants},
     {RELEASE(22, 0), false, late_count_binomial_trials},
@@ -40,7 +41,7 @@ const Hop LATE_HOPS[] = {
     {RELEASE(26, 0), true, late_warn_of_axes},
     {RELEASE(26, 0), true, late_warn_of_scans},
     {RELEASE(26, 0), true, late_warn_of_rule_weights},
-    {RELEASE(26, 0), true, late_warn_of_index_base},
+
     {RELEASE(42, 0), false, late_inline_kernels_with_names},
     {RELEASE(49, 0), true, late_warn_of_matrix_kernels},
     {RELEASE(53, 1), true, late_warn_of_vectors_over_rows},

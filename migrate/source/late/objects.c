@@ -30,10 +30,6 @@ static SidePart *earliest(SidePart *part) {
     return root;
 }
 
-static bool is_sized_set(const SidePart *part) {
-    return late_part_is(part, "FinSet") && late_item(part->constructor, 0)->kind == NODE_INTEGER;
-}
-
 // A part with a name comes before any without.
 static bool comes_first(const SidePart *part, const SidePart *other) {
     if (part->name == NULL || other->name == NULL) {
@@ -45,7 +41,7 @@ static bool comes_first(const SidePart *part, const SidePart *other) {
 static void join_parts(Joining *joining, SidePart *left, SidePart *right) {
     left = earliest(left);
     right = earliest(right);
-    if (left != right && is_sized_set(left) && is_sized_set(right) &&
+    if (left != right && late_is_sized_set(left) && late_is_sized_set(right) &&
         late_same(late_item(left->constructor, 0)->text, late_item(right->constructor, 0)->text)) {
         SidePart *later = comes_first(left, right) ? right : left;
         later->same = later == left ? right : left;

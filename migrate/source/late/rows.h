@@ -35,7 +35,7 @@ void late_count_binomial_trials(Crossing *crossing);
 void late_warn_of_argument_widths(Crossing *crossing);
 void late_warn_of_axes(Crossing *crossing);
 void late_warn_of_vectors_over_rows(Crossing *crossing);
-void late_warn_of_index_base(Crossing *crossing);
+
 void late_warn_of_clamps(Crossing *crossing);
 
 // grammars.c
@@ -86,6 +86,9 @@ void late_lower_composition_levels(Crossing *crossing);
 // options.c
 void late_drop_unknown_options(Crossing *crossing);
 void late_drop_unread_options(Crossing *crossing);
+
+// terminals.c
+void late_name_terminals(Crossing *crossing);
 
 // spelling.c
 void late_respell_for_0_15(Crossing *crossing);

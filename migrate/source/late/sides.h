@@ -24,3 +24,8 @@ static inline bool late_part_is(const SidePart *part, const char *constructor) {
 static inline bool late_is_continuous(const SidePart *part) {
     return part->constructor != NULL && !late_part_is(part, "FinSet");
 }
+
+// `FinSet 3`, and not `FinSet _`.
+static inline bool late_is_sized_set(const SidePart *part) {
+    return late_part_is(part, "FinSet") && late_item(part->constructor, 0)->kind == NODE_INTEGER;
+}

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "migrate/source/late/sides.h"
 #include "migrate/source/late/surveyor.h"
+
+static const double SUM_TOLERANCE = 1e-6;
 
 Variable *late_bind(Surveyor *surveyor, const Node *name, Traits traits) {
     traits.is_literal = false;
@@ -183,7 +186,7 @@ static Traits stack_items(const Node *list) {
         const Node *second = late_given(late_item(list, 1));
         result.is_simplex |= is_one_minus(first, second) || is_one_minus(second, first);
     }
-    result.is_simplex |= sums_up && fabs(total - 1) < 1e-6;
+    result.is_simplex |= sums_up && fabs(total - 1) < SUM_TOLERANCE;
     return result;
 }
 
@@ -206,6 +209,15 @@ static Traits survey_under(Surveyor *surveyor, const Node *binder, Traits traits
     return result;
 }
 
+// 0 unless it is a `FinSet` of a literal size.
+static double size_of(Surveyor *surveyor, const Node *object) {
+    SideParts side =
+        object != NULL ? late_side(surveyor->module, surveyor->statement, object) : (SideParts){0};
+    return side.count == 1 && late_is_sized_set(side.items[0])
+               ? strtod(late_item(side.items[0]->constructor, 0)->text, NULL)
+               : 0;
+}
+
 static Traits survey_factor(Surveyor *surveyor, Node *node) {
     size_t count = late_count(node);
     const void **shadowed = ARENA_ARRAY(surveyor->arena, const void *, count);
@@ -219,6 +231,10 @@ static Traits survey_factor(Surveyor *surveyor, Node *node) {
     }
     if (node->right->kind != NODE_LIST || !late_same(node->right->text, "{")) {
         result.rank = count > LIMIT_RANK ? RANK_UNKNOWN : add_ranks(result.rank, (int)count);
+        result.is_simplex |=
+            result.is_constant &&
+            fabs(result.constant * size_of(surveyor, late_item(node, count - 1)->right) - 1) <
+                SUM_TOLERANCE;
         result.is_literal = result.is_constant = false;
     }
     result.first_axis = late_axis_name(late_item(node, 0)->right);
