@@ -7,7 +7,7 @@
 
 // Where one edit lies, in the text before a round and in the text after it.
 typedef struct {
-    Span before, after;
+    Span before, after, origin;
 } Shift;
 
 struct OffsetMap {
@@ -19,7 +19,7 @@ struct OffsetMap {
 PRINTF_LIKE(3, 0)
 static void add_edit(Edits *edits, Span span, const char *format, va_list arguments) {
     VECTOR_PUSH(edits->arena, &edits->list,
-                (Edit){span, text_format_list(edits->arena, format, arguments)});
+                (Edit){span, text_format_list(edits->arena, format, arguments), span});
 }
 
 void edits_replace(Edits *edits, Span span, const char *format, ...) {
@@ -37,7 +37,11 @@ void edits_insert(Edits *edits, uint32_t offset, const char *format, ...) {
 }
 
 void edits_delete(Edits *edits, Span span) {
-    VECTOR_PUSH(edits->arena, &edits->list, (Edit){span, ""});
+    VECTOR_PUSH(edits->arena, &edits->list, (Edit){span, "", span});
+}
+
+void edits_insert_from(Edits *edits, uint32_t offset, Span origin, const char *text) {
+    VECTOR_PUSH(edits->arena, &edits->list, (Edit){{offset, offset}, text, origin});
 }
 
 static int compare_edits(const void *left_item, const void *right_item) {
@@ -121,7 +125,7 @@ Bytes edits_apply(const Edits *edits, Bytes text, const OffsetMap **map) {
         buffer_add_bytes(&out, text.data + done, span.start - done);
         uint32_t start = (uint32_t)out.size;
         add_replacement(&out, ordered[i], &ends);
-        shifts[i] = (Shift){span, {start, (uint32_t)out.size}};
+        shifts[i] = (Shift){span, {start, (uint32_t)out.size}, ordered[i]->origin};
         done = span.end;
     }
     buffer_add_bytes(&out, text.data + done, text.size - done);
@@ -143,7 +147,7 @@ static Span byte_back(const OffsetMap *round, uint32_t offset) {
     if (low > 0) {
         const Shift *shift = &round->shifts[low - 1];
         if (offset < shift->after.end) {
-            return shift->before;
+            return shift->origin;
         }
         offset = shift->before.end + (offset - shift->after.end);
     }
@@ -153,7 +157,8 @@ static Span byte_back(const OffsetMap *round, uint32_t offset) {
 Span offset_map_back(const OffsetMap *map, Span span) {
     for (; map != NULL; map = map->earlier) {
         uint32_t start = byte_back(map, span.start).start;
-        span = (Span){start, span.end > span.start ? byte_back(map, span.end - 1).end : start};
+        uint32_t end = span.end > span.start ? byte_back(map, span.end - 1).end : start;
+        span = (Span){start, end > start ? end : start}; // moved text can end before it starts
     }
     return span;
 }

@@ -6,6 +6,7 @@
 typedef struct {
     Span span; // of the text before; empty for an insertion
     const char *replacement;
+    Span origin; // where a place in the replacement goes back to
 } Edit;
 
 // Start with `Edits edits = {.arena = arena};`. They may come in any order, but must not overlap.
@@ -18,6 +19,8 @@ typedef struct {
 void edits_replace(Edits *edits, Span span, const char *format, ...) PRINTF_LIKE(3, 4);
 void edits_insert(Edits *edits, uint32_t offset, const char *format, ...) PRINTF_LIKE(3, 4);
 void edits_delete(Edits *edits, Span span);
+// Inserts text that stands for what was at `origin`, so that diagnostics about it point there.
+void edits_insert_from(Edits *edits, uint32_t offset, Span origin, const char *text);
 // An edit that overlaps another or lies outside the text, or NULL.
 const Edit *edits_find_misfit(const Edits *edits, Bytes text);
 
