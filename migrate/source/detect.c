@@ -16,7 +16,7 @@ typedef struct {
 
 static Reading read_as(Arena *arena, Bytes source, Release release) {
     Reading reading = {release, .diagnostics = {.arena = arena}};
-    UpgradeOptions options = {release, RELEASE_CURRENT, .accepts_all = true};
+    UpgradeOptions options = {release, RELEASE_CURRENT, .accepts_all = true, .is_guess = true};
     reading.is_upgraded =
         upgrade_source(arena, source, options, &reading.upgraded, &reading.diagnostics);
     return reading;

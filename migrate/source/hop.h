@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     Bytes text;          // in the syntax of the release just before the hop
     Release written_for; // the file's own, which may be much older
+    bool is_guess;       // it is one of several that detection tries
     Release release;     // the hop's
     Release bound_for;   // the last that the text goes to, whose syntax an edit may already use
     // Where a hop leaves its parse of `text` for the next hop of the same table. It is NULL again

@@ -48,6 +48,7 @@ static bool take_hop(Journey *journey, const Hop *hop) {
     hop->cross(&(Crossing){.arena = arena,
                            .text = upgraded->text,
                            .written_for = journey->options.from,
+                           .is_guess = journey->options.is_guess,
                            .release = hop->release,
                            .bound_for = journey->options.to,
                            .parse = &journey->parse,

@@ -11,6 +11,7 @@ typedef struct {
     const char *const *accepted; // codes of findings, which then become warnings
     size_t accepted_count;
     bool accepts_all;
+    bool is_guess; // `from` is one of several that detection tries
 } UpgradeOptions;
 
 typedef struct {

@@ -15,6 +15,7 @@ const Hop EARLY_HOPS[] = {
     {.release = RELEASE(9, 0), .cross = early_rename_shadowed_atoms, .changes_meaning = true},
     {.release = RELEASE(11, 0), .cross = early_finish_drafts},
     {.release = RELEASE(11, 0), .cross = early_rename_spaces},
+    {.release = RELEASE(11, 0), .cross = early_name_numerals},
     {.release = RELEASE(11, 0), .cross = early_indent},
     {0},
 };

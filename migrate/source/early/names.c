@@ -194,3 +194,49 @@ void early_rename_spaces(Crossing *crossing) {
     rename_words(crossing, (Renaming){RELEASE(9, 0), constructors, AS_OBJECT | AS_PATTERN, AS_FIXED,
                                       "is a keyword from Quivers 0.11"});
 }
+
+static const char *atom_for_numeral(Renamer *renamer, const EarlyNode *numeral) {
+    Crossing *crossing = renamer->crossing;
+    const char *digits = early_text(crossing->arena, renamer->tree, numeral->first);
+    while (digits[0] == '0' && digits[1] != '\0') {
+        digits++;
+    }
+    const char *atom = map_get(&renamer->new_names, digits);
+    if (atom == NULL) {
+        atom = fresh_name(renamer, text_format(crossing->arena, "n%s", digits));
+        map_put(crossing->arena, &renamer->new_names, digits, atom);
+        diagnose_warning(crossing->diagnostics, early_span(renamer->tree, numeral), "name-changed",
+                         "a pattern holds no integer from Quivers 0.11, so `%s` becomes the atom "
+                         "`%s`, in data and results too",
+                         digits, atom);
+    }
+    return atom;
+}
+
+// An integer in a pattern matched only itself, and never a position. That is what an atom does.
+void early_name_numerals(Crossing *crossing) {
+    const EarlyTree *tree = early_parse(crossing, RELEASE(9, 0));
+    if (tree == NULL) {
+        return;
+    }
+    Renamer renamer = {.crossing = crossing, .tree = tree};
+    EARLY_EACH_CHILD (declaration, tree->nodes.items) {
+        Map declared = {0};
+        Buffer atoms = {.arena = crossing->arena};
+        EARLY_EACH_WITHIN (node, declaration) {
+            if (node->kind != EARLY_NUMERAL) {
+                continue;
+            }
+            const char *atom = atom_for_numeral(&renamer, node);
+            edits_replace(crossing->edits, early_span(tree, node), "%s", atom);
+            if (map_get(&declared, atom) == NULL) {
+                map_put(crossing->arena, &declared, atom, atom);
+                buffer_format(&atoms, "%s%s", atoms.size > 0 ? ", " : "", atom);
+            }
+        }
+        if (atoms.size > 0) {
+            edits_insert(crossing->edits, early_token_span(tree, declaration->end - 1).start,
+                         " atoms { %s } ", buffer_text(&atoms));
+        }
+    }
+}

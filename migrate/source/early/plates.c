@@ -46,7 +46,8 @@ static void review_free_names(Crossing *crossing, const EarlyTree *tree, const E
 
 void early_review_plates(Crossing *crossing) {
     const EarlyTree *tree = early_parse(crossing, RELEASE(4, 0));
-    if (tree == NULL) {
+    // Almost any file of 0.4 to 0.10 could be for 0.4.0, and a free name shows that it is not.
+    if (tree == NULL || crossing->is_guess) {
         return;
     }
     review_plates(crossing, tree);

@@ -74,6 +74,7 @@ typedef enum {
     EARLY_FAMILY,      // from the `~` on
     EARLY_INITIALIZER, // from the `=` on
     EARLY_SIZE,        // an integer that stands for an object
+    EARLY_NUMERAL,     // one in a pattern of a deduction
     EARLY_SPACE,
     EARLY_PARSER,
     EARLY_NAMES,      // in square brackets

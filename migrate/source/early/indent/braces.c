@@ -106,7 +106,8 @@ static void rewrite_weight(OptionBlock *block, const EarlyNode *weight, const Ea
     uint32_t first = weight->first + 1;
     EarlyTokenKind kind = plan->tree->tokens.items[first].kind;
     if (first + 1 == weight->end && (kind == EARLY_INTEGER || kind == EARLY_FLOAT)) {
-        option_block_add(block, text_format(plan->arena, "weight=%s", indent_text(plan, first)));
+        option_block_add(block, weight,
+                         text_format(plan->arena, "weight=%s", indent_text(plan, first)));
         indent_delete_node(plan, weight);
         return;
     }
@@ -126,7 +127,7 @@ void indent_loss(const IndentPlan *plan, const EarlyNode *loss) {
         rewrite_weight(&block, weight, early_child(loss, EARLY_BLOCK) + 1);
     }
     if (attachment != NULL) {
-        option_block_add(&block, attachment_option(plan, attachment));
+        option_block_add(&block, attachment, attachment_option(plan, attachment));
         indent_delete_node(plan, attachment);
     }
     option_block_close(&block);

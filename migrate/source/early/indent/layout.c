@@ -156,9 +156,8 @@ static const char *usual_spacing(const IndentPlan *plan, uint32_t previous, uint
     bool is_applied = strchr("([", first) != NULL && plan->tokens[previous].text == NULL &&
                       tree->tokens.items[previous].role != AS_KEYWORD;
     bool is_sign = last == '-' && early_is_among(tree, previous - 1, "( [ , = -");
-    bool is_edge = last == '-' && first == '-';
     bool is_tight = strchr("([{.", last) != NULL || strchr(")]},.", first) != NULL;
-    return is_applied || is_sign || is_edge || is_tight ? "" : " ";
+    return is_applied || is_sign || is_tight ? "" : " ";
 }
 
 static void close_up(Layout *layout, uint32_t previous, uint32_t next) {
@@ -309,6 +308,17 @@ static void start_line(Layout *layout, bool follows_line, uint32_t previous, uin
     }
 }
 
+static void write_token(const Layout *layout, uint32_t token) {
+    const TokenPlan *planned = &layout->plan->tokens[token];
+    Span span = early_token_span(layout->plan->tree, token);
+    if (planned->text != NULL) {
+        set(layout, span, planned->text);
+    }
+    for (const Addition *added = planned->additions; added != NULL; added = added->next) {
+        edits_insert_from(layout->edits, span.end, added->origin, added->text);
+    }
+}
+
 void indent_lay_out(const IndentPlan *plan) {
     const EarlyTree *tree = plan->tree;
     Layout layout = {plan, tree->text, plan->crossing->edits, .step = "    "};
@@ -324,9 +334,7 @@ void indent_lay_out(const IndentPlan *plan) {
         } else {
             close_up(&layout, previous, token);
         }
-        if (plan->tokens[token].text != NULL) {
-            set(&layout, early_token_span(tree, token), plan->tokens[token].text);
-        }
+        write_token(&layout, token);
         previous = token;
     }
 }

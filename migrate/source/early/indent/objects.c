@@ -71,10 +71,10 @@ void indent_space(const IndentPlan *plan, const EarlyNode *space) {
     indent_replace(plan, space->first, "%s %s", form.constructor, form.size);
     OptionBlock bounds = {plan, .last = space->first};
     if (form.low != NULL) {
-        option_block_add(&bounds, text_format(plan->arena, "low=%s", form.low));
+        option_block_add(&bounds, NULL, text_format(plan->arena, "low=%s", form.low));
     }
     if (form.high != NULL) {
-        option_block_add(&bounds, text_format(plan->arena, "high=%s", form.high));
+        option_block_add(&bounds, NULL, text_format(plan->arena, "high=%s", form.high));
     }
     option_block_close(&bounds);
 }
@@ -138,15 +138,16 @@ void indent_morphism(const IndentPlan *plan, const EarlyNode *morphism) {
     indent_replace(plan, morphism->first, "morphism");
 
     OptionBlock block = {plan, .last = codomain_end - 1};
-    option_block_add(&block, text_format(arena, "role=%s", role));
+    option_block_add(&block, NULL, text_format(arena, "role=%s", role));
     if (text_equal(role, "discretize")) {
-        option_block_add(&block,
+        option_block_add(&block, NULL,
                          text_format(arena, "bins=%s", early_text(arena, tree, codomain_end - 1)));
     }
     EARLY_EACH_CHILD (part, morphism) {
         if (part->kind == EARLY_REPLICAS) {
             option_block_add(
-                &block, text_format(arena, "replicate=%s", indent_text(plan, part->first + 1)));
+                &block, part,
+                text_format(arena, "replicate=%s", indent_text(plan, part->first + 1)));
             indent_delete_node(plan, part);
         } else if (part->kind == EARLY_OPTIONS) {
             take_options(&block, morphism, part);

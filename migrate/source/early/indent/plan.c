@@ -18,8 +18,21 @@ void indent_prepend(const IndentPlan *plan, uint32_t token, const char *text) {
     indent_replace(plan, token, "%s%s", text, indent_text(plan, token));
 }
 
+// No token gets more than a few: one for each kind of option that can move.
+static void add_after(const IndentPlan *plan, uint32_t token, Span origin, const char *text) {
+    Addition **end = &plan->tokens[token].additions;
+    while (*end != NULL) {
+        end = &(*end)->next;
+    }
+    *end = ARENA_MAKE(plan->arena, Addition, .text = text, .origin = origin);
+}
+
 void indent_append(const IndentPlan *plan, uint32_t token, const char *text) {
-    indent_replace(plan, token, "%s%s", indent_text(plan, token), text);
+    if (plan->tokens[token].additions != NULL) {
+        add_after(plan, token, early_token_span(plan->tree, token), text);
+    } else {
+        indent_replace(plan, token, "%s%s", indent_text(plan, token), text);
+    }
 }
 
 void indent_delete(const IndentPlan *plan, uint32_t first, uint32_t end) {
@@ -88,9 +101,14 @@ static bool takes_list(const IndentPlan *plan, const EarlyNode *clause, const ch
     return count > 1 || text_among(key, "effects share vocab");
 }
 
-void option_block_add(OptionBlock *block, const char *option) {
-    indent_replace(block->plan, block->last, "%s%s%s", indent_text(block->plan, block->last),
-                   block->count++ == 0 ? " [" : ", ", option);
+void option_block_add(OptionBlock *block, const EarlyNode *origin, const char *option) {
+    const IndentPlan *plan = block->plan;
+    indent_append(plan, block->last, block->count++ == 0 ? " [" : ", ");
+    if (origin != NULL) {
+        add_after(plan, block->last, early_span(plan->tree, origin), option);
+    } else {
+        indent_append(plan, block->last, option);
+    }
 }
 
 // Gives its last token.
@@ -144,7 +162,7 @@ void option_block_move(OptionBlock *block, const EarlyNode *option, const char *
         buffer_add(&text, indent_text(plan, token));
     }
     indent_delete_node(plan, option);
-    option_block_add(block, buffer_text(&text));
+    option_block_add(block, option, buffer_text(&text));
 }
 
 void option_block_close(const OptionBlock *block) {

@@ -13,8 +13,17 @@ typedef enum {
     JOINT_LINE,
 } Joint;
 
+// Text after a token that stands for some other part of the source.
+typedef struct Addition Addition;
+struct Addition {
+    const char *text;
+    Span origin;
+    Addition *next;
+};
+
 typedef struct {
     const char *text; // NULL if it stays, and empty if it goes
+    Addition *additions;
     Joint joint;
     uint32_t depth; // of the line that it starts
 } TokenPlan;
@@ -50,7 +59,8 @@ typedef struct {
     size_t count;
 } OptionBlock;
 
-void option_block_add(OptionBlock *block, const char *option);
+// The option stands for `origin`, or for nothing in the source if that is NULL.
+void option_block_add(OptionBlock *block, const EarlyNode *origin, const char *option);
 // Each takes an EARLY_CLAUSE, whose keywords become `key`, or an item of EARLY_OPTIONS, or NULL.
 // One that is kept stays where it is, so nothing may lie between it and the block so far.
 void option_block_keep(OptionBlock *block, const EarlyNode *option, const char *key);

@@ -155,7 +155,7 @@ static void read_binder(EarlyReader *reader) {
 static void read_edge(EarlyReader *reader) {
     uint32_t entry = open_entry(reader, EARLY_LINE);
     early_expect(reader, "NAME");
-    if (!early_accept(reader, "- -")) {
+    if (!early_accept(reader, "--")) {
         early_expect(reader, "->");
     }
     early_expect(reader, "NAME");

@@ -21,8 +21,7 @@ static void read_object_atom(EarlyReader *reader) {
         if (early_at(reader, "(") && !early_at_tuple_step(reader)) {
             early_items(reader, EARLY_LIST, "()", early_read_object);
         }
-    } else if (reader->in_pattern ? !early_accept(reader, "INT")
-                                  : !early_accept_node(reader, EARLY_SIZE, "INT")) {
+    } else if (!early_accept_node(reader, reader->in_pattern ? EARLY_NUMERAL : EARLY_SIZE, "INT")) {
         early_unexpected(reader, "an object");
     }
 }
@@ -248,5 +247,5 @@ void early_read_value(EarlyReader *reader) {
     do {
         early_accept(reader, "-");
         read_value_atom(reader);
-    } while (early_accept_any(reader, "+ - * /"));
+    } while (early_accept_any(reader, "+ - * / --")); // `a--b` is `a - -b`
 }

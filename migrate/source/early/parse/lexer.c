@@ -99,11 +99,11 @@ static uint32_t string_end(Bytes text, uint32_t start) {
     }
 }
 
-// The size of the longest mark that starts here, or 0. The edge `--` is two, as in `a--b`.
+// The size of the longest mark that starts here, or 0.
 static uint32_t punctuation_size(Bytes text, uint32_t at) {
-    static const char *const longer[] = {">>>", ">=>", "|->", "||>", "&&>", "\xE2\x8A\xA2",
-                                         "->",  "<-",  "=>",  ">>",  "<<",  "|-",
-                                         "*>",  "~>",  "?>",  "+>",  "$>",  "%>"};
+    static const char *const longer[] = {">>>", ">=>", "|->", "||>", "&&>", "\xE2\x8A\xA2", "->",
+                                         "<-",  "=>",  ">>",  "<<",  "|-",  "*>",           "~>",
+                                         "?>",  "+>",  "$>",  "%>",  "--"};
     char first = text.data[at];
     if (strchr("()[]{},:.", first) != NULL) {
         return 1;
