@@ -16,3 +16,7 @@ target_link_libraries(stopwatch PRIVATE qvr_tool)
 
 add_executable(tabulate numeric/tabulate.c)
 target_link_libraries(tabulate PRIVATE qvr_tool)
+
+add_library(faults MODULE e2e/faults.c)
+set_target_properties(faults PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
+                                                  ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -51,20 +51,22 @@ static const Diagnostic *find_own_fault(Arena *arena, const Reading *first, cons
     return NULL;
 }
 
-// The line of a result that holds `span`, without its indentation and cut short.
+// The code on the line of a result that holds `span`; of a long line, the part around it.
 static const char *excerpt(Arena *arena, Bytes text, Span span) {
-    enum { MOST_BEFORE = 40, MOST_AFTER = 60 };
+    enum { REACH = 80 };
     size_t start = span.start;
     size_t end = span.start;
-    while (start > 0 && text.data[start - 1] != '\n' && span.start - start < MOST_BEFORE) {
+    while (start > 0 && text.data[start - 1] != '\n' && span.start - start < REACH) {
         start--;
     }
     while (start < span.start && (text.data[start] == ' ' || text.data[start] == '\t')) {
         start++;
     }
-    while (end < text.size && strchr("\r\n#", text.data[end]) == NULL &&
-           end - span.start < MOST_AFTER) {
+    while (end < text.size && strchr("\r\n#", text.data[end]) == NULL && end - span.start < REACH) {
         end++;
+    }
+    while (end > start && text.data[end - 1] == ' ') {
+        end--;
     }
     return text_copy(arena, text.data + start, end - start);
 }
@@ -83,12 +85,15 @@ static const char *disagreement(Arena *arena, const Reading *older, const Readin
     }
     Bytes old_text = older->upgraded.text;
     Bytes new_text = newer->upgraded.text;
-    Span in_old, in_new;
+    Span in_old = {0};
+    Span in_new = {0};
     if (!older->is_upgraded || !scan_texts_differ(arena, old_text, new_text, &in_old)) {
         return NULL;
     }
     scan_texts_differ(arena, new_text, old_text, &in_new);
-    *place = offset_map_back(older->upgraded.map, in_old);
+    Span by_old = offset_map_back(older->upgraded.map, in_old);
+    Span by_new = offset_map_back(newer->upgraded.map, in_new);
+    *place = by_new.start < by_old.start ? by_new : by_old;
     return text_format(arena, "as source of %s it is today's `%s`, and as source of %s `%s`",
                        release_text(arena, older->release), excerpt(arena, old_text, in_old),
                        release_text(arena, newer->release), excerpt(arena, new_text, in_new));

@@ -134,7 +134,9 @@ bool scan_texts_differ(Arena *arena, Bytes left, Bytes right, Span *place) {
     for (size_t i = 0; i < ours.tokens.count; i++) {
         const Scanned *token = &ours.tokens.items[i];
         const Scanned *other = i < theirs.tokens.count ? &theirs.tokens.items[i] : NULL;
-        *place = token->span;
+        // Where only the right one's line goes on, it is the line before that differs.
+        bool is_cut_short = i > 0 && other != NULL && token->starts_line && !other->starts_line;
+        *place = is_cut_short ? token[-1].span : token->span;
         if (other == NULL || token->starts_line != other->starts_line ||
             (token->starts_line && token->column != other->column) ||
             !bytes_equal(scan_bytes(&ours, token->span), scan_bytes(&theirs, other->span))) {

@@ -193,6 +193,20 @@ static bool matches(const Reader *reader, size_t at, const char *pattern) {
     return true;
 }
 
+// A far quicker test than `matches`, by the token's first character.
+static bool may_match(const Reader *reader, size_t at, const char *pattern) {
+    char first = reader->scan.text.data[token_at(reader, at)->span.start];
+    while (pattern[0] != first && pattern[0] != 'N') {
+        while (*pattern != '/' && *pattern != ' ' && *pattern != '\0') {
+            pattern++;
+        }
+        if (*pattern++ != '/') {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool could_narrow(const Reader *reader, const Sign *sign) {
     ReleaseRange known = reader->by_era[sign->era].range;
     return sign->range.oldest > known.oldest || sign->range.newest < known.newest;
@@ -206,7 +220,7 @@ static void try_signs(Reader *reader, const Sign *signs, size_t end) {
             continue;
         }
         for (size_t at = reader->first; at < end; at++) {
-            if (matches(reader, at, sign->pattern)) {
+            if (may_match(reader, at, sign->pattern) && matches(reader, at, sign->pattern)) {
                 note(reader, sign->era, sign->range, witness_at(reader, at, sign->noun));
                 break;
             }
@@ -222,7 +236,7 @@ static size_t after(const Reader *reader, size_t at) {
 
 // The first match outside brackets from `at` up to `end`, or `end`.
 static size_t find(const Reader *reader, size_t at, size_t end, const char *pattern) {
-    while (at < end && !matches(reader, at, pattern)) {
+    while (at < end && !(may_match(reader, at, pattern) && matches(reader, at, pattern))) {
         at = after(reader, at);
     }
     return at < end ? at : end;

@@ -7,9 +7,9 @@
 static const Hop *const TABLES[] = {EARLY_HOPS, LATE_HOPS};
 
 // Releases that need no hop of their own, but by which later hops tell what a file meant.
-static const Release WATERSHEDS[] = {RELEASE(2, 0),  RELEASE(3, 0),  RELEASE(4, 0),
-                                     RELEASE(5, 0),  RELEASE(11, 0), RELEASE(14, 0),
-                                     RELEASE(18, 0), RELEASE(19, 0), RELEASE(24, 0)};
+static const Release WATERSHEDS[] = {RELEASE(2, 0),  RELEASE(3, 0),  RELEASE(4, 0),  RELEASE(5, 0),
+                                     RELEASE(11, 0), RELEASE(14, 0), RELEASE(18, 0), RELEASE(19, 0),
+                                     RELEASE(24, 0), RELEASE(48, 0)};
 
 typedef struct {
     Arena *arena;

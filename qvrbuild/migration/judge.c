@@ -2,13 +2,11 @@
 #include "cache/record.h"
 #include "migrate/source/detect.h"
 #include "migrate/source/gate.h"
+#include "qvrbuild/migration/index_data.h"
 #include "qvrbuild/migration/migration.h"
 #include "qvrbuild/migration/patch.h"
 #include "qvrbuild/pipeline.h"
 #include "syntax/encoding.h"
-
-// Until this release, Stan, JAGS, BUGS, Turing and Gen took index data from 1.
-#define RELEASE_ZERO_BASED RELEASE(26, 0)
 
 typedef struct {
     Migration *migration;
@@ -133,23 +131,10 @@ static bool counts_from_one(const Trial *trial, const Site *site) {
     return false;
 }
 
-// No edit to the source can mend the data that a driver script passes.
 static void warn_of_index_data(Trial *trial, const Site *site) {
-    const QiecModule *module = trial->passage.module;
-    if (module == NULL || trial->file->from >= RELEASE_ZERO_BASED ||
-        trial->migration->to < RELEASE_ZERO_BASED || !counts_from_one(trial, site)) {
-        return;
-    }
-    VECTOR_EACH (computation, &module->computations) {
-        VECTOR_EACH (parameter, &(*computation)->parameters) {
-            const QiecVariable *input = parameter->variable;
-            if ((*computation)->kind == COMPUTATION_PROGRAM && input->type->classes != NULL) {
-                diagnose_warning(&trial->diagnostics, input->span, "index-data-from-zero",
-                                 "give `%s` counted from 0; up to Quivers 0.25, outputs for Stan, "
-                                 "JAGS, BUGS, Turing and Gen took such data from 1",
-                                 input->name);
-            }
-        }
+    if (trial->passage.module != NULL && trial->file->from < RELEASE_ZERO_BASED &&
+        trial->migration->to >= RELEASE_ZERO_BASED && counts_from_one(trial, site)) {
+        index_data_warn(trial->arena, trial->passage.module, &trial->diagnostics);
     }
 }
 

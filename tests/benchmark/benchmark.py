@@ -4,9 +4,13 @@ Run it with `./dev benchmark`. It prints the tables of docs/performance.md.
 """
 
 import argparse
+import contextlib
+import csv
 import importlib.metadata
+import io
 import json
 import math
+import resource
 import statistics
 import sys
 import tempfile
@@ -15,7 +19,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from harness import BINARY, ROOT, SHARED, TARGETS, stopwatch
+from harness import BINARY, ROOT, SHARED, TARGETS, run_qvrbuild, stopwatch
 from large_models import GROWTH, SMALL_MODEL
 
 PAIRS = """\
@@ -31,6 +35,19 @@ LENGTHS = (10, 20, 40, 70, 100, 140, 200)
 LONGEST_FOR_UPSTREAM = 40
 SHORTEST_TO_FIT = 20
 REPEATS = 5
+
+OLD_RELEASE = "0.10.0"
+OLD_MODEL = """\
+object Row : 20
+
+program level : Row -> Row
+    mu <- Normal(0.0, 1.0)
+    observe y : Row <- Normal(mu, 1.0)
+    return mu
+
+export level
+"""
+FILE_COUNTS = (1_000, 3_000, 10_000)
 
 
 def upstream_seconds(source):
@@ -151,6 +168,66 @@ def compare_parsing(path, with_upstream):
     print(f"\nFrom {SHORTEST_TO_FIT} tokens on, time grows as length to the power {exponent:.2f}.")
 
 
+def our_migration_seconds(folder):
+    """A whole process, which checks each file before it writes it."""
+    arguments = ("migrate", "--from", OLD_RELEASE, folder)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run_qvrbuild(*arguments, status=0)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def qvr(*arguments):
+    """Its exit status, in this process so that its start is not counted."""
+    from quivers.cli import main as qvr_main
+
+    sys.argv = ["qvr", *map(str, arguments)]
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        return qvr_main()
+
+
+def upstream_migration_seconds(folder):
+    start = time.process_time()
+    if qvr("migrate", "--from", f"v{OLD_RELEASE}", folder) or qvr("check", *folder.glob("*.qvr")):
+        sys.exit("Quivers cannot migrate and check the old models")
+    return time.process_time() - start
+
+
+def old_models():
+    """The public files of that release which both migrate; or else one of our own."""
+    labels = SHARED / "corpus/history/LABELS.tsv"
+    rows = csv.DictReader(
+        labels.read_text().splitlines() if labels.exists() else [], delimiter="\t"
+    )
+    wanted = {"language": OLD_RELEASE, "upstream_migrate": "ok"}
+    paths = [labels.parent / row["file"] for row in rows if wanted.items() <= row.items()]
+    arguments = ("migrate", "--from", OLD_RELEASE, "--dry-run")
+    paths = [path for path in paths if run_qvrbuild(*arguments, path).returncode == 0]
+    return [path.read_text(encoding="utf-8") for path in paths] or [OLD_MODEL]
+
+
+def time_migration(measure, sources, count):
+    with tempfile.TemporaryDirectory() as folder:
+        for index in range(count):
+            (Path(folder) / f"{index}.qvr").write_text(sources[index % len(sources)], "utf-8")
+        return measure(Path(folder))
+
+
+def compare_migration(with_upstream):
+    sources = old_models()
+    title = f"Migrating {len(sources)} models of {OLD_RELEASE}, and copies of them"
+    table(title, "Files", "qvrbuild", "For each file", "Quivers", "Ratio")
+    for count in (len(sources), *FILE_COUNTS):
+        ours = min(time_migration(our_migration_seconds, sources, count) for _ in range(3))
+        beside = ["", ""]
+        if with_upstream and count == len(sources):
+            # The first file loads its grammars and its lazy imports.
+            time_migration(upstream_migration_seconds, sources, 1)
+            theirs = time_migration(upstream_migration_seconds, sources, count)
+            beside = [f"{theirs * 1e3:,.0f} ms", f"{theirs / ours:,.0f}"]
+        row(f"{count:,}", f"{ours * 1e3:,.1f} ms", f"{ours / count * 1e6:,.0f} us", *beside)
+
+
 def default_models():
     folders = [ROOT / "examples", ROOT / "tests/models", SHARED / "corpus/gallery"]
     return [path for folder in folders for path in sorted(folder.glob("*.qvr"))]
@@ -161,18 +238,22 @@ def main():
     parser.add_argument("models", nargs="*", type=Path, help="default: all that can be found")
     parser.add_argument("--alone", action="store_true", help="leave out Quivers")
     parser.add_argument("--parsing", action="store_true", help="time nothing but parsing")
+    parser.add_argument("--migration", action="store_true", help="time nothing but `migrate`")
     options = parser.parse_args()
     if not options.alone:
         print(f"Beside Quivers {importlib.metadata.version('quivers')}; processor time.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model.qvr"
-        if not options.parsing:
+        if not options.parsing and not options.migration:
             if not options.alone:
                 compare_speed(options.models or default_models())
             path.write_text(SMALL_MODEL)
             compare_processes(path, with_upstream=not options.alone)
             show_growth(path)
-        compare_parsing(path, with_upstream=not options.alone)
+        if not options.migration:
+            compare_parsing(path, with_upstream=not options.alone)
+    if not options.parsing:
+        compare_migration(with_upstream=not options.alone)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,20 @@
 """The cases of ../shared on the reference machine."""
 
 import json
+import shutil
 
 import pytest
-from cases import close_to, each_case, errors_in, is_located, is_unsupported
+from cases import close_to, each_case, errors_in, is_located
 
 
 @pytest.fixture
-def run(qvrbuild, case, tmp_path):
+def subject(case):
+    """The file to run, and the options that give its release."""
+    return [case.source, "--language", case["language"]]
+
+
+@pytest.fixture
+def run(qvrbuild, case, subject, tmp_path):
     def run_case(*arguments, data=None, sites=None):
         options = []
         for option, values in (("--data-file", data), ("--site-file", sites)):
@@ -16,7 +23,7 @@ def run(qvrbuild, case, tmp_path):
                 path.write_text(json.dumps(values))
                 options += [option, path]
         entry = [case["entry"]] if "entry" in case else []
-        return qvrbuild("run", case.source, *entry, *arguments, *options, "--format", "json")
+        return qvrbuild("run", *subject, *entry, *arguments, *options, "--format", "json")
 
     return run_case
 
@@ -29,7 +36,7 @@ def assert_points_hold(run, case):
 
 
 def assert_errs_on_its_line(qvrbuild, run, case):
-    result = qvrbuild("check", case.source, "--format", "json")
+    result = qvrbuild("check", case.source, "--language", case["language"], "--format", "json")
     if "data" in case:
         assert result.returncode == 0, errors_in(result)
         result = run(data=case["data"])
@@ -77,7 +84,30 @@ def test_promised_case_holds(qvrbuild, run, case):
 
 
 @each_case(lambda case: case["language"] != "0.70")
-def test_case_for_an_older_release_is_not_read_as_current(qvrbuild, case):
-    result = qvrbuild("check", case.source, "--language", case["language"], "--format", "json")
-    assert result.returncode != 0
-    assert any(map(is_unsupported, errors_in(result)))
+def test_case_for_an_older_release_holds_in_place(qvrbuild, run, case):
+    assert_holds(qvrbuild, run, case)
+
+
+@each_case(lambda case: case["language"] != "0.70")
+def test_case_for_an_older_release_holds_once_migrated(qvrbuild, run, case, subject, tmp_path):
+    copy = shutil.copytree(case.source.parent, tmp_path / "copy") / case.source.name
+    copy.chmod(0o644)
+    result = qvrbuild("migrate", copy, "--from", case["language"], "--format", "json")
+    if "error" in case and "data" not in case:
+        assert case["error"]["line"] in [error["line"] for error in errors_in(result)]
+        assert copy.read_bytes() == case.source.read_bytes()
+        return
+    assert result.returncode == 0, errors_in(result)
+    subject[:] = [copy, "--language", "0.70"]
+    assert_holds(qvrbuild, run, case)
+
+
+@each_case(lambda case: case["language"] != "0.70" and "error" not in case)
+def test_case_for_an_older_release_is_not_detected_as_another_model(qvrbuild, run, case, subject):
+    subject[:] = [case.source]
+    errors_today = errors_in(qvrbuild("check", case.source, "--language=0.70", "--format=json"))
+    found = qvrbuild("check", case.source, "--format=json").json["diagnostics"]
+    asks = {"release-ambiguous", "release-may-be-older"} & {item["code"] for item in found}
+    # What is valid today is current by rule, and is not detected.
+    if not asks and errors_today:
+        assert_holds(qvrbuild, run, case)

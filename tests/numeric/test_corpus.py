@@ -39,6 +39,6 @@ def test_output_is_well_formed_or_the_refusal_is_located(qvrbuild, stanc, path, 
 
 @each_file(CURRENT)
 def test_current_source_is_never_called_wrong(qvrbuild, path):
-    errors = errors_in(qvrbuild("check", path, "--format", "json"))
+    errors = errors_in(qvrbuild("check", path, "--language", "0.70", "--format", "json"))
     # The gallery goes back to 0.56, and only a file that has a case says what it was written for.
     assert [e for e in errors if e["code"] != "old-syntax"] == []

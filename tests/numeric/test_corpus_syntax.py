@@ -32,7 +32,8 @@ def each_source(paths):
 
 
 def parse(qvrbuild, path):
-    return errors_in(qvrbuild("dump", path, "--stage", "syntax", "--format", "json"))
+    options = ("--stage", "syntax", "--language", "0.70", "--format", "json")
+    return errors_in(qvrbuild("dump", path, *options))
 
 
 @each_source(
