@@ -26,7 +26,7 @@ void late_drop_surplus_arguments(Crossing *crossing) {
             Span surplus = {late_item(node->right, 0)->span.end, node->span.end - 1};
             late_replace(module, node->value->statement, surplus, "");
             VECTOR_PUSH(module->arena, &pending, surplus);
-            late_warn(module, late_item(node->right, 1)->span, "argument-dropped",
+            late_warn(module, late_item(node->right, 1)->span, "never-read",
                       "Quivers ignored all arguments of `%s` but the first, so they are removed",
                       node->left->text);
         } else if (late_is_call_of(node, "max min layer_norm rms_norm")) {
@@ -50,6 +50,9 @@ static void keep_logsumexp(Module *module, const Node *call) {
     bool is_scalar = call->value->traits.rank == 0;
     if (!is_scalar) {
         edits_replace(edits, call->left->span, "log");
+        late_warn(module, call->span, "logsumexp-spelled-out",
+                  "`logsumexp` no longer takes separate terms, so this becomes the logarithm of a "
+                  "sum, which overflows for terms beyond about 700 in size");
     }
     edits_replace(edits, late_token(module, list->first)->span, is_scalar ? "([" : "(exp(");
     for (size_t i = 1; i < late_count(list) && !is_scalar; i++) {

@@ -1,6 +1,7 @@
 // Draws from families whose arguments or axes came to be read another way.
 #include "migrate/source/late/rewrite.h"
 #include "migrate/source/late/rows.h"
+#include "migrate/source/late/sides.h"
 #include "migrate/source/late/survey.h"
 
 // Logits
@@ -88,51 +89,103 @@ void late_warn_of_runtime_logits(Crossing *crossing) {
 
 // Axes
 
-static bool draws_inline(const Statement *step, const char *families) {
-    return step->draw != NULL && step->draw->callee == NULL && step->form != FORM_MARGINALIZE &&
-           late_is_family(step->draw->family, families);
+// The argument of a family of vectors that has an entry for each of theirs.
+static const Node *vector_of(const Statement *step) {
+    const Node *arguments = late_arguments(step->value);
+    bool is_second = late_is_family(step->draw->family, "RelaxedOneHotCategorical");
+    Node *argument = late_count(arguments) > is_second ? late_item(arguments, is_second) : NULL;
+    return argument != NULL && late_given(argument)->value != NULL ? late_given(argument) : NULL;
 }
 
-static bool is_annotated_dirichlet(const Statement *step) {
-    return draws_inline(step, "Dirichlet") && step->codomain != NULL &&
-           late_count(late_arguments(step->value)) > 0 && late_option(step, "over") == NULL &&
-           late_option(step, "iid_over") == NULL;
+// 0 if it is not known.
+static size_t event_size(Module *module, const Statement *step) {
+    Traits traits = vector_of(step)->value->traits;
+    if (traits.rank == 0 && late_is_family(step->draw->family, "Dirichlet")) {
+        return late_count(step->value->right) > 1 ? late_count(step->value->right) : 0;
+    }
+    return traits.last_axis != NULL
+               ? late_set_size(module, &(Node){.kind = NODE_NAME, .text = traits.last_axis})
+               : traits.length;
+}
+
+// Whether today the annotation may be the event of one draw, which it is unless the sizes differ.
+static bool annotates_event(Module *module, const Statement *step) {
+    const Draw *draw = step->draw;
+    if (draw == NULL || draw->callee != NULL || step->form == FORM_MARGINALIZE ||
+        step->codomain == NULL || late_option(step, "over") || late_option(step, "iid_over") ||
+        !late_is_family(draw->family, "Dirichlet MultivariateNormal LowRankMVN OneHotCategorical "
+                                      "RelaxedOneHotCategorical") ||
+        vector_of(step) == NULL) {
+        return false;
+    }
+    size_t event = event_size(module, step);
+    size_t plate = late_set_size(module, step->codomain);
+    return event == 0 || plate == 0 || event == plate;
+}
+
+static void double_entry(Module *module, const Node *number) {
+    edits_insert(module->crossing->edits, number->span.start, "[");
+    edits_insert(module->crossing->edits, number->span.end, ", %s]", late_text_of(module, number));
 }
 
 // One number made a simplex of two entries in a `sample`. In an `observe` the codomain gave the
 // size.
-void late_keep_dirichlet_plates(Crossing *crossing) {
+static void keep_vector_plate(Module *module, const Statement *step) {
+    Crossing *crossing = module->crossing;
+    const Node *vector = vector_of(step);
+    const Node *codomain = step->declaration->codomain;
+    bool is_lone = late_count(step->value->right) == 1 && vector->value->traits.rank == 0;
+    bool needs_event = is_lone && step->form == FORM_OBSERVE;
+    if (step->codomain->kind != NODE_NAME || (needs_event && codomain->kind != NODE_NAME)) {
+        diagnose_error(crossing->findings, step->codomain->span, "annotation-was-plate",
+                       "up to Quivers 0.18 this was one draw for each element, and it is now the "
+                       "event of one draw; name the axes, as in `[over=K, iid_over=Row]`");
+        return;
+    }
+    const char *axes = text_format(module->arena, "iid_over=%s", step->codomain->text);
+    if (needs_event) {
+        axes = text_format(module->arena, "over=%s, %s", codomain->text, axes);
+    } else if (is_lone) {
+        double_entry(module, vector);
+    }
+    late_add_option(module, step, step->value->span.end, axes);
+    diagnose_warning(crossing->diagnostics, step->codomain->span, "vector-plate-kept",
+                     "up to Quivers 0.18 this was one draw for each element of `%s`, which "
+                     "`iid_over` now says; for one vector over `%s`, write `over` instead",
+                     step->codomain->text, step->codomain->text);
+}
+
+// With no axes, one number made a simplex of the codomain's size, or of two entries if that was 1.
+// Today only a literal takes that size, whatever it is.
+static void keep_simplex_size(Module *module, const Statement *step) {
+    const Draw *draw = step->draw;
+    if (draw == NULL || draw->callee != NULL || !late_is_family(draw->family, "Dirichlet") ||
+        step->form == FORM_MARGINALIZE || step->codomain != NULL || step->options != NULL ||
+        late_count(late_arguments(step->value)) != 1 || vector_of(step) == NULL ||
+        vector_of(step)->value->traits.rank != 0) {
+        return;
+    }
+    const Node *number = vector_of(step);
+    const Node *codomain = step->declaration->codomain;
+    SideParts side = late_side(module, step, codomain);
+    const Node *space = side.count == 1 ? side.items[0]->constructor : NULL;
+    if (late_count(space) == 1 && late_same(late_item(space, 0)->text, "1")) {
+        double_entry(module, number);
+    } else if (!late_is_number(number) && codomain->kind == NODE_NAME) {
+        late_add_option(module, step, step->value->span.end,
+                        text_format(module->arena, "over=%s", codomain->text));
+    }
+}
+
+void late_keep_vector_plates(Crossing *crossing) {
     Module *module = late_read(crossing);
     late_survey(module);
     LATE_EACH (step, module->statements) {
-        if (!is_annotated_dirichlet(step)) {
-            continue;
+        if (annotates_event(module, step)) {
+            keep_vector_plate(module, step);
+        } else {
+            keep_simplex_size(module, step);
         }
-        const Node *first = late_given(late_item(step->value->right, 0));
-        bool is_lone = late_count(step->value->right) == 1 && first->value != NULL &&
-                       first->value->traits.rank == 0;
-        const char *event = step->declaration->codomain->kind == NODE_NAME
-                                ? step->declaration->codomain->text
-                                : NULL;
-        bool needs_event = is_lone && step->form == FORM_OBSERVE;
-        if (step->codomain->kind != NODE_NAME || (needs_event && event == NULL)) {
-            diagnose_error(crossing->findings, step->codomain->span, "annotation-was-plate",
-                           "up to Quivers 0.18 this was one draw for each element, and it is now "
-                           "the event of one draw; name the axes, as in `[over=K, iid_over=Row]`");
-            continue;
-        }
-        const char *axes = text_format(module->arena, "iid_over=%s", step->codomain->text);
-        if (needs_event) {
-            axes = text_format(module->arena, "over=%s, %s", event, axes);
-        } else if (is_lone) {
-            edits_insert(crossing->edits, first->span.start, "[");
-            edits_insert(crossing->edits, first->span.end, ", %s]", late_text_of(module, first));
-        }
-        late_add_option(module, step, step->value->span.end, axes);
-        late_warn(module, step->codomain->span, "dirichlet-plate-kept",
-                  "up to Quivers 0.18 this was one draw for each element of `%s`, which `iid_over` "
-                  "now says; for one simplex over `%s`, write `over` instead",
-                  step->codomain->text, step->codomain->text);
     }
 }
 
@@ -229,7 +282,7 @@ void late_warn_of_axes(Crossing *crossing) {
                       "the axes beyond the event of %s make an array of independent draws; before "
                       "%s the runtime of Quivers left them out",
                       step->draw->family->name, event_rank > 0 ? "0.26" : "0.18");
-        } else if (had_machine && is_annotated_dirichlet(step)) {
+        } else if (had_machine && annotates_event(module, step)) {
             late_warn(module, step->codomain->span, "annotation-was-rows",
                       "unless the argument has another size, this is the event of one draw, as on "
                       "the reference machine; the runtime of Quivers before 0.26 drew once for "

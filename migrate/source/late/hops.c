@@ -20,7 +20,7 @@ const Hop LATE_HOPS[] = {
     {RELEASE(19, 0), false, late_drop_surplus_arguments},
     {RELEASE(19, 0), true, late_keep_learned_kernels},
     {RELEASE(19, 0), true, late_keep_other_logits},
-    {RELEASE(19, 0), true, late_keep_dirichlet_plates},
+    {RELEASE(19, 0), true, late_keep_vector_plates},
     {RELEASE(19, 0), true, late_spell_out_groups},
     {RELEASE(19, 0), true, late_keep_class_for_each_row},
     {RELEASE(19, 0), true, late_keep_builtins},

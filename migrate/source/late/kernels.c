@@ -98,7 +98,7 @@ void late_keep_learned_kernels(Crossing *crossing) {
         } else if (late_count(arguments) > 0) {
             late_replace(module, kernel, (Span){kernel->value->left->span.end, arguments->span.end},
                          "");
-            late_warn(module, arguments->span, "argument-dropped",
+            late_warn(module, arguments->span, "never-read",
                       "Quivers ignored a kernel's arguments up to 0.18 and learned them instead, "
                       "so they are removed; with them it would now be a fixed law");
         }

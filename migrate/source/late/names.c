@@ -1,6 +1,8 @@
 // Names that became keywords.
 #include "migrate/source/late/rewrite.h"
 #include "migrate/source/late/rows.h"
+#include "migrate/source/late/sides.h"
+#include "migrate/source/late/survey.h"
 
 typedef struct {
     Module *module;
@@ -15,7 +17,7 @@ static void rename_token(Renaming *renaming, uint32_t index) {
     if (name == NULL) {
         name = late_fresh_name(module, text_format(module->arena, "%s_", token->text));
         map_put(module->arena, &renaming->renamed, token->text, name);
-        diagnose_warning(module->crossing->diagnostics, token->span, "name-now-reserved",
+        diagnose_warning(module->crossing->diagnostics, token->span, "name-changed",
                          "`%s` is reserved from Quivers %s, and becomes `%s`; so must any data, "
                          "site or weight of that name",
                          token->text, release_text(module->arena, module->crossing->release), name);
@@ -27,10 +29,20 @@ static bool is_reserved(const Renaming *renaming, const Lexeme *token) {
     return token->kind == TOKEN_NAME && text_among(token->text, renaming->words);
 }
 
+// A draw has no keywords, so there a name that nothing binds may stay: an object or a morphism
+// given to a template, or, once values have the keywords, anything.
+static bool can_stay(Module *module, const Node *name) {
+    late_survey(module);
+    const Value *value = name->value;
+    return value != NULL && value->is_in_draw && value->variable->is_free &&
+           (module->crossing->release > RELEASE(19, 0) ||
+            late_declaration_of(module, name) != NULL || late_side(module, NULL, name).count > 0);
+}
+
 static void rename_variables(Renaming *renaming) {
     Module *module = renaming->module;
     LATE_EACH (name, module->variables) {
-        if (text_among(name->text, renaming->words)) {
+        if (text_among(name->text, renaming->words) && !can_stay(module, name)) {
             rename_token(renaming, name->first);
         }
     }
@@ -70,7 +82,7 @@ static void rename_symbols(Renaming *renaming, const Statement *deduction) {
     LATE_EACH (line, deduction->body) {
         if (line->form == FORM_LEXICON && line->body.count == 0) {
             diagnose_error(module->crossing->findings, late_span_of(module, line),
-                           "lexicon-file-names",
+                           "atom-in-lexicon-file",
                            "an atom of `%s` is renamed, but not in this file; rename it there too",
                            deduction->name->text);
         }

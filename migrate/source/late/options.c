@@ -52,7 +52,7 @@ void late_drop_unknown_options(Crossing *crossing) {
         }
         LATE_EACH_ITEM (option, statement->options) {
             if (!text_among(option->text, keys)) {
-                diagnose_warning(crossing->diagnostics, option->span, "option-dropped",
+                diagnose_warning(crossing->diagnostics, option->span, "never-read",
                                  "Quivers ignored the option `%s` here before 0.15, so it is "
                                  "removed",
                                  option->text);

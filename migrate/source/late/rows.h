@@ -29,7 +29,7 @@ void late_warn_of_misreadings(Crossing *crossing);
 void late_keep_categorical_logits(Crossing *crossing);
 void late_keep_other_logits(Crossing *crossing);
 void late_warn_of_runtime_logits(Crossing *crossing);
-void late_keep_dirichlet_plates(Crossing *crossing);
+void late_keep_vector_plates(Crossing *crossing);
 void late_warn_of_plate_scores(Crossing *crossing);
 void late_count_binomial_trials(Crossing *crossing);
 void late_warn_of_argument_widths(Crossing *crossing);

@@ -1,5 +1,7 @@
 #include "migrate/source/late/sides.h"
 
+#include <stdlib.h>
+
 #include "base/limits.h"
 
 static SideParts side_of_one(Module *module, SidePart part) {
@@ -69,4 +71,11 @@ SideParts late_side(Module *module, const Statement *statement, const Node *obje
         declare_objects(module);
     }
     return resolve(module, statement, object, NULL);
+}
+
+size_t late_set_size(Module *module, const Node *object) {
+    SideParts side = object != NULL ? late_side(module, NULL, object) : (SideParts){0};
+    return side.count == 1 && late_is_sized_set(side.items[0])
+               ? strtoul(late_item(side.items[0]->constructor, 0)->text, NULL, 10)
+               : 0;
 }

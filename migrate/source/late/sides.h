@@ -17,6 +17,9 @@ SideParts late_side(Module *module, const Statement *statement, const Node *obje
 // Empty if either is, or if it would be too long.
 SideParts late_side_product(Module *module, SideParts left, SideParts right);
 
+// Of an object that is one `FinSet` of a literal size. Otherwise, and for NULL, 0.
+size_t late_set_size(Module *module, const Node *object);
+
 static inline bool late_part_is(const SidePart *part, const char *constructor) {
     return part->constructor != NULL && late_same(part->constructor->text, constructor);
 }

@@ -6,7 +6,7 @@ typedef struct LineRule {
     const struct LineRule *(*parse)(Reader *reader, Statement *statement);
 } LineRule;
 
-static const LineRule DECLARATION, STEP, STATEMENT, PLAIN_LINE, FORMULA, DEDUCTION_LINE, WORD;
+static const LineRule NESTED_DEFINE, STEP, STATEMENT, PLAIN_LINE, FORMULA, DEDUCTION_LINE, WORD;
 
 static void skip_line(Reader *reader) {
     while (late_peek(reader, 0)->kind > TOKEN_NEWLINE) {
@@ -316,12 +316,21 @@ static const LineRule *parse_morphism(Reader *reader, Statement *morphism) {
 // define = NAME '=' morphism 'where'? | computation
 static const LineRule *parse_define(Reader *reader, Statement *define) {
     define->name = late_parse_name(reader);
-    if (!late_at(reader, "=") && late_token_is(reader->module, define->first, "define")) {
+    if (!late_at(reader, "=") && define->parent == NULL &&
+        late_token_is(reader->module, define->first, "define")) {
         return parse_computation(reader, define);
     }
     late_expect(reader, "=");
     define->value = late_parse_morphism(reader);
-    return late_accept(reader, "where") ? &DECLARATION : NULL;
+    return late_accept(reader, "where") ? &NESTED_DEFINE : NULL;
+}
+
+static const LineRule *parse_nested_define(Reader *reader, Statement *define) {
+    if (!late_accept(reader, "let")) {
+        late_expect(reader, "define");
+    }
+    define->form = FORM_DEFINE;
+    return parse_define(reader, define);
 }
 
 static const LineRule *parse_export(Reader *reader, Statement *export) {
@@ -423,8 +432,7 @@ static void declare(Reader *reader, Statement *statement) {
             map_put(reader->arena, callees, name->text, statement);
         }
     } else if (statement->form == FORM_PROGRAM || statement->form == FORM_COMPUTATION ||
-               statement->form == FORM_CONTRACTION ||
-               (statement->form == FORM_DEFINE && statement->parent == NULL)) {
+               statement->form == FORM_CONTRACTION || statement->form == FORM_DEFINE) {
         map_put(reader->arena, callees, statement->name->text, statement);
     }
 }
@@ -447,10 +455,10 @@ static const LineRule *parse_declaration(Reader *reader, Statement *statement) {
     return parse_plain(reader, statement);
 }
 
-static const LineRule DECLARATION = {parse_declaration}, STEP = {parse_step},
-                      STATEMENT = {parse_statement}, PLAIN_LINE = {parse_plain_line},
-                      FORMULA = {parse_formula}, DEDUCTION_LINE = {parse_deduction_line},
-                      WORD = {parse_word};
+static const LineRule DECLARATION = {parse_declaration}, NESTED_DEFINE = {parse_nested_define},
+                      STEP = {parse_step}, STATEMENT = {parse_statement},
+                      PLAIN_LINE = {parse_plain_line}, FORMULA = {parse_formula},
+                      DEDUCTION_LINE = {parse_deduction_line}, WORD = {parse_word};
 
 // Blocks
 

@@ -256,13 +256,17 @@ static void bind_parameters(Surveyor *surveyor, const Statement *head) {
     }
 }
 
-// The tokens tell: `t[i]`, `t[i, j]` and `t[i[n]]`.
-static void find_subscripts(Surveyor *surveyor, const Statement *program) {
+// The tokens tell: `t[i]`, `t[i, j]`, `t[i[n]]`, `via=i` and `via=[i, j]`.
+static void find_indices(Surveyor *surveyor, const Statement *program, Map *indices) {
     const Module *module = surveyor->module;
     for (uint32_t at = program->end; at < program->block_end; at++) {
         const Lexeme *token = late_token(module, at);
-        if (token->text[0] != '[' || token[-1].kind != TOKEN_NAME ||
-            late_same(token[-1].text, "in")) {
+        bool is_map = late_same(token[-1].text, "=") && late_same(token[-2].text, "via");
+        bool follows_name = token[-1].kind == TOKEN_NAME && !late_same(token[-1].text, "in");
+        if (is_map && token->kind == TOKEN_NAME) {
+            map_put(surveyor->arena, indices, token->text, program);
+        }
+        if (token->text[0] != '[' || (!follows_name && !is_map)) {
             continue;
         }
         for (uint32_t item = at + 1; item < token->partner; item++) {
@@ -271,7 +275,7 @@ static void find_subscripts(Surveyor *surveyor, const Statement *program) {
             uint32_t after = late_same(name[1].text, "[") ? name[1].partner + 1 : item + 1;
             if (starts && name->kind == TOKEN_NAME &&
                 (after == token->partner || late_token_is(module, after, ","))) {
-                map_put(surveyor->arena, &surveyor->subscripts, name->text, name);
+                map_put(surveyor->arena, indices, name->text, program);
             }
             item = name->partner > item ? name->partner : item;
         }
@@ -298,14 +302,16 @@ static Traits traits_of_morphism(const Surveyor *surveyor, const Node *node) {
 }
 
 static void survey_declaration(Surveyor *surveyor, const Statement *declaration) {
-    surveyor->scope = surveyor->subscripts = (Map){0};
+    surveyor->scope = surveyor->own_indices = (Map){0};
     const OldFamily *family = late_family_of(surveyor->module, declaration);
     if (family != NULL) {
         set_result(surveyor, declaration, traits_of_range(family->support));
+    } else if (declaration->form == FORM_MORPHISM && late_same(late_role(declaration), "embed")) {
+        set_result(surveyor, declaration, traits_of_range(RANGE_REAL));
     } else if (declaration->form == FORM_MORPHISM || declaration->form == FORM_DEFINE) {
         set_result(surveyor, declaration, traits_of_morphism(surveyor, declaration->value));
     } else if (declaration->form == FORM_PROGRAM || declaration->form == FORM_COMPUTATION) {
-        find_subscripts(surveyor, declaration);
+        find_indices(surveyor, declaration, &surveyor->own_indices);
         bind_parameters(surveyor, declaration);
     }
 }
@@ -350,6 +356,11 @@ const Survey *late_survey(Module *module) {
                          .arena = module->arena,
                          .survey = module->survey,
                          .is_all_real = module->crossing->release <= RELEASE(19, 0)};
+    LATE_EACH (statement, module->statements) {
+        if (statement->form == FORM_PROGRAM) {
+            find_indices(&surveyor, statement, &surveyor.indices);
+        }
+    }
     LATE_EACH (statement, module->statements) {
         surveyor.statement = statement;
         Form outermost = statement->declaration->form;

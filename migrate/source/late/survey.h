@@ -13,6 +13,7 @@ typedef struct {
     Numbers numbers; // by today's rules
     int rank;
     const char *first_axis, *last_axis; // NULL unless an object names it
+    size_t length;                      // of the last axis, where a list shows it; or 0
     bool is_literal;                    // numbers as written, perhaps signed or in lists
     bool is_constant;                   // one number, which is `constant`
     double constant;

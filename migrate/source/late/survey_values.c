@@ -45,7 +45,8 @@ static Traits shape_over(Traits left, Traits right) {
     bool is_open = wider.rank < 1 && (left.rank == RANK_UNKNOWN || right.rank == RANK_UNKNOWN);
     return (Traits){.rank = is_open ? RANK_UNKNOWN : wider.rank,
                     .first_axis = wider.first_axis,
-                    .last_axis = wider.last_axis};
+                    .last_axis = wider.last_axis,
+                    .length = wider.length};
 }
 
 static void want_real(Node *node) {
@@ -71,9 +72,13 @@ static Traits survey_name(Surveyor *surveyor, Node *name) {
     Variable *variable = map_get(&surveyor->scope, name->text);
     if (variable == NULL) {
         // An index that comes with the data nearly always has one entry for each row.
-        bool is_index = map_get(&surveyor->subscripts, name->text) != NULL;
+        bool is_index = map_get(&surveyor->own_indices, name->text) != NULL;
+        // A program shares its inputs with those that it draws from.
+        bool may_be_index = map_get(&surveyor->indices, name->text) != NULL;
         variable = late_bind(surveyor, name,
-                             (Traits){.numbers = is_index ? NUMBERS_INT : NUMBERS_REAL,
+                             (Traits){.numbers = is_index       ? NUMBERS_INT
+                                                 : may_be_index ? NUMBERS_UNKNOWN
+                                                                : NUMBERS_REAL,
                                       .rank = is_index ? 1 : RANK_UNKNOWN});
         variable->is_free = name->value->is_first_read = true;
     }
@@ -167,6 +172,7 @@ static Traits stack_items(const Node *list) {
         Traits traits = item->value->traits;
         result.numbers = i == 0 ? as_operand(item) : meet(result.numbers, as_operand(item));
         result.rank = traits.rank != RANK_UNKNOWN ? add_ranks(traits.rank, 1) : result.rank;
+        result.length = traits.rank == 0 ? late_count(list) : traits.length;
         result.is_literal &= traits.is_literal;
         result.is_simplex &= traits.is_simplex;
         result.can_be_negative |= traits.can_be_negative;
@@ -209,15 +215,6 @@ static Traits survey_under(Surveyor *surveyor, const Node *binder, Traits traits
     return result;
 }
 
-// 0 unless it is a `FinSet` of a literal size.
-static double size_of(Surveyor *surveyor, const Node *object) {
-    SideParts side =
-        object != NULL ? late_side(surveyor->module, surveyor->statement, object) : (SideParts){0};
-    return side.count == 1 && late_is_sized_set(side.items[0])
-               ? strtod(late_item(side.items[0]->constructor, 0)->text, NULL)
-               : 0;
-}
-
 static Traits survey_factor(Surveyor *surveyor, Node *node) {
     size_t count = late_count(node);
     const void **shadowed = ARENA_ARRAY(surveyor->arena, const void *, count);
@@ -233,8 +230,9 @@ static Traits survey_factor(Surveyor *surveyor, Node *node) {
         result.rank = count > LIMIT_RANK ? RANK_UNKNOWN : add_ranks(result.rank, (int)count);
         result.is_simplex |=
             result.is_constant &&
-            fabs(result.constant * size_of(surveyor, late_item(node, count - 1)->right) - 1) <
-                SUM_TOLERANCE;
+            fabs(result.constant *
+                     (double)late_set_size(surveyor->module, late_item(node, count - 1)->right) -
+                 1) < SUM_TOLERANCE;
         result.is_literal = result.is_constant = false;
     }
     result.first_axis = late_axis_name(late_item(node, 0)->right);
@@ -259,6 +257,7 @@ static Traits survey_subscript(Surveyor *surveyor, Node *node) {
     result.is_probability |= result.is_simplex;
     result.is_simplex &= rest > 0;
     result.is_constant = false;
+    result.length = rest > 0 ? result.length : 0;
     result.rank = add_ranks(rest, index.rank);
     result.first_axis = index.rank == 0 && rest == 1 ? result.last_axis : index.first_axis;
     result.last_axis = rest == 0 ? index.last_axis : result.last_axis;
@@ -354,6 +353,7 @@ static Traits apply_builtin(const Surveyor *surveyor, const Node *call, Traits r
     }
     if (late_count(call->right) == 1 && text_among(name, REDUCTIONS)) {
         result.rank = entry_of(first).rank;
+        result.length = 0;
         result.first_axis = result.rank > 0 ? first.first_axis : NULL;
         result.last_axis = result.rank == 1 ? first.first_axis : NULL;
     }
@@ -409,7 +409,7 @@ static Traits survey_node(Surveyor *surveyor, Node *node) {
         LATE_EACH_ITEM (argument, node->right) {
             late_survey_value(surveyor, argument);
         }
-        break;
+        return (Traits){.numbers = NUMBERS_REAL}; // the weight of a chart
     case NODE_STRING:
     case NODE_CONSTANT:
     case NODE_TOKENS:

@@ -9,7 +9,8 @@ typedef struct {
     Survey *survey;
     const Statement *statement;
     Map scope;        // to variables
-    Map subscripts;   // the names that are a whole subscript somewhere, and so Int if free
+    Map indices;      // the names that some program makes Int, if they are free
+    Map own_indices;  // those of the declaration at hand
     Map results;      // of morphisms and programs, to traits
     size_t in_index;  // subscripts around the value at hand
     bool is_all_real; // before 0.19 there were no integers, and `/` never truncated

@@ -1,7 +1,5 @@
 // 0.20: what cannot be fully checked is refused, and so is a parser whose words are only numbered.
 // Naming them in order keeps each word's index, and with it the names of its weights.
-#include <stdlib.h>
-
 #include "base/buffer.h"
 #include "migrate/source/late/rewrite.h"
 #include "migrate/source/late/rows.h"
@@ -14,21 +12,19 @@ static void name_words(Module *module, Node *node) {
     if (node->kind != NODE_PAIR || !late_same(node->text, "terminal") || node->right == NULL) {
         return;
     }
-    SideParts side = late_side(module, NULL, node->right);
-    SidePart *words = side.count == 1 ? side.items[0] : NULL;
-    if (words == NULL || words->name == NULL || !late_is_sized_set(words) ||
-        words->declaration->names.count > 1) {
+    size_t count = late_set_size(module, node->right);
+    if (count == 0 || count > MOST_NAMED_WORDS) {
         return;
     }
-    unsigned long count = strtoul(late_item(words->constructor, 0)->text, NULL, 10);
-    if (count == 0 || count > MOST_NAMED_WORDS) {
+    SidePart *words = late_side(module, NULL, node->right).items[0];
+    if (words->name == NULL || words->declaration->names.count > 1) {
         return;
     }
     Buffer list = {.arena = module->arena};
     const char *stem = text_lower(module->arena, words->name->text);
-    for (unsigned long i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         buffer_format(&list, "%s%s", i > 0 ? ", " : "{",
-                      late_fresh_name(module, text_format(module->arena, "%s_%lu", stem, i)));
+                      late_fresh_name(module, text_format(module->arena, "%s_%zu", stem, i)));
     }
     buffer_add(&list, "}");
     late_replace(module, words->declaration, words->constructor->span, buffer_text(&list));
