@@ -7,7 +7,7 @@
 
 // What a hop reads and adds to. Spans are of `text`.
 typedef struct {
-    Arena *arena;
+    Arena *arena;        // lasts as long as `parse`
     Bytes text;          // in the syntax of the release just before the hop
     Release written_for; // the file's own, which may be much older
     bool is_guess;       // it is one of several that detection tries

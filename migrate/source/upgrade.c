@@ -15,6 +15,7 @@ typedef struct {
     Arena *arena;
     UpgradeOptions options;
     Upgraded *upgraded;
+    Arena scratch; // for the parse, which is many times the size of the text
     const void *parse;
     Diagnostics *diagnostics;
 } Journey;
@@ -38,14 +39,26 @@ void upgrade_report_finding(UpgradeOptions options, Diagnostic finding, Diagnost
     diagnostics_add(diagnostics, finding);
 }
 
+static void forget_parse(Journey *journey) {
+    journey->parse = NULL;
+    arena_free(&journey->scratch);
+}
+
+// Makes what a hop said outlast its parse, and point into the source.
+static Diagnostic carried_back(const Journey *journey, Diagnostic diagnostic) {
+    diagnostic.span = offset_map_back(journey->upgraded->map, diagnostic.span);
+    diagnostic.message = text_format(journey->arena, "%s", diagnostic.message);
+    return diagnostic;
+}
+
 // False if no later hop can follow.
 static bool take_hop(Journey *journey, const Hop *hop) {
     Arena *arena = journey->arena;
     Upgraded *upgraded = journey->upgraded;
     Edits edits = {.arena = arena};
-    Diagnostics said = {.arena = arena};
-    Diagnostics findings = {.arena = arena};
-    hop->cross(&(Crossing){.arena = arena,
+    Diagnostics said = {.arena = &journey->scratch};
+    Diagnostics findings = {.arena = &journey->scratch};
+    hop->cross(&(Crossing){.arena = &journey->scratch,
                            .text = upgraded->text,
                            .written_for = journey->options.from,
                            .is_guess = journey->options.is_guess,
@@ -62,18 +75,17 @@ static bool take_hop(Journey *journey, const Hop *hop) {
                        release_text(arena, hop->release));
     }
     VECTOR_EACH (diagnostic, &said.list) {
-        diagnostic->span = offset_map_back(upgraded->map, diagnostic->span);
-        diagnostics_add(journey->diagnostics, *diagnostic);
+        diagnostics_add(journey->diagnostics, carried_back(journey, *diagnostic));
     }
     VECTOR_EACH (finding, &findings.list) {
-        finding->span = offset_map_back(upgraded->map, finding->span);
+        *finding = carried_back(journey, *finding);
         diagnostics_add(&upgraded->findings, *finding);
         upgrade_report_finding(journey->options, *finding, journey->diagnostics);
     }
     if (said.error_count == 0 && edits.list.count > 0) {
         upgraded->text = edits_apply(&edits, upgraded->text, &upgraded->map);
         upgraded->keeps_meaning |= hop->changes_meaning;
-        journey->parse = NULL;
+        forget_parse(journey);
     }
     return said.error_count == 0;
 }
@@ -87,13 +99,14 @@ bool upgrade_source(Arena *arena, Bytes source, UpgradeOptions options, Upgraded
     }
     Journey journey = {arena, options, upgraded, .diagnostics = diagnostics};
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
-        journey.parse = NULL;
         for (const Hop *hop = TABLES[i]; hop->cross != NULL; hop++) {
             if (options.from < hop->release && hop->release <= options.to &&
                 !take_hop(&journey, hop)) {
+                forget_parse(&journey);
                 return false;
             }
         }
+        forget_parse(&journey);
     }
     upgraded->is_complete = true;
     return diagnostics->error_count == errors_before;

@@ -243,7 +243,7 @@ static void bad_source_gets_an_error_at_its_place(void **state) {
 static void logits_need_a_release_that_can_say_them(void **state) {
     static const char source[] = PROGRAM "observe y <- Categorical(scores)\n    return y\n";
     assert_contains(test_migrate(test_arena(state), source, "0.17", "0.23").said,
-                    "2:30 logits-unwritable");
+                    "2:30 migrate-cannot-stop");
     assert_contains(test_migrate(test_arena(state), source, "0.17", "0.24").text, "logits=scores");
 }
 

@@ -34,7 +34,7 @@ static void keep_logits(Module *module, const Argument *argument, Release keywor
                          "`logits=`; write `probs=` if it holds probabilities",
                          since, family);
     } else {
-        diagnose_error(crossing->findings, span, "logits-unwritable",
+        diagnose_error(crossing->diagnostics, span, "migrate-cannot-stop",
                        "before %s Quivers read this argument of %s as logits, which %s has no way "
                        "to say; migrate to %s or later",
                        since, family, release_text(module->arena, crossing->bound_for),
