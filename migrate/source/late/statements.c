@@ -398,31 +398,31 @@ static const LineRule *parse_plain_head(Reader *reader, Statement *statement) {
 static const struct {
     const char *keyword;
     Form form;
-    LineRule rule;
     Release since;
+    LineRule rule;
 } DECLARATIONS[] = {
-    {"object", FORM_OBJECT, {parse_object}, 0},
-    {"morphism", FORM_MORPHISM, {parse_morphism}, 0},
-    {"program", FORM_PROGRAM, {parse_program}, 0},
-    {"export", FORM_EXPORT, {parse_export}, 0},
-    {"let", FORM_DEFINE, {parse_define}, 0},
-    {"define", FORM_DEFINE, {parse_define}, RELEASE(15, 0)},
-    {"composition", FORM_COMPOSITION, {parse_composition}, 0},
-    {"contraction", FORM_CONTRACTION, {parse_wiring}, 0},
-    {"category", FORM_OTHER, {parse_plain}, 0},
-    {"rule", FORM_RULE, {parse_rule}, 0},
-    {"schema", FORM_SCHEMA, {parse_wiring}, 0},
-    {"bundle", FORM_BUNDLE, {parse_bundle}, 0},
-    {"deduction", FORM_DEDUCTION, {parse_deduction}, 0},
-    {"signature", FORM_OTHER, {parse_plain_head}, 0},
-    {"encoder", FORM_ENCODER, {parse_structural}, 0},
-    {"decoder", FORM_DECODER, {parse_structural}, 0},
-    {"loss", FORM_LOSS, {parse_structural}, 0},
-    {"index", FORM_OTHER, {parse_plain}, RELEASE(19, 0)},
-    {"family", FORM_OTHER, {parse_plain_head}, RELEASE(19, 0)},
-    {"effect", FORM_OTHER, {parse_plain_head}, RELEASE(19, 0)},
-    {"instance", FORM_OTHER, {parse_plain}, RELEASE(19, 0)},
-    {"handler", FORM_HANDLER, {parse_handler}, RELEASE(19, 0)},
+    {"object", FORM_OBJECT, 0, {parse_object}},
+    {"morphism", FORM_MORPHISM, 0, {parse_morphism}},
+    {"program", FORM_PROGRAM, 0, {parse_program}},
+    {"export", FORM_EXPORT, 0, {parse_export}},
+    {"let", FORM_DEFINE, 0, {parse_define}},
+    {"define", FORM_DEFINE, RELEASE(15, 0), {parse_define}},
+    {"composition", FORM_COMPOSITION, 0, {parse_composition}},
+    {"contraction", FORM_CONTRACTION, 0, {parse_wiring}},
+    {"category", FORM_OTHER, 0, {parse_plain}},
+    {"rule", FORM_RULE, 0, {parse_rule}},
+    {"schema", FORM_SCHEMA, 0, {parse_wiring}},
+    {"bundle", FORM_BUNDLE, 0, {parse_bundle}},
+    {"deduction", FORM_DEDUCTION, 0, {parse_deduction}},
+    {"signature", FORM_OTHER, 0, {parse_plain_head}},
+    {"encoder", FORM_ENCODER, 0, {parse_structural}},
+    {"decoder", FORM_DECODER, 0, {parse_structural}},
+    {"loss", FORM_LOSS, 0, {parse_structural}},
+    {"index", FORM_OTHER, RELEASE(19, 0), {parse_plain}},
+    {"family", FORM_OTHER, RELEASE(19, 0), {parse_plain_head}},
+    {"effect", FORM_OTHER, RELEASE(19, 0), {parse_plain_head}},
+    {"instance", FORM_OTHER, RELEASE(19, 0), {parse_plain}},
+    {"handler", FORM_HANDLER, RELEASE(19, 0), {parse_handler}},
 };
 
 static void declare(Reader *reader, Statement *statement) {
