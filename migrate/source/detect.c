@@ -128,8 +128,8 @@ static void add_new_warnings(Arena *arena, const Reading *reading, Map *said,
     VECTOR_EACH (warning, &reading->diagnostics.list) {
         const char *key = key_of(arena, warning);
         if (map_get(said, key) == NULL) {
-            map_put(arena, said, key, warning);
-            diagnostics_add(warnings, *warning);
+            map_put(arena, said, key, key);
+            diagnose_warning(warnings, warning->span, warning->code, "%s", warning->message);
         }
     }
 }
@@ -151,13 +151,15 @@ Release detect_release(Arena *arena, Bytes source, Signs signs, Diagnostics *dia
     Release agreed_from = range.oldest;
     for (Release release = range.oldest; upgrade_next_change(release) <= newest.release;
          release = upgrade_next_change(release)) {
-        Reading older = read_as(arena, source, release);
-        const char *found = disagreement(arena, &older, &newest, &place);
+        Arena scratch = {0};
+        Reading older = read_as(&scratch, source, release);
+        const char *found = disagreement(&scratch, &older, &newest, &place);
         if (found != NULL) {
-            difference = found;
+            difference = text_format(arena, "%s", found);
             agreed_from = upgrade_next_change(release);
         }
         add_new_warnings(arena, &older, &said, &warnings);
+        arena_free(&scratch);
     }
     if (difference != NULL) {
         diagnose_error(diagnostics, place, "release-ambiguous",

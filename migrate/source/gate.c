@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "elab/elaborate.h"
+#include "migrate/source/comments.h"
 #include "migrate/source/scan.h"
 #include "migrate/source/signs.h"
 #include "qiec/check.h"
@@ -13,50 +14,6 @@ typedef struct {
     Passage *passage;
     Diagnostics *diagnostics;
 } Gate;
-
-// What a comment says. A hop may change how it opens and closes, and how it is indented.
-static const char *words_of(Arena *arena, Bytes comment) {
-    char *words = arena_allocate(arena, comment.size + 1, 1);
-    size_t size = 0;
-    for (size_t i = 0; i < comment.size; i++) {
-        if (strchr(size == 0 ? "#!{ \t\r\n" : " \t\r\n", comment.data[i]) == NULL) {
-            words[size++] = comment.data[i];
-        }
-    }
-    while (size > 0 && (words[size - 1] == '#' || words[size - 1] == '}')) {
-        words[--size] = '\0';
-    }
-    return words;
-}
-
-static size_t *count_of(Arena *arena, Map *counts, const char *key) {
-    size_t *count = map_get(counts, key);
-    if (count == NULL) {
-        count = ARENA_NEW(arena, size_t);
-        map_put(arena, counts, key, count);
-    }
-    return count;
-}
-
-static void confirm_comments(const Gate *gate) {
-    Arena *arena = gate->arena;
-    Scan before = scan_source(arena, gate->source, gate->options.from);
-    Scan after = scan_source(arena, gate->passage->upgraded.text, gate->options.to);
-    Map kept = {0};
-    VECTOR_EACH (span, &after.comments) {
-        ++*count_of(arena, &kept, words_of(arena, scan_bytes(&after, *span)));
-    }
-    VECTOR_EACH (span, &before.comments) {
-        size_t *left = count_of(arena, &kept, words_of(arena, scan_bytes(&before, *span)));
-        if (*left == 0) {
-            diagnose_error(gate->diagnostics, *span, "migrate-comment-lost",
-                           "migrating would lose this comment; move it to a line of its own, above "
-                           "the declaration");
-        } else {
-            --*left;
-        }
-    }
-}
 
 // A stop on the way forgets the release that the file was written for, and some hops need that.
 // What only the direct way would say is said now. Gives the text at the end of it.
@@ -154,7 +111,7 @@ bool gate_pass(Arena *arena, Bytes source, LexiconFiles lexicons, UpgradeOptions
     }
     bool is_changed = !bytes_equal(passage->upgraded.text, source);
     if (is_changed) {
-        confirm_comments(&gate);
+        comments_confirm(source, options.from, passage->upgraded.text, options.to, diagnostics);
     }
     Upgraded current = passage->upgraded;
     if (options.to == RELEASE_CURRENT || go_all_the_way(&gate, &current)) {

@@ -4,8 +4,8 @@
 #include "migrate/source/signs.h"
 
 #include "base/map.h"
+#include "migrate/source/late/families.h"
 #include "migrate/source/scan.h"
-#include "qiec/family.h"
 
 #define FROM(first)                                                                                \
     { RELEASE(first, 0), RELEASE_CURRENT }
@@ -248,7 +248,7 @@ static void read_draw(Reader *reader) {
         return;
     }
     const char *name = text_at(reader, callee);
-    bool is_family = family_find(name) != NULL && map_get(&reader->declared, name) == NULL;
+    bool is_family = late_family(name) != NULL && map_get(&reader->declared, name) == NULL;
     size_t end = token_at(reader, callee + 1)->closer;
     for (size_t at = callee + 2; at < end; at = find(reader, at, end, ",") + 1) {
         if (matches(reader, at, "N =")) {

@@ -28,6 +28,10 @@ static void report_changed(const Migration *migration, const char *path) {
 static Standing standing_of(const Migration *migration, const ProjectModule *module) {
     const char *resolved = path_resolve(migration->arena, module->path);
     const MigrationFile *file = resolved != NULL ? map_get(&migration->files, resolved) : NULL;
+    if (file == NULL && resolved != NULL && migration->output != NULL) {
+        // An earlier run put it under --output.
+        return (Standing){migration->to, .is_considered = true};
+    }
     if (file == NULL) {
         // Its language follows the journal, so what an earlier run did to it is recorded now.
         return (Standing){module->language,
