@@ -20,7 +20,10 @@ typedef enum { FAULT_NONE, FAULT_KILL, FAULT_FULL, FAULT_FAIL } Fault;
 static Fault next_step(void) {
     static long step;
     const char *setting = getenv("QVRBUILD_FAULT");
-    long chosen = strtol(strchr(setting, ' '), NULL, 10);
+    if (setting == NULL) {
+        return FAULT_NONE;
+    }
+    long chosen = strtol(setting + strcspn(setting, " "), NULL, 10);
     step++;
     if (strncmp(setting, "full", 4) == 0) {
         return step >= chosen ? FAULT_FULL : FAULT_NONE;

@@ -275,6 +275,31 @@ def test_the_same_command_twice_applies_no_hop_twice(loose, source, release):
     assert path.read_bytes() == once
 
 
+def test_a_result_that_shows_no_release_is_marked(loose):
+    path = loose.write("m.qvr", "signature Tree {\r\n    sorts { Node : object dim 4 }\r\n}")
+    for fate in ("migrated", "unchanged"):
+        assert fates(loose.json("migrate", "--from", "0.10", "m.qvr")) == {"m.qvr": fate}
+        assert path.read_bytes().endswith(b"[dim=4]\r\n\r\n# Migrated to Quivers 0.70\r\n")
+
+
+def test_a_stop_that_would_change_the_model_is_refused(loose):
+    """Only in 0.18 did each row of a group have a class of its own."""
+    source = (
+        "object Row : FinSet 6\nobject Page : FinSet 2\nobject Kind : FinSet 3\n"
+        "program p : Row -> Row\n"
+        "    sample mix : Page <- Dirichlet(1.0) [over=Kind, iid_over=Page]\n"
+        "    sample mu : Kind <- Normal(0.0, 1.0)\n"
+        "    marginalize z : Kind <- Categorical(mix) [over=Page]\n"
+        "        observe y : Row <- Normal(mu[z], 1.0) [via=page]\n"
+        "    return mu\n"
+    )
+    path = loose.write("m.qvr", source)
+    result = loose.json("migrate", "--from", "0.17", "--to", "0.18", "m.qvr", status=1)
+    assert result.json["files"][0]["reasons"] == ["migrate-cannot-stop"]
+    assert path.read_text() == source
+    loose.run("migrate", "--from", "0.17", "--to", "0.24", "m.qvr")
+
+
 def test_index_data_gets_a_warning_only_for_one_based_targets(empty):
     source = positional().replace("let doubled = 2.0 * mu", "let doubled = mu[group]")
     empty.write("m.qvr", source.replace("sample mu <-", "sample mu : Row <-"))

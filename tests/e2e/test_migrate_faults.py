@@ -196,13 +196,13 @@ def test_an_access_list_survives(empty):
     # The owner, the user 1234, the group, the mask and the others.
     rows = [(0x01, 6, -1), (0x02, 4, 1234), (0x04, 0, -1), (0x10, 4, -1), (0x20, 0, -1)]
     access = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *row) for row in rows)
-    # A file system may have none, and there is then none to keep.
-    with contextlib.suppress(OSError):
+    try:
         os.setxattr(path, "system.posix_acl_access", access)
-    before = {name: os.getxattr(path, name) for name in os.listxattr(path) if "acl" in name}
+    except OSError:
+        pytest.skip("this file system has no access lists")
     empty.run("migrate", "m.qvr")
     assert path.read_text() == model()
-    assert {name: os.getxattr(path, name) for name in before} == before
+    assert os.getxattr(path, "system.posix_acl_access") == access
 
 
 def test_the_longest_name_can_be_migrated(empty):
