@@ -19,6 +19,7 @@ class Model:
     data: dict | None = None  # simulated if absent
     points: tuple = ()  # each with `sites` and `log_joint`; drawn if absent
     summary: str = ""
+    language: str | None = None  # if it is written for an older release
 
     @property
     def group(self):
@@ -64,6 +65,8 @@ def write_project(folder, cells):
         (folder / module["path"]).write_text(model.source, encoding="utf-8")
         if model.entry:
             module["entry"] = model.entry
+        if model.language:
+            module["language"] = model.language
         if model.data is not None:
             module["data"] = f"{model.name}.json"
             (folder / module["data"]).write_text(json.dumps(model.data))

@@ -60,21 +60,18 @@ static bool go_all_the_way(const Gate *gate, Upgraded *direct) {
     return is_direct;
 }
 
-// Warnings of the checker are for `check` to give. What this compiler cannot check yet is no fault
-// of the file's, and becomes one.
+// Warnings of the checker are for `check` to give.
 static void check_result(const Gate *gate, const Upgraded *current, LexiconFiles lexicons) {
     Arena *arena = gate->arena;
     Diagnostics found = {.arena = arena};
     SyntaxFile syntax = upgrade_parse(arena, gate->source, current, &found);
-    const QiecModule *module = elaborate(arena, &syntax, lexicons, &found);
+    const QiecModule *module = elaborate(arena, &syntax, lexicons, &(TensorEntries){0}, &found);
     gate->passage->module = module != NULL && qiec_check(arena, module, &found) ? module : NULL;
     VECTOR_EACH (diagnostic, &found.list) {
         if (diagnostic->severity != SEVERITY_ERROR) {
             continue;
         }
-        if (text_equal(diagnostic->code, "not-supported-yet")) {
-            diagnostic->severity = SEVERITY_WARNING;
-        } else if (current->map != NULL) {
+        if (current->map != NULL) {
             diagnostic->message = text_format(arena, "once migrated: %s", diagnostic->message);
         }
         diagnostics_add(gate->diagnostics, *diagnostic);

@@ -32,8 +32,7 @@ class Case:
         return self.folder == "deductions"
 
     @property
-    def promised(self):
-        """Whether it must hold. A case for an older release is refused."""
+    def is_current(self):
         return self["language"] == "0.70"
 
 
@@ -75,7 +74,3 @@ def is_located(diagnostic, source):
         and 1 <= diagnostic["line"] <= lines
         and diagnostic["column"] >= 1
     )
-
-
-def is_unsupported(diagnostic):
-    return "not supported yet" in diagnostic["message"]

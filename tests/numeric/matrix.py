@@ -37,11 +37,13 @@ def model_of_case(case):
     """A sampler never leaves a latent's support, so no output need score a point outside it."""
     points = [point for point in case["points"] if math.isfinite(float(point["log_joint"]))]
     source = case.source.read_text(encoding="utf-8")
-    return Model(case.name, source, case["entry"], case["data"], tuple(points))
+    language = None if case.is_current else case["language"]
+    return Model(case.name, source, case["entry"], case["data"], tuple(points), language=language)
 
 
 def case_models():
-    models = [model_of_case(case) for case in CASES if "points" in case and case.promised]
+    taken = [case for case in CASES if case.is_current or case.folder == "gallery"]
+    models = [model_of_case(case) for case in taken if "points" in case]
     return [model for model in models if model.points]
 
 

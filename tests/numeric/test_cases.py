@@ -78,8 +78,8 @@ def assert_holds(qvrbuild, run, case):
         assert_errs_on_its_line(qvrbuild, run, case)
 
 
-@each_case(lambda case: case.promised)
-def test_promised_case_holds(qvrbuild, run, case):
+@each_case(lambda case: case.is_current)
+def test_current_case_holds(qvrbuild, run, case):
     assert_holds(qvrbuild, run, case)
 
 

@@ -6,16 +6,15 @@ import shutil
 from collections import Counter
 
 import pytest
-from cases import errors_in, is_unsupported
+from cases import errors_in
 from migrating import code_of, migrate_copies
 
 # The files that migrate only with --accept, and their findings.
 NEED_CONSENT = {
     "fixtures/families/generalizedpareto.qvr": ["kernel-no-longer-learned"],
-    "fixtures/families/lowrankmvn.qvr": ["kernel-no-longer-learned"],
 }
 # The files that stay behind, and why. Lists, so that no failure can join them.
-HELD_BACK = {}
+HELD_BACK = {"fixtures/families/lowrankmvn.qvr": "a bare LowRankMVN cannot be drawn today"}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +60,7 @@ def test_they_then_check(qvrbuild, migrated, labels):
     root, _, held = migrated
     names = [name for name in labels if name not in held]
     result = qvrbuild("check", "--language", "0.70", *names, "--format=json", cwd=root)
-    assert [error for error in errors_in(result) if not is_unsupported(error)] == []
+    assert errors_in(result) == []
 
 
 def comments_in(path):

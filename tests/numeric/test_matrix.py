@@ -20,7 +20,7 @@ from target_limits import REFUSALS, UNREACHABLE, feature_of, within_reach
 SHARES = {"stan": 0.06, "numpyro": 0.06, "pymc": 0.08, "edward2": 0.12, "webppl": 0.08}
 USUAL_SHARE = 0.3
 LEAST_EMITTED = 0.97
-LEAST_GALLERY_CELLS = 429
+LEAST_GALLERY_CELLS = 430
 
 
 @functools.cache
