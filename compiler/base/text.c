@@ -64,17 +64,20 @@ bool text_ends_with(const char *text, const char *suffix) {
     return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
 }
 
-bool text_among(const char *word, const char *words) {
-    size_t size = strlen(word);
-    if (size == 0 || strchr(word, ' ') != NULL) {
+bool bytes_among(Bytes word, const char *words) {
+    if (word.size == 0 || *word.data == '\0') {
         return false;
     }
-    for (const char *at = strstr(words, word); at != NULL; at = strstr(at + 1, word)) {
-        if ((at == words || at[-1] == ' ') && (at[size] == '\0' || at[size] == ' ')) {
+    for (const char *at = words; (at = strchr(at, *word.data)) != NULL; at++) {
+        if ((at == words || at[-1] == ' ') && bytes_equal(word, (Bytes){at, strcspn(at, " ")})) {
             return true;
         }
     }
     return false;
+}
+
+bool text_among(const char *word, const char *words) {
+    return bytes_among(bytes_of(word), words);
 }
 
 const char *text_plural(size_t count) {

@@ -29,5 +29,11 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 // Whether `word` is one of the space-separated `words`.
 bool text_among(const char *word, const char *words);
+bool bytes_among(Bytes word, const char *words);
 // "" for one, else "s".
 const char *text_plural(size_t count);
+
+// Unlike isdigit, it takes any char.
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}

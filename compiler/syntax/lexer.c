@@ -14,10 +14,6 @@ static char byte_at(const Lexer *lexer, uint32_t offset) {
     return lexer->source.data[offset];
 }
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static bool is_letter(char character) {
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
            character == '_';

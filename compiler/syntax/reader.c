@@ -9,14 +9,7 @@
 
 bool token_is_among(const Parser *parser, Token token, const char *words) {
     const char *text = parser->lexer.source.data + token.span.start;
-    size_t size = token.span.end - token.span.start;
-    for (const char *word = words; size > 0 && (word = strchr(word, *text)) != NULL; word++) {
-        if ((word == words || word[-1] == ' ') && strncmp(word, text, size) == 0 &&
-            (word[size] == ' ' || word[size] == '\0')) {
-            return true;
-        }
-    }
-    return false;
+    return bytes_among((Bytes){text, token.span.end - token.span.start}, words);
 }
 
 const char *token_text(const Parser *parser, Token token) {

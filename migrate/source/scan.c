@@ -5,10 +5,6 @@ static const char *const LONG_SYMBOLS[] = {"||>", "&&>", ">=>", ">>>", "|->", "-
                                            ">>",  "<<",  "|-",  "==",  "!=",  "<=", ">=", "&&",
                                            "||",  "*>",  "~>",  "?>",  "+>",  "$>", "%>"};
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 // 0.1 had letters outside ASCII.
 static bool is_word_part(char character) {
     return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||

@@ -21,15 +21,7 @@ const EarlyNode *early_clause(const EarlyTree *tree, const EarlyNode *node, cons
 }
 
 bool early_is_among(const EarlyTree *tree, uint32_t token, const char *words) {
-    Bytes bytes = early_bytes(tree, token);
-    for (const char *word = words; bytes.size > 0 && (word = strchr(word, *bytes.data)) != NULL;
-         word++) {
-        if ((word == words || word[-1] == ' ') && strncmp(word, bytes.data, bytes.size) == 0 &&
-            (word[bytes.size] == ' ' || word[bytes.size] == '\0')) {
-            return true;
-        }
-    }
-    return false;
+    return bytes_among(early_bytes(tree, token), words);
 }
 
 const char *early_text(Arena *arena, const EarlyTree *tree, uint32_t token) {

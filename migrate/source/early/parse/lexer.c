@@ -10,10 +10,6 @@ static char byte_at(Bytes text, uint32_t offset) {
     return text.data[offset];
 }
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static uint32_t skip_digits(Bytes text, uint32_t at) {
     while (is_digit(byte_at(text, at))) {
         at++;
