@@ -125,7 +125,7 @@ static QiecVariable *parse_binder(FormulaParser *parser) {
     const char *name = formula_take_name(parser);
     const char *extent = formula_accept(parser, ":") ? formula_take_name(parser) : "";
     const QiecAxis *axis = NULL;
-    if (isdigit((unsigned char)*extent)) {
+    if (is_digit(*extent)) {
         axis = qiec_axis_unnamed(parser->builder.arena, strtoll(extent, NULL, 10));
     } else if (*extent != '\0' && parser->family != NULL) {
         axis = lettered_axis(parser, *extent);
@@ -219,7 +219,7 @@ static const QiecValue *parse_atom(FormulaParser *parser) {
                    ? qiec_list(&parser->builder, NOWHERE, NULL, values_of(items))
                    : NULL;
     }
-    if (isdigit((unsigned char)*parser->next)) {
+    if (is_digit(*parser->next)) {
         char *end;
         double number = strtod(parser->next, &end);
         parser->next = end;

@@ -1,13 +1,11 @@
 #include "migrate/source/release.h"
 
-#include <ctype.h>
-
 enum { PATCHES = RELEASE(1, 0) };
 
 // Takes a number below PATCHES from the front of `*text`.
 static bool read_part(const char **text, uint32_t *part) {
     const char *start = *text;
-    for (*part = 0; isdigit((unsigned char)**text) && *part < PATCHES; ++*text) {
+    for (*part = 0; is_digit(**text) && *part < PATCHES; ++*text) {
         *part = 10 * *part + (uint32_t)(**text - '0');
     }
     return *text != start && *part < PATCHES;

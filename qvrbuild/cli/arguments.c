@@ -2,7 +2,6 @@
 // `--` everything is an operand, and so is a negative number anywhere.
 #include "qvrbuild/cli/arguments.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/suggestion.h"
@@ -83,7 +82,7 @@ static void take_option(Parser *parser, const char *argument) {
 }
 
 static bool is_option(const char *argument) {
-    return argument[0] == '-' && argument[1] != '\0' && !isdigit((unsigned char)argument[1]);
+    return argument[0] == '-' && argument[1] != '\0' && !is_digit(argument[1]);
 }
 
 static void take_arguments(Parser *parser) {

@@ -1,6 +1,5 @@
 // The Church target: its profile, and the frame of an output. The text keeps to what webchurch,
 // Chez Scheme and Guile all accept, which checker.scm lists.
-#include <ctype.h>
 #include <string.h>
 
 #include "renderers/church/renderer.h"
@@ -18,7 +17,7 @@ static bool clashes_in_javascript(const char *name) {
     size_t size = strlen(name);
     return name[0] == '_' || text_starts_with(name, "qvr_") || text_starts_with(name, "wrapped_") ||
            text_starts_with(name, "Infinity") ||
-           (text_starts_with(name, "call") && isdigit((unsigned char)name[size - 1]));
+           (text_starts_with(name, "call") && is_digit(name[size - 1]));
 }
 
 static bool is_reserved(const char *name) {

@@ -1,5 +1,4 @@
 // A mistyped name is valid QVR: it becomes an input, and the name that was meant goes unused.
-#include <ctype.h>
 #include <string.h>
 
 #include "base/suggestion.h"
@@ -18,7 +17,7 @@ static bool differ_in_a_label(const char *left, const char *right) {
     while (left[shared] != '\0' && left[shared] == right[shared]) {
         shared++;
     }
-    return isdigit((unsigned char)left[shared]) || isdigit((unsigned char)right[shared]) ||
+    return is_digit(left[shared]) || is_digit(right[shared]) ||
            (strlen(left) == strlen(right) && left[shared] != '\0' && stands_alone(left, shared));
 }
 

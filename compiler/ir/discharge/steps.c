@@ -97,7 +97,7 @@ void step_sample(Discharger *work, const QiecTerm *term) {
 static bool is_portable(const char *label) {
     const char *at = label;
     while (*at > 0 && (isalpha(*at) || *at == '_' ||
-                       (at > label && (isdigit(*at) || strchr("$.,-[]", *at) != NULL)))) {
+                       (at > label && (is_digit(*at) || strchr("$.,-[]", *at) != NULL)))) {
         at++;
     }
     return *at == '\0';

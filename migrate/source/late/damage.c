@@ -19,7 +19,7 @@ static void warn_of_signed_bounds(Module *module, Node *node) {
 // A real had digits on both sides of a point.
 static bool was_real(const char *text) {
     const char *point = strchr(text, '.');
-    return point != NULL && point != text && point[1] >= '0' && point[1] <= '9';
+    return point != NULL && point != text && is_digit(point[1]);
 }
 
 static void warn_of_broken_form(Module *module, Node *node) {

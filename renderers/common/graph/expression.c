@@ -131,8 +131,7 @@ Code graph_number(Graph *graph, double number) {
 }
 
 bool graph_is_plain(Code code) {
-    bool is_negative_number =
-        code.binding == BINDS_PREFIX && code.text[1] >= '0' && code.text[1] <= '9';
+    bool is_negative_number = code.binding == BINDS_PREFIX && is_digit(code.text[1]);
     return (code.binding == BINDS_ATOM || is_negative_number) && strchr(code.text, '(') == NULL;
 }
 

@@ -22,7 +22,7 @@ static void leave_plates(PythonRenderer *renderer) {
 static const char *plate_variable(PythonRenderer *renderer, const char *axis) {
     Buffer stem = {.arena = renderer->arena};
     for (const char *at = axis; *at != '\0'; at++) {
-        if (isalpha((unsigned char)*at) || (stem.size > 0 && isdigit((unsigned char)*at))) {
+        if (isalpha((unsigned char)*at) || (stem.size > 0 && is_digit(*at))) {
             buffer_add_character(&stem, (char)tolower((unsigned char)*at));
         }
     }
