@@ -1,6 +1,7 @@
 // What changed between two versions of one module, and whom that breaks.
 #pragma once
 
+#include "elab/tensor/tensor.h"
 #include "qiec/module.h"
 #include "syntax/tree.h"
 
@@ -12,7 +13,10 @@ typedef struct {
     const SyntaxFile *syntax;
     const QiecModule *module;
     const char *entry_name; // the project's choice, or NULL for the module's default
+    TensorEntries tensors;  // as the elaborator gave them; without them no tensor is compared
 } Version;
+
+typedef enum { RENAME_NONE, RENAME_ENTRY, RENAME_INPUT, RENAME_SITE, RENAME_AXIS } RenameKind;
 
 typedef struct {
     const char *rule; // stable, and listed in docs/diff.md
@@ -22,6 +26,8 @@ typedef struct {
     const char *old_value, *new_value; // each may be NULL
     Span span;                         // in the new version, unless `is_in_old`
     bool is_in_old;
+    RenameKind rename; // if there is one, the two values are the names
+    bool is_exact;     // of a rename: under the new names, the entry keeps its fingerprint
 } Change;
 
 typedef VECTOR(Change) Changes;
