@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/suggestion.h"
 #include "elab/elaborate.h"
+#include "migrate/schema/contract.h"
 #include "migrate/source/detect.h"
 #include "migrate/source/upgrade.h"
 #include "qiec/check.h"
@@ -64,6 +65,15 @@ static const QiecModule *make_module(Arena *arena, Compilation *work, Diagnostic
     return elaborate(arena, &work->syntax, work->lexicons, &work->tensors, diagnostics);
 }
 
+static const IrModel *make_model(Arena *arena, const Compilation *work, Diagnostics *diagnostics) {
+    LowerOptions options = {work->save.items, .save_count = work->save.count};
+    IrModel *model = (IrModel *)ir_lower(arena, work->entry, options, diagnostics);
+    if (model != NULL) {
+        model->fingerprint = fingerprint_of(arena, work->entry, model);
+    }
+    return model;
+}
+
 static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics *diagnostics) {
     switch (stage) {
     case STAGE_NONE:
@@ -78,8 +88,7 @@ static bool run_stage(Arena *arena, Compilation *work, Stage stage, Diagnostics 
         work->entry = choose_entry(arena, work->module, work->entry_name, diagnostics);
         return work->entry != NULL;
     case STAGE_IR:
-        work->model = ir_lower(arena, work->entry,
-                               (LowerOptions){work->save.items, work->save.count}, diagnostics);
+        work->model = make_model(arena, work, diagnostics);
         return work->model != NULL;
     }
     return false;

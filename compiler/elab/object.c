@@ -82,6 +82,8 @@ static const Object *read_finset(const Reader *reader, const Syntax *size) {
 static const Object *read_enumeration(const Reader *reader, const Syntax *syntax) {
     Declarations *declarations = reader->declarations;
     Map members = {0};
+    QiecAxis *axis = ARENA_MAKE(declarations->arena, QiecAxis, .size = (int64_t)syntax->count);
+    axis->levels.items = ARENA_ARRAY(declarations->arena, const char *, syntax->count);
     SYNTAX_EACH (member, syntax) {
         if (map_get(&members, member->text) != NULL) {
             diagnose_error(declarations->diagnostics, member->span, "repeated-declaration",
@@ -89,9 +91,9 @@ static const Object *read_enumeration(const Reader *reader, const Syntax *syntax
             return NULL;
         }
         map_put(declarations->arena, &members, member->text, member);
+        axis->levels.items[axis->levels.count++] = member->text;
     }
-    return make_sized(reader, OBJECT_FINITE,
-                      qiec_axis_unnamed(declarations->arena, (int64_t)syntax->count));
+    return make_sized(reader, OBJECT_FINITE, axis);
 }
 
 static bool is_number(const Syntax *syntax) {

@@ -73,6 +73,15 @@ const IrExpression *ir_measure(Arena *arena, IrMeasure measure, const IrExpressi
                       .operands = keep(arena, IR_LIST(law, point)), .measure = measure);
 }
 
+const IrExpression *ir_as_total(Arena *arena, const IrExpression *sum) {
+    if (!ir_applies(sum, PRIMITIVE_ADD) && !ir_applies(sum, PRIMITIVE_SUBTRACT)) {
+        return sum;
+    }
+    IrExpression *total = arena_copy(arena, sum, 1, sizeof *sum);
+    total->is_total = true;
+    return total;
+}
+
 const IrExpression *ir_with_operands(Arena *arena, const IrExpression *expression,
                                      IrExpressions operands) {
     size_t bytes = operands.count * sizeof *operands.items;
@@ -80,7 +89,8 @@ const IrExpression *ir_with_operands(Arena *arena, const IrExpression *expressio
         return expression;
     }
     if (expression->kind == IR_APPLY) {
-        return ir_apply(arena, expression->primitive, operands);
+        const IrExpression *applied = ir_apply(arena, expression->primitive, operands);
+        return expression->is_total ? ir_as_total(arena, applied) : applied;
     }
     IrExpression *copy = arena_copy(arena, expression, 1, sizeof *copy);
     copy->operands = keep(arena, operands);

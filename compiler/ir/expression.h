@@ -24,6 +24,8 @@ const IrExpression *ir_array(Arena *arena, IrIndices indices, const IrExpression
 const IrExpression *ir_law(Arena *arena, const Family *family, IrExpressions arguments);
 const IrExpression *ir_measure(Arena *arena, IrMeasure measure, const IrExpression *law,
                                const IrExpression *point);
+// The same, with `is_total` set unless the sum has folded away.
+const IrExpression *ir_as_total(Arena *arena, const IrExpression *sum);
 // The same node over other operands; the node itself, if they are the ones that it has.
 const IrExpression *ir_with_operands(Arena *arena, const IrExpression *expression,
                                      IrExpressions operands);

@@ -84,6 +84,9 @@ struct IrExpression {
     // On an IR_READ: some subscript was not shown to be in range, even given the inputs' bounds.
     // A target that wraps or clamps subscripts must guard it.
     bool unproven;
+    // On a sum or difference that lowering made of the terms of a block's steps, whose order means
+    // nothing. Only the fingerprint reads it, so it is never stored.
+    bool is_total;
 };
 
 // Where the entries of an input or latent lie. A bound is NULL, or a scalar expression. An
@@ -242,6 +245,7 @@ typedef struct {
 struct IrModel {
     const char *name; // the entry
     const char *doc;
+    const char *fingerprint; // for the heading of an output; NULL until the pipeline has taken it
     Span span;
     VECTOR(IrExtent) extents;
     Map extents_by_name; // set by ir_map_extents

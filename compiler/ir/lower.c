@@ -97,6 +97,7 @@ const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions
     IrBuilder builder = {
         .arena = arena, .diagnostics = diagnostics, .model = model, .block = &model->body};
     Lowerer lowerer = {.builder = &builder,
+                       .drops_aliases = options.drops_aliases,
                        .ranges = {.arena = arena},
                        .slots = ARENA_ARRAY(arena, Binding, entry->slot_count)};
     CallGraph graph = call_graph_build(arena, entry);

@@ -24,7 +24,7 @@ const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrNa
     if (lowerer->in_scan && is_plain_read(ir_array_body(array))) {
         return array;
     }
-    if (name.origin == ORIGIN_TEMPORARY) {
+    if (name.origin == ORIGIN_TEMPORARY || lowerer->drops_aliases) {
         return ir_reusable(builder, name.text, array);
     }
     // What a block binds is never seen outside it, so it needs only the axes along which it

@@ -5,10 +5,7 @@
 #include "ir/bounds.h"
 #include "ir/lowering.h"
 
-enum { PLACE_COUNT = 6 };
-
-// The place of a parameter's group in the order of inputs.
-static int input_place(const QiecParameter *parameter) {
+int ir_input_place(const QiecParameter *parameter) {
     switch (parameter->role) {
     case ROLE_DOMAIN:
         return 0;
@@ -117,9 +114,9 @@ static bool has_only_extents(IrBuilder *builder, const QiecComputation *entry) {
 
 bool lower_inputs(Lowerer *lowerer, const QiecComputation *entry) {
     IrBuilder *builder = lowerer->builder;
-    for (int place = 0; place < PLACE_COUNT; place++) {
+    for (int place = 0; place < IR_INPUT_PLACE_COUNT; place++) {
         VECTOR_EACH (parameter, &entry->parameters) {
-            if (input_place(parameter) == place) {
+            if (ir_input_place(parameter) == place) {
                 add_input(lowerer, parameter);
             }
         }

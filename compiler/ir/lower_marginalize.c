@@ -9,17 +9,21 @@
 
 enum { MOST_CHAINED_TERMS = 16 };
 
+static const IrExpression *add_terms(Arena *arena, const IrExpression *left,
+                                     const IrExpression *right) {
+    return ir_as_total(arena, IR_APPLY_TO(arena, ADD, left, right));
+}
+
 // A long sum is halved, so that its depth is the logarithm of its length.
 const IrExpression *lower_sum(Arena *arena, IrExpressions terms) {
     size_t half = terms.count / 2;
     if (terms.count > MOST_CHAINED_TERMS) {
-        return IR_APPLY_TO(
-            arena, ADD, lower_sum(arena, (IrExpressions){terms.items, half}),
-            lower_sum(arena, (IrExpressions){terms.items + half, terms.count - half}));
+        return add_terms(arena, lower_sum(arena, (IrExpressions){terms.items, half}),
+                         lower_sum(arena, (IrExpressions){terms.items + half, terms.count - half}));
     }
     const IrExpression *sum = terms.items[0];
     for (size_t i = 1; i < terms.count; i++) {
-        sum = IR_APPLY_TO(arena, ADD, sum, terms.items[i]);
+        sum = add_terms(arena, sum, terms.items[i]);
     }
     return sum;
 }

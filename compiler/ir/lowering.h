@@ -34,6 +34,7 @@ typedef struct {
     // What the steps at hand add goes to a handler, so an impossible observation is no bad input.
     bool is_collecting;
     bool in_formula; // whose subscripts say nothing about the data
+    bool drops_aliases;
     bool in_scan;
     size_t learned;  // how many statements of that scan's body `ranges` knows
     IrScope binders; // the indices that names stand for: a factor's, or classes

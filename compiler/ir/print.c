@@ -293,6 +293,10 @@ static void print_function(Buffer *out, const IrModel *entry, size_t position) {
     print_block(&printer, &function->body, INDENT);
 }
 
+void ir_print_expression(Buffer *out, const IrModel *model, const IrExpression *expression) {
+    print_expression(&(Printer){out, model}, expression);
+}
+
 void ir_print(Buffer *out, const IrModel *model) {
     const Printer printer = {out, model};
     print_doc(&printer, model->doc, 0);

@@ -252,6 +252,7 @@ static const ArchiveType ROUTE = {"routes", sizeof(IrRoute), walk_route};
 
 static void walk_entry(Archive *archive, void *structure) {
     walk_model(archive, structure);
+    archive_text(archive, "fingerprint", &((IrModel *)structure)->fingerprint);
     ARCHIVE_STRUCTS(archive, "functions", &FUNCTION, &((IrModel *)structure)->functions);
     ARCHIVE_STRUCTS(archive, "routes", &ROUTE, &((IrModel *)structure)->routes);
 }

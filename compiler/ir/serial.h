@@ -6,6 +6,7 @@
 #include "ir/ir.h"
 
 void ir_print(Buffer *out, const IrModel *model);
+void ir_print_expression(Buffer *out, const IrModel *model, const IrExpression *expression);
 // A new reference.
 json_t *ir_to_json(const IrModel *model);
 

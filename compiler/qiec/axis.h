@@ -25,6 +25,10 @@ struct QiecAxis {
     QiecShape addends; // open, in the order of their texts; none of them is itself a sum
     int64_t offset;
     bool is_shape; // the binder is a `Shape`, so this stands for any number of axes
+    struct {
+        const char **items;
+        size_t count;
+    } levels; // of an enumeration: a name for each position
 };
 
 static inline bool qiec_axis_is_sum(const QiecAxis *axis) {

@@ -100,6 +100,8 @@ static bool check_axes(Checker *checker, QiecShape axes, bool may_be_shapes, Spa
         const QiecAxis *axis = axes.items[i];
         check_rule(checker, has_one_form(axis) && (may_be_shapes || !axis->is_shape), span,
                    "an axis is a size, a binder, the product of its factors, or a sum");
+        check_rule(checker, axis->levels.count == 0 || (int64_t)axis->levels.count == axis->size,
+                   span, "an axis with levels has one for each position");
         if (axis->binder != NULL) {
             check_bound(checker, axis->binder,
                         (QiecSort){.kind = axis->is_shape ? SORT_SHAPE : SORT_NAT}, span);

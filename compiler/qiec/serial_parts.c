@@ -14,6 +14,7 @@ static void walk_axis(Archive *archive, void *structure) {
     archive_shape(archive, "?addends", &axis->addends);
     archive_integer(archive, "?offset", &axis->offset);
     archive_boolean(archive, "?is_shape", &axis->is_shape);
+    archive_texts(archive, "?levels", &axis->levels.items, &axis->levels.count);
 }
 
 static const ArchiveNamed AXIS = {

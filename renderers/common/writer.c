@@ -157,3 +157,9 @@ void writer_comment(Writer *writer, const char *text) {
         text = end + (*end == '\n');
     }
 }
+
+void writer_fingerprint(Writer *writer, const char *fingerprint) {
+    if (fingerprint != NULL) {
+        writer_line(writer, "%s Fingerprint: %s", writer->comment, fingerprint);
+    }
+}

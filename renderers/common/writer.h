@@ -33,6 +33,8 @@ const char *writer_line_start(const char *line);
 // Writes users' text as comment lines; NULL writes nothing. Whatever some reader might take for a
 // line end or an instruction to the terminal becomes a space, so the text cannot become code.
 void writer_comment(Writer *writer, const char *text);
+// Writes the heading's line that names a model's fingerprint; NULL writes nothing.
+void writer_fingerprint(Writer *writer, const char *fingerprint);
 // The size in bytes of the control character, line separator or change of writing direction that
 // UTF-8 text starts with, or 0.
 size_t writer_control_size(const char *text);

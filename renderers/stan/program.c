@@ -122,6 +122,7 @@ static void write_blocks(Buffer *out, const IrModel *model, const Writer *blocks
                                          "The program `%s`, compiled from QVR by "
                                          "qvrbuild.",
                                          model->name));
+    writer_fingerprint(&heading, model->fingerprint);
     if (model->doc != NULL) {
         writer_line(&heading, "//");
         writer_comment(&heading, model->doc);

@@ -12,6 +12,7 @@ import fnmatch
 import hashlib
 import json
 import math
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -31,6 +32,7 @@ POINTS = 3
 RANDOM_PROGRAMS = 24
 # A start of a runtime can take long on a machine that is busy with other suites.
 PATIENCE = "--time-limit=3600"
+FINGERPRINT_LINE = re.compile(rb"^[#/;]+ Fingerprint: [0-9a-f]{32}\n", re.MULTILINE)
 
 
 def model_of_case(case):
@@ -90,10 +92,15 @@ def verify(folder, models, targets, points=None, options=()):
 
 
 def digest_of(module):
-    """Of the output for the module at this path, whose stem a target may respell; or None."""
+    """Of the output for the module at this path, whose stem a target may respell; or None.
+
+    The line that names the fingerprint is left out, since no runtime reads it.
+    """
     stems = (module.name, module.name.replace("-", "_"), f"{module.name}_model")
     paths = [path for stem in stems for path in module.parent.glob(f"{stem}.*")]
-    return hashlib.sha256(paths[0].read_bytes()).hexdigest() if paths else None
+    if not paths:
+        return None
+    return hashlib.sha256(FINGERPRINT_LINE.sub(b"", paths[0].read_bytes(), count=1)).hexdigest()
 
 
 def build_target(folder, target, *options):

@@ -175,13 +175,14 @@ static void saved_lets_survive_the_passes(void **state) {
     const QiecComputation *entry = test_compile(arena, source)->default_entry;
     Diagnostics diagnostics = {.arena = arena};
     const char *const names[] = {"double", "a", "double", "tripel"};
-    const IrModel *model = ir_lower(arena, entry, (LowerOptions){names, 3}, &diagnostics);
+    const IrModel *model =
+        ir_lower(arena, entry, (LowerOptions){names, .save_count = 3}, &diagnostics);
     assert_int_equal(model->saved.count, 1);
     const char *text = test_ir_text(arena, test_ir_prepare(arena, model, &RICH_PROFILE));
     assert_contains(text, "let double : Real = 2.0 * a\n    save double\n");
     assert_null(strstr(text, "triple"));
 
-    assert_null(ir_lower(arena, entry, (LowerOptions){names, 4}, &diagnostics));
+    assert_null(ir_lower(arena, entry, (LowerOptions){names, .save_count = 4}, &diagnostics));
     assert_contains(test_diagnostics_text(source, &diagnostics), "[unknown-save]");
     assert_contains(test_diagnostics_text(source, &diagnostics), "did you mean `triple`?");
 }

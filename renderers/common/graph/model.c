@@ -143,6 +143,7 @@ static void list_datum(Graph *graph, const char *name, QiecShape shape, const ch
 
 static void write_heading(Graph *graph, const IrModel *model) {
     Writer *writer = &graph->writer;
+    writer_fingerprint(&(Writer){.out = writer->out, .comment = "#"}, model->fingerprint);
     writer_comment(writer, model->doc);
     writer_blank(writer);
     if (model->inputs.count + model->extents.count > 0) {
