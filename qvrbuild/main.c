@@ -20,6 +20,7 @@ static const Command *const COMMANDS[] = {
     &VERIFY_COMMAND,    //
     &DIFF_COMMAND,      //
     &MIGRATE_COMMAND,   //
+    &SCHEMA_COMMAND,    //
     &DUMP_COMMAND,      //
     &GRAPH_COMMAND,     //
     &TARGETS_COMMAND,   //

@@ -62,7 +62,8 @@ static const QiecModule *make_module(Arena *arena, Compilation *work, Diagnostic
     if (work->path != NULL) {
         work->lexicons = lexicons_read(arena, work->path, &work->syntax);
     }
-    return elaborate(arena, &work->syntax, work->lexicons, &work->tensors, diagnostics);
+    return elaborate(arena, &work->syntax, work->lexicons, &work->tensors, &work->outline,
+                     diagnostics);
 }
 
 static const IrModel *make_model(Arena *arena, const Compilation *work, Diagnostics *diagnostics) {
@@ -174,6 +175,10 @@ bool pipeline_run_model(Arena *arena, Compilation *compilation, Stage goal,
                         Diagnostics *diagnostics) {
     return pipeline_run(arena, compilation, STAGE_QIEC, diagnostics) &&
            !pipeline_is_library(compilation) && pipeline_run(arena, compilation, goal, diagnostics);
+}
+
+bool pipeline_blames_settings(const Diagnostic *diagnostic) {
+    return text_among(diagnostic->code, "no-entry unknown-entry unknown-save");
 }
 
 void source_note_library(const Report *report, Source source) {

@@ -1,7 +1,7 @@
 // The path of a module from its source to the IR. target_render takes it on from there.
 #pragma once
 
-#include "elab/tensor/tensor.h"
+#include "elab/elaborate.h"
 #include "ir/lower.h"
 #include "migrate/source/release.h"
 #include "qvrbuild/cli/report.h"
@@ -31,6 +31,7 @@ typedef struct {
     SyntaxFile syntax;
     const QiecModule *module;
     TensorEntries tensors;
+    const Outline *outline; // NULL unless source was elaborated
     const QiecComputation *entry;
     const IrModel *model;
 } Compilation;
@@ -48,6 +49,9 @@ bool pipeline_is_library(const Compilation *compilation);
 // As pipeline_run, but a library stops at STAGE_QIEC without an error.
 bool pipeline_run_model(Arena *arena, Compilation *compilation, Stage goal,
                         Diagnostics *diagnostics);
+
+// Whether an error after STAGE_QIEC is a mistake in `entry_name` or `save`, and no refusal.
+bool pipeline_blames_settings(const Diagnostic *diagnostic);
 
 // Tells the user why a library gives no result.
 void source_note_library(const Report *report, Source source);

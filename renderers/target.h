@@ -17,6 +17,8 @@ typedef struct {
     IrProfile profile;
     // Prints a prepared model. It may still refuse, by reporting an error.
     void (*render)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+    // The names that it prints for variables, by id; or NULL, if they are the prepared model's.
+    const char **(*respell)(Arena *arena, const IrModel *model);
     const Checker *checker; // how `all` checks an output
     const Probe *probe;     // how `verify` gets a log density from one
 } Target;

@@ -17,6 +17,7 @@ BINARY = Path(os.environ.get("QVRBUILD", ROOT / "build/bin/qvrbuild")).resolve()
 # Where `./dev runtimes` installs them.
 INSTALLED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "qvrbuild"
 RUNTIMES = INSTALLED / "runtimes/conda"
+PANPROTO_PYTHON = INSTALLED / "runtimes/panproto/bin/python"
 INSTALLED_TOOLS = {
     "CMDSTAN": RUNTIMES / "bin/cmdstan",
     "QVRBUILD_PYTHON": RUNTIMES / "bin/python",

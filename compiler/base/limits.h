@@ -52,4 +52,8 @@ enum {
     LIMIT_FOLD_ENTRIES = 100 * 1000,
     // The symbols and variables of a deduction that is also written out as a search.
     LIMIT_SEARCH_SIZE = 2000,
+    // In a schema: the vertices and levels of a declared object that is copied as a component; and
+    // the computations of a module, if each is to get a contract.
+    LIMIT_SCHEMA_COPY = 100,
+    LIMIT_SCHEMA_COMPUTATIONS = 100,
 };

@@ -25,6 +25,9 @@ struct Object {
     const Syntax *syntax;       // of an enumeration or a free construction; else NULL
     const Object *left, *right; // of a sum
     bool has_infinite_part;     // likewise: a space, or a pattern for rules
+    const Object *generators;   // of a free construction
+    const Syntax *space;        // of a space that is no static parameter, as it is written
+    QiecShape sizes;            // likewise
     int64_t size; // of a sum or a free construction, as a side of a tensor; 0 if it is not known
 };
 

@@ -6,6 +6,7 @@
 #include "elab/core/scope.h"
 #include "elab/grammar/grammar.h"
 #include "elab/morphism/morphism.h"
+#include "elab/outline.h"
 #include "elab/program/cell.h"
 #include "elab/structural/structural.h"
 #include "elab/unreleased.h"
@@ -126,7 +127,8 @@ static Declarations open_module(Arena *arena, Diagnostics *diagnostics) {
 }
 
 const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles lexicons,
-                            TensorEntries *tensors, Diagnostics *diagnostics) {
+                            TensorEntries *tensors, const Outline **outline,
+                            Diagnostics *diagnostics) {
     Declarations declarations = open_module(arena, diagnostics);
     const SyntaxFile *file = unreleased_withhold(&declarations, whole);
     enter_names(&declarations, file);
@@ -135,9 +137,13 @@ const QiecModule *elaborate(Arena *arena, const SyntaxFile *whole, LexiconFiles 
     grammars_enter(&declarations, file, lexicons);
     inlining_look_ahead(&declarations, file);
     cells_look_ahead(&declarations, file);
+    Outline *declared = ARENA_NEW(arena, Outline);
     SYNTAX_EACH (syntax, file->declarations) {
         declare(&declarations, syntax);
+        outline_add(declared, &declarations, syntax);
     }
+    outline_finish(declared, &declarations, whole);
+    *outline = declared;
     cells_finish(&declarations);
     // So far the module's only computations are its programs.
     choose_default_entry(&declarations, file);

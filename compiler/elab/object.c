@@ -139,8 +139,10 @@ static const QiecAxis *multiply(Declarations *declarations, const QiecAxis *left
 static const Object *read_space(const Reader *reader, const Syntax *syntax) {
     bool real = text_equal(syntax->text, "Real");
     const QiecAxis *width = NULL;
+    VECTOR(const QiecAxis *) sizes = {0};
     SYNTAX_EACH (size, syntax->space.sizes) {
         const QiecAxis *axis = read_size(reader, size);
+        VECTOR_PUSH(reader->declarations->arena, &sizes, axis);
         if (axis != NULL && width != NULL) {
             axis = real ? multiply(reader->declarations, width, axis, syntax->span) : width;
         }
@@ -149,9 +151,13 @@ static const Object *read_space(const Reader *reader, const Syntax *syntax) {
         }
         width = axis;
     }
-    return bounds_fit(reader->declarations, syntax)
-               ? make_sized(reader, real ? OBJECT_REAL : OBJECT_SPACE, width)
-               : NULL;
+    if (width == NULL || !bounds_fit(reader->declarations, syntax)) {
+        return NULL;
+    }
+    Object *space = (Object *)make_sized(reader, real ? OBJECT_REAL : OBJECT_SPACE, width);
+    space->space = syntax;
+    space->sizes = (QiecShape){sizes.items, sizes.count};
+    return space;
 }
 
 // A slash or a `T(A)` only stands for a pattern in rules, and has no elements.
@@ -286,6 +292,7 @@ static const Object *read_free(const Reader *reader, const Syntax *syntax) {
         return NULL;
     }
     Object *object = (Object *)object_make(arena, OBJECT_UNSIZED, reader->declared, NULL);
+    object->generators = generators;
     object->size = is_residuated ? residuated_size(arena, syntax, object_size(generators))
                                  : monoid_size(syntax, object_size(generators));
     return object;

@@ -40,6 +40,7 @@ void ir_respell_labels(IrBuilder *builder, const IrProfile *profile) {
         }
     }
     VECTOR_EACH (statement, &unfit) {
+        (*statement)->respelled_from = (*statement)->label;
         (*statement)->label = respelled(builder->arena, profile, &taken, (*statement)->label);
         map_put(builder->arena, &taken, (*statement)->label, *statement);
     }

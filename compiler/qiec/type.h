@@ -54,3 +54,6 @@ const char *qiec_element_name(QiecElement element);
 const char *qiec_type_text(Arena *arena, const QiecType *type);
 // As it is written in source: `Tensor[Real]([5, 3])`.
 const char *qiec_type_source(Arena *arena, const QiecType *type);
+// As in a schema, where all arguments are in square brackets: `Product2[Real, Vec[Int, S(Z)]]`.
+const char *qiec_type_applied(Arena *arena, const QiecType *type);
+const char *qiec_statics_applied(Arena *arena, QiecStatics statics);

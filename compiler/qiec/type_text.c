@@ -7,6 +7,7 @@ enum { MOST_BYTES = 4096 };
 typedef struct {
     Buffer out;
     bool as_source;
+    bool is_applied;
 } Printer;
 
 static void print_type(Printer *printer, const QiecType *type);
@@ -74,18 +75,31 @@ static bool is_infix(const QiecType *type) {
 
 static void print_parts(Printer *printer, const QiecType *type, const char *between) {
     for (size_t i = 0; i < type->part_count && !is_full(printer); i++) {
-        bool nested = is_infix(type) && is_infix(type->parts[i]) && type->parts[i]->shape.rank == 0;
+        const QiecType *part = type->parts[i];
+        bool nested = is_infix(type) && is_infix(part) && part->shape.rank == 0 &&
+                      !(printer->is_applied && part->element == ELEMENT_TUPLE);
         buffer_format(&printer->out, "%s%s", i > 0 ? between : "", nested ? "(" : "");
-        print_type(printer, type->parts[i]);
+        print_type(printer, part);
         buffer_add(&printer->out, nested ? ")" : "");
     }
 }
 
+static void print_product(Printer *printer, const QiecType *type) {
+    buffer_format(&printer->out, "Product%zu[", type->part_count);
+    for (size_t i = 0; i < type->part_count && !is_full(printer); i++) {
+        buffer_add(&printer->out, i > 0 ? ", " : "");
+        print_type(printer, type->parts[i]);
+    }
+    buffer_add(&printer->out, "]");
+}
+
 static void print_entry(Printer *printer, const QiecType *type) {
-    if (is_infix(type)) {
+    if (printer->is_applied && type->element == ELEMENT_TUPLE) {
+        print_product(printer, type);
+    } else if (is_infix(type)) {
         print_parts(printer, type, type->element == ELEMENT_TUPLE ? " * " : " -> ");
     } else if (type->element == ELEMENT_DATA) {
-        size_t uniform = type->data->parameters.count;
+        size_t uniform = printer->is_applied ? type->statics.count : type->data->parameters.count;
         buffer_add(&printer->out, type->data->name);
         print_statics(printer, "[]", qiec_statics_slice(type->statics, 0, uniform));
         print_statics(printer, "()",
@@ -123,6 +137,18 @@ const char *qiec_type_text(Arena *arena, const QiecType *type) {
 
 const char *qiec_type_source(Arena *arena, const QiecType *type) {
     return qiec_static_text(arena, &(QiecStatic){.sort.kind = SORT_TYPE, .type = type});
+}
+
+const char *qiec_type_applied(Arena *arena, const QiecType *type) {
+    Printer printer = {.out.arena = arena, .as_source = true, .is_applied = true};
+    print_type(&printer, type);
+    return buffer_text(&printer.out);
+}
+
+const char *qiec_statics_applied(Arena *arena, QiecStatics statics) {
+    Printer printer = {.out.arena = arena, .as_source = true, .is_applied = true};
+    print_statics(&printer, "[]", statics);
+    return buffer_text(&printer.out);
 }
 
 const char *qiec_static_text(Arena *arena, const QiecStatic *term) {

@@ -65,7 +65,8 @@ static void check_result(const Gate *gate, const Upgraded *current, LexiconFiles
     Arena *arena = gate->arena;
     Diagnostics found = {.arena = arena};
     SyntaxFile syntax = upgrade_parse(arena, gate->source, current, &found);
-    const QiecModule *module = elaborate(arena, &syntax, lexicons, &(TensorEntries){0}, &found);
+    const QiecModule *module =
+        elaborate(arena, &syntax, lexicons, &(TensorEntries){0}, &(const Outline *){0}, &found);
     gate->passage->module = module != NULL && qiec_check(arena, module, &found) ? module : NULL;
     VECTOR_EACH (diagnostic, &found.list) {
         if (diagnostic->severity != SEVERITY_ERROR) {

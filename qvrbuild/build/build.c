@@ -61,11 +61,6 @@ static void run_stages(Build *build) {
     cache_flush(build->cache);
     queue_run(&build->compiles, unit_collect, build);
     queue_close(&build->compiles);
-    VECTOR_EACH (unit, &build->units) {
-        if (!unit_is_library(unit) || unit->schema->rival != NULL) {
-            outputs_remove(&build->folder, unit->schema);
-        }
-    }
     checks_run(&build->checks);
     build_report_units(build);
     outputs_close(&build->folder);

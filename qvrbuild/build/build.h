@@ -37,7 +37,8 @@ typedef struct {
 typedef struct {
     const ProjectModule *module;
     VECTOR(Output) outputs;
-    OutputFile *schema; // written only for a library
+    OutputFile *schema;
+    bool wants_schema; // until it is written, or the module is known to fail
     CacheKey entry_key;
     CacheKey data_key;      // the entry key, if there is no data
     const Summary *summary; // NULL until it is known
@@ -70,10 +71,6 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
 void unit_plan(Build *build, Unit *unit);
 // unit.c: the Collector of those jobs, with the build as its context.
 void unit_collect(void *context, Delivery delivery);
-// unit.c: whether it is known to be valid and to have no program.
-bool unit_is_library(const Unit *unit);
-// unit.c: whether a module with a summary is valid, but nothing that any target can take.
-bool unit_is_refused(const Unit *unit);
 
 // complaint.c: reports the check of an output, unless it passed.
 void complaint_report(const Build *build, const Unit *unit, const Output *output);

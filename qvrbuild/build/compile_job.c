@@ -1,10 +1,10 @@
 #include "qvrbuild/build/compile_job.h"
 
 #include "ir/serial.h"
-#include "qiec/schema.h"
 #include "qiec/serial.h"
 #include "qvrbuild/build/check_data.h"
 #include "qvrbuild/data.h"
+#include "qvrbuild/describe.h"
 #include "qvrbuild/project/choices.h"
 
 typedef struct {
@@ -65,6 +65,7 @@ Bytes compile_job_encode(Arena *arena, const CompileJob *job) {
     }
     record_add_targets(&out, &job->targets);
     record_add_targets(&out, &job->sampled);
+    record_add_number(&out, job->wants_schema);
     record_add_bytes(&out, job->source);
     record_add_number(&out, job->language);
     record_add_lexicons(&out, &job->lexicons);
@@ -85,6 +86,7 @@ bool compile_job_decode(Arena *arena, Bytes encoded, CompileJob *job) {
     }
     job->targets = record_take_targets(arena, &reader);
     job->sampled = record_take_targets(arena, &reader);
+    job->wants_schema = record_take_number(&reader);
     job->source = record_take_bytes(&reader);
     job->language = (Release)record_take_number(&reader);
     job->lexicons = record_take_lexicons(arena, &reader);
@@ -128,15 +130,6 @@ static bool reach_module(Work *work) {
     return true;
 }
 
-static Bytes schema_text(Arena *arena, const QiecModule *module) {
-    Buffer out = {.arena = arena};
-    json_t *schema = qiec_schema(arena, module);
-    json_dump_callback(schema, buffer_take_piece, &out, JSON_INDENT(2));
-    json_decref(schema);
-    buffer_add(&out, "\n");
-    return buffer_bytes(&out);
-}
-
 // The record of a model is its digest and its encoding.
 static const IrModel *reach_model(Work *work) {
     Arena *arena = work->arena;
@@ -145,6 +138,7 @@ static const IrModel *reach_model(Work *work) {
     summary->model_digest = record_take_key(&reader);
     const IrModel *model = reader.failed ? NULL : ir_decode(arena, reader.rest);
     if (model != NULL) {
+        summary->reached = STAGE_IR;
         return model;
     }
     if (reach_module(work) &&
@@ -156,9 +150,8 @@ static const IrModel *reach_model(Work *work) {
         record_add_key(&record, summary->model_digest);
         buffer_add_bytes(&record, encoded.data, encoded.size);
         deliver(work, key_of_model(work->entry_key), buffer_bytes(&record));
-    } else if (pipeline_is_library(&work->compilation)) {
-        summary->schema = schema_text(arena, work->compilation.module);
     }
+    summary->is_library = pipeline_is_library(&work->compilation);
     summary->reached = work->compilation.reached;
     deliver(work, work->entry_key, summary_encode(arena, summary));
     return model;
@@ -195,6 +188,7 @@ static void render(Work *work, const IrModel *model, const Target *target) {
     outcome.refused = rendering.model == NULL;
     if (!outcome.refused) {
         outcome.digest = cache_key(rendering.text);
+        outcome.name_map = describe_names(work->arena, target, rendering);
         deliver(work, outcome.digest, rendering.text);
         if (targets_include(&work->job.sampled, target) && reach_entry(work)) {
             describe_sample(work, model, target, rendering.model);
@@ -205,6 +199,19 @@ static void render(Work *work, const IrModel *model, const Target *target) {
                        ? key_of_placed_output(work->entry_key, target)
                        : key_of_output(work->summary.model_digest, target);
     deliver(work, key, outcome_encode(work->arena, &outcome));
+}
+
+static void describe(Work *work) {
+    Arena *arena = work->arena;
+    Compilation *compilation = &work->compilation;
+    Diagnostics summarised = {.arena = arena};
+    // A model from the cache comes without the stages before it.
+    if (work->summary.reached == STAGE_IR &&
+        !pipeline_run(arena, compilation, STAGE_IR, &summarised)) {
+        return;
+    }
+    deliver(work, key_of_bare_schema(work->entry_key),
+            describe_module(arena, describe_subject(arena, compilation, &summarised), compilation));
 }
 
 static void judge_data(Work *work) {
@@ -232,6 +239,9 @@ Bytes compile_job_run(Arena *arena, Bytes encoded) {
     const IrModel *model = reach_model(&work);
     for (size_t i = 0; model != NULL && i < job->targets.count; i++) {
         render(&work, model, job->targets.items[i]);
+    }
+    if (job->wants_schema && summary_has_schema(&work.summary)) {
+        describe(&work);
     }
     if (job->judges_data && reach_entry(&work)) {
         judge_data(&work);

@@ -11,8 +11,9 @@ typedef struct {
     Texts save;
     // The cache's records of the module, or empty. The worker starts from the later one.
     Bytes module_record, model_record;
-    Targets targets; // those that have no outcome yet
-    Targets sampled; // those of them whose checkers need data
+    Targets targets;   // those that have no outcome yet
+    Targets sampled;   // those of them whose checkers need data
+    bool wants_schema; // the bare one
     bool has_data;
     bool judges_data; // since it has no verdict yet
     Bytes data;

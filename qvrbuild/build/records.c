@@ -36,6 +36,18 @@ CacheKey key_of_placed_output(CacheKey entry, const Target *target) {
     return chain_text(chain_text(entry, "output"), target->name);
 }
 
+CacheKey key_of_bare_schema(CacheKey entry) {
+    return chain_text(entry, "bare schema");
+}
+
+CacheKey key_of_schema(CacheKey entry, Targets targets) {
+    CacheKey key = chain_text(entry, "schema");
+    VECTOR_EACH (target, &targets) {
+        key = chain_text(key, (*target)->name);
+    }
+    return key;
+}
+
 CacheKey key_of_data(CacheKey entry, Bytes data) {
     return cache_key_chain(chain_text(entry, "data"), data);
 }
@@ -86,13 +98,27 @@ static bool is_complete(const RecordReader *reader) {
     return !reader->failed && reader->rest.size == 0;
 }
 
+bool summary_is_refusal(const Summary *summary) {
+    bool refused =
+        summary->reached >= STAGE_QIEC && summary->reached < STAGE_IR && !summary->is_library;
+    // `on-refusal` must not hide those.
+    VECTOR_EACH (diagnostic, &summary->lowering.list) {
+        refused &= !pipeline_blames_settings(diagnostic);
+    }
+    return refused;
+}
+
+bool summary_has_schema(const Summary *summary) {
+    return summary->reached == STAGE_IR || summary->is_library || summary_is_refusal(summary);
+}
+
 Bytes summary_encode(Arena *arena, const Summary *summary) {
     Buffer record = {.arena = arena};
     record_add_number(&record, summary->reached);
     record_add_key(&record, summary->model_digest);
     record_add_diagnostics(&record, &summary->diagnostics);
     record_add_diagnostics(&record, &summary->lowering);
-    record_add_bytes(&record, summary->schema);
+    record_add_number(&record, summary->is_library);
     return buffer_bytes(&record);
 }
 
@@ -103,7 +129,7 @@ bool summary_decode(Arena *arena, Bytes record, Summary *summary) {
     summary->model_digest = record_take_key(&reader);
     summary->diagnostics = record_take_diagnostics(arena, &reader);
     summary->lowering = record_take_diagnostics(arena, &reader);
-    summary->schema = record_take_bytes(&reader);
+    summary->is_library = record_take_number(&reader);
     return is_complete(&reader) && reached <= STAGE_IR;
 }
 
@@ -111,6 +137,7 @@ Bytes outcome_encode(Arena *arena, const Outcome *outcome) {
     Buffer record = {.arena = arena};
     record_add_number(&record, outcome->refused);
     record_add_key(&record, outcome->digest);
+    record_add_bytes(&record, outcome->name_map);
     record_add_diagnostics(&record, &outcome->diagnostics);
     return buffer_bytes(&record);
 }
@@ -119,6 +146,7 @@ bool outcome_decode(Arena *arena, Bytes record, Outcome *outcome) {
     RecordReader reader = {.rest = record};
     outcome->refused = record_take_number(&reader);
     outcome->digest = record_take_key(&reader);
+    outcome->name_map = record_take_bytes(&reader);
     outcome->diagnostics = record_take_diagnostics(arena, &reader);
     return is_complete(&reader);
 }

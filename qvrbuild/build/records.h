@@ -1,9 +1,12 @@
 // What a build keeps in the cache, and under which keys. No key holds a path or a time.
 //
 //     this build, release, source, files  -> module key:  QIEC and its diagnostics
-//     module key, entry, saved lets       -> entry key:   a Summary, and beside it the IR
+//     module key, entry, saved lets       -> entry key:   a Summary; beside it the IR, and the
+//     schema
+//                                                         without its name maps
 //     this build, IR sans places, target  -> output key:  an Outcome
 //     entry key, target                   -> placed key:  an Outcome that has diagnostics
+//     entry key, listed targets           -> schema key:  the digest of the whole schema
 //     an output's text                    -> its digest:  that text
 //     entry key, data                     -> data key:    a DataVerdict
 //     data key or entry key, target       -> sample key:  a Sample
@@ -23,6 +26,8 @@ CacheKey key_of_entry(CacheKey module, const char *entry, Texts save);
 CacheKey key_of_model(CacheKey entry);
 CacheKey key_of_output(CacheKey model_digest, const Target *target);
 CacheKey key_of_placed_output(CacheKey entry, const Target *target);
+CacheKey key_of_bare_schema(CacheKey entry);
+CacheKey key_of_schema(CacheKey entry, Targets targets);
 CacheKey key_of_data(CacheKey entry, Bytes data);
 CacheKey key_of_sample(CacheKey data, const Target *target);
 CacheKey key_of_checker(const Checker *checker, const char *version);
@@ -34,13 +39,19 @@ typedef struct {
     CacheKey model_digest;   // at STAGE_IR
     Diagnostics diagnostics; // up to STAGE_QIEC
     Diagnostics lowering;    // after it
-    Bytes schema;            // of a library, which has no other output; else empty
+    bool is_library;
 } Summary;
+
+// Whether the module is valid, but nothing that any target can take.
+bool summary_is_refusal(const Summary *summary);
+// A module has a schema unless it fails.
+bool summary_has_schema(const Summary *summary);
 
 // What a target made of a model.
 typedef struct {
     bool refused;
     CacheKey digest;
+    Bytes name_map; // for the schema
     Diagnostics diagnostics;
 } Outcome;
 

@@ -11,7 +11,7 @@ static void gather(Diagnostics *all, const Diagnostics *some, bool as_warnings) 
 
 static void report_source(const Build *build, const Unit *unit) {
     bool refusal_warns = unit->module->settings->refusal_warns;
-    bool refused = unit_is_refused(unit);
+    bool refused = summary_is_refusal(unit->summary);
     Diagnostics all = {.arena = build->arena};
     gather(&all, &unit->summary->diagnostics, false);
     // A module without targets is only checked, and nothing can refuse it.
@@ -19,7 +19,7 @@ static void report_source(const Build *build, const Unit *unit) {
         gather(&all, &unit->summary->lowering, refused && refusal_warns);
     }
     gather(&all, &unit->rendering, refusal_warns);
-    if (unit_is_library(unit) && unit->module->settings->data != NULL) {
+    if (unit->summary->is_library && unit->module->settings->data != NULL) {
         diagnose_error(&all, (Span){0}, "no-entry",
                        "wanted a `program` to compile, but this file declares none");
     }
@@ -56,9 +56,7 @@ void build_report_units(Build *build) {
                 complaint_report(build, unit, output);
             }
         }
-        if (unit_is_library(unit)) {
-            report_clash(build, unit, unit->schema);
-        }
+        report_clash(build, unit, unit->schema);
     }
 }
 
@@ -69,7 +67,7 @@ typedef struct {
 } Totals;
 
 static void count_unit(Arena *arena, const Unit *unit, Totals *totals) {
-    bool pending = false;
+    bool pending = unit->wants_schema;
     VECTOR_EACH (output, &unit->outputs) {
         pending |= output->state == OUTPUT_PENDING;
         if (output->state == OUTPUT_REFUSED) {

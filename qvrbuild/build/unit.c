@@ -1,7 +1,9 @@
 // Settles one module: follows its keys through the cache, and brings each output into line.
 #include "qvrbuild/build/build.h"
 
+#include "migrate/schema/schema.h"
 #include "qvrbuild/build/compile_job.h"
+#include "qvrbuild/project/choices.h"
 
 // Bounds on how long other builds wait for the cache, and on what waits in memory.
 enum { UNITS_PER_FLUSH = 1000, BYTES_PER_FLUSH = 8 * 1024 * 1024 };
@@ -119,11 +121,52 @@ static Targets pending_targets(Arena *arena, const Unit *unit) {
     return targets;
 }
 
-static void write_schema(Build *build, Arena *scratch, const Unit *unit) {
-    Bytes text = unit->summary->schema;
-    if (unit->schema->rival == NULL &&
-        !outputs_holds(&build->folder, scratch, unit->schema, cache_key(text))) {
+// Every listed target has its map, whichever were asked for. Gives those that have no outcome yet.
+static Targets recall_name_maps(Build *build, Arena *scratch, const Unit *unit, NameMaps *maps) {
+    Targets missing = {0};
+    VECTOR_EACH (target, &unit->module->settings->targets) {
+        Outcome outcome = {0};
+        if (unit->summary == NULL || (unit->summary->reached == STAGE_IR &&
+                                      !recall_outcome(build, unit, *target, &outcome))) {
+            VECTOR_PUSH(scratch, &missing, *target);
+        }
+        VECTOR_PUSH(scratch, maps, (NameMap){(*target)->name, outcome.name_map});
+    }
+    return missing;
+}
+
+// While the file is as it was, only its digest is read from the cache.
+static bool have_schema(Build *build, Arena *scratch, const Unit *unit) {
+    CacheKey key = key_of_schema(unit->entry_key, unit->module->settings->targets);
+    RecordReader reader = {0};
+    bool is_known = cache_get(build->cache, scratch, key, &reader.rest);
+    if (is_known &&
+        outputs_holds(&build->folder, scratch, unit->schema, record_take_key(&reader))) {
+        return true;
+    }
+    Bytes text;
+    NameMaps maps = {0};
+    if (!cache_get(build->cache, scratch, key_of_bare_schema(unit->entry_key), &text) ||
+        recall_name_maps(build, scratch, unit, &maps).count > 0) {
+        return false;
+    }
+    text = schema_with_names(scratch, text, maps);
+    CacheKey digest = cache_key(text);
+    if (!is_known) {
+        Buffer record = {.arena = scratch};
+        record_add_key(&record, digest);
+        cache_put(build->cache, key, buffer_bytes(&record));
+    }
+    if (is_known || !outputs_holds(&build->folder, scratch, unit->schema, digest)) {
         outputs_write(&build->folder, scratch, unit->schema, text);
+    }
+    return true;
+}
+
+static void drop_schema(Build *build, Unit *unit) {
+    if (unit->wants_schema) {
+        unit->wants_schema = false;
+        outputs_remove(&build->folder, unit->schema);
     }
 }
 
@@ -132,36 +175,26 @@ static bool settle(Build *build, Arena *scratch, Unit *unit) {
     if (!recall_summary(build, unit)) {
         return false;
     }
-    if (unit_is_library(unit)) {
+    if (unit->summary->is_library) {
         drop_pending_outputs(build, unit, OUTPUT_NONE);
-        write_schema(build, scratch, unit);
     } else if (unit->summary->reached < STAGE_IR) {
-        drop_pending_outputs(build, unit, unit_is_refused(unit) ? OUTPUT_REFUSED : OUTPUT_FAILED);
+        drop_pending_outputs(build, unit,
+                             summary_is_refusal(unit->summary) ? OUTPUT_REFUSED : OUTPUT_FAILED);
     }
     VECTOR_EACH (output, &unit->outputs) {
         if (output->state == OUTPUT_PENDING) {
             settle_output(build, scratch, unit, output);
         }
     }
+    if (!summary_has_schema(unit->summary)) {
+        drop_schema(build, unit);
+    }
+    unit->wants_schema = unit->wants_schema && !have_schema(build, scratch, unit);
     if (unit->wants_data_verdict) {
         settle_data(build, unit);
     }
-    return !unit->wants_data_verdict && pending_targets(scratch, unit).count == 0;
-}
-
-bool unit_is_library(const Unit *unit) {
-    return unit->summary != NULL && unit->summary->schema.size > 0;
-}
-
-bool unit_is_refused(const Unit *unit) {
-    const Summary *summary = unit->summary;
-    bool refused =
-        summary->reached >= STAGE_QIEC && summary->reached < STAGE_IR && !unit_is_library(unit);
-    // These are mistakes in the module's settings, which `on-refusal` must not hide.
-    VECTOR_EACH (diagnostic, &summary->lowering.list) {
-        refused &= !text_among(diagnostic->code, "no-entry unknown-entry unknown-save");
-    }
-    return refused;
+    return !unit->wants_data_verdict && !unit->wants_schema &&
+           pending_targets(scratch, unit).count == 0;
 }
 
 // Diagnostics show the bytes that were compiled, whatever has been saved since.
@@ -189,6 +222,17 @@ static void pace_cache(Build *build) {
     }
 }
 
+static void add_schema_work(Build *build, Arena *scratch, const Unit *unit, CompileJob *job) {
+    job->wants_schema =
+        !cache_get(build->cache, scratch, key_of_bare_schema(unit->entry_key), &(Bytes){0});
+    Targets missing = recall_name_maps(build, scratch, unit, &(NameMaps){0});
+    VECTOR_EACH (target, &missing) {
+        if (!targets_include(&job->targets, *target)) {
+            VECTOR_PUSH(scratch, &job->targets, *target);
+        }
+    }
+}
+
 static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, LexiconFiles lexicons,
                       Bytes data) {
     const ModuleSettings *settings = unit->module->settings;
@@ -205,12 +249,16 @@ static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Le
             VECTOR_PUSH(scratch, &job.sampled, *target);
         }
     }
+    if (unit->wants_schema) {
+        add_schema_work(build, scratch, unit, &job);
+    }
     bool needs_entry = job.judges_data || job.sampled.count > 0;
     job.data = needs_entry ? data : (Bytes){0};
     if (unit->summary != NULL) {
         cache_get(build->cache, scratch, key_of_model(unit->entry_key), &job.model_record);
     }
-    if (job.model_record.size == 0 || needs_entry) {
+    // A schema needs the declarations that QIEC does not keep.
+    if (!job.wants_schema && (job.model_record.size == 0 || needs_entry)) {
         cache_get(build->cache, scratch, key_of_module(source, unit->module->language, lexicons),
                   &job.module_record);
     }
@@ -246,6 +294,10 @@ void unit_plan(Build *build, Unit *unit) {
             drop_output(build, output, OUTPUT_FAILED);
         }
     }
+    unit->wants_schema = true;
+    if (unit->schema->rival != NULL) {
+        drop_schema(build, unit);
+    }
     Arena scratch = {0};
     Source source;
     if (source_read(&scratch, build->report, module->path,
@@ -253,6 +305,7 @@ void unit_plan(Build *build, Unit *unit) {
         plan_source(build, &scratch, unit, source.text);
     } else {
         drop_pending_outputs(build, unit, OUTPUT_FAILED);
+        drop_schema(build, unit);
     }
     arena_free(&scratch);
     pace_cache(build);
@@ -264,7 +317,7 @@ void unit_collect(void *context, Delivery delivery) {
     Arena scratch = {0};
     CompileJob job = {0};
     compile_job_decode(&scratch, delivery.job, &job);
-    unit->compiled = unit->summary == NULL || job.targets.count > 0;
+    unit->compiled = unit->summary == NULL || job.targets.count > 0 || job.wants_schema;
     for (RecordReader records = {.rest = delivery.result}; record_has_more(&records);) {
         CacheKey key = record_take_key(&records);
         Bytes record = record_take_bytes(&records);
@@ -277,6 +330,7 @@ void unit_collect(void *context, Delivery delivery) {
                                     delivery.failure != NULL ? delivery.failure
                                                              : "the worker is from another build");
         drop_pending_outputs(build, unit, OUTPUT_FAILED);
+        drop_schema(build, unit);
     }
     keep_texts(build, unit, job.source, job.data);
     arena_free(&scratch);

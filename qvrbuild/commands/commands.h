@@ -11,6 +11,7 @@ extern const Command GRAPH_COMMAND;
 extern const Command INIT_COMMAND;
 extern const Command MIGRATE_COMMAND;
 extern const Command RUN_COMMAND;
+extern const Command SCHEMA_COMMAND;
 extern const Command TARGETS_COMMAND;
 extern const Command TRANSPILE_COMMAND;
 extern const Command VERIFY_COMMAND;

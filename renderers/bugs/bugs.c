@@ -130,6 +130,10 @@ static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) 
     graph_render(out, model, &DIALECT);
 }
 
+static const char **respell(Arena *arena, const IrModel *model) {
+    return graph_variable_names(arena, model, &DIALECT);
+}
+
 // The `jags` program cannot read a list.
 static const char *data(Arena *arena, const ProbeJob *job) {
     return graph_data(arena, &DIALECT, GRAPH_R_DUMP, job);
@@ -161,6 +165,7 @@ const Target BUGS_TARGET = {
                 .has_site = has_site,
                 .is_reserved = is_reserved},
     .render = render,
+    .respell = respell,
     .checker = &(const Checker){GRAPH_CHECKER, .describe_data = data},
     .probe = &(const Probe){GRAPH_PROBE, .describe = describe, .offset = offset,
                             .evidence = "run through JAGS"},

@@ -109,7 +109,7 @@ def test_a_missing_checker_is_skipped_unless_required(project, state):
     result = project.build(status=2)
     assert (codes(result), places(result)) == (["tool-missing"], [("project.yaml", 4, 9)])
     assert checks(result) == (2, 0, 2)
-    assert len(project.outputs()) == 4
+    assert len(project.outputs()) == 6
 
 
 def test_checks_can_be_turned_off(project):

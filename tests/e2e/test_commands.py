@@ -162,7 +162,7 @@ def test_init_makes_a_project_that_builds(empty):
     shutil.rmtree(empty.root)
     empty.root.mkdir()
     empty.run("init")
-    assert empty.build("--deny-warnings").json["written"] == len(TARGETS)
+    assert empty.build("--deny-warnings").json["written"] == len(TARGETS) + 1
     before = empty.stamps()
     assert codes(empty.json("init", status=2)) == ["file-exists"]
     assert empty.stamps() == before

@@ -236,7 +236,7 @@ def test_a_library_builds_its_schema_and_is_no_failure(built):
     assert result.stdout == "" and "has no program" in result.stderr
 
     built.write("models/b.qvr", model(2.5))
-    assert totals(built.build()) == {"cached": 2, "written": 2, "removed": 1}
+    assert totals(built.build()) == {"cached": 2, "written": 3}
 
 
 @pytest.mark.parametrize("setting", ["data: a.json", "save: [x]"])

@@ -108,7 +108,7 @@ def test_builds_at_once_share_a_cache(tmp_path, binary):
     for build in builds:
         errors = build.communicate()[1]
         assert build.returncode == 0, errors
-    assert len(projects[0].outputs()) == 40
+    assert len(projects[0].outputs()) == 60
     assert projects[0].files() == projects[1].files() == projects[2].files()
 
 
@@ -118,9 +118,9 @@ def test_a_build_waits_for_the_lock(built, binary):
         fcntl.lockf(lock, fcntl.LOCK_EX)
         build = start(built, binary)
         assert "waiting for another build" in build.stderr.readline()
-        assert len(built.outputs()) == 4
+        assert len(built.outputs()) == 6
     build.communicate()
-    assert (build.returncode, len(built.outputs())) == (0, 6)
+    assert (build.returncode, len(built.outputs())) == (0, 9)
 
 
 def test_a_crashed_batch_is_retried_module_by_module(project, binary):
@@ -131,8 +131,8 @@ def test_a_crashed_batch_is_retried_module_by_module(project, binary):
     (diagnostic,) = json.loads(build.communicate()[0])["diagnostics"]
     assert (build.returncode, diagnostic["code"]) == (1, "worker-failed")
     assert diagnostic["file"] == "models/ab.qvr"
-    assert len(project.outputs()) == 4
-    assert totals(project.build()) == {"compiled": 1, "cached": 2, "written": 2}
+    assert len(project.outputs()) == 6
+    assert totals(project.build()) == {"compiled": 1, "cached": 2, "written": 3}
 
 
 def test_workers_run_side_by_side(empty, binary):
@@ -224,7 +224,7 @@ def test_unusable_folders_are_the_environment(project):
 def test_an_unlisted_file_is_never_touched(project):
     mine = [project.write(f"qvr-out/stan/models/{name}.stan", "// mine") for name in ["a", "old"]]
     result = project.build(status=1)
-    assert (codes(result), result.json["written"]) == (["output-in-the-way"], 3)
+    assert (codes(result), result.json["written"]) == (["output-in-the-way"], 5)
     (project.root / "models/a.qvr").unlink()
     project.build()
     assert [path.read_text() for path in mine] == ["// mine"] * 2

@@ -236,12 +236,12 @@ def test_a_file_is_an_input_of_the_build(empty):
     empty.write("models/g.qvr", FILED + model())
     assert codes(empty.build(status=1)) == ["lexicon-file"]
     empty.write("models/my words/é.tsv", ROWS)
-    assert totals(empty.build()) == {"compiled": 1, "written": 2}
+    assert totals(empty.build()) == {"compiled": 1, "written": 3}
     assert totals(empty.build()) == {"cached": 1}
     empty.write("models/my words/é.tsv", ROWS + "tea\tV\tw\n")
     assert codes(empty.build(status=1)) == ["unknown-atom"]
     empty.write("models/my words/é.tsv", ROWS)
-    assert totals(empty.build()) == {"cached": 1, "written": 2}
+    assert totals(empty.build()) == {"cached": 1, "written": 3}
 
 
 # Parsers. A category is an atom's name, or a tuple of a constructor and its parts.

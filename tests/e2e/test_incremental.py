@@ -7,14 +7,14 @@ import time
 import pytest
 from sandbox import BROKEN, DISCRETE, PROJECT, TWO_PROGRAMS, WARNED, Sandbox, codes, model, totals
 
-A = ["numpyro/models/a.py", "stan/models/a.stan"]
-B = ["numpyro/models/b.py", "stan/models/b.stan"]
+A = ["numpyro/models/a.py", "schema/models/a.json", "stan/models/a.stan"]
+B = ["numpyro/models/b.py", "schema/models/b.json", "stan/models/b.stan"]
 
 
 def test_a_first_build_writes_what_transpile_prints(project):
-    assert totals(project.build()) == {"compiled": 2, "written": 4}
+    assert totals(project.build()) == {"compiled": 2, "written": 6}
     assert project.outputs() == sorted(A + B)
-    for target, name in zip(["numpyro", "stan"], A, strict=True):
+    for target, name in zip(["numpyro", "stan"], A[::2], strict=True):
         printed = project.run("transpile", "--to", target, "models/a.qvr").stdout
         assert (project.out / name).read_text() == printed
     assert not list(project.scratch.iterdir())
@@ -49,7 +49,7 @@ def test_an_edit_with_an_old_date_rebuilds_that_module_alone(built):
     os.utime(built.write("models/a.qvr", model(3.5)), ns=(before.st_atime_ns, before.st_mtime_ns))
     names = built.build().json["names"]
     assert (names["compiled"], names["written"]) == (["models/a"], A)
-    assert b"3.5" in built.files()[A[1]]
+    assert b"3.5" in built.files()[A[2]]
 
 
 def test_an_undone_edit_or_a_moved_file_compiles_nothing(built):
@@ -57,7 +57,7 @@ def test_an_undone_edit_or_a_moved_file_compiles_nothing(built):
     built.build()
     built.write("models/a.qvr", model(1.5))
     (built.root / "models/b.qvr").rename(built.root / "models/c.qvr")
-    assert totals(built.build()) == {"cached": 2, "written": 4, "removed": 2}
+    assert totals(built.build()) == {"cached": 2, "written": 6, "removed": 3}
 
 
 def test_a_deleted_module_loses_its_outputs_and_their_folder(built):
@@ -65,21 +65,21 @@ def test_a_deleted_module_loses_its_outputs_and_their_folder(built):
     built.build()
     source.unlink()
     shutil.rmtree(built.store.parent)
-    assert built.build().json["removed"] == 2
+    assert built.build().json["removed"] == 3
     assert built.outputs() == sorted(A + B)
     assert not (built.out / "stan/models/deep").exists()
 
 
 def test_a_dropped_target_loses_its_outputs(built):
     built.write("project.yaml", PROJECT.replace("stan, ", ""))
-    assert totals(built.build()) == {"cached": 2, "removed": 2}
-    assert built.outputs() == [A[0], B[0]]
+    assert totals(built.build()) == {"cached": 2, "written": 2, "removed": 2}
+    assert built.outputs() == sorted(A[:2] + B[:2])
 
 
 def test_a_failed_module_loses_its_outputs_and_others_still_build(built):
     built.write("models/a.qvr", BROKEN)
     built.write("models/b.qvr", model(4.5))
-    assert totals(built.build(status=1)) == {"compiled": 2, "written": 2, "removed": 2}
+    assert totals(built.build(status=1)) == {"compiled": 2, "written": 3, "removed": 3}
     assert built.outputs() == B
     assert totals(built.build(status=1)) == {"cached": 2}
 
@@ -106,8 +106,9 @@ def test_a_cached_build_equals_a_clean_one_warnings_included(project, tmp_path):
     for name, text in sources.items():
         project.write(f"models/{name}.qvr", text)
     # One target at a time, so that the second is rendered from the cached IR.
-    project.build("--target", "numpyro", status=1)
-    project.build("--target", "stan", status=1)
+    for targets in ["numpyro", "stan, numpyro"]:
+        project.write("project.yaml", PROJECT.replace("stan, numpyro", targets))
+        project.build(status=1)
     # The IR stays the same, but every diagnostic moves.
     for name, text in sources.items():
         project.write(f"models/{name}.qvr", "# Moved down.\n" + text)
@@ -130,9 +131,12 @@ def test_every_example_is_the_same_from_each_cached_stage(empty, root):
     wanted = empty.files()
     for first, second in [("stan", "numpyro"), ("numpyro", "stan")]:
         shutil.rmtree(empty.store.parent)
-        empty.build("--no-check", "--target", first)
-        assert empty.build("--no-check", "--target", second).json["written"] == 0
-    # Naming the entry leaves only the cached QIEC to start from.
+        empty.write("project.yaml", PROJECT.replace("stan, numpyro", first))
+        empty.build("--no-check")
+        empty.write("project.yaml", PROJECT)
+        empty.build("--no-check", "--target", second)
+        assert empty.files() == wanted
+    # Naming the entry changes its keys, and no output.
     entries = []
     for path in (empty.root / "models").glob("*.qvr"):
         entry = path.read_text().rsplit("export ", 1)[1].strip()
@@ -156,7 +160,7 @@ def test_a_cache_serves_a_copy_at_another_path(built, tmp_path):
     copy = Sandbox(tmp_path / "other place")
     shutil.copytree(built.root / "models", copy.root / "models")
     copy.env["QVRBUILD_CACHE_DIR"] = built.store.parent
-    assert totals(copy.build()) == {"cached": 2, "written": 4}
+    assert totals(copy.build()) == {"cached": 2, "written": 6}
     assert copy.starts("stanc") == ["--version"]
     assert not copy.store.parent.exists()
 
@@ -170,7 +174,7 @@ def test_one_module_can_be_picked(project, operand):
 def test_a_folder_picks_its_modules_from_anywhere(project):
     project.write("models/deep/c.qvr", model())
     project.run("all", ".", "--target", "stan", cwd="models/deep")
-    assert project.outputs() == ["stan/models/deep/c.stan"]
+    assert project.outputs() == ["schema/models/deep/c.json", "stan/models/deep/c.stan"]
 
 
 def test_an_unknown_module_is_wrong_usage(project):
@@ -198,7 +202,7 @@ def test_shards_divide_the_modules(empty):
 
 def test_check_writes_nothing_and_fails_if_an_output_would_change(project):
     before = project.stamps()
-    assert codes(project.build("--check", status=1)) == ["output-stale"] * 4
+    assert codes(project.build("--check", status=1)) == ["output-stale"] * 6
     assert project.stamps() == before
 
     project.build()
@@ -220,8 +224,8 @@ def test_a_refusal_costs_only_that_output(built, policy, status):
         result = built.build(status=status)
         (refusal,) = result.json["diagnostics"]
         assert (refusal["line"], refusal["severity"][:4]) == (5, policy[:4])
-        assert result.json["names"]["refused"] == [A[1]]
-        assert built.outputs() == sorted([A[0], *B])
+        assert result.json["names"]["refused"] == [A[2]]
+        assert built.outputs() == sorted(A[:2] + B)
     built.build("--deny-warnings", status=1)
 
 

@@ -22,7 +22,8 @@ def build(folder, models, *options):
     outputs = {}
     for path in folder.glob("qvr-out/*/*/*"):
         target, group = path.parts[-3:-1]
-        outputs[target, f"{group}/{path.stem.removesuffix('_model')}"] = path.read_bytes()
+        if target != "schema":
+            outputs[target, f"{group}/{path.stem.removesuffix('_model')}"] = path.read_bytes()
     return outputs
 
 

@@ -48,7 +48,7 @@ def test_a_fault_is_located_and_nothing_is_built(empty, fault):
 def test_one_run_shows_every_fault_and_keeps_the_outputs(built):
     built.write("project.yaml", "checks: maybe\nmodule: []\n")
     assert codes(built.build(status=2)) == ["project-bad-value", "project-unknown-key"]
-    assert len(built.outputs()) == 4
+    assert len(built.outputs()) == 6
 
 
 def test_every_key_and_override(project):
@@ -83,6 +83,10 @@ modules:
         "numpyro/first.py",
         "numpyro/models/a.py",
         "numpyro/models/b.py",
+        "schema/first.json",
+        "schema/models/a.json",
+        "schema/models/b.json",
+        "schema/second.json",
         "stan/models/a.stan",
         "stan/second.stan",
     ]
@@ -92,7 +96,7 @@ modules:
 def test_the_project_is_found_from_below_or_by_option(project, qvrbuild):
     project.write("models/c.qvr", "nonsense")
     assert project.run("all", cwd="models", status=1).stderr.startswith("../models/c.qvr:1:")
-    assert len(project.outputs()) == 4
+    assert len(project.outputs()) == 6
     result = qvrbuild("-C", project.root, "check", cwd=project.scratch, status=1)
     assert result.stderr.startswith("models/c.qvr:1:")
     assert "error[project-missing]" in qvrbuild("all", cwd=project.scratch, status=2).stderr
@@ -108,7 +112,7 @@ def test_a_missing_file_is_located_and_others_still_build(project):
     result = project.build(status=1)
     assert codes(result) == ["no-sources", "file-missing"]
     assert places(result) == [("project.yaml", 5, 5), ("project.yaml", 4, 5)]
-    assert len(project.outputs()) == 4
+    assert len(project.outputs()) == 6
 
 
 @pytest.mark.parametrize("command", ["all", "check"])
@@ -132,7 +136,7 @@ def test_data_must_fit_the_model(project, command, data, file, line):
         result = project.json(command, status=1)
         assert [place[:2] for place in places(result)] == [(file, line)]
         assert "y.json" in str(result.json["diagnostics"])
-    assert command == "check" or (result.json["compiled"], len(project.outputs())) == (0, 4)
+    assert command == "check" or (result.json["compiled"], len(project.outputs())) == (0, 6)
 
 
 def test_two_modules_cannot_share_an_output(project):
@@ -154,13 +158,14 @@ def test_odd_paths_stay_text(built, tmp_path):
     project.write(os.fsdecode(b"line\nend/caf\xe9.qvr"), model(1.5))
     result = project.build()
     assert result.json["checks"] == {"passed": 4, "failed": 0, "skipped": 0}
-    wanted = {built.files()[name] for name in ["stan/models/a.stan", "numpyro/models/a.py"]}
+    wanted = {text for name, text in built.files().items() if "/a." in name}
     assert {project.files()[name] for name in project.outputs()} == wanted
-    stems = [os.path.splitext(os.path.basename(name))[0] for name in project.outputs()]
+    programs = [name for name in project.outputs() if not name.startswith("schema/")]
+    stems = [os.path.splitext(os.path.basename(name))[0] for name in programs]
     assert all(stem.isidentifier() for stem in stems)
     assert project.build("--", f"{odd}/{odd}").json["cached"] == 1
     shutil.rmtree(project.root / odd)
-    assert project.build().json["removed"] == 2
+    assert project.build().json["removed"] == 3
     assert not list(tmp_path.rglob("x"))
 
 

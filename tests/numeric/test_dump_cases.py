@@ -2,7 +2,7 @@
 
 import json
 
-from cases import close_to, each, each_case, errors_in
+from cases import close_to, each_case, errors_in
 from harness import SHARED
 from round_trip import assert_round_trip, dump, outcome
 
@@ -50,46 +50,3 @@ def test_the_dump_of_an_entry_runs_as_its_source(qvrbuild, case, tmp_path, full)
         assert found == outcome("run", case.source, *entry, *arguments)
         if found["ok"] and "log_joint" in run:
             assert float(found["log_joint"]) == close_to(run["log_joint"])
-
-
-def core_of(vertices, edges, constraints):
-    """What a schema says of declarations of QIEC, but for hashes."""
-    own = {name for name, _ in vertices if name != "program"}
-    return (
-        sorted(map(tuple, vertices)),
-        sorted(edges),
-        sorted(
-            tuple(row)
-            for row in constraints
-            if row[0] in own and row[1] not in ("identity", "effects")
-        ),
-    )
-
-
-def library_schemas():
-    for path in sorted(SHARED.glob("cases/schemas/*.json")):
-        fields = json.loads(path.read_text(encoding="utf-8"))
-        kinds = {kind for _, kind in fields["vertices"]}
-        if "computation_decl" in kinds and "program_entry" not in kinds:
-            yield {**fields, "name": path.stem}
-
-
-@each("wanted", list(library_schemas()), lambda fields: fields["name"])
-def test_the_schema_of_a_library_is_upstreams(qvrbuild, wanted, tmp_path):
-    (tmp_path / "library.qvr").write_bytes((SHARED / wanted["source"]).read_bytes())
-    (tmp_path / "project.yaml").write_text("targets: all\nmodules: [library.qvr]\n")
-    qvrbuild("all", cwd=tmp_path, env={"QVRBUILD_CACHE_DIR": None}, status=0)
-    found = json.loads((tmp_path / "qvr-out/schema/library.json").read_text(encoding="utf-8"))
-    assert core_of(
-        [(vertex["id"], vertex["kind"]) for vertex in found["vertices"].values()],
-        [(edge["src"], kind, edge["tgt"]) for edge, kind in found["edges"]],
-        [
-            (name, item["sort"], item["value"])
-            for name, items in found["constraints"].items()
-            for item in items
-        ],
-    ) == core_of(
-        wanted["vertices"],
-        [(source, kind, target) for source, kind, _, target in wanted["edges"]],
-        wanted["constraints"],
-    )

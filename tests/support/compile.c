@@ -7,8 +7,8 @@
 
 const QiecModule *test_try_compile(Arena *arena, const char *source, Diagnostics *diagnostics) {
     SyntaxFile file = syntax_parse(arena, bytes_of(source), diagnostics);
-    const QiecModule *module =
-        elaborate(arena, &file, (LexiconFiles){0}, &(TensorEntries){0}, diagnostics);
+    const QiecModule *module = elaborate(arena, &file, (LexiconFiles){0}, &(TensorEntries){0},
+                                         &(const Outline *){0}, diagnostics);
     bool valid = module != NULL && qiec_check(arena, module, diagnostics);
     diagnostics_sort(diagnostics);
     return valid ? module : NULL;

@@ -9,9 +9,9 @@
 #include "machine/machine.h"
 #include "machine/provider/providers.h"
 #include "machine/random.h"
+#include "migrate/schema/schema.h"
 #include "qiec/check.h"
 #include "qiec/diagram.h"
-#include "qiec/schema.h"
 #include "qiec/serial.h"
 #include "qiec/slice.h"
 #include "renderers/target.h"
@@ -196,7 +196,7 @@ static void use(Arena *arena, const QiecModule *module, Tally *tally) {
     qiec_print(&out, module);
     Diagram diagram = diagram_of(arena, module, true);
     diagram_write_mermaid(&out, &diagram);
-    json_decref(qiec_schema(arena, module));
+    json_decref(schema_of_program(arena, (SchemaSubject){.module = module}));
     assert_non_null(qiec_decode(arena, qiec_encode(arena, module)));
     const QiecComputation *entry = module->default_entry;
     if (entry == NULL) {

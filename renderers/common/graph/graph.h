@@ -50,6 +50,8 @@ typedef struct {
 } GraphInterface;
 
 GraphInterface graph_render(Buffer *out, const IrModel *model, const GraphDialect *dialect);
+// The names that it gives the variables, by id.
+const char **graph_variable_names(Arena *arena, const IrModel *model, const GraphDialect *dialect);
 
 // data.c
 

@@ -56,6 +56,11 @@ static const char **named(Graph *graph, const char **names, size_t count, bool a
     return copy;
 }
 
+const char **graph_variable_names(Arena *arena, const IrModel *model, const GraphDialect *dialect) {
+    return named(&(Graph){.dialect = dialect, .arena = arena}, model->variable_names,
+                 model->variable_count, true);
+}
+
 void graph_name_variables(Graph *graph, IrModel *model) {
     model->variable_names = named(graph, model->variable_names, model->variable_count, true);
     model->index_names = named(graph, model->index_names, model->index_count, false);

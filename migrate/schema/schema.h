@@ -1,0 +1,43 @@
+// The schemas of a module, in the JSON that panproto loads. docs/schema.md describes them.
+#pragma once
+
+#include <jansson.h>
+
+#include "elab/elaborate.h"
+#include "ir/ir.h"
+
+// Of what lies under the key `qvrbuild`. Adding a key does not change it.
+enum { SCHEMA_FORMAT = 1 };
+
+// A module, as far as it was compiled.
+typedef struct {
+    const Outline *outline;   // NULL for a dump of QIEC, which has none
+    const QiecModule *module; // NULL if it has errors
+    const char *fault;        // the first of those
+} SchemaSubject;
+
+// Each gives a new reference. Under `qvrbuild` this one has the exports, and as yet no entries.
+json_t *schema_of_program(Arena *arena, SchemaSubject subject);
+json_t *schema_of_deductions(Arena *arena, SchemaSubject subject);
+
+// Why some declarations are missing from the schemas; or "".
+const char *schema_gap(Arena *arena, SchemaSubject subject);
+// The names in a prepared model that are not the source's, as a new array. `names` are those that
+// the output gives its variables, by id.
+json_t *schema_changed_names(Arena *arena, const IrModel *prepared, const char *const *names);
+
+// With a line for each vertex and edge, so that it reads well in a patch.
+Bytes schema_text(Arena *arena, const json_t *schema);
+
+// Name maps are joined to a schema as text, so that a build can change its targets without
+// compiling anything.
+typedef struct {
+    const char *target;
+    Bytes text; // from schema_name_map; or empty, if the target has no output
+} NameMap;
+
+typedef VECTOR(NameMap) NameMaps;
+
+Bytes schema_name_map(Arena *arena, const json_t *changes);
+// `text` is from schema_text. The maps become the last member of its last key, `qvrbuild`.
+Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps);

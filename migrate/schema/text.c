@@ -1,0 +1,85 @@
+// The outer levels of a schema have a line for each member. Jansson writes what is on a line.
+#include <string.h>
+
+#include "migrate/schema/schema.h"
+
+// Down to a vertex or an edge; and down to an input or a site.
+enum { GRAPH_LEVELS = 1, OWN_LEVELS = 4, NAMES_DEPTH = 2, INDENT = 2 };
+
+// What closes `qvrbuild`, and then the schema.
+static const char ENDING[] = "\n  }\n}\n";
+
+static int add_piece(const char *piece, size_t size, void *out) {
+    buffer_add_bytes(out, piece, size);
+    return 0;
+}
+
+static void add_flat(Buffer *out, const json_t *value) {
+    json_dump_callback(value, add_piece, out, JSON_ENCODE_ANY);
+}
+
+static void start_line(Buffer *out, bool follows_member, size_t depth) {
+    buffer_add(out, follows_member ? ",\n" : "\n");
+    buffer_add_repeated(out, ' ', depth * INDENT);
+}
+
+static void add_key(Buffer *out, const char *key) {
+    json_t *string = json_string(key);
+    add_flat(out, string);
+    json_decref(string);
+    buffer_add(out, ": ");
+}
+
+// Containers have lines of their own down to the depth `deepest`.
+static void add_value(Buffer *out, const json_t *value, size_t depth, size_t deepest) {
+    if (depth > deepest || json_object_size(value) + json_array_size(value) == 0) {
+        add_flat(out, value);
+        return;
+    }
+    buffer_add(out, json_is_object(value) ? "{" : "[");
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        start_line(out, i > 0, depth + 1);
+        add_value(out, json_array_get(value, i), depth + 1, deepest);
+    }
+    json_t *object = (json_t *)value; // Jansson has no iterator over a constant one
+    void *first = json_object_iter(object);
+    for (void *member = first; member != NULL; member = json_object_iter_next(object, member)) {
+        const char *key = json_object_iter_key(member);
+        start_line(out, member != first, depth + 1);
+        add_key(out, key);
+        add_value(out, json_object_iter_value(member), depth + 1,
+                  depth == 0 && text_equal(key, "qvrbuild") ? OWN_LEVELS : deepest);
+    }
+    start_line(out, false, depth);
+    buffer_add(out, json_is_object(value) ? "}" : "]");
+}
+
+Bytes schema_text(Arena *arena, const json_t *schema) {
+    Buffer out = {.arena = arena};
+    add_value(&out, schema, 0, GRAPH_LEVELS);
+    buffer_add(&out, "\n");
+    return buffer_bytes(&out);
+}
+
+Bytes schema_name_map(Arena *arena, const json_t *changes) {
+    Buffer out = {.arena = arena};
+    add_value(&out, changes, NAMES_DEPTH + 1, NAMES_DEPTH + 1);
+    return buffer_bytes(&out);
+}
+
+Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps) {
+    Buffer out = {.arena = arena};
+    buffer_add_bytes(&out, text.data, text.size - strlen(ENDING));
+    start_line(&out, true, NAMES_DEPTH);
+    add_key(&out, "names");
+    buffer_add(&out, "{");
+    VECTOR_EACH (map, &maps) {
+        Bytes value = map->text.size > 0 ? map->text : bytes_of("null");
+        start_line(&out, map != maps.items, NAMES_DEPTH + 1);
+        add_key(&out, map->target);
+        buffer_add_bytes(&out, value.data, value.size);
+    }
+    start_line(&out, false, NAMES_DEPTH);
+    buffer_format(&out, "}%s", ENDING);
+    return buffer_bytes(&out);
+}

@@ -1,0 +1,138 @@
+// `schema`: a file's declarations as a graph, with the contracts of its entries.
+#include "qiec/serial.h"
+#include "qvrbuild/commands/commands.h"
+#include "qvrbuild/describe.h"
+#include "qvrbuild/project/choices.h"
+#include "qvrbuild/project/owner.h"
+#include "qvrbuild/system/file.h"
+
+// Those of the project that lists the file, so that the result is what `all` writes. Without one,
+// it is compiled for every target.
+static ModuleSettings settings_of(const Invocation *invocation, Source source) {
+    Arena *arena = invocation->arena;
+    const char *resolved = path_resolve(arena, source.path);
+    const Owner *owner =
+        resolved != NULL ? owners_find(&(Owners){.invocation = invocation}, source.path, resolved)
+                         : NULL;
+    const ProjectModule *module = owner != NULL ? map_get(&owner->modules, resolved) : NULL;
+    ModuleSettings settings = {0};
+    if (module != NULL) {
+        settings = *module->settings;
+        settings.language = module->language;
+    } else {
+        choose_target(arena, invocation->report, PLACE_COMMAND, "all", &settings.targets);
+    }
+    Release language = chosen_language(invocation);
+    settings.language = language != RELEASE_UNKNOWN ? language : settings.language;
+    const char *entry = invocation_value(invocation, "entry");
+    if (entry != NULL && !text_equal(entry, settings.entry)) {
+        settings.entry = entry;
+        settings.save = (Texts){0};
+    }
+    return settings;
+}
+
+// What a target cannot take has a schema all the same, so only a mistaken setting is reported.
+static void reach_model(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
+    Diagnostics lowering = {.arena = arena};
+    pipeline_run_model(arena, compilation, STAGE_IR, &lowering);
+    VECTOR_EACH (diagnostic, &lowering.list) {
+        if (pipeline_blames_settings(diagnostic)) {
+            diagnostics_add(diagnostics, *diagnostic);
+        }
+    }
+}
+
+static NameMaps name_maps(Arena *arena, const IrModel *model, Targets targets) {
+    NameMaps maps = {0};
+    VECTOR_EACH (target, &targets) {
+        Diagnostics refusals = {.arena = arena};
+        Rendering rendering =
+            model != NULL ? target_render(arena, *target, model, &refusals) : (Rendering){0};
+        VECTOR_PUSH(arena, &maps,
+                    (NameMap){(*target)->name, describe_names(arena, *target, rendering)});
+    }
+    return maps;
+}
+
+static Bytes deductions_text(Arena *arena, SchemaSubject subject) {
+    json_t *schema = schema_of_deductions(arena, subject);
+    Bytes text = schema_text(arena, schema);
+    json_decref(schema);
+    return text;
+}
+
+// panproto ignores keys that it does not know, so it can load a report in JSON as it is.
+static void show(Report *report, Bytes text) {
+    report_print(report, text);
+    json_t *schema =
+        report->format != FORMAT_TEXT ? json_loadb(text.data, text.size, 0, NULL) : NULL;
+    const char *key;
+    json_t *value;
+    json_object_foreach(schema, key, value) {
+        report_set(report, key, json_incref(value));
+    }
+    json_decref(schema);
+}
+
+static void run(Invocation *invocation) {
+    Arena *arena = invocation->arena;
+    bool wants_deductions = invocation_has(invocation, "deductions");
+    Targets chosen = {0};
+    Source source;
+    if (wants_deductions &&
+        (invocation_has(invocation, "entry") || invocation_has(invocation, "to"))) {
+        invocation_misuse(invocation, "--deductions takes neither --entry nor --to");
+        return;
+    }
+    if (!choose_targets(invocation, "to", &chosen) ||
+        !source_read(arena, invocation->report, invocation->operands.items[0], PLACE_COMMAND,
+                     &source)) {
+        return;
+    }
+    if (wants_deductions && qiec_is_json(source.text)) {
+        invocation_misuse(invocation, "wanted QVR source with --deductions, but `%s` is JSON",
+                          source.path);
+        return;
+    }
+    ModuleSettings settings = settings_of(invocation, source);
+    Compilation compilation = {.source = source.text,
+                               .language = settings.language,
+                               .path = source.path,
+                               .entry_name = settings.entry,
+                               .save = settings.save};
+    Diagnostics diagnostics = {.arena = arena};
+    bool is_valid = pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics);
+    SchemaSubject subject = describe_subject(arena, &compilation, &diagnostics);
+    if (is_valid && !wants_deductions) {
+        reach_model(arena, &compilation, &diagnostics);
+    }
+    report_diagnostics(invocation->report, source, &diagnostics);
+    if (is_valid && diagnostics.error_count > 0) {
+        return;
+    }
+    Targets targets = chosen.count > 0 ? chosen : settings.targets;
+    show(invocation->report,
+         wants_deductions ? deductions_text(arena, subject)
+                          : schema_with_names(arena, describe_module(arena, subject, &compilation),
+                                              name_maps(arena, compilation.model, targets)));
+}
+
+const Command SCHEMA_COMMAND = {
+    .name = "schema",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "print a file's schema, with its contracts and fingerprints",
+    .options =
+        (const Option[]){
+            {"deductions", 0, NULL, "print the schema of its deductions instead"},
+            {"entry", 0, "NAME", "list the changed names of this entry, if not the exported one"},
+            {"to", 0, "TARGET", "list them for this target only; may be repeated"},
+            {0},
+        },
+    .examples = "qvrbuild schema model.qvr\n"
+                "qvrbuild schema model.qvr --to stan\n"
+                "qvrbuild schema grammar.qvr --deductions\n",
+    .run = run,
+};
