@@ -2,22 +2,21 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/limits.h"
 #include "migrate/source/scan.h"
 #include "migrate/source/signs.h"
-#include "qvrbuild/system/file.h"
 #include "syntax/parser.h"
 
 // Faults are cached, so they hold no path.
-static const char *read_one(Arena *arena, const char *path, size_t limit, Bytes *text) {
-    struct stat status;
+static const char *read_one(const FileView *view, Arena *arena, const char *path, size_t limit,
+                            Bytes *text) {
+    FileKind kind = view_kind(view, path);
     // Reading a pipe could wait for ever, and would not give the same bytes twice.
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (kind != FILE_ABSENT && kind != FILE_REGULAR) {
         return "it is not a regular file";
     }
-    int error = file_read(arena, path, limit, text);
+    int error = view->read(view->context, arena, path, limit, text);
     if (error == EFBIG) {
         return text_format(arena, "a module's lexicon files may have %d MiB in all",
                            LIMIT_SOURCE_BYTES >> 20);
@@ -27,12 +26,16 @@ static const char *read_one(Arena *arena, const char *path, size_t limit, Bytes 
                            : NULL;
 }
 
-static LexiconFiles read_all(Arena *arena, const char *path, LexiconFiles files) {
+const char *lexicon_path(Arena *arena, const char *path, const LexiconFile *file) {
+    return path_join(arena, path_folder(arena, path), file->path);
+}
+
+LexiconFiles lexicons_read_in(const FileView *view, Arena *arena, const char *path,
+                              LexiconFiles files) {
     size_t room = LIMIT_SOURCE_BYTES;
     VECTOR_EACH (file, &files) {
         Bytes text = {0};
-        file->fault =
-            read_one(arena, path_join(arena, path_folder(arena, path), file->path), room, &text);
+        file->fault = read_one(view, arena, lexicon_path(arena, path, file), room, &text);
         file->text = file->fault == NULL ? text : bytes_of("");
         room -= file->text.size;
     }
@@ -40,7 +43,7 @@ static LexiconFiles read_all(Arena *arena, const char *path, LexiconFiles files)
 }
 
 LexiconFiles lexicons_read(Arena *arena, const char *path, const SyntaxFile *syntax) {
-    return read_all(arena, path, lexicon_files_named(arena, syntax));
+    return lexicons_read_in(&DISK, arena, path, lexicon_files_named(arena, syntax));
 }
 
 // Every release names one by the same three tokens.
@@ -60,12 +63,16 @@ static LexiconFiles named_in_any_release(Arena *arena, Bytes source) {
     return files;
 }
 
-LexiconFiles lexicons_read_for(Arena *arena, const char *path, Bytes source) {
+LexiconFiles lexicons_named_by(Arena *arena, Bytes source) {
     if (!lexicon_files_may_be_named(source)) {
         return (LexiconFiles){0};
     }
     Diagnostics faults = {.arena = arena};
     SyntaxFile syntax = syntax_parse(arena, source, &faults);
-    return faults.error_count == 0 ? lexicons_read(arena, path, &syntax)
-                                   : read_all(arena, path, named_in_any_release(arena, source));
+    return faults.error_count == 0 ? lexicon_files_named(arena, &syntax)
+                                   : named_in_any_release(arena, source);
+}
+
+LexiconFiles lexicons_read_for(Arena *arena, const char *path, Bytes source) {
+    return lexicons_read_in(&DISK, arena, path, lexicons_named_by(arena, source));
 }

@@ -11,7 +11,6 @@
 #include "migrate/source/upgrade.h"
 #include "qiec/check.h"
 #include "qiec/serial.h"
-#include "qvrbuild/system/file.h"
 #include "syntax/encoding.h"
 #include "syntax/parser.h"
 
@@ -185,9 +184,7 @@ void source_note_library(const Report *report, Source source) {
     report_note(report, "note: `%s` has no program, and so no model", source.path);
 }
 
-bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source) {
-    source->path = path;
-    int error = file_read(arena, path, LIMIT_SOURCE_BYTES, &source->text);
+void source_report_unread(Report *report, const char *path, Place named_at, int error) {
     bool is_operand = named_at.source.path == NULL;
     Status status = is_operand ? STATUS_USAGE : STATUS_FINDINGS;
     Place place = is_operand ? PLACE_FILE(path) : named_at;
@@ -200,5 +197,16 @@ bool source_read(Arena *arena, Report *report, const char *path, Place named_at,
         report_error(report, status, place, "file-unreadable", "cannot read `%s`: %s", path,
                      strerror(error));
     }
+}
+
+bool source_read_in(const FileView *view, Arena *arena, Report *report, const char *path,
+                    Place named_at, Source *source) {
+    source->path = path;
+    int error = view->read(view->context, arena, path, LIMIT_SOURCE_BYTES, &source->text);
+    source_report_unread(report, path, named_at, error);
     return error == 0;
+}
+
+bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source) {
+    return source_read_in(&DISK, arena, report, path, named_at, source);
 }

@@ -36,6 +36,9 @@ typedef struct {
     const IrModel *model;
 } Compilation;
 
+// The codes after STAGE_QIEC that are no refusal, but a mistake in the module's settings.
+#define SETTING_FAULTS "no-entry unknown-entry unknown-save"
+
 // Runs the stages after the one reached, up to `goal`. False if one of them failed.
 bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics);
 
@@ -58,3 +61,7 @@ void source_note_library(const Report *report, Source source);
 // Reads a file that the user named at `named_at`. If it cannot, it reports why and gives false:
 // that is wrong usage for a name on the command line, and a finding for one in a file.
 bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source);
+bool source_read_in(const FileView *view, Arena *arena, Report *report, const char *path,
+                    Place named_at, Source *source);
+// What those report for an errno; nothing for 0.
+void source_report_unread(Report *report, const char *path, Place named_at, int error);

@@ -113,7 +113,8 @@ static void set_up_report(Parser *parser) {
         invocation->report->format = FORMAT_UPSTREAM_JSON;
     } else if (text_equal(format, "json")) {
         invocation->report->format = FORMAT_JSON;
-    } else if (format != NULL && !text_equal(format, "text")) {
+    } else if (format != NULL && !text_equal(format, "text") &&
+               !command_has_option(invocation->command, "format")) {
         note_fault(parser,
                    text_format(invocation->arena,
                                "wanted `text` or `json` after --format, found `%s`", format));

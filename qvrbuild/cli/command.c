@@ -14,6 +14,14 @@ const Option COMMON_OPTIONS[] = {
     {0},
 };
 
+bool command_has_option(const Command *command, const char *name) {
+    const Option *option = command != NULL ? command->options : NULL;
+    while (option != NULL && option->name != NULL && !text_equal(option->name, name)) {
+        option++;
+    }
+    return option != NULL && option->name != NULL;
+}
+
 bool invocation_has(const Invocation *invocation, const char *option) {
     return invocation_value(invocation, option) != NULL;
 }

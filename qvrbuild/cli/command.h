@@ -25,8 +25,12 @@ typedef struct {
 } Command;
 
 // What every command takes. main acts on them, but for --language. A command that lists an option
-// named `json` gets FORMAT_UPSTREAM_JSON by it.
+// named `json` gets FORMAT_UPSTREAM_JSON by it, and one that lists `format` judges its other
+// values.
 extern const Option COMMON_OPTIONS[];
+
+// Whether it lists the option itself. `command` may be NULL.
+bool command_has_option(const Command *command, const char *name);
 
 typedef struct {
     const Option *option;

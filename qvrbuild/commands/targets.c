@@ -80,6 +80,7 @@ static json_t *describe_tool(const Invocation *invocation, const Use *use) {
 static void run(Invocation *invocation) {
     Uses uses = {0};
     use_of(invocation->arena, &uses, &NINJA_TOOL);
+    use_of(invocation->arena, &uses, &GIT_TOOL);
     list_targets(invocation, &uses);
     report_line(invocation->report, "%s", "");
     report_line(invocation->report, "Tools:");

@@ -1,77 +1,48 @@
 #include "qvrbuild/project/glob.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/map.h"
 
 typedef struct {
     Arena *arena;
+    const FileView *view;
     const char *root, *skipped;
     Texts parts;
     Map visited; // several `**` could reach one folder with one part in very many ways
     GlobResult result;
 } Walk;
 
-typedef struct {
-    const char *name;
-    unsigned char type; // DT_DIR, DT_REG, DT_LNK, ...
-} FolderEntry;
-
-typedef VECTOR(FolderEntry) FolderEntries;
-
 bool glob_has_wildcards(const char *pattern) {
     return strpbrk(pattern, "*?[") != NULL;
 }
 
-static const char *from_here(const Walk *walk, const char *path) {
-    path = path_join(walk->arena, walk->root, path);
-    return path[0] == '\0' ? "." : path;
-}
-
 static FolderEntries list_folder(Walk *walk, const char *folder) {
     FolderEntries entries = {0};
-    const char *path = from_here(walk, folder);
-    DIR *listing = opendir(path);
-    if (listing == NULL) {
-        if (errno != ENOENT && errno != ENOTDIR) {
-            walk->result.unreadable = path;
-            walk->result.error = errno;
-        }
-        return entries;
+    const char *path = path_join(walk->arena, walk->root, folder);
+    int error = walk->view->list(walk->view->context, walk->arena, path, &entries);
+    if (error != 0 && error != ENOENT && error != ENOTDIR) {
+        walk->result.unreadable = path[0] == '\0' ? "." : path;
+        walk->result.error = error;
     }
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        const char *name = text_copy(walk->arena, entry->d_name, strlen(entry->d_name));
-        unsigned char type = entry->d_type;
-        struct stat status;
-        if (type == DT_UNKNOWN && lstat(path_join(walk->arena, path, name), &status) == 0) {
-            type = IFTODT(status.st_mode);
-        }
-        if (!text_among(name, ". ..")) {
-            VECTOR_PUSH(walk->arena, &entries, (FolderEntry){name, type});
-        }
-    }
-    closedir(listing);
     return entries;
 }
 
 static void visit(Walk *walk, const char *folder, size_t part);
 
-// `path` has matched every part up to this one.
-static void take_match(Walk *walk, const char *path, unsigned char type, size_t part) {
+// `path` has matched every part up to this one. If its kind is not known, it may be a link.
+static void take_match(Walk *walk, const char *path, FileKind kind, size_t part) {
     if (part + 1 < walk->parts.count) {
-        if (type != DT_REG) {
+        if (kind != FILE_REGULAR) {
             visit(walk, path, part + 1);
         }
         return;
     }
-    struct stat status;
     if (text_ends_with(path, ".qvr") &&
-        (type == DT_REG ||
-         (stat(from_here(walk, path), &status) == 0 && S_ISREG(status.st_mode)))) {
+        (kind == FILE_REGULAR ||
+         view_kind(walk->view, path_join(walk->arena, walk->root, path)) == FILE_REGULAR)) {
         VECTOR_PUSH(walk->arena, &walk->result.paths, path);
     }
 }
@@ -85,7 +56,7 @@ static void visit(Walk *walk, const char *folder, size_t part) {
 
     const char *pattern = walk->parts.items[part];
     if (!glob_has_wildcards(pattern)) {
-        take_match(walk, path_join(walk->arena, folder, pattern), DT_UNKNOWN, part);
+        take_match(walk, path_join(walk->arena, folder, pattern), FILE_LINK, part);
         return;
     }
     bool any_depth = text_equal(pattern, "**");
@@ -94,13 +65,13 @@ static void visit(Walk *walk, const char *folder, size_t part) {
     }
     FolderEntries entries = list_folder(walk, folder);
     VECTOR_EACH (entry, &entries) {
-        if ((any_depth && entry->type != DT_DIR) ||
+        if ((any_depth && entry->kind != FILE_FOLDER) ||
             fnmatch(pattern, entry->name, FNM_PERIOD) != 0) {
             continue;
         }
         const char *path = path_join(walk->arena, folder, entry->name);
         if (!any_depth) {
-            take_match(walk, path, entry->type, part);
+            take_match(walk, path, entry->kind, part);
         } else if (!text_equal(path, walk->skipped)) {
             visit(walk, path, part);
         }
@@ -108,8 +79,16 @@ static void visit(Walk *walk, const char *folder, size_t part) {
 }
 
 GlobResult glob_sources(Arena *arena, const char *root, const char *pattern, const char *skipped) {
-    Walk walk = {
-        .arena = arena, .root = root, .skipped = skipped, .parts = path_split(arena, pattern)};
+    return glob_sources_in(&DISK, arena, root, pattern, skipped);
+}
+
+GlobResult glob_sources_in(const FileView *view, Arena *arena, const char *root,
+                           const char *pattern, const char *skipped) {
+    Walk walk = {.arena = arena,
+                 .view = view,
+                 .root = root,
+                 .skipped = skipped,
+                 .parts = path_split(arena, pattern)};
     if (walk.parts.count == 0 || text_equal(walk.parts.items[walk.parts.count - 1], "**")) {
         VECTOR_PUSH(arena, &walk.parts, "*");
     }

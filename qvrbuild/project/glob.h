@@ -4,7 +4,7 @@
 #pragma once
 
 #include "qvrbuild/cli/report.h"
-#include "qvrbuild/system/path.h"
+#include "qvrbuild/system/view.h"
 
 typedef struct {
     Texts paths;            // of the `.qvr` files that match: from the root, sorted and distinct
@@ -15,5 +15,7 @@ typedef struct {
 bool glob_has_wildcards(const char *pattern);
 // `root` is taken as it is written. `**` does not enter `skipped`, a path from the root, or NULL.
 GlobResult glob_sources(Arena *arena, const char *root, const char *pattern, const char *skipped);
+GlobResult glob_sources_in(const FileView *view, Arena *arena, const char *root,
+                           const char *pattern, const char *skipped);
 // Reports a folder that could not be listed, or warns that nothing matched.
 void glob_report(Report *report, Place place, const char *pattern, const GlobResult *result);

@@ -5,6 +5,14 @@
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/yaml.h"
 
+typedef enum { AT_TOP = 1, IN_MODULE = 2, IN_ACCEPTANCE = 4 } Level;
+
+// An item of `accept` may name several rules.
+typedef struct {
+    const char *module, *reason;
+    const YamlNode *rules;
+} AcceptItem;
+
 typedef struct {
     Arena *arena;
     const Invocation *invocation;
@@ -12,6 +20,7 @@ typedef struct {
     const char *key;          // the one being read
     ModuleSettings *settings; // the project's, or the entry's
     ManifestEntry *entry;     // NULL at the top level
+    AcceptItem *accepted;     // NULL outside `accept`
     const YamlNode *modules;
 } Reader;
 
@@ -169,7 +178,47 @@ static void read_save(Reader *reader, const YamlNode *value) {
     }
 }
 
-enum { AT_TOP = 1, IN_MODULE = 2 };
+static void read_accepted_module(Reader *reader, const YamlNode *value) {
+    const char *module = text_of(reader, value, "the name of a module");
+    reader->accepted->module = module == NULL ? "" : module;
+}
+
+static void read_accepted_rules(Reader *reader, const YamlNode *value) {
+    reader->accepted->rules = value;
+}
+
+static void read_reason(Reader *reader, const YamlNode *value) {
+    reader->accepted->reason = text_of(reader, value, "some words");
+}
+
+static bool read_keys(Reader *reader, const YamlNode *mapping);
+
+static void read_acceptance(Reader reader, const YamlNode *node) {
+    AcceptItem item = {0};
+    reader.accepted = &item;
+    if (node->kind != NODE_MAPPING) {
+        bad_value(&reader, node, "a `module` and a `rule`");
+    } else if (read_keys(&reader, node) && (item.module == NULL || item.rules == NULL)) {
+        fault(&reader, node, "project-missing-key",
+              item.module == NULL ? "wanted the `module` whose change is accepted"
+                                  : "wanted the `rule` of the change that is accepted");
+    }
+    reader.key = "rule";
+    Nodes rules = item.rules == NULL ? (Nodes){0} : items_of(&reader, item.rules);
+    VECTOR_EACH (rule, &rules) {
+        VECTOR_PUSH(reader.arena, &reader.project->acceptances,
+                    (Acceptance){item.module, text_of(&reader, *rule, "a rule of `diff`"),
+                                 item.reason, (*rule)->span});
+    }
+}
+
+// The key may stay behind when its last item is deleted.
+static void read_accept(Reader *reader, const YamlNode *value) {
+    Nodes items = value->kind == NODE_NOTHING ? (Nodes){0} : items_of(reader, value);
+    VECTOR_EACH (item, &items) {
+        read_acceptance(*reader, *item);
+    }
+}
 
 static const struct {
     const char *name;
@@ -188,11 +237,17 @@ static const struct {
     {"entry", IN_MODULE, read_entry},
     {"data", IN_MODULE, read_data},
     {"save", IN_MODULE, read_save},
+    {"accept", AT_TOP, read_accept},
+    {"module", IN_ACCEPTANCE, read_accepted_module},
+    {"rule", IN_ACCEPTANCE, read_accepted_rules},
+    {"reason", IN_ACCEPTANCE, read_reason},
 };
 
 // Its row of KEYS; or, after a fault, one past the last.
 static size_t find_key(const Reader *reader, const YamlNode *key) {
-    int level = reader->entry == NULL ? AT_TOP : IN_MODULE;
+    Level level = reader->accepted != NULL ? IN_ACCEPTANCE
+                  : reader->entry != NULL  ? IN_MODULE
+                                           : AT_TOP;
     Suggestion suggestion = {.typed = key->kind == NODE_TEXT ? key->text : ""};
     const char *hint = NULL;
     for (size_t row = 0; row < COUNT_OF(KEYS); row++) {
@@ -202,14 +257,17 @@ static size_t find_key(const Reader *reader, const YamlNode *key) {
                 return row;
             }
             suggestion_offer(&suggestion, KEYS[row].name);
-        } else if (named) {
+        } else if (named && level != IN_ACCEPTANCE && KEYS[row].levels != IN_ACCEPTANCE) {
             hint = level == AT_TOP ? "; it belongs in an item of `modules`"
                                    : "; it belongs at the top level";
         }
     }
     fault(reader, key, "project-unknown-key",
           text_format(reader->arena, "wanted a setting of %s, found %s%s",
-                      level == AT_TOP ? "the project" : "a module", describe(reader->arena, key),
+                      level == AT_TOP      ? "the project"
+                      : level == IN_MODULE ? "a module"
+                                           : "an acceptance",
+                      describe(reader->arena, key),
                       hint != NULL ? hint : suggestion_hint(reader->arena, &suggestion)));
     return COUNT_OF(KEYS);
 }

@@ -7,8 +7,9 @@
 #include "qvrbuild/cli/display.h"
 
 const char *module_name_of(Arena *arena, const char *path) {
-    const char *name = "";
-    Texts parts = path_split(arena, path);
+    bool is_plain = path_is_inside(path);
+    const char *name = is_plain ? path : "";
+    Texts parts = is_plain ? (Texts){0} : path_split(arena, path);
     VECTOR_EACH (part, &parts) {
         name = text_equal(*part, "..") ? "" : path_join(arena, name, *part);
     }

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Report *report;
+    const FileView *view;
     Project *project;
     Release language; // that overrides every module's, or RELEASE_UNKNOWN
     const char *out;  // from the project's folder
@@ -70,13 +71,14 @@ static void expand(Loader *loader, const ManifestEntry *entry) {
     const char *root = loader->project->root;
     const char *written = path_tidy(arena, entry->path);
     const char *path = path_join(arena, root, written);
-    bool is_folder = folder_exists(path);
-    if (!is_folder && (!glob_has_wildcards(written) || file_exists(path))) {
+    FileKind kind = view_kind(loader->view, path);
+    bool is_folder = kind == FILE_FOLDER;
+    if (!is_folder && (!glob_has_wildcards(written) || kind != FILE_ABSENT)) {
         offer(loader, entry, written, BY_PATH_WITH_SETTINGS);
         return;
     }
-    GlobResult found = is_folder ? glob_sources(arena, path, "**", NULL)
-                                 : glob_sources(arena, root, written, loader->out);
+    GlobResult found = is_folder ? glob_sources_in(loader->view, arena, path, "**", NULL)
+                                 : glob_sources_in(loader->view, arena, root, written, loader->out);
     glob_report(loader->report, project_place(loader->project, entry->span), entry->path, &found);
     VECTOR_EACH (match, &found.paths) {
         offer(loader, entry, path_join(arena, is_folder ? written : "", *match),
@@ -139,6 +141,11 @@ static void heed_journal(const Loader *loader) {
 }
 
 const Project *project_read(const Invocation *invocation, const char *root, Source file) {
+    return project_read_in(&DISK, invocation, root, file);
+}
+
+const Project *project_read_in(const FileView *view, const Invocation *invocation, const char *root,
+                               Source file) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
     const char *cache = getenv("QVRBUILD_CACHE_DIR");
@@ -153,6 +160,7 @@ const Project *project_read(const Invocation *invocation, const char *root, Sour
     }
     Loader loader = {.arena = arena,
                      .report = report,
+                     .view = view,
                      .project = project,
                      .language = chosen_language(invocation),
                      .out = path_tidy(arena, project->out)};
@@ -161,7 +169,9 @@ const Project *project_read(const Invocation *invocation, const char *root, Sour
         expand(&loader, entry);
     }
     choose_modules(&loader);
-    heed_journal(&loader);
+    if (!view->is_history) {
+        heed_journal(&loader);
+    }
     return report->error_count == errors_before ? project : NULL;
 }
 

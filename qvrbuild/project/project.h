@@ -5,6 +5,7 @@
 #include "migrate/source/release.h"
 #include "qvrbuild/cli/command.h"
 #include "qvrbuild/project/yaml.h"
+#include "qvrbuild/system/view.h"
 #include "renderers/target.h"
 
 #define PROJECT_FILE "project.yaml"
@@ -35,6 +36,14 @@ typedef struct {
 
 typedef VECTOR(ProjectModule) ProjectModules;
 
+// An item of `accept`: an intended break, which does not fail `diff`.
+typedef struct {
+    const char *module; // a name, or a pattern of names
+    const char *rule;
+    const char *reason; // or NULL
+    Span span;          // of the rule
+} Acceptance;
+
 typedef struct {
     Source file;
     const YamlNode *document;
@@ -45,6 +54,7 @@ typedef struct {
     Span out_span;
     const char *cache_folder;
     ProjectModules modules; // sorted by name, and no two share one
+    VECTOR(Acceptance) acceptances;
 } Project;
 
 // The current folder or its nearest parent that has a project.yaml; NULL if there is none.
@@ -54,6 +64,9 @@ const char *project_find_root(Arena *arena);
 const Project *project_load(const Invocation *invocation);
 // The same for the project of `root`, whose file is given.
 const Project *project_read(const Invocation *invocation, const char *root, Source file);
+// And among other files than those on disk.
+const Project *project_read_in(const FileView *view, const Invocation *invocation, const char *root,
+                               Source file);
 
 // The modules that the operands pick, by name, file or folder; all, if there is no operand.
 // Reports an operand that picks none, and then gives false.

@@ -44,17 +44,21 @@ static void handle_interrupts(void (*handler)(int)) {
     }
 }
 
-static _Noreturn void become(const ProcessRequest *request, int output, int errors) {
+_Noreturn void process_become(const ProcessRequest *request, int input, int output, int errors) {
     handle_interrupts(SIG_DFL);
     if (request->time_limit > 0) {
         setpgid(0, 0);
     }
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(input, STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(request->merge_errors ? output : errors, STDERR_FILENO);
     for (const char *const *entry = request->environment; entry != NULL && *entry != NULL;
          entry++) {
-        putenv((char *)*entry);
+        if (strchr(*entry, '=') != NULL) {
+            putenv((char *)*entry);
+        } else {
+            unsetenv(*entry);
+        }
     }
     if (!interrupt && (request->folder == NULL || chdir(request->folder) == 0)) {
         execv(request->arguments[0], (char *const *)request->arguments);
@@ -112,6 +116,10 @@ static void drain(const ProcessRequest *request, int64_t started, struct pollfd 
     }
 }
 
+int process_status(int waited) {
+    return WIFEXITED(waited) ? WEXITSTATUS(waited) : STATUS_SIGNALLED + WTERMSIG(waited);
+}
+
 // A child can close its pipes and still not end, so the limit holds here too.
 static void wait_for(const ProcessRequest *request, int64_t started, pid_t child,
                      ProcessResult *result) {
@@ -127,7 +135,7 @@ static void wait_for(const ProcessRequest *request, int64_t started, pid_t child
             poll(NULL, 0, 1);
         }
     }
-    result->status = WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+    result->status = process_status(status);
 }
 
 static bool open_pipe(int *ends) {
@@ -142,7 +150,7 @@ ProcessResult process_run(Arena *arena, ProcessRequest request) {
     handle_interrupts(pass_on);
     pid_t child = open_pipe(output) && open_pipe(errors) ? fork() : -1;
     if (child == 0) {
-        become(&request, output[1], errors[1]);
+        process_become(&request, open("/dev/null", O_RDONLY | O_CLOEXEC), output[1], errors[1]);
     }
     if (child < 0) {
         buffer_format(&streams[request.merge_errors ? OUTPUT : ERRORS], "cannot start %s: %s\n",

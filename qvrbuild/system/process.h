@@ -8,7 +8,7 @@
 typedef struct {
     const char *const *arguments;   // the program's path first, and NULL last
     const char *folder;             // where it runs; NULL for here
-    const char *const *environment; // more NAME=value entries, up to a NULL; or NULL
+    const char *const *environment; // NAME=value to set, NAME to unset, up to a NULL; or NULL
     bool merge_errors;              // its standard error joins its output
     // Hears each line of the output as it comes; or NULL.
     void (*on_line)(void *context, Bytes line);
@@ -29,6 +29,10 @@ typedef struct {
 // Runs it to its end, with nothing on its standard input. An interrupt is passed on to the child,
 // and ends this process too once the child has gone.
 ProcessResult process_run(Arena *arena, ProcessRequest request);
+// From the status that waitpid gives, that of a ProcessResult.
+int process_status(int waited);
+// In a child just forked: becomes the program, with these as its standard streams.
+_Noreturn void process_become(const ProcessRequest *request, int input, int output, int errors);
 
 size_t processor_count(void);
 // On a clock that never goes back, for time limits.

@@ -7,6 +7,12 @@
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"
 
+const Tool GIT_TOOL = {
+    .setting = "QVRBUILD_GIT",
+    .name = "git",
+    .remedy = "install git",
+};
+
 const Tool NINJA_TOOL = {
     .setting = "QVRBUILD_NINJA",
     .name = "ninja",

@@ -3,7 +3,7 @@
 
 #include "renderers/checker.h"
 
-extern const Tool NINJA_TOOL;
+extern const Tool GIT_TOOL, NINJA_TOOL;
 
 // In seconds, for one start: by default of a checker and of a runtime, and the most to be asked
 // for.

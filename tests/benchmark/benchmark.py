@@ -20,7 +20,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from harness import BINARY, ROOT, SHARED, TARGETS, run_qvrbuild, stopwatch
+from history import compare_diff
 from large_models import GROWTH, SMALL_MODEL
+from tables import row, table
 
 PAIRS = """\
 object Word : FinSet 1
@@ -63,16 +65,6 @@ def upstream_seconds(source):
     except Exception:
         return None
     return time.process_time() - start
-
-
-def table(title, *columns):
-    print(f"\n## {title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def compare_speed(paths):
@@ -239,7 +231,11 @@ def main():
     parser.add_argument("--alone", action="store_true", help="leave out Quivers")
     parser.add_argument("--parsing", action="store_true", help="time nothing but parsing")
     parser.add_argument("--migration", action="store_true", help="time nothing but `migrate`")
+    parser.add_argument("--diff", action="store_true", help="time nothing but `diff`")
     options = parser.parse_args()
+    if options.diff:
+        compare_diff()
+        return
     if not options.alone:
         print(f"Beside Quivers {importlib.metadata.version('quivers')}; processor time.")
     with tempfile.TemporaryDirectory() as folder:
@@ -254,6 +250,8 @@ def main():
             compare_parsing(path, with_upstream=not options.alone)
     if not options.parsing:
         compare_migration(with_upstream=not options.alone)
+    if not options.parsing and not options.migration:
+        compare_diff()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import pytest
+from repository import Repository
 from sandbox import Sandbox, model
 
 
@@ -20,3 +21,19 @@ def project(empty):
 def built(project):
     project.build()
     return project
+
+
+@pytest.fixture
+def unborn(tmp_path, binary):
+    """A repository with no commit, and the modules models/a and models/b."""
+    repository = Repository(tmp_path)
+    repository.write("models/a.qvr", model(1.5))
+    repository.write("models/b.qvr", model(2.5))
+    return repository
+
+
+@pytest.fixture
+def repo(unborn):
+    """The same, with one commit."""
+    unborn.commit()
+    return unborn

@@ -3,6 +3,7 @@
 import csv
 import re
 import shutil
+import subprocess
 from collections import Counter
 
 import pytest
@@ -36,12 +37,20 @@ def copy_corpus(shared, root):
     return root
 
 
+def record_in_git(root):
+    settings = ("user.name=A", "user.email=a@example.org", "commit.gpgsign=false")
+    git = ["git", *(word for setting in settings for word in ("-c", setting))]
+    for command in ("init -q", "add -Af", "commit -q -n -m corpus"):
+        subprocess.run([*git, *command.split()], cwd=root, check=True)
+
+
 @pytest.fixture(scope="module")
 def migrated(qvrbuild, shared, labels, tmp_path_factory):
     """A project of all of them, after a run without --accept and one with it."""
     root = copy_corpus(shared, tmp_path_factory.mktemp("corpus") / "project")
     items = [f"- {{path: {name}, language: {row['language']}}}\n" for name, row in labels.items()]
     (root / "project.yaml").write_text("language: '0.1'\nmodules:\n" + "".join(items))
+    record_in_git(root)
     consent = [f"--accept={code}" for codes in NEED_CONSENT.values() for code in codes]
     runs = [qvrbuild("migrate", *options, "--format=json", cwd=root) for options in ((), consent)]
     return root, *[{f["path"]: f["reasons"] for f in r.json["files"] if f["reasons"]} for r in runs]
@@ -61,6 +70,18 @@ def test_they_then_check(qvrbuild, migrated, labels):
     names = [name for name in labels if name not in held]
     result = qvrbuild("check", "--language", "0.70", *names, "--format=json", cwd=root)
     assert errors_in(result) == []
+
+
+def test_diff_finds_no_impact(qvrbuild, migrated, labels):
+    """A file that needed consent could not be read in place, so nothing is shown of it."""
+    result = qvrbuild("diff", "HEAD", "--format=json", cwd=migrated[0]).json
+    affected = {
+        module["new"]["path"]: [change["rule"] for change in module["changes"]]
+        for module in result["modules"]
+        if module["impact"] != "none"
+    }
+    assert affected == {name: ["old-side-broken"] for name in NEED_CONSENT}
+    assert result["compiled"] == len(labels) - len(HELD_BACK)
 
 
 def comments_in(path):
