@@ -91,6 +91,14 @@ static const KindNames KINDS[] = {
     [SYNTAX_STRING_SCORE] = {"string_score", {"name", "subject", "options"}},
 };
 
+const char *syntax_kind_name(SyntaxKind kind) {
+    return KINDS[kind].name;
+}
+
+const char *syntax_slot_name(SyntaxKind kind, size_t slot) {
+    return KINDS[kind].slots[slot];
+}
+
 static bool is_block(const Syntax *node) {
     return node->kind == SYNTAX_LIST && node->count > 0 &&
            syntax_is_statement(node->items[0]->kind);

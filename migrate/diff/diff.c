@@ -1,34 +1,58 @@
-#include "migrate/diff/diff.h"
+#include <string.h>
 
-#include "ir/lower.h"
-#include "migrate/schema/contract.h"
+#include "migrate/diff/comparison.h"
 
 const char *impact_name(Impact impact) {
-    static const char *const NAMES[] = {"none", "compatible", "refit", "breaking"};
+    static const char *const NAMES[] = {[IMPACT_NONE] = "none",
+                                        [IMPACT_COMPATIBLE] = "compatible",
+                                        [IMPACT_REFIT] = "refit",
+                                        [IMPACT_BREAKING] = "breaking"};
     return NAMES[impact];
 }
 
-static const char *fingerprint(Arena *arena, const QiecComputation *entry) {
-    return fingerprint_of(
-        arena, entry, ir_lower(arena, entry, (LowerOptions){0}, &(Diagnostics){.arena = arena}));
+static const char *keep(Arena *arena, const char *text) {
+    return text != NULL ? text_copy(arena, text, strlen(text)) : NULL;
+}
+
+void change_add(Comparison *comparison, Change change, const char *consequence, const char *format,
+                ...) {
+    Arena *arena = comparison->arena;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *what = text_format_list(arena, format, arguments);
+    va_end(arguments);
+    if (consequence == NULL && change.impact != IMPACT_NONE) {
+        consequence = impact_name(change.impact);
+    }
+    change.message = consequence != NULL ? text_format(arena, "%s: %s", what, consequence) : what;
+    change.entry = keep(arena, change.entry);
+    change.old_value = keep(arena, change.old_value);
+    change.new_value = keep(arena, change.new_value);
+    VECTOR_PUSH(arena, &comparison->changes, change);
+}
+
+void comparison_alias(Comparison *comparison, const char *old_name, const char *new_name) {
+    Arena *arena = comparison->arena;
+    map_put(arena, &comparison->aliases, keep(arena, old_name), keep(arena, new_name));
+}
+
+const char *comparison_new_name(const Comparison *comparison, const char *old_name) {
+    const char *alias = map_get(&comparison->aliases, old_name);
+    return alias != NULL ? alias : old_name;
 }
 
 Changes diff_versions(Arena *arena, Version before, Version after) {
-    Changes changes = {0};
-    VECTOR_EACH (each, &before.module->computations) {
-        const QiecComputation *old = *each;
-        const QiecComputation *new = qiec_find_entry(after.module, old->name);
-        if (new == NULL) {
-            VECTOR_PUSH(arena, &changes,
-                        (Change){"computation-removed", IMPACT_BREAKING, old->name,
-                                 text_format(arena, "`%s` was removed: breaking", old->name),
-                                 old->name, .span = old->span, .is_in_old = true});
-        } else if (!text_equal(fingerprint(arena, old), fingerprint(arena, new))) {
-            VECTOR_PUSH(arena, &changes,
-                        (Change){"density-changed", IMPACT_REFIT, old->name,
-                                 text_format(arena, "`%s` has changed: refit", old->name),
-                                 fingerprint(arena, old), fingerprint(arena, new), .span = new->span});
+    Comparison comparison = {arena, before, .after = after};
+    compare_entries(&comparison);
+    compare_declarations(&comparison);
+    compare_graphs(&comparison);
+    Changes gravest_first = {0};
+    for (int impact = IMPACT_BREAKING; impact >= IMPACT_NONE; impact--) {
+        VECTOR_EACH (change, &comparison.changes) {
+            if ((int)change->impact == impact) {
+                VECTOR_PUSH(arena, &gravest_first, *change);
+            }
         }
     }
-    return changes;
+    return gravest_first;
 }

@@ -21,8 +21,8 @@ typedef enum { RENAME_NONE, RENAME_ENTRY, RENAME_INPUT, RENAME_SITE, RENAME_AXIS
 typedef struct {
     const char *rule; // stable, and listed in docs/diff.md
     Impact impact;
-    const char *entry;   // that it reaches, or NULL
-    const char *message; // what changed and what follows, in a reviewer's words
+    const char *entry;                 // that it reaches, or NULL
+    const char *message;               // what changed and what follows, in a reviewer's words
     const char *old_value, *new_value; // each may be NULL
     Span span;                         // in the new version, unless `is_in_old`
     bool is_in_old;

@@ -1,0 +1,301 @@
+// Reports the declarations and exports that came or went, and traces each edit to the entries whose
+// meaning it may have changed.
+#include "migrate/diff/declarations.h"
+#include "migrate/diff/wording.h"
+
+// For each entry, of the edits in other declarations than its own.
+enum { MOST_TRACED = 20 };
+
+typedef struct {
+    Comparison *comparison;
+    Arena *arena;
+    Declarations old, new;
+} Tracer;
+
+static const char *export_text(Arena *arena, const Version *version, const Declaration *export) {
+    return wording_quote(arena, version->syntax->source, export->syntax->export.value);
+}
+
+// An entry's coming and going has been reported with the entries.
+static void report_removed(const Tracer *tracer, const Declaration *old) {
+    Comparison *comparison = tracer->comparison;
+    Change change = {"declaration-removed", IMPACT_NONE, .old_value = old->name, .span = old->span,
+                     .is_in_old = true};
+    if (old->syntax->kind == SYNTAX_EXPORT) {
+        change.rule = "export-removed";
+        change.impact = IMPACT_BREAKING;
+        change.old_value = export_text(tracer->arena, &comparison->before, old);
+        change_add(comparison, change, "its users break", "`%s` is no longer exported",
+                   change.old_value);
+    } else if (old->entry == NULL) {
+        change_add(comparison, change, NULL, "the %s `%s` was removed", wording_noun(old->syntax),
+                   old->name);
+    }
+}
+
+static void report_added(const Tracer *tracer, const Declaration *new) {
+    Comparison *comparison = tracer->comparison;
+    Change change = {"declaration-added", IMPACT_COMPATIBLE, .new_value = new->name,
+                     .span = new->span};
+    if (new->syntax->kind == SYNTAX_EXPORT) {
+        change.rule = "export-added";
+        change.new_value = export_text(tracer->arena, &comparison->after, new);
+        change_add(comparison, change, NULL, "`%s` is now exported", change.new_value);
+    } else if (new->entry == NULL) {
+        change_add(comparison, change, NULL, "the %s `%s` is new", wording_noun(new->syntax),
+                   new->name);
+    }
+}
+
+// Data may hold the codes of an enumeration that is the axis of nothing.
+static void compare_levels(const Tracer *tracer, Declaration *declaration) {
+    const Syntax *old = declaration->match->syntax;
+    if (old->kind != SYNTAX_OBJECT || old->object.value->kind != SYNTAX_ENUMERATION) {
+        return;
+    }
+    Comparison *comparison = tracer->comparison;
+    if (map_get(&comparison->levels_changed, declaration->name) == NULL) {
+        VECTOR_EACH (explanation, &declaration->explanations) {
+            Change change = explanation->change;
+            change.rule = "levels-changed";
+            change.impact = IMPACT_BREAKING;
+            change_add(comparison, change, "old codes and positions stand for other levels", "%s",
+                       change.message);
+        }
+    }
+    declaration->explanations.count = 0;
+}
+
+static void compare_matched(const Tracer *tracer, Declaration *declaration) {
+    const Declaration *old = declaration->match;
+    SyntaxKind kind = declaration->syntax->kind;
+    if (declaration->entry == NULL && kind != SYNTAX_EXPORT && kind != SYNTAX_COMPOSITION &&
+        !text_equal(old->name, declaration->name)) {
+        change_add(tracer->comparison,
+                   (Change){"declaration-renamed", IMPACT_COMPATIBLE, .old_value = old->name,
+                            declaration->name, .span = declaration->span},
+                   NULL, "the %s `%s` is now `%s`", wording_noun(declaration->syntax), old->name,
+                   declaration->name);
+    }
+    explain_declaration(tracer->comparison, declaration);
+    compare_levels(tracer, declaration);
+}
+
+// Marks what the entries and exports reach, and what reaches an edit that no fingerprint sees.
+static void spread_marks(const Tracer *tracer) {
+    DeclarationList reached = {0};
+    DeclarationList tainted = {0};
+    VECTOR_EACH (each, &tracer->new.list) {
+        Declaration *declaration = *each;
+        VECTOR_EACH (explanation, &declaration->explanations) {
+            declaration->is_tainted |= explanation->is_unseen;
+        }
+        declaration->is_reached =
+            declaration->entry != NULL || declaration->syntax->kind == SYNTAX_EXPORT;
+        if (declaration->is_tainted) {
+            VECTOR_PUSH(tracer->arena, &tainted, declaration);
+        }
+        if (declaration->is_reached) {
+            VECTOR_PUSH(tracer->arena, &reached, declaration);
+        }
+    }
+    for (size_t i = 0; i < reached.count; i++) {
+        const Declaration *user = reached.items[i];
+        VECTOR_EACH (used, &user->uses) {
+            if (!(*used)->is_reached) {
+                (*used)->is_reached = true;
+                VECTOR_PUSH(tracer->arena, &reached, *used);
+            }
+        }
+    }
+    for (size_t i = 0; i < tainted.count; i++) {
+        const Declaration *used = tainted.items[i];
+        VECTOR_EACH (user, &used->users) {
+            if (!(*user)->is_tainted) {
+                (*user)->is_tainted = true;
+                VECTOR_PUSH(tracer->arena, &tainted, *user);
+            }
+        }
+    }
+}
+
+// "in the handler `gentle`, which `spring` reaches through `settle`, ..."
+static const char *with_route(Arena *arena, const char *entry, const Declaration *place,
+                              const Explanation *explanation) {
+    const char *what = explanation->change.message;
+    if (place->through == NULL || place->name == NULL) {
+        return what;
+    }
+    const char *through = place->through != place && place->through->name != NULL
+                              ? text_format(arena, " through `%s`", place->through->name)
+                              : "";
+    if (explanation->is_of_header) {
+        return text_format(arena, "%s, and `%s` reaches it%s", what, entry, through);
+    }
+    return text_format(arena, "in the %s `%s`, which `%s` reaches%s, %s",
+                       wording_noun(place->syntax), place->name, entry, through, what);
+}
+
+typedef enum {
+    TRACE_UNSEEN, // the entry's fingerprint is the same
+    TRACE_ALL,
+    TRACE_EXPORT, // there is no fingerprint, nor any contract
+} TraceMode;
+
+// Gives how many edits it found, of which it reports only so many.
+static size_t trace(Tracer *tracer, const char *entry, Declaration *start, TraceMode mode) {
+    Arena scratch = {0};
+    DeclarationList reached = declarations_reach(&scratch, &tracer->new, start);
+    size_t count = 0;
+    size_t traced = 0;
+    VECTOR_EACH (each, &reached) {
+        Declaration *place = *each;
+        VECTOR_EACH (explanation, &place->explanations) {
+            bool tells = mode == TRACE_EXPORT || (mode == TRACE_ALL && !explanation->is_vague);
+            if (!tells && !explanation->is_unseen) {
+                continue;
+            }
+            count++;
+            bool breaks = mode == TRACE_EXPORT && explanation->reshapes;
+            if (place != start && traced++ >= MOST_TRACED && !breaks) {
+                continue;
+            }
+            Change change = explanation->change;
+            change.entry = entry;
+            change.rule = breaks ? "weight-reshaped" : change.rule;
+            change.impact = breaks ? IMPACT_BREAKING : IMPACT_REFIT;
+            change_add(tracer->comparison, change, breaks ? "stored weights may not fit" : NULL,
+                       "%s", with_route(&scratch, entry, place, explanation));
+            explanation->is_reported = true;
+        }
+    }
+    if (traced > MOST_TRACED) {
+        change_add(tracer->comparison,
+                   (Change){"density-changed", IMPACT_REFIT, entry, .span = start->span}, NULL,
+                   "`%s` reaches %zu more edits", entry, traced - MOST_TRACED);
+    }
+    arena_free(&scratch);
+    return count;
+}
+
+static void trace_entry(Tracer *tracer, const Entry *entry) {
+    Arena *arena = tracer->arena;
+    Declaration *owner = declarations_find_owner(arena, &tracer->new, entry);
+    bool is_changed = entry->verdict == VERDICT_CHANGED;
+    size_t count = 0;
+    if (owner != NULL && entry->match != NULL && (is_changed || owner->is_tainted)) {
+        count = trace(tracer, entry->name, owner, is_changed ? TRACE_ALL : TRACE_UNSEEN);
+    }
+    if (is_changed && count == 0 && !entry->is_broken) {
+        bool is_program = entry->tensor == NULL && entry->computation->kind == COMPUTATION_PROGRAM;
+        change_add(tracer->comparison,
+                   (Change){"density-changed", IMPACT_REFIT, entry->name,
+                            .old_value = digest_text(arena, entry->old_fingerprint),
+                            digest_text(arena, entry->fingerprint), .span = entry->span},
+                   NULL, "the %s of `%s` is not shown to be the same",
+                   is_program ? "density or result" : "result", entry->name);
+    }
+}
+
+// Reports those of the morphisms that `own` lists whose matches the last search did not come to.
+static void report_lone_morphisms(const Tracer *tracer, const char *export, DeclarationList own,
+                                  const Declarations *other, bool is_old) {
+    VECTOR_EACH (each, &own) {
+        const Declaration *morphism = *each;
+        const Declaration *match = morphism->match;
+        bool is_kept = match != NULL && text_equal(match->name, morphism->name) &&
+                       (match->search == other->search_count || match->entry != NULL);
+        if (morphism->syntax->kind == SYNTAX_MORPHISM && !is_kept) {
+            Change change = {is_old ? "weight-removed" : "weight-added", IMPACT_BREAKING, export,
+                             .span = morphism->span, .is_in_old = is_old};
+            *(is_old ? &change.old_value : &change.new_value) = morphism->name;
+            change_add(tracer->comparison, change, "stored weights will not fit",
+                       "`%s` %s the morphism `%s`", export, is_old ? "no longer has" : "now has",
+                       morphism->name);
+        }
+    }
+}
+
+// The source is all that there is to compare of a morphism that cannot be run.
+static void trace_export(Tracer *tracer, Declaration *export) {
+    const Entry *entry = export->entry;
+    VECTOR_EACH (used, &export->uses) {
+        entry = export->name != NULL && (*used)->entry != NULL ? (*used)->entry : entry;
+    }
+    if (export->match == NULL || (entry != NULL && entry->verdict != VERDICT_UNKNOWN)) {
+        return;
+    }
+    const char *name = export_text(tracer->arena, &tracer->comparison->after, export);
+    if (trace(tracer, name, export, TRACE_EXPORT) == 0) {
+        return;
+    }
+    Arena scratch = {0};
+    DeclarationList before = declarations_reach(&scratch, &tracer->old, export->match);
+    DeclarationList after = declarations_reach(&scratch, &tracer->new, export);
+    report_lone_morphisms(tracer, name, before, &tracer->new, true);
+    report_lone_morphisms(tracer, name, after, &tracer->old, false);
+    arena_free(&scratch);
+}
+
+// An edit that is reached, and changed no fingerprint, changed nothing.
+static void report_untraced(const Tracer *tracer, const Declaration *declaration) {
+    VECTOR_EACH (explanation, &declaration->explanations) {
+        Change change = explanation->change;
+        if (explanation->is_reported) {
+            continue;
+        }
+        if (explanation->is_unseen && declaration->syntax->kind != SYNTAX_SIGNATURE) {
+            change.entry = declaration->name;
+            change_add(tracer->comparison, change, NULL, "%s", change.message);
+        } else if (!declaration->is_reached) {
+            change.rule = "unused-changed";
+            change.impact = IMPACT_COMPATIBLE;
+            const char *place =
+                explanation->is_of_header
+                    ? ""
+                    : text_format(tracer->arena, "in the %s `%s`, ",
+                                  wording_noun(declaration->syntax), declaration->name);
+            change_add(tracer->comparison, change, NULL, "%s%s, but no entry reaches it", place,
+                       change.message);
+        }
+    }
+}
+
+// A dump of QIEC has no declarations to set against the other version's.
+static Declarations list_declarations(const Comparison *comparison, const Version *version,
+                                      const Entries *entries) {
+    bool has_source = comparison->before.syntax->declarations != NULL &&
+                      comparison->after.syntax->declarations != NULL;
+    return has_source ? declarations_of(comparison->arena, version, entries) : (Declarations){0};
+}
+
+void compare_declarations(Comparison *comparison) {
+    Tracer tracer = {comparison, comparison->arena,
+                     list_declarations(comparison, &comparison->before, &comparison->old_entries),
+                     list_declarations(comparison, &comparison->after, &comparison->entries)};
+    declarations_match(comparison, &tracer.old, &tracer.new);
+    VECTOR_EACH (old, &tracer.old.list) {
+        if ((*old)->match == NULL) {
+            report_removed(&tracer, *old);
+        }
+    }
+    VECTOR_EACH (new, &tracer.new.list) {
+        if ((*new)->match == NULL) {
+            report_added(&tracer, *new);
+        } else {
+            compare_matched(&tracer, *new);
+        }
+    }
+    spread_marks(&tracer);
+    VECTOR_EACH (entry, &comparison->entries.list) {
+        trace_entry(&tracer, *entry);
+    }
+    VECTOR_EACH (declaration, &tracer.new.list) {
+        if ((*declaration)->syntax->kind == SYNTAX_EXPORT) {
+            trace_export(&tracer, *declaration);
+        }
+    }
+    VECTOR_EACH (declaration, &tracer.new.list) {
+        report_untraced(&tracer, *declaration);
+    }
+}
