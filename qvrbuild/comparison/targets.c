@@ -51,13 +51,13 @@ static void add_targets(Judge *judge, const TargetGroup *group) {
     Arena *arena = judge->arena;
     const char *names = buffer_text(&group->names);
     const char *why = group->refusal != NULL ? diagnostic_quoted(arena, group->refusal) : NULL;
+    Span span = group->refusal != NULL ? group->refusal->span : (Span){0};
     switch (group->event) {
     case TARGET_SAME:
         break;
     case TARGET_STOPPED:
         judge_add(judge,
-                  (Change){"target-stopped", IMPACT_BREAKING, .old_value = names,
-                           .span = group->refusal->span,
+                  (Change){"target-stopped", IMPACT_BREAKING, .old_value = names, .span = span,
                            .message = text_format(arena,
                                                   "it no longer builds for %s (%s): callers lose "
                                                   "the output",

@@ -42,8 +42,9 @@ static bool is_before_first_commit(Git *git, const char *name) {
     }
     const char *child = child_of(git->arena, name);
     GitObject commit = child != NULL ? look_up(git, child) : (GitObject){.status = OBJECT_MISSING};
-    const char *after_tree =
-        text_equal(commit.type, "commit") ? strchr(commit.contents.data, '\n') : NULL;
+    const char *after_tree = commit.status == OBJECT_FOUND && text_equal(commit.type, "commit")
+                                 ? strchr(commit.contents.data, '\n')
+                                 : NULL;
     return after_tree != NULL && !text_starts_with(after_tree + 1, "parent ");
 }
 

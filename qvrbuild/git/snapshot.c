@@ -61,20 +61,20 @@ static Found look_at(Snapshot *snapshot, Arena *arena, const char *absolute) {
 }
 
 // Empty if it cannot be read.
-static const char *target_of(Snapshot *snapshot, Arena *arena, Found link) {
-    if (link.file == NULL || link.file->id == NULL) {
+static const char *target_of(Snapshot *snapshot, Arena *arena, const ListedFile *link,
+                             const char *absolute) {
+    if (link == NULL || link->id == NULL) {
         char target[PATH_MAX];
-        ssize_t size = readlink(link.absolute, target, sizeof target);
+        ssize_t size = readlink(absolute, target, sizeof target);
         return size < 0 ? "" : text_copy(arena, target, (size_t)size);
     }
-    if (map_get(&snapshot->links, link.file->id) == NULL) {
+    if (map_get(&snapshot->links, link->id) == NULL) {
         Arena *lasting = snapshot->git->arena;
         Bytes target;
-        git_read_blob(link.file->repository, lasting, link.file->id, link.file->path, PATH_MAX,
-                      &target);
-        map_put(lasting, &snapshot->links, link.file->id, target.data);
+        git_read_blob(link->repository, lasting, link->id, link->path, PATH_MAX, &target);
+        map_put(lasting, &snapshot->links, link->id, target.data);
     }
-    return map_get(&snapshot->links, link.file->id);
+    return map_get(&snapshot->links, link->id);
 }
 
 // Part by part, as the kernel would: a link or `..` may lead out of the repository, and back in.
@@ -86,15 +86,15 @@ static Found walk(Snapshot *snapshot, Arena *arena, const char *rest) {
         }
         const char *name = text_copy(arena, rest, strcspn(rest, "/"));
         rest += strlen(name);
-        Found next = look_at(snapshot, arena,
-                             text_equal(name, ".")    ? here.absolute
-                             : text_equal(name, "..") ? path_folder(arena, here.absolute)
-                                                      : path_join(arena, here.absolute, name));
+        const char *path = text_equal(name, ".")    ? here.absolute
+                           : text_equal(name, "..") ? path_folder(arena, here.absolute)
+                                                    : path_join(arena, here.absolute, name);
+        Found next = look_at(snapshot, arena, path);
         if (next.kind != FILE_LINK) {
             here = next;
             continue;
         }
-        const char *target = target_of(snapshot, arena, next);
+        const char *target = target_of(snapshot, arena, next.file, path);
         if (target[0] == '\0' || ++links > MOST_LINKS) {
             return (Found){.kind = FILE_ABSENT};
         }
