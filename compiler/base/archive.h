@@ -58,6 +58,10 @@ typedef void ArchiveVisit(Archive *archive, const ArchiveType *type, const void 
                           void *context);
 void archive_reach(const ArchiveNamed *named, const void *root, ArchiveVisit *visit, void *context);
 
+// One declaration without its spans and doc comments, in which any other goes by its name. The
+// bytes serve only to be compared within one run.
+Bytes archive_flatten(Arena *arena, const ArchiveNamed *named, const void *declaration);
+
 // For walks. They may change the structure only while reading: it may be a constant.
 
 bool archive_is_reading(const Archive *archive);

@@ -59,6 +59,8 @@ typedef struct {
 
 // entries.c: lists and matches them, and gives each its verdict.
 void compare_entries(Comparison *comparison);
+// untouched.c: gives their verdicts to the entries that need no fingerprint.
+void settle_untouched(Comparison *comparison);
 // renames.c: fills in the pair's aliases. False if there are none.
 bool find_renames(Pair *pair);
 // interface.c

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "qiec/family.h"
 #include "syntax/dump.h"
 
 enum { CALLEE_SLOT = 2, STATICS_SLOT, ARGUMENTS_SLOT };
@@ -37,17 +36,15 @@ static size_t count_of(const Outline *list) {
 // Lists
 
 // Tells the items of a list apart; NULL for one that it says nothing of.
-typedef const char *KeyOf(Arena *arena, const Outline *item, size_t position, const Syntax *step);
+typedef const char *KeyOf(Arena *arena, const Outline *item, size_t position);
 
-static const char *key_by_meaning(Arena *arena, const Outline *item, size_t position,
-                                  const Syntax *step) {
-    (void)position, (void)step;
+static const char *key_by_meaning(Arena *arena, const Outline *item, size_t position) {
+    (void)position;
     return digest_text(arena, item->meant);
 }
 
-static const char *key_by_name(Arena *arena, const Outline *item, size_t position,
-                               const Syntax *step) {
-    (void)position, (void)step;
+static const char *key_by_name(Arena *arena, const Outline *item, size_t position) {
+    (void)position;
     const Syntax *node = item->syntax;
     const Outline *name = node->kind == SYNTAX_WORD ? item->parts[0]->parts[0] : item->parts[0];
     bool is_named = node->kind <= SYNTAX_BIND || node->kind >= SYNTAX_ENTRY;
@@ -59,23 +56,16 @@ static const char *key_by_name(Arena *arena, const Outline *item, size_t positio
 }
 
 // For a local that was both renamed and edited.
-static const char *key_by_kind(Arena *arena, const Outline *item, size_t position,
-                               const Syntax *step) {
-    (void)position, (void)step;
+static const char *key_by_kind(Arena *arena, const Outline *item, size_t position) {
+    (void)position;
     SyntaxKind kind = item->syntax->kind;
     return kind >= SYNTAX_MARGINALIZE && kind <= SYNTAX_BIND ? text_format(arena, "%d", (int)kind)
                                                              : NULL;
 }
 
-static const char *key_by_keyword(Arena *arena, const Outline *item, size_t position,
-                                  const Syntax *step) {
-    if (item->syntax->kind == SYNTAX_PAIR) {
-        return item->syntax->pair.name->text;
-    }
-    const Family *family = is_draw(step) ? family_find(step->draw.callee->text) : NULL;
-    return family != NULL && position < family->parameter_count
-               ? family->parameters[position].name
-               : text_format(arena, "#%zu", position + 1);
+static const char *key_by_keyword(Arena *arena, const Outline *item, size_t position) {
+    return item->syntax->kind == SYNTAX_PAIR ? item->syntax->pair.name->text
+                                             : text_format(arena, "#%zu", position + 1);
 }
 
 typedef struct {
@@ -85,14 +75,12 @@ typedef struct {
 
 typedef struct {
     const Outline *old, *new; // the lists
-    const Syntax *step;
-    const Outline **matches; // for each new item
-    bool *is_taken;          // for each old one
+    const Outline **matches;  // for each new item
+    bool *is_taken;           // for each old one
 } Alignment;
 
-static Alignment alignment_of(Arena *arena, const Outline *old, const Outline *new,
-                              const Syntax *step) {
-    return (Alignment){old, new, step, ARENA_ARRAY(arena, const Outline *, count_of(new)),
+static Alignment alignment_of(Arena *arena, const Outline *old, const Outline *new) {
+    return (Alignment){old, new, ARENA_ARRAY(arena, const Outline *, count_of(new)),
                        ARENA_ARRAY(arena, bool, count_of(old))};
 }
 
@@ -100,8 +88,7 @@ static Alignment alignment_of(Arena *arena, const Outline *old, const Outline *n
 static void align(Arena *arena, const Alignment *lists, KeyOf *key_of) {
     Map queues = {0};
     for (size_t i = 0; i < count_of(lists->old); i++) {
-        const char *key =
-            lists->is_taken[i] ? NULL : key_of(arena, lists->old->parts[i], i, lists->step);
+        const char *key = lists->is_taken[i] ? NULL : key_of(arena, lists->old->parts[i], i);
         if (key == NULL) {
             continue;
         }
@@ -111,8 +98,7 @@ static void align(Arena *arena, const Alignment *lists, KeyOf *key_of) {
         map_put(arena, &queues, key, queue);
     }
     for (size_t i = 0; i < count_of(lists->new); i++) {
-        const char *key =
-            lists->matches[i] != NULL ? NULL : key_of(arena, lists->new->parts[i], i, lists->step);
+        const char *key = lists->matches[i] != NULL ? NULL : key_of(arena, lists->new->parts[i], i);
         Queue *queue = key != NULL ? map_get(&queues, key) : NULL;
         if (queue != NULL && queue->taken < queue->positions.count) {
             size_t position = queue->positions.items[queue->taken++];
@@ -135,7 +121,7 @@ static void add_lone_step(Finder *finder, const Outline *old, const Outline *new
 
 static void compare_steps(Finder *finder, const Outline *old, const Outline *new,
                           SourceEdit place) {
-    Alignment lists = alignment_of(finder->arena, old, new, place.step);
+    Alignment lists = alignment_of(finder->arena, old, new);
     align(finder->arena, &lists, key_by_meaning);
     align(finder->arena, &lists, key_by_name);
     align(finder->arena, &lists, key_by_kind);
@@ -174,16 +160,16 @@ static bool values_differ(const Outline *old, const Outline *new) {
 
 static void compare_keywords(Finder *finder, const Outline *old, const Outline *new,
                              SourceEdit place) {
-    Alignment lists = alignment_of(finder->arena, old, new, place.step);
+    Alignment lists = alignment_of(finder->arena, old, new);
     align(finder->arena, &lists, key_by_keyword);
     for (size_t i = 0; i < count_of(new); i++) {
-        place.key = key_by_keyword(finder->arena, new->parts[i], i, place.step);
+        place.key = key_by_keyword(finder->arena, new->parts[i], i);
         if (values_differ(value_of(lists.matches[i]), value_of(new->parts[i]))) {
             add_edit(finder, value_of(lists.matches[i]), value_of(new->parts[i]), place);
         }
     }
     for (size_t i = 0; i < count_of(old); i++) {
-        place.key = key_by_keyword(finder->arena, old->parts[i], i, place.step);
+        place.key = key_by_keyword(finder->arena, old->parts[i], i);
         if (!lists.is_taken[i]) {
             add_edit(finder, value_of(old->parts[i]), NULL, place);
         }

@@ -161,6 +161,9 @@ static void compare_pair(Pair *pair, Entry *entry, const QiecComputation *old,
 }
 
 static void compare_entry(Comparison *comparison, Entry *entry) {
+    if (entry->verdict == VERDICT_SAME) {
+        return;
+    }
     Arena scratch = {0};
     const QiecComputation *old = computation_of(&scratch, &comparison->before, entry->match);
     const QiecComputation *new = computation_of(&scratch, &comparison->after, entry);
@@ -218,6 +221,7 @@ void compare_entries(Comparison *comparison) {
     comparison->old_entries = entries_of(comparison->arena, &comparison->before);
     comparison->entries = entries_of(comparison->arena, &comparison->after);
     match_entries(comparison);
+    settle_untouched(comparison);
     compare_choices(comparison);
     VECTOR_EACH (old, &comparison->old_entries.list) {
         if ((*old)->match == NULL) {

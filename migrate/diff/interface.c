@@ -9,13 +9,27 @@ typedef struct {
     RenameKind rename;
 } Kind;
 
-static const Kind INPUT = {"input",          "input-added",   "input-removed", "input-renamed",
-                           "input-reshaped", "existing data", RENAME_INPUT};
-static const Kind WEIGHT = {"learned weight",  "weight-added",   "weight-removed", "weight-renamed",
-                            "weight-reshaped", "stored weights", RENAME_INPUT};
-static const Kind SITE = {"site",         "site-added",    "site-removed",
-                          "site-renamed", "site-reshaped", "stored draws and inits",
-                          RENAME_SITE};
+static const Kind INPUT = {.noun = "input",
+                           .added = "input-added",
+                           .removed = "input-removed",
+                           .renamed = "input-renamed",
+                           .reshaped = "input-reshaped",
+                           .stored = "existing data",
+                           .rename = RENAME_INPUT};
+static const Kind WEIGHT = {.noun = "learned weight",
+                            .added = "weight-added",
+                            .removed = "weight-removed",
+                            .renamed = "weight-renamed",
+                            .reshaped = "weight-reshaped",
+                            .stored = "stored weights",
+                            .rename = RENAME_INPUT};
+static const Kind SITE = {.noun = "site",
+                          .added = "site-added",
+                          .removed = "site-removed",
+                          .renamed = "site-renamed",
+                          .reshaped = "site-reshaped",
+                          .stored = "stored draws and inits",
+                          .rename = RENAME_SITE};
 
 typedef struct {
     Pair *pair;

@@ -196,6 +196,9 @@ static const Outline *read_node(Reader *reader, const Syntax *node, SlotRole rol
     }
     if (is_binding(node)) {
         bind_result(reader, outline);
+    } else if (node->kind == SYNTAX_MARGINALIZE) {
+        // The cell of a marginal scan returns it.
+        bind(reader, node->draw.pattern->text, digest_of_text("class", NULL));
     }
     return outline;
 }

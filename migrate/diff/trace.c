@@ -50,10 +50,22 @@ static void report_added(const Tracer *tracer, const Declaration *new) {
 // Data may hold the codes of an enumeration that is the axis of nothing.
 static void compare_levels(const Tracer *tracer, Declaration *declaration) {
     const Syntax *old = declaration->match->syntax;
-    if (old->kind != SYNTAX_OBJECT || old->object.value->kind != SYNTAX_ENUMERATION) {
+    if (old->kind != SYNTAX_OBJECT) {
         return;
     }
     Comparison *comparison = tracer->comparison;
+    const Syntax *value = declaration->syntax->object.value;
+    if (old->object.value->kind != SYNTAX_ENUMERATION) {
+        if (value->kind == SYNTAX_ENUMERATION) {
+            const char *levels =
+                wording_quote(tracer->arena, comparison->after.syntax->source, value);
+            change_add(comparison,
+                       (Change){"levels-added", IMPACT_COMPATIBLE, .new_value = levels,
+                                .span = value->span},
+                       NULL, "the object `%s` now has levels", declaration->name);
+        }
+        return;
+    }
     if (map_get(&comparison->levels_changed, declaration->name) == NULL) {
         VECTOR_EACH (explanation, &declaration->explanations) {
             Change change = explanation->change;
@@ -239,14 +251,20 @@ static void trace_export(Tracer *tracer, Declaration *export) {
 
 // An edit that is reached, and changed no fingerprint, changed nothing.
 static void report_untraced(const Tracer *tracer, const Declaration *declaration) {
+    SyntaxKind kind = declaration->syntax->kind;
     VECTOR_EACH (explanation, &declaration->explanations) {
         Change change = explanation->change;
         if (explanation->is_reported) {
             continue;
         }
-        if (explanation->is_unseen && declaration->syntax->kind != SYNTAX_SIGNATURE) {
+        if (explanation->is_unseen && kind != SYNTAX_SIGNATURE) {
             change.entry = declaration->name;
             change_add(tracer->comparison, change, NULL, "%s", change.message);
+        } else if (change.old_value == NULL && (kind == SYNTAX_FAMILY || kind == SYNTAX_EFFECT)) {
+            change.rule = "declaration-added";
+            change.impact = IMPACT_COMPATIBLE;
+            change_add(tracer->comparison, change, NULL, "in the %s `%s`, %s",
+                       wording_noun(declaration->syntax), declaration->name, change.message);
         } else if (!declaration->is_reached) {
             change.rule = "unused-changed";
             change.impact = IMPACT_COMPATIBLE;

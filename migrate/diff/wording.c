@@ -103,9 +103,12 @@ static const char *step_subject(const Wording *wording, const SourceEdit *edit) 
         return text_format(arena, "the score `%s`", name);
     case SYNTAX_LET:
     case SYNTAX_BIND:
-        return name != NULL ? text_format(arena, "the value of `%s`", name) : "an action";
+        return name != NULL ? text_format(arena, "the value of `%s`", name)
+               : step->binding.value->kind == SYNTAX_RESUME ? "the `resume`"
+                                                            : "an action";
     case SYNTAX_RETURN:
-        return "the result";
+        return edit->clause != NULL ? "the result"
+                                    : text_format(arena, "the result of `%s`", wording->name);
     case SYNTAX_HANDLE:
     case SYNTAX_WITH:
     case SYNTAX_IF:

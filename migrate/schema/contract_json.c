@@ -1,4 +1,4 @@
-// A contract as the schema holds it. docs/diff.md lists the keys.
+// A contract as the schema holds it. docs/schema.md lists the keys.
 #include "migrate/schema/contract.h"
 
 typedef struct {

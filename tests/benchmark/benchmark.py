@@ -109,6 +109,28 @@ def show_growth(path):
             row(name, f"{size:,}", f"{length / 1e3:,.1f} kB", *times, f"{max(peaks) / 1e6:.1f} MB")
 
 
+def show_fingerprints(path, models):
+    table("Fingerprints", "Model", "Fingerprint", "Share of one target", "Share of all eleven")
+
+    def measure(source):
+        times = [stopwatch("transpile", target, source) for target in ("stan", "all")]
+        own = all(times) and stopwatch("fingerprint", source)[0]
+        return own and (own, *(own / whole[0] for whole in times))
+
+    def show(name, own, *shares):
+        row(name, f"{own * 1e6:,.0f} us", *(f"{share:.1%}" for share in shares))
+
+    measured = list(filter(None, map(measure, models)))
+    if measured:
+        medians = map(statistics.median, zip(*measured, strict=True))
+        show(f"Median of the {len(measured)} that all targets take", *medians)
+    for name in ("Chained draws", "Chained lets"):
+        write, sizes = GROWTH[name]
+        for size in sizes[:2]:
+            path.write_text(write(size))
+            show(f"{name}, {size:,}", *measure(path))
+
+
 def check_parse(who, length, found, tolerance):
     """Every bracketing is a parse, so there is a Catalan number of them."""
     wanted = math.log(math.comb(2 * length - 2, length - 1) // length)
@@ -246,6 +268,7 @@ def main():
             path.write_text(SMALL_MODEL)
             compare_processes(path, with_upstream=not options.alone)
             show_growth(path)
+            show_fingerprints(path, options.models or default_models())
         if not options.migration:
             compare_parsing(path, with_upstream=not options.alone)
     if not options.parsing:

@@ -2,6 +2,7 @@
 //
 //     stopwatch transpile TARGET FILE   the seconds from source to output, in process; TARGET may
 //                                       be `all`
+//     stopwatch fingerprint FILE        the seconds of that which its fingerprint takes
 //     stopwatch run FILE ENTRY DATA     the seconds from JSON to result on the machine, in process,
 //                                       and that result, which is a number
 //     stopwatch process PROGRAM ARG...  the seconds and the peak bytes of a whole process
@@ -13,6 +14,7 @@
 
 #include "base/limits.h"
 #include "machine/machine.h"
+#include "migrate/schema/fingerprint/fingerprint.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"
@@ -68,6 +70,21 @@ static bool time_transpile(Arena *arena, const char *target, const char *path) {
            time_task(transpile, &wanted);
 }
 
+static bool take_fingerprint(void *context) {
+    const Compilation *compilation = context;
+    Arena arena = {0};
+    fingerprint_take(&arena, compilation->entry, compilation->model, NULL);
+    arena_free(&arena);
+    return true;
+}
+
+static bool time_fingerprint(Arena *arena, const char *path) {
+    Compilation compilation = {0};
+    return file_read(arena, path, LIMIT_SOURCE_BYTES, &compilation.source) == 0 &&
+           pipeline_run(arena, &compilation, STAGE_IR, &(Diagnostics){.arena = arena}) &&
+           time_task(take_fingerprint, &compilation);
+}
+
 typedef struct {
     const QiecComputation *entry;
     json_t *data;
@@ -120,6 +137,8 @@ int main(int count, char **arguments) {
     bool measured = false;
     if (count == 4 && text_equal(arguments[1], "transpile")) {
         measured = time_transpile(&arena, arguments[2], arguments[3]);
+    } else if (count == 3 && text_equal(arguments[1], "fingerprint")) {
+        measured = time_fingerprint(&arena, arguments[2]);
     } else if (count == 5 && text_equal(arguments[1], "run")) {
         measured = time_run(&arena, arguments[2], arguments[3], arguments[4]);
     } else if (count >= 3 && text_equal(arguments[1], "process")) {

@@ -2,6 +2,8 @@
 //
 // A name stands for the digest of its value, and a binder for its depth. So a pure term counts only
 // through what reads it. A block is its effects and its result.
+#include <math.h>
+
 #include "ir/discharge/calls.h"
 #include "migrate/schema/fingerprint/deduction.h"
 #include "migrate/schema/fingerprint/fingerprint.h"
@@ -75,7 +77,48 @@ static void hash_binder(Hasher *hasher, Reader *reader, const QiecValue *value,
     reader->depth--;
 }
 
+// The elaborator folds the sign and the conversion into a number that is written in place, but not
+// into one that has a name. This takes them out again, and gives false if there are none.
+static bool unfold_literal(const QiecValue *value, Primitive *primitive, QiecValue *operand) {
+    QiecElement element = value->type->element;
+    QiecLiteral literal = value->literal;
+    *operand = *value;
+    *primitive = PRIMITIVE_NEGATE;
+    if (element == ELEMENT_INT && literal.integer < 0 && literal.integer > INT64_MIN) {
+        operand->literal.integer = -literal.integer;
+        return true;
+    }
+    if (element == ELEMENT_REAL && literal.real < 0) {
+        operand->literal.real = -literal.real;
+        return true;
+    }
+    if (element != ELEMENT_REAL || signbit(literal.real) || !(literal.real < 0x1p53) ||
+        literal.real != floor(literal.real)) {
+        return false;
+    }
+    *primitive = PRIMITIVE_REAL;
+    operand->type = qiec_scalar_type(ELEMENT_INT);
+    operand->literal.integer = (int64_t)literal.real;
+    return true;
+}
+
+static Digest literal_digest(Reader *reader, const QiecValue *value) {
+    QiecValue operand;
+    QiecValue applied = {VALUE_PRIMITIVE, .type = value->type,
+                         .operands = {(const QiecValue *[]){&operand}, 1}};
+    if (unfold_literal(value, &applied.primitive, &operand)) {
+        return value_digest(reader, &applied);
+    }
+    Hasher hasher = hasher_of("literal");
+    hash_type(&hasher, &reader->naming, value->type);
+    hash_literal(&hasher, value->type->element, value->literal);
+    return hash_finish(&hasher);
+}
+
 static Digest value_digest(Reader *reader, const QiecValue *value) {
+    if (value->kind == VALUE_LITERAL) {
+        return literal_digest(reader, value);
+    }
     if (value->kind == VALUE_VARIABLE) {
         return reader->slots[value->variable->slot];
     }
@@ -94,9 +137,6 @@ static Digest value_digest(Reader *reader, const QiecValue *value) {
         hash_binder(&hasher, reader, value,
                     (const QiecVariable *[]){value->fold.state, value->fold.item}, 2);
         return hash_finish(&hasher);
-    case VALUE_LITERAL:
-        hash_literal(&hasher, value->type->element, value->literal);
-        break;
     case VALUE_EXTENT:
         hash_axis(&hasher, &reader->naming, value->axis);
         break;
@@ -113,6 +153,7 @@ static Digest value_digest(Reader *reader, const QiecValue *value) {
         hash_text(&hasher, value->construction->constructor->name);
         hash_statics(&hasher, &reader->naming, value->construction->statics);
         break;
+    case VALUE_LITERAL:
     case VALUE_VARIABLE:
     case VALUE_LET:
     case VALUE_SUBSCRIPT:
