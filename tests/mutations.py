@@ -26,7 +26,7 @@ ALIKE = [
     "I J K L",
     "X Y Z",
 ]
-BINDER = re.compile(rf"(?:\b(?:let|score|marginalize|factor) ({NAME}))|({NAME}) -> ")
+BINDER = re.compile(rf"(?<!handle )\b(?:let|score|marginalize|factor) ({NAME})|({NAME}) -> ")
 PARAMETERS = re.compile(
     r"^define \w+(?:\[.*?\])?\((.*)\) :|^ +\w+(?:\[.*\])?\((.*)\) resumes", re.M
 )

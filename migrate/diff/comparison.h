@@ -54,6 +54,7 @@ typedef struct {
     const IrModel *old_model, *model; // both NULL unless both lower
     Contract old, new;                // the old one's digests are under the aliases
     Map aliases;                      // of its inputs and sites
+    bool is_chosen;                   // as the module's entry, which generated models hold
     bool is_positional;               // callers do not know its parameters' names
 } Pair;
 

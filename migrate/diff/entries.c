@@ -160,6 +160,16 @@ static void compare_pair(Pair *pair, Entry *entry, const QiecComputation *old,
     }
 }
 
+// What the outputs are made from, and what `run` takes if it is given no name; or NULL.
+static const char *chosen_name(const Version *version) {
+    const QiecModule *module = version->module;
+    return version->entry_name != NULL         ? version->entry_name
+           : module->default_entry != NULL     ? module->default_entry->name
+           : module->default_withheld != NULL  ? module->default_withheld
+           : version->tensors.exported != NULL ? version->tensors.exported->name
+                                               : NULL;
+}
+
 static void compare_entry(Comparison *comparison, Entry *entry) {
     if (entry->verdict == VERDICT_SAME) {
         return;
@@ -169,24 +179,15 @@ static void compare_entry(Comparison *comparison, Entry *entry) {
     const QiecComputation *new = computation_of(&scratch, &comparison->after, entry);
     if (old != NULL && new != NULL) {
         // A generated model takes its inputs by name, whatever its entry is.
-        Pair pair = {comparison, &scratch, entry->name,
-                     .is_positional = entry->tensor == NULL && new->kind != COMPUTATION_PROGRAM &&
-                                      !text_equal(entry->name, comparison->after.entry_name)};
+        bool is_chosen = text_equal(entry->name, chosen_name(&comparison->after));
+        Pair pair = {comparison, &scratch, entry->name, .is_chosen = is_chosen,
+                     .is_positional =
+                         !is_chosen && entry->tensor == NULL && new->kind != COMPUTATION_PROGRAM};
         compare_pair(&pair, entry, old, new);
     } else if (old != NULL) {
         report_removed(comparison, entry->match, "can no longer be run");
     }
     arena_free(&scratch);
-}
-
-// What the outputs are made from, and what `run` takes if it is given no name; or NULL.
-static const char *chosen_name(const Version *version) {
-    const QiecModule *module = version->module;
-    return version->entry_name != NULL         ? version->entry_name
-           : module->default_entry != NULL     ? module->default_entry->name
-           : module->default_withheld != NULL  ? module->default_withheld
-           : version->tensors.exported != NULL ? version->tensors.exported->name
-                                               : NULL;
 }
 
 static void compare_choices(Comparison *comparison) {

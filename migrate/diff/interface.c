@@ -348,6 +348,32 @@ static void compare_values(Checker *checker, ContractValues old, ContractValues 
     }
 }
 
+static bool has_size(const Contract *contract, const char *name) {
+    bool has = false;
+    VECTOR_EACH (size, &contract->sizes) {
+        has |= text_equal(size->name, name);
+    }
+    return has;
+}
+
+// A size that the data gives by its name is an input of the generated model.
+static void compare_sizes(Checker *checker) {
+    const Pair *pair = checker->pair;
+    VECTOR_EACH (size, &pair->new.sizes) {
+        if (has_size(&pair->old, size->name)) {
+            continue;
+        }
+        const char *old = map_get(&checker->old_open_axes, size->name);
+        bool is_renamed = old != NULL && has_size(&pair->old, old);
+        Change change = breaking(checker, is_renamed ? INPUT.renamed : INPUT.added, size->span,
+                                 is_renamed ? old : NULL, size->name);
+        change.rename = is_renamed ? RENAME_INPUT : RENAME_NONE;
+        change_add(checker->comparison, change, "it is missing from existing data",
+                   "the data of `%s` must now give a size under the name `%s`", pair->name,
+                   size->name);
+    }
+}
+
 // Results, statics and effects
 
 static const char *results_text(Arena *arena, ContractValues results) {
@@ -431,6 +457,9 @@ void compare_interfaces(Pair *pair) {
     compare_values(&checker, pair->old.inputs, pair->new.inputs, false);
     compare_values(&checker, pair->old.sites, pair->new.sites, true);
     compare_results(&checker, pair->old.results, pair->new.results);
+    if (pair->is_chosen) {
+        compare_sizes(&checker);
+    }
     if (pair->old.entry->kind != COMPUTATION_PROGRAM &&
         pair->new.entry->kind != COMPUTATION_PROGRAM) {
         compare_headers(&checker, pair->old.entry, pair->new.entry);

@@ -35,6 +35,30 @@ static void add_inputs(Reader *reader) {
     }
 }
 
+static void note_binders(Arena *arena, Map *binders, QiecShape shape) {
+    for (size_t i = 0; i < shape.rank; i++) {
+        if (shape.items[i]->binder != NULL) {
+            map_put(arena, binders, shape.items[i]->binder, shape.items[i]);
+        }
+    }
+}
+
+static void add_sizes(Arena *arena, Contract *contract) {
+    const QiecComputation *entry = contract->entry;
+    Map shown = {0};
+    VECTOR_EACH (input, &contract->inputs) {
+        note_binders(arena, &shown, input->type->shape);
+    }
+    VECTOR_EACH (extent, &entry->extents) {
+        if (extent->indexed_by.count == 0 && map_get(&shown, extent->axis->binder) == NULL) {
+            VECTOR_PUSH(arena, &contract->sizes,
+                        (ContractValue){extent->axis->binder, entry->span,
+                                        qiec_scalar_type(ELEMENT_INT),
+                                        .support.kind = SUPPORT_COUNT});
+        }
+    }
+}
+
 static void add_site(Reader *reader, ContractValue site, QiecElement element, QiecShape visits,
                      QiecShape shape) {
     site.type =
@@ -169,6 +193,7 @@ Contract contract_of(Arena *arena, const QiecComputation *entry, const IrModel *
     Reader reader = {arena, &contract, .supports = {arena, &contract.fingerprint, .model = model}};
     CallGraph graph = call_graph_build(arena, entry);
     add_inputs(&reader);
+    add_sizes(arena, &contract);
     if (model != NULL) {
         reader.supports.ranges = ir_ranges_find(arena, model);
         read_model(&reader, model);

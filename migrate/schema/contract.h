@@ -33,6 +33,7 @@ typedef struct {
     const QiecComputation *entry;
     Fingerprint fingerprint;
     ContractValues inputs; // in the order in which callers give them
+    ContractValues sizes;  // of the open axes that no input has or indexes, and so go by name
     ContractValues sites;  // those that are drawn, in the order of the steps
     ContractValues results;
     ContractForms forms;

@@ -77,6 +77,14 @@ static json_t *inputs_to_json(const Printer *printer, const Contract *contract) 
     return list;
 }
 
+static json_t *sizes_to_json(const Contract *contract) {
+    json_t *list = json_array();
+    VECTOR_EACH (size, &contract->sizes) {
+        json_array_append_new(list, json_string(size->name));
+    }
+    return list;
+}
+
 static json_t *sites_to_json(const Printer *printer, const Contract *contract) {
     json_t *list = json_array();
     VECTOR_EACH (site, &contract->sites) {
@@ -150,6 +158,7 @@ json_t *contract_to_json(Arena *arena, const QiecModule *module, const QiecCompu
                       : digest_text(arena, contract.fingerprint.whole),
                   "lowers", model != NULL, "is_default", entry == module->default_entry);
     json_object_set_new(object, "inputs", inputs_to_json(&printer, &contract));
+    json_object_set_new(object, "sizes", sizes_to_json(&contract));
     json_object_set_new(object, "sites", sites_to_json(&printer, &contract));
     json_object_set_new(object, "returns", returns_to_json(&printer, &contract));
     json_object_set_new(object, "weights", weights_to_json(arena, &contract));

@@ -47,6 +47,16 @@ program drift(pushes : Tensor[Real]([Row, 1])) : Row -> Single
     sample last <- walked(pushes)
     return last
 """
+SIZED = """object Group : FinSet _
+
+program noise[Many : FinSet] : Many -> Many
+    sample raw : Many <- Normal(loc=0.0, scale=1.0)
+    return raw
+
+program spread : Group -> Group
+    sample shift <- noise[Group]()
+    return shift
+"""
 EFFECTS = """object Out : Real 1
 
 family Shape : Type
@@ -173,9 +183,11 @@ define size(term : Sum__Term(Expr)) : Real !{} =
     let code <- Fold(term)
     return sum(code)
 """
-SECOND = (
-    "\nprogram second : Kind -> Out\n    sample a <- Normal(loc=0.0, scale=1.0)\n    return a\n"
-)
+SECOND = """
+program second : Kind -> Out
+    sample a <- Normal(loc=0.0, scale=1.0)
+    return a
+"""
 MU = "    sample mu <- Normal(loc=0.0, scale=5.0)\n"
 TAU = "    sample tau <- HalfNormal(scale=1.5)\n"
 LIKELIHOOD = "Normal(loc=centre, scale=0.7)"
@@ -222,6 +234,12 @@ EDITS = {
     # Axes and levels
     "axis renamed": (TRIALS, {"Site": "Place"}, "axis-renamed declaration-renamed"),
     "open axis renamed": (TRIALS, {"Trial": "Study"}, "axis-renamed declaration-renamed"),
+    "size by name renamed": (
+        SIZED,
+        {"Group": "Herd"},
+        "input-renamed axis-renamed declaration-renamed",
+    ),
+    "template's axis renamed": (SIZED, {"Many": "Some"}, "axis-renamed"),
     "levels reordered": (TRIALS, {"North, South": "South, North"}, "levels-changed"),
     "levels dropped": (TRIALS, {"{North, South, West}": "FinSet 3"}, "levels-changed"),
     "levels and their axis": (
@@ -319,9 +337,7 @@ EDITS = {
     "constant named": (TRIALS, {MU: "    let wide = 2.5 * 2\n" + MU.replace("5.0", "wide")}, ""),
     "gather moved": (
         TRIALS,
-        {
-            "    let centre = mu + shift[site]": "    let own = mu + shift\n    let centre = own[site]"
-        },
+        {"let centre = mu + shift[site]": "let own = mu + shift\n    let centre = own[site]"},
         "",
     ),
     "block reordered": (MIXTURE, {SEEN_Y + SEEN_W: SEEN_W + SEEN_Y}, ""),
@@ -608,6 +624,56 @@ def test_a_bound_that_reads_a_scans_state_moves_with_the_recurrence(diff):
     assert [(change["rule"], change["entry"]) for change in narrowed] == [
         ("support-narrowed", "drift")
     ]
+
+
+SQUARE = """object Side : FinSet 3
+program square(
+    m : Tensor[Real]([Side, Side]),
+    p : Tensor[Int]([Side]),
+    q : Tensor[Int]([Side]),
+) : Side -> Side
+    sample u : Side <- Normal(loc=0.0, scale=1.0)
+    let t = factor i : Side, j : Side in m[i, j] * u[i] + u[j]
+    let big = sin(u * u + u) * sin(u - 1.5) + sin(u + 2.5) * sin(u * 3.5) + sin(u / 4.5) * u
+    score used = sum(u[p] + u[q])
+    score tried = VALUE
+    return u
+"""
+
+
+def over(body):
+    return f"sum(logsumexp(factor i : Side, j : Side in {body}))"
+
+
+@pytest.mark.parametrize("lowers", [True, False])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (over("t[i, j]"), over("t[j, i]")),
+        (over("t[i, i]"), over("t[j, j]")),
+        (over("t[i, j] * m[i, j]"), over("t[i, j] * m[j, i]")),
+        (over("big[i] - big[j]"), over("big[j] - big[i]")),
+        (over("big[i] * big[j]"), over("big[i] * big[i]")),
+        (over("big[p[i]] + u[j]"), over("big[p[j]] + u[i]")),
+        (over("t[p[i], q[j]]"), over("t[q[i], p[j]]")),
+        ("sum(big[p[q]])", "sum(big[q[p]])"),
+        ("sum(u[p[0] - (p[0] - p[1])] * u)", "sum(u[p[0] - (q[0] - p[1])] * u)"),
+        ("fold(u, 0.0, a -> b -> 0.5 * a + b)", "fold(u, 0.0, a -> b -> 0.5 * b + a)"),
+        (
+            "fold(u, 0.0, a -> b -> fold(u, b, c -> d -> c * d + a))",
+            "fold(u, 0.0, a -> b -> fold(u, b, c -> d -> a * d + c))",
+        ),
+        ("u[0] + 1e20 + u[1] - 1e20", "u[0] + 1e20 - 1e20 + u[1]"),
+    ],
+)
+def test_densities_that_look_alike_have_other_fingerprints(diff, old, new, lowers):
+    source = SQUARE.replace("VALUE", old)
+    if not lowers:
+        steps = (
+            "    let chart = parse(Talk, text)\n    score fit = chart.goal_weight()\n    return u"
+        )
+        source = GRAMMAR.partition("program")[0] + source.replace("    return u", steps)
+    assert rules_of(diff(source, {old: new})) == "score-changed"
 
 
 def test_a_lexicon_file_is_compared(qvrbuild, tmp_path):

@@ -76,7 +76,7 @@ static Digest extent_digest(const Naming *naming, const QiecExtent *extent, cons
     return hash_finish(&hasher);
 }
 
-// An axis that the data's arrays do not tell from every other can be given only by its name.
+// Axes that the data's arrays do not tell apart can be told only by their names.
 static void name_extents(Naming *naming, const QiecComputation *entry) {
     Arena *arena = naming->arena;
     Map sources = find_sources(naming, entry);
@@ -91,10 +91,9 @@ static void name_extents(Naming *naming, const QiecComputation *entry) {
         if (rival != NULL) {
             put(arena, &naming->statics, rival,
                 digest_join(digest, digest_of_text("named", rival)));
+            digest = digest_join(digest, digest_of_text("named", binder));
         }
-        bool is_named = rival != NULL || (source == NULL && extent->indexed_by.count == 0);
-        put(arena, &naming->statics, binder,
-            is_named ? digest_join(digest, digest_of_text("named", binder)) : digest);
+        put(arena, &naming->statics, binder, digest);
     }
 }
 
