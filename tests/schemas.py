@@ -107,6 +107,10 @@ def triple(edge):
     return edge["src"], edge["kind"], edge["tgt"]
 
 
+def in_order(index):
+    return {name: sorted(map(triple, edges)) for name, edges in index.items()}
+
+
 class Schema:
     """Making one asserts that the document is valid."""
 
@@ -157,6 +161,7 @@ class Schema:
             outgoing[edge["src"]].append(edge)
             incoming[edge["tgt"]].append(edge)
             between[edge["src"], edge["tgt"]].append(edge)
-        assert (self.document["outgoing"], self.document["incoming"]) == (outgoing, incoming)
+        for key, wanted in [("outgoing", outgoing), ("incoming", incoming)]:
+            assert in_order(self.document[key]) == in_order(wanted)
         assert self.document["between"] == [[list(pair), edges] for pair, edges in between.items()]
         assert [self.document[key] for key in ["hyper_edges", "required", "nsids"]] == [{}] * 3

@@ -54,6 +54,7 @@ enum {
     LIMIT_SEARCH_SIZE = 2000,
     // In a schema: the vertices and levels of a declared object that is copied as a component; and
     // the computations of a module, if each is to get a contract.
-    LIMIT_SCHEMA_COPY = 100,
+    LIMIT_COPIED_VERTICES = 16,
+    LIMIT_COPIED_LEVELS = 100,
     LIMIT_SCHEMA_COMPUTATIONS = 100,
 };

@@ -5,7 +5,6 @@
 #include "elab/grammar/draft.h"
 #include "migrate/schema/identity.h"
 #include "migrate/schema/parts.h"
-#include "migrate/schema/schema.h"
 
 typedef struct {
     SchemaGraph *graph;
@@ -116,15 +115,14 @@ static json_t *add_system(SchemaGraph *graph, OutlinedDeduction written) {
                      "learnable", learnable);
 }
 
-json_t *schema_of_deductions(Arena *arena, SchemaSubject subject) {
-    SchemaGraph graph = schema_graph_open(arena, "qvr_deduction");
+Bytes schema_of_deductions(Arena *arena, SchemaSubject subject) {
+    SchemaGraph graph = {.arena = arena};
     json_t *systems = json_object();
     for (size_t i = 0; subject.outline != NULL && i < subject.outline->deductions.count; i++) {
         OutlinedDeduction written = subject.outline->deductions.items[i];
         json_object_set_new(systems, written.deduction->name, add_system(&graph, written));
     }
-    json_object_set_new(graph.document, "qvrbuild",
-                        json_pack("{si ss so}", "format", SCHEMA_FORMAT, "gap",
-                                  schema_gap(arena, subject), "deductions", systems));
-    return graph.document;
+    return schema_graph_text(&graph, "qvr_deduction",
+                             json_pack("{si ss so}", "format", SCHEMA_FORMAT, "gap",
+                                       schema_gap(arena, subject), "deductions", systems));
 }

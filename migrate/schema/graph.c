@@ -1,76 +1,162 @@
 #include "migrate/schema/graph.h"
 
-#include "base/text.h"
+#include <string.h>
 
-static json_t *add_key(json_t *document, const char *key, json_t *value) {
-    json_object_set_new(document, key, value);
-    return value;
+#include "migrate/schema/layout.h"
+
+typedef VECTOR(const char *) Pieces;
+
+// Kinds and sorts are plain words. All other texts here are JSON.
+struct SchemaVertex {
+    const char *id;
+    const char *kind; // NULL while only edges name it
+    Pieces constraints, outgoing, incoming;
+    size_t repeats; // how often its id was wanted again
+};
+
+struct SchemaPair {
+    const SchemaVertex *source, *target;
+    Pieces kinds, edges;
+};
+
+// The parts end with NULL.
+static const char *join(Arena *arena, const char *const *parts) {
+    size_t size = 0;
+    for (size_t i = 0; parts[i] != NULL; i++) {
+        size += strlen(parts[i]);
+    }
+    char *text = ARENA_ARRAY(arena, char, size + 1);
+    for (char *end = text; *parts != NULL; parts++) {
+        end = stpcpy(end, *parts);
+    }
+    return text;
 }
 
-SchemaGraph schema_graph_open(Arena *arena, const char *protocol) {
-    json_t *document = json_pack("{ss}", "protocol", protocol);
-    SchemaGraph graph = {.arena = arena, .document = document};
-    graph.vertices = add_key(document, "vertices", json_object());
-    graph.edges = add_key(document, "edges", json_array());
-    graph.constraints = add_key(document, "constraints", json_object());
-    graph.outgoing = add_key(document, "outgoing", json_object());
-    graph.incoming = add_key(document, "incoming", json_object());
-    graph.between = add_key(document, "between", json_array());
-    add_key(document, "hyper_edges", json_object());
-    add_key(document, "required", json_object());
-    add_key(document, "nsids", json_object());
-    return graph;
-}
+#define JOIN(arena, ...) join(arena, (const char *const[]){__VA_ARGS__, NULL})
 
-static json_t *list_under(json_t *index, const char *key) {
-    json_t *list = json_object_get(index, key);
-    return list != NULL ? list : add_key(index, key, json_array());
+static SchemaVertex *vertex_at(SchemaGraph *graph, const char *id) {
+    SchemaVertex *vertex = map_get(&graph->vertices_by_id, id);
+    if (vertex == NULL) {
+        vertex = ARENA_MAKE(graph->arena, SchemaVertex, .id = layout_string(graph->arena, id));
+        map_put(graph->arena, &graph->vertices_by_id, id, vertex);
+    }
+    return vertex;
 }
 
 const char *schema_vertex(SchemaGraph *graph, const char *wanted, const char *kind) {
     const char *id = wanted;
-    while (json_object_get(graph->vertices, id) != NULL) {
-        size_t *count = map_get(&graph->repeats, wanted);
-        if (count == NULL) {
-            count = ARENA_MAKE(graph->arena, size_t, 1);
-            map_put(graph->arena, &graph->repeats, wanted, count);
-        }
-        id = text_format(graph->arena, "%s#%zu", wanted, ++*count);
+    SchemaVertex *first = vertex_at(graph, wanted);
+    SchemaVertex *vertex = first;
+    while (vertex->kind != NULL) {
+        id = text_format(graph->arena, "%s#%zu", wanted, ++first->repeats + 1);
+        vertex = vertex_at(graph, id);
     }
-    add_key(graph->vertices, id, json_pack("{ss ss}", "id", id, "kind", kind));
+    vertex->kind = kind;
+    VECTOR_PUSH(graph->arena, &graph->vertices, vertex);
     return id;
 }
 
-void schema_constrain(const SchemaGraph *graph, const char *id, const char *sort,
-                      const char *value) {
-    json_array_append_new(list_under(graph->constraints, id),
-                          json_pack("{ss ss}", "sort", sort, "value", value));
+void schema_constrain(SchemaGraph *graph, const char *id, const char *sort, const char *value) {
+    Arena *arena = graph->arena;
+    SchemaVertex *vertex = vertex_at(graph, id);
+    VECTOR_PUSH(
+        arena, &vertex->constraints,
+        JOIN(arena, "{\"sort\": \"", sort, "\", \"value\": ", layout_string(arena, value), "}"));
 }
 
-// panproto does not rebuild its three indexes of the edges, and its queries read only those.
 void schema_edge(SchemaGraph *graph, const char *source, const char *kind, const char *target) {
-    const char *pair = text_format(graph->arena, "%s %s", source, target);
-    json_t *parallel = map_get(&graph->pairs, pair);
-    if (parallel == NULL) {
-        parallel = json_array();
-        map_put(graph->arena, &graph->pairs, pair, parallel);
-        json_array_append_new(graph->between, json_pack("[[ss] o]", source, target, parallel));
+    Arena *arena = graph->arena;
+    SchemaVertex *from = vertex_at(graph, source);
+    SchemaVertex *to = vertex_at(graph, target);
+    const char *ids = JOIN(arena, from->id, to->id);
+    SchemaPair *pair = map_get(&graph->pairs_by_ids, ids);
+    if (pair == NULL) {
+        pair = ARENA_MAKE(arena, SchemaPair, .source = from, .target = to);
+        map_put(arena, &graph->pairs_by_ids, ids, pair);
+        VECTOR_PUSH(arena, &graph->pairs, pair);
     }
-    for (size_t i = 0; i < json_array_size(parallel); i++) {
-        if (text_equal(json_string_value(json_object_get(json_array_get(parallel, i), "kind")),
-                       kind)) {
+    VECTOR_EACH (known, &pair->kinds) {
+        if (text_equal(*known, kind)) {
             return;
         }
     }
-    json_t *edge = json_pack("{ss ss ss}", "src", source, "tgt", target, "kind", kind);
-    json_array_append_new(parallel, edge);
-    json_array_append_new(graph->edges, json_pack("[Os]", edge, kind));
-    json_array_append(list_under(graph->outgoing, source), edge);
-    json_array_append(list_under(graph->incoming, target), edge);
+    const char *edge =
+        JOIN(arena, "{\"src\": ", from->id, ", \"tgt\": ", to->id, ", \"kind\": \"", kind, "\"}");
+    VECTOR_PUSH(arena, &pair->kinds, kind);
+    VECTOR_PUSH(arena, &pair->edges, edge);
+    VECTOR_PUSH(arena, &from->outgoing, edge);
+    VECTOR_PUSH(arena, &to->incoming, edge);
 }
 
+// Writing
+
+// Starts a member of the object or array that is the value of a top-level key.
+static void add_line(Buffer *out, const char *const *parts) {
+    char last = out->data[out->size - 1];
+    layout_line(out, last != '{' && last != '[', 2);
+    for (; *parts != NULL; parts++) {
+        buffer_add(out, *parts);
+    }
+}
+
+#define ADD_LINE(out, ...) add_line(out, (const char *const[]){__VA_ARGS__, NULL})
+
+static void add_array(Buffer *out, const Pieces *pieces) {
+    VECTOR_EACH (piece, pieces) {
+        buffer_add(out, piece == pieces->items ? "[" : ", ");
+        buffer_add(out, *piece);
+    }
+    buffer_add(out, "]");
+}
+
+// `member` is the offset of a list in a vertex.
+static void add_index(Buffer *out, const SchemaGraph *graph, size_t member) {
+    VECTOR_EACH (vertex, &graph->vertices) {
+        const Pieces *pieces = (const Pieces *)((const char *)*vertex + member);
+        if (pieces->count > 0) {
+            ADD_LINE(out, (*vertex)->id, ": ");
+            add_array(out, pieces);
+        }
+    }
+}
+
+// panproto does not rebuild its three indexes of the edges, and its queries read only those.
+Bytes schema_graph_text(const SchemaGraph *graph, const char *protocol, json_t *own) {
+    Buffer out = {.arena = graph->arena};
+    buffer_format(&out, "{\n  \"protocol\": \"%s\",\n  \"vertices\": {", protocol);
+    VECTOR_EACH (each, &graph->vertices) {
+        const SchemaVertex *vertex = *each;
+        ADD_LINE(&out, vertex->id, ": {\"id\": ", vertex->id, ", \"kind\": \"", vertex->kind,
+                 "\"}");
+    }
+    buffer_add(&out, "\n  },\n  \"edges\": [");
+    VECTOR_EACH (pair, &graph->pairs) {
+        for (size_t i = 0; i < (*pair)->edges.count; i++) {
+            ADD_LINE(&out, "[", (*pair)->edges.items[i], ", \"", (*pair)->kinds.items[i], "\"]");
+        }
+    }
+    buffer_add(&out, "\n  ],\n  \"constraints\": {");
+    add_index(&out, graph, offsetof(SchemaVertex, constraints));
+    buffer_add(&out, "\n  },\n  \"outgoing\": {");
+    add_index(&out, graph, offsetof(SchemaVertex, outgoing));
+    buffer_add(&out, "\n  },\n  \"incoming\": {");
+    add_index(&out, graph, offsetof(SchemaVertex, incoming));
+    buffer_add(&out, "\n  },\n  \"between\": [");
+    VECTOR_EACH (pair, &graph->pairs) {
+        ADD_LINE(&out, "[[", (*pair)->source->id, ", ", (*pair)->target->id, "], ");
+        add_array(&out, &(*pair)->edges);
+        buffer_add(&out, "]");
+    }
+    buffer_add(&out, "\n  ],\n  \"hyper_edges\": {},\n  \"required\": {},\n  \"nsids\": {},");
+    layout_own_key(&out, own);
+    json_decref(own);
+    return buffer_bytes(&out);
+}
+
+// Of the protocol `qvr_program`
+
 const char *schema_id(const SchemaGraph *graph, const char *kind, const char *name) {
-    return text_format(graph->arena, "%s::%s", kind, name);
+    return JOIN(graph->arena, kind, "::", name);
 }
 
 const char *schema_declare(SchemaGraph *graph, const char *kind, const char *name) {
@@ -82,8 +168,7 @@ const char *schema_declare(SchemaGraph *graph, const char *kind, const char *nam
 
 const char *schema_add_part(SchemaGraph *graph, const char *owner, const char *edge,
                             const char *kind, const char *name) {
-    const char *id =
-        schema_vertex(graph, text_format(graph->arena, "%s/%s::%s", owner, edge, name), kind);
+    const char *id = schema_vertex(graph, JOIN(graph->arena, owner, "/", edge, "::", name), kind);
     schema_constrain(graph, id, "name", name);
     schema_edge(graph, owner, edge, id);
     return id;

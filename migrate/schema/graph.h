@@ -1,27 +1,33 @@
-// A graph in the JSON that panproto loads. Everything is listed in the order in which it is added.
+// A graph that becomes the JSON which panproto loads. That has each edge four times, and building
+// it as JSON values would cost more than all the targets together. So a graph keeps each piece as
+// text.
 #pragma once
 
 #include <jansson.h>
 
+#include "base/buffer.h"
 #include "base/map.h"
+#include "base/vector.h"
 
+typedef struct SchemaVertex SchemaVertex;
+typedef struct SchemaPair SchemaPair;
+
+// Start with `SchemaGraph graph = {.arena = arena};`.
 typedef struct {
     Arena *arena;
-    json_t *document;
-    json_t *vertices, *edges, *constraints, *outgoing, *incoming, *between;
-    Map pairs;   // from the ids of two vertices to the array of the edges between them
-    Map repeats; // from an id that was wanted again to how often it has been
+    VECTOR(SchemaVertex *) vertices; // in the order in which they were added
+    VECTOR(SchemaPair *) pairs;      // of vertices with an edge, likewise
+    Map vertices_by_id, pairs_by_ids;
 } SchemaGraph;
-
-// The caller owns the document.
-SchemaGraph schema_graph_open(Arena *arena, const char *protocol);
 
 // Gives its id: the one that is wanted or, if another has that, the same with `#2`, `#3` and so on.
 const char *schema_vertex(SchemaGraph *graph, const char *wanted, const char *kind);
-void schema_constrain(const SchemaGraph *graph, const char *id, const char *sort,
-                      const char *value);
-// Edges are a set, so adding one again changes nothing.
+void schema_constrain(SchemaGraph *graph, const char *id, const char *sort, const char *value);
+// Edges are a set, so adding one again changes nothing. The target may be added later.
 void schema_edge(SchemaGraph *graph, const char *source, const char *kind, const char *target);
+// With a line for each vertex and edge, so that it reads well in a patch. `own` goes under the last
+// key, `qvrbuild`; this takes over the reference.
+Bytes schema_graph_text(const SchemaGraph *graph, const char *protocol, json_t *own);
 
 // Of the protocol `qvr_program`.
 

@@ -2,6 +2,8 @@
 
 #include <jansson.h>
 #include <sha2.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define CORE "qiec-core/v1alpha1"
 // What Quivers calls a module that it has not loaded by its path.
@@ -9,12 +11,12 @@
 
 // Takes over the reference.
 static const char *digest_of(Arena *arena, json_t *parts) {
-    size_t size = json_dumpb(parts, NULL, 0, JSON_COMPACT);
-    char *text = ARENA_ARRAY(arena, char, size);
-    json_dumpb(parts, text, size, JSON_COMPACT);
+    char *text = json_dumps(parts, JSON_COMPACT);
+    char *digest = ARENA_ARRAY(arena, char, SHA256_DIGEST_STRING_LENGTH);
+    SHA256Data((const uint8_t *)text, strlen(text), digest);
+    free(text);
     json_decref(parts);
-    return SHA256Data((const uint8_t *)text, size,
-                      ARENA_ARRAY(arena, char, SHA256_DIGEST_STRING_LENGTH));
+    return digest;
 }
 
 const char *identity_of_declaration(Arena *arena, const char *kind, const char *name) {

@@ -6,19 +6,22 @@
 #include "base/limits.h"
 #include "migrate/schema/parts.h"
 
+typedef struct {
+    size_t vertices, levels;
+} Size;
+
 // The vertex of a whole side.
 typedef struct {
     const char *id;
     const char *name; // of the first declaration that binds to it, or NULL
-    size_t size;      // in vertices and levels, with its parts
+    Size size;        // with its parts
 } Written;
 
 typedef struct {
     SchemaGraph *graph;
     Arena *arena;
-    size_t count; // of ids
-    size_t size;  // of all that is written
-    Map sides;    // Written, by side_key
+    Size size; // of all that is written
+    Map sides; // Written, by side_key
 } Writer;
 
 static const char *write_side(Writer *writer, Side side);
@@ -29,9 +32,8 @@ static const char *side_key(const Writer *writer, Side side) {
 }
 
 static const char *open_vertex(Writer *writer, const char *kind) {
-    writer->size++;
-    return schema_vertex(writer->graph, text_format(writer->arena, "%s_%zu", kind, ++writer->count),
-                         kind);
+    return schema_vertex(writer->graph,
+                         text_format(writer->arena, "%s_%zu", kind, ++writer->size.vertices), kind);
 }
 
 static const char *number_text(Arena *arena, int64_t number) {
@@ -61,7 +63,7 @@ static const char *write_enumeration(Writer *writer, const Object *object) {
     SYNTAX_EACH (level, object->syntax) {
         schema_constrain(writer->graph, id, "element", level->text);
     }
-    writer->size += object->syntax->count;
+    writer->size.levels += object->syntax->count;
     return id;
 }
 
@@ -80,7 +82,8 @@ static const Written *find_declared(const Writer *writer, const Object *object) 
 
 // Sums can double in size with each line of source, so only what is small is copied.
 static bool is_large(const Written *declared) {
-    return declared != NULL && declared->size > LIMIT_SCHEMA_COPY;
+    return declared != NULL && (declared->size.vertices > LIMIT_COPIED_VERTICES ||
+                                declared->size.levels > LIMIT_COPIED_LEVELS);
 }
 
 static const char *write_part(Writer *writer, const Object *object) {
@@ -118,7 +121,7 @@ static const char *write_free(Writer *writer, const Object *object) {
     SYNTAX_EACH (operator, operators) {
         schema_constrain(graph, id, "op", operator->text);
     }
-    writer->size += syntax_count(operators);
+    writer->size.levels += syntax_count(operators);
     if (!is_monoid && operators == NULL) {
         schema_constrain(graph, id, "op", "slash");
     }
@@ -223,10 +226,12 @@ static const char *share_side(Writer *writer, Side side, const char *name) {
     const char *key = side_key(writer, side);
     const Written *written = map_get(&writer->sides, key);
     if (written == NULL) {
-        size_t before = writer->size;
+        Size before = writer->size;
         const char *id = side.count == 1 && name == NULL ? write_part(writer, side.items[0])
                                                          : write_side(writer, side);
-        written = ARENA_MAKE(writer->arena, Written, id, name, writer->size - before);
+        written = ARENA_MAKE(
+            writer->arena, Written, id, name,
+            {writer->size.vertices - before.vertices, writer->size.levels - before.levels});
         map_put(writer->arena, &writer->sides, key, written);
     }
     return written->id;

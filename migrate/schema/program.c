@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "migrate/schema/parts.h"
-#include "migrate/schema/schema.h"
 
 // `log_prob` is `LogProbAlgebra`.
 static const char *algebra_name(Arena *arena, const CompositionRule *rule) {
@@ -68,8 +67,8 @@ static bool has_core(const QiecModule *module) {
            0;
 }
 
-json_t *schema_of_program(Arena *arena, SchemaSubject subject) {
-    SchemaGraph graph = schema_graph_open(arena, "qvr_program");
+Bytes schema_of_program(Arena *arena, SchemaSubject subject) {
+    SchemaGraph graph = {.arena = arena};
     schema_vertex(&graph, SCHEMA_ROOT, "program");
     const Outline *outline = subject.outline;
     if (outline != NULL && outline->rule != NULL) {
@@ -87,7 +86,10 @@ json_t *schema_of_program(Arena *arena, SchemaSubject subject) {
     if (subject.module != NULL) {
         schema_add_calls(&graph, subject.module);
     }
-    json_object_set_new(graph.document, "qvrbuild",
-                        json_pack("{si so}", "format", SCHEMA_FORMAT, "exports", exports));
-    return graph.document;
+    const char *entry = subject.entry != NULL ? subject.entry->name : NULL;
+    json_t *entries =
+        subject.module != NULL ? schema_list_contracts(arena, subject) : json_object();
+    return schema_graph_text(&graph, "qvr_program",
+                             json_pack("{si so ss? so}", "format", SCHEMA_FORMAT, "exports",
+                                       exports, "entry", entry, "entries", entries));
 }

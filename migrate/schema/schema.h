@@ -11,23 +11,22 @@ enum { SCHEMA_FORMAT = 1 };
 
 // A module, as far as it was compiled.
 typedef struct {
-    const Outline *outline;   // NULL for a dump of QIEC, which has none
-    const QiecModule *module; // NULL if it has errors
-    const char *fault;        // the first of those
+    const Outline *outline;       // NULL for a dump of QIEC, which has none
+    const QiecModule *module;     // NULL if it has errors
+    const char *fault;            // the first of those
+    const QiecComputation *entry; // the one that targets get, or NULL
+    const IrModel *model;         // of that entry; NULL if lowering refuses it
 } SchemaSubject;
 
-// Each gives a new reference. Under `qvrbuild` this one has the exports, and as yet no entries.
-json_t *schema_of_program(Arena *arena, SchemaSubject subject);
-json_t *schema_of_deductions(Arena *arena, SchemaSubject subject);
+// As yet without name maps.
+Bytes schema_of_program(Arena *arena, SchemaSubject subject);
+Bytes schema_of_deductions(Arena *arena, SchemaSubject subject);
 
 // Why some declarations are missing from the schemas; or "".
 const char *schema_gap(Arena *arena, SchemaSubject subject);
 // The names in a prepared model that are not the source's, as a new array. `names` are those that
 // the output gives its variables, by id.
 json_t *schema_changed_names(Arena *arena, const IrModel *prepared, const char *const *names);
-
-// With a line for each vertex and edge, so that it reads well in a patch.
-Bytes schema_text(Arena *arena, const json_t *schema);
 
 // Name maps are joined to a schema as text, so that a build can change its targets without
 // compiling anything.
@@ -39,5 +38,5 @@ typedef struct {
 typedef VECTOR(NameMap) NameMaps;
 
 Bytes schema_name_map(Arena *arena, const json_t *changes);
-// `text` is from schema_text. The maps become the last member of its last key, `qvrbuild`.
+// `text` is from schema_of_program. The maps become the last member of its last key, `qvrbuild`.
 Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps);

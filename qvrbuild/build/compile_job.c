@@ -211,7 +211,7 @@ static void describe(Work *work) {
         return;
     }
     deliver(work, key_of_bare_schema(work->entry_key),
-            describe_module(arena, describe_subject(arena, compilation, &summarised), compilation));
+            schema_of_program(arena, describe_subject(arena, compilation, &summarised)));
 }
 
 static void judge_data(Work *work) {

@@ -55,13 +55,6 @@ static NameMaps name_maps(Arena *arena, const IrModel *model, Targets targets) {
     return maps;
 }
 
-static Bytes deductions_text(Arena *arena, SchemaSubject subject) {
-    json_t *schema = schema_of_deductions(arena, subject);
-    Bytes text = schema_text(arena, schema);
-    json_decref(schema);
-    return text;
-}
-
 // panproto ignores keys that it does not know, so it can load a report in JSON as it is.
 static void show(Report *report, Bytes text) {
     report_print(report, text);
@@ -103,7 +96,6 @@ static void run(Invocation *invocation) {
                                .save = settings.save};
     Diagnostics diagnostics = {.arena = arena};
     bool is_valid = pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics);
-    SchemaSubject subject = describe_subject(arena, &compilation, &diagnostics);
     if (is_valid && !wants_deductions) {
         reach_model(arena, &compilation, &diagnostics);
     }
@@ -111,11 +103,12 @@ static void run(Invocation *invocation) {
     if (is_valid && diagnostics.error_count > 0) {
         return;
     }
+    SchemaSubject subject = describe_subject(arena, &compilation, &diagnostics);
     Targets targets = chosen.count > 0 ? chosen : settings.targets;
-    show(invocation->report,
-         wants_deductions ? deductions_text(arena, subject)
-                          : schema_with_names(arena, describe_module(arena, subject, &compilation),
-                                              name_maps(arena, compilation.model, targets)));
+    show(invocation->report, wants_deductions
+                                 ? schema_of_deductions(arena, subject)
+                                 : schema_with_names(arena, schema_of_program(arena, subject),
+                                                     name_maps(arena, compilation.model, targets)));
 }
 
 const Command SCHEMA_COMMAND = {

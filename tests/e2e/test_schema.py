@@ -276,6 +276,18 @@ def test_what_cannot_be_read_has_a_gap(schema_of, source):
     assert schema_of(source, status=1)["program"]["gap"] != ""
 
 
+def test_damaged_source_still_has_valid_schemas(empty):
+    draw = random.Random(8)
+    for path in sorted(FIXTURES.glob("*.qvr")):
+        words = re.findall(r"\w+|\s+|.", path.read_text(encoding="utf-8"))
+        options = ["--deductions"] if path.stem == "rules" else ["--to=stan"]
+        for _ in range(40):
+            damaged = list(words)
+            damaged[draw.randrange(len(words))] = draw.choice(["", '"\\é', *words])
+            empty.write("m.qvr", "".join(damaged))
+            Schema(empty.run("schema", "m.qvr", *options, status=None).json)
+
+
 def test_a_repeated_declaration_is_described_once(schema_of):
     rules = (FIXTURES / "rules.qvr").read_text(encoding="utf-8")
     assert not any("#" in name for name in schema_of(model() * 2, status=1).kinds)
@@ -320,10 +332,10 @@ def test_a_mistake_prints_no_schema(project, arguments, status, code):
 def test_sums_that_double_stay_small(schema_of):
     lines = [f"object S{i + 1} : S{i} + S{i}\n" for i in range(200)]
     schema = schema_of("object S0 : FinSet 1\n" + "".join(lines))
-    assert len(schema.kinds) < 200 * 50
-    assert len(schema.targets(bound(schema, "object_decl::S6"), "component")) == 64
-    wanted = "coproduct_set(finset S7 128, finset S7 128)"
-    assert text_of(schema, bound(schema, "object_decl::S8")) == wanted
+    assert len(schema.kinds) < 200 * 10
+    assert len(schema.targets(bound(schema, "object_decl::S4"), "component")) == 16
+    wanted = "coproduct_set(finset S4 16, finset S4 16)"
+    assert text_of(schema, bound(schema, "object_decl::S5")) == wanted
 
 
 def test_a_long_enumeration_is_listed_once(schema_of):

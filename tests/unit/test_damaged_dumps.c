@@ -196,7 +196,10 @@ static void use(Arena *arena, const QiecModule *module, Tally *tally) {
     qiec_print(&out, module);
     Diagram diagram = diagram_of(arena, module, true);
     diagram_write_mermaid(&out, &diagram);
-    json_decref(schema_of_program(arena, (SchemaSubject){.module = module}));
+    Bytes text = schema_of_program(arena, (SchemaSubject){.module = module});
+    json_t *schema = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, NULL);
+    assert_non_null(schema);
+    json_decref(schema);
     assert_non_null(qiec_decode(arena, qiec_encode(arena, module)));
     const QiecComputation *entry = module->default_entry;
     if (entry == NULL) {

@@ -1,10 +1,11 @@
-// The outer levels of a schema have a line for each member. Jansson writes what is on a line.
+#include "migrate/schema/layout.h"
+
 #include <string.h>
 
 #include "migrate/schema/schema.h"
 
-// Down to a vertex or an edge; and down to an input or a site.
-enum { GRAPH_LEVELS = 1, OWN_LEVELS = 4, NAMES_DEPTH = 2, INDENT = 2 };
+// Depths: of the last containers that have lines, which list inputs or sites; and of `names`.
+enum { OWN_DEPTH = 4, NAMES_DEPTH = 2, INDENT = 2 };
 
 // What closes `qvrbuild`, and then the schema.
 static const char ENDING[] = "\n  }\n}\n";
@@ -18,15 +19,21 @@ static void add_flat(Buffer *out, const json_t *value) {
     json_dump_callback(value, add_piece, out, JSON_ENCODE_ANY);
 }
 
-static void start_line(Buffer *out, bool follows_member, size_t depth) {
+const char *layout_string(Arena *arena, const char *text) {
+    Buffer out = {.arena = arena};
+    json_t *string = json_string(text);
+    add_flat(&out, string);
+    json_decref(string);
+    return buffer_text(&out);
+}
+
+void layout_line(Buffer *out, bool follows_member, size_t depth) {
     buffer_add(out, follows_member ? ",\n" : "\n");
     buffer_add_repeated(out, ' ', depth * INDENT);
 }
 
 static void add_key(Buffer *out, const char *key) {
-    json_t *string = json_string(key);
-    add_flat(out, string);
-    json_decref(string);
+    buffer_add(out, layout_string(out->arena, key));
     buffer_add(out, ": ");
 }
 
@@ -38,27 +45,26 @@ static void add_value(Buffer *out, const json_t *value, size_t depth, size_t dee
     }
     buffer_add(out, json_is_object(value) ? "{" : "[");
     for (size_t i = 0; i < json_array_size(value); i++) {
-        start_line(out, i > 0, depth + 1);
+        layout_line(out, i > 0, depth + 1);
         add_value(out, json_array_get(value, i), depth + 1, deepest);
     }
     json_t *object = (json_t *)value; // Jansson has no iterator over a constant one
     void *first = json_object_iter(object);
     for (void *member = first; member != NULL; member = json_object_iter_next(object, member)) {
         const char *key = json_object_iter_key(member);
-        start_line(out, member != first, depth + 1);
+        layout_line(out, member != first, depth + 1);
         add_key(out, key);
-        add_value(out, json_object_iter_value(member), depth + 1,
-                  depth == 0 && text_equal(key, "qvrbuild") ? OWN_LEVELS : deepest);
+        add_value(out, json_object_iter_value(member), depth + 1, deepest);
     }
-    start_line(out, false, depth);
+    layout_line(out, false, depth);
     buffer_add(out, json_is_object(value) ? "}" : "]");
 }
 
-Bytes schema_text(Arena *arena, const json_t *schema) {
-    Buffer out = {.arena = arena};
-    add_value(&out, schema, 0, GRAPH_LEVELS);
-    buffer_add(&out, "\n");
-    return buffer_bytes(&out);
+void layout_own_key(Buffer *out, const json_t *own) {
+    layout_line(out, false, 1);
+    add_key(out, "qvrbuild");
+    add_value(out, own, 1, OWN_DEPTH);
+    buffer_add(out, "\n}\n");
 }
 
 Bytes schema_name_map(Arena *arena, const json_t *changes) {
@@ -70,16 +76,16 @@ Bytes schema_name_map(Arena *arena, const json_t *changes) {
 Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps) {
     Buffer out = {.arena = arena};
     buffer_add_bytes(&out, text.data, text.size - strlen(ENDING));
-    start_line(&out, true, NAMES_DEPTH);
+    layout_line(&out, true, NAMES_DEPTH);
     add_key(&out, "names");
     buffer_add(&out, "{");
     VECTOR_EACH (map, &maps) {
         Bytes value = map->text.size > 0 ? map->text : bytes_of("null");
-        start_line(&out, map != maps.items, NAMES_DEPTH + 1);
+        layout_line(&out, map != maps.items, NAMES_DEPTH + 1);
         add_key(&out, map->target);
         buffer_add_bytes(&out, value.data, value.size);
     }
-    start_line(&out, false, NAMES_DEPTH);
+    layout_line(&out, false, NAMES_DEPTH);
     buffer_format(&out, "}%s", ENDING);
     return buffer_bytes(&out);
 }
