@@ -209,8 +209,8 @@ struct IrStatement {
     // Set by ir_prepare, and so never stored.
     const IrDefinedLaw *defined; // IR_SAMPLE, IR_OBSERVE: the law's family, if it is not native
     const Family *stands_in_for; // IR_SAMPLE: the source's family, which a later score restores
-    IrPart part;                 // IR_SAMPLE
     const char *respelled_from;  // the label as it was, if the target cannot take it; else NULL
+    IrPart part;                 // IR_SAMPLE
     bool is_shift;               // IR_DEFINE: see ir_shifted_variable
     bool drops_state;            // IR_FOLD: nothing reads the state that its last turn leaves
 };

@@ -15,7 +15,7 @@ static const char *algebra_name(Arena *arena, const CompositionRule *rule) {
     for (const char *at = name; *at != '\0'; at++) {
         bool starts_word = at == name || at[-1] == '_';
         if (*at != '_') {
-            buffer_add_character(&out, starts_word ? (char)toupper((unsigned char)*at) : *at);
+            buffer_add_character(&out, (char)(starts_word ? toupper((unsigned char)*at) : *at));
         }
     }
     buffer_add(&out, "Algebra");
