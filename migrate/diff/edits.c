@@ -86,8 +86,11 @@ static Alignment alignment_of(Arena *arena, const Outline *old, const Outline *n
 
 // Matches, in order, the items that are left and have one key.
 static void align(Arena *arena, const Alignment *lists, KeyOf *key_of) {
+    if (lists->old == NULL || lists->new == NULL) {
+        return;
+    }
     Map queues = {0};
-    for (size_t i = 0; i < count_of(lists->old); i++) {
+    for (size_t i = 0; i < lists->old->count; i++) {
         const char *key = lists->is_taken[i] ? NULL : key_of(arena, lists->old->parts[i], i);
         if (key == NULL) {
             continue;
@@ -97,7 +100,7 @@ static void align(Arena *arena, const Alignment *lists, KeyOf *key_of) {
         VECTOR_PUSH(arena, &queue->positions, i);
         map_put(arena, &queues, key, queue);
     }
-    for (size_t i = 0; i < count_of(lists->new); i++) {
+    for (size_t i = 0; i < lists->new->count; i++) {
         const char *key = lists->matches[i] != NULL ? NULL : key_of(arena, lists->new->parts[i], i);
         Queue *queue = key != NULL ? map_get(&queues, key) : NULL;
         if (queue != NULL && queue->taken < queue->positions.count) {

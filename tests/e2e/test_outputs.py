@@ -77,7 +77,10 @@ def test_size_does_not_grow_with_an_extent(tmp_path):
     def sizes(tens):
         grown = [dataclasses.replace(m, source=extent.sub(str(tens), m.source)) for m in free]
         texts = build(tmp_path / str(tens), grown)
-        return {cell: len(re.sub(rb"[\d\s]", b"", text)) for cell, text in texts.items()}
+        return {
+            cell: len(re.sub(rb"Fingerprint: \w+|[\d\s]", b"", text))
+            for cell, text in texts.items()
+        }
 
     small, large = sizes(10), sizes(99)
     # JAGS and BUGS have no functions.

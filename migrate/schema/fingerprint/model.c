@@ -14,10 +14,10 @@ typedef struct {
     Arena *arena;
     Normaliser *normaliser;
     const Digest *functions;
-    Fingerprint *fingerprint; // NULL in a function, which has no terms
+    Fingerprint *fingerprint;
     VECTOR(SiteDigests *) sites;
-    size_t depth;     // of the loops around the statement at hand
-    KeptValues *kept; // by the innermost
+    size_t depth;    // of the loops around the statement at hand
+    KeptValues kept; // by the innermost
 } Reader;
 
 // The variable has the indices `at`. Its entry is an opaque function of those that `hashed` reads,
@@ -106,15 +106,15 @@ static void read_loop(Reader *reader, const IrStatement *loop) {
     define_whole(reader, loop->variable, digest_of_numbers("state", reader->depth, 0), true);
     Hashed position = {digest_of_numbers("visit", reader->depth, 0), .is_in_loop = true};
     normaliser->visits[visit->id] = normal_atom(normaliser, position, ELEMENT_INT);
-    Digests *terms = reader->fingerprint != NULL ? &reader->fingerprint->terms : &(Digests){0};
+    Digests *terms = &reader->fingerprint->terms;
     size_t first_term = terms->count;
     size_t first_site = reader->sites.count;
-    KeptValues *outer = reader->kept;
-    KeptValues kept = {0};
-    reader->kept = &kept;
+    KeptValues outer = reader->kept;
+    reader->kept = (KeptValues){0};
     reader->depth++;
     read_block(reader, loop->body);
     reader->depth--;
+    KeptValues kept = reader->kept;
     reader->kept = outer;
 
     hash_digest(&hasher, normal_whole(normaliser, loop->next).digest);
@@ -134,11 +134,11 @@ static void read_loop(Reader *reader, const IrStatement *loop) {
     }
 }
 
-static void read_keep(const Reader *reader, const IrStatement *statement) {
+static void read_keep(Reader *reader, const IrStatement *statement) {
     Hasher head = hasher_of("keep");
     Hashed value =
         normal_apply(reader->normaliser, &head, statement->indices, IR_LIST(statement->value));
-    VECTOR_PUSH(reader->arena, reader->kept, (Kept){statement->variable, value});
+    VECTOR_PUSH(reader->arena, &reader->kept, (Kept){statement->variable, value});
 }
 
 static void read_branch(Reader *reader, const IrStatement *branch) {
@@ -232,7 +232,8 @@ static Digest hash_function(void *context, size_t position, const Digest *refere
     Arena *arena = functions->naming->arena;
     const IrModel *model = functions->entry->functions.items[position].model;
     ArenaMark mark = arena_mark(arena);
-    Reader reader = {arena, normaliser_of(functions->naming, model), .functions = references};
+    Reader reader = {arena, normaliser_of(functions->naming, model), references,
+                     .fingerprint = ARENA_NEW(arena, Fingerprint)};
     Digest digest = read_model(&reader, model);
     arena_rewind(arena, mark);
     return digest;
