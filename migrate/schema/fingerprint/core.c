@@ -126,6 +126,11 @@ static Digest value_digest(Reader *reader, const QiecValue *value) {
         reader->slots[value->variable->slot] = value_digest(reader, value->operands.items[0]);
         return value_digest(reader, value->operands.items[1]);
     }
+    // Two signs cancel, as they do in a number that is written in place.
+    if (value->kind == VALUE_PRIMITIVE && value->primitive == PRIMITIVE_NEGATE) {
+        Digest operand = value_digest(reader, value->operands.items[0]);
+        return (Digest){~operand.high, ~operand.low};
+    }
     Hasher hasher = hasher_of("value");
     hash_number(&hasher, value->kind);
     hash_type(&hasher, &reader->naming, value->type);
