@@ -11,6 +11,8 @@
         size_t capacity;                                                                           \
     }
 
+typedef VECTOR(const char *) Texts;
+
 // The item is evaluated first, so computing it may itself push to the vector.
 #define VECTOR_PUSH(arena, vector, ...)                                                            \
     do {                                                                                           \

@@ -39,7 +39,6 @@ typedef struct {
 } LatentWeight;
 
 typedef VECTOR(LatentWeight) LatentWeights;
-typedef VECTOR(const char *) Texts;
 
 typedef struct {
     const char *name;

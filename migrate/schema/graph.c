@@ -4,19 +4,17 @@
 
 #include "migrate/schema/layout.h"
 
-typedef VECTOR(const char *) Pieces;
-
 // Kinds and sorts are plain words. All other texts here are JSON.
 struct SchemaVertex {
     const char *id;
     const char *kind; // NULL while only edges name it
-    Pieces constraints, outgoing, incoming;
+    Texts constraints, outgoing, incoming;
     size_t repeats; // how often its id was wanted again
 };
 
 struct SchemaPair {
     const SchemaVertex *source, *target;
-    Pieces kinds, edges;
+    Texts kinds, edges;
 };
 
 // The parts end with NULL.
@@ -101,7 +99,7 @@ static void add_line(Buffer *out, const char *const *parts) {
 
 #define ADD_LINE(out, ...) add_line(out, (const char *const[]){__VA_ARGS__, NULL})
 
-static void add_array(Buffer *out, const Pieces *pieces) {
+static void add_array(Buffer *out, const Texts *pieces) {
     VECTOR_EACH (piece, pieces) {
         buffer_add(out, piece == pieces->items ? "[" : ", ");
         buffer_add(out, *piece);
@@ -112,7 +110,7 @@ static void add_array(Buffer *out, const Pieces *pieces) {
 // `member` is the offset of a list in a vertex.
 static void add_index(Buffer *out, const SchemaGraph *graph, size_t member) {
     VECTOR_EACH (vertex, &graph->vertices) {
-        const Pieces *pieces = (const Pieces *)((const char *)*vertex + member);
+        const Texts *pieces = (const Texts *)((const char *)*vertex + member);
         if (pieces->count > 0) {
             ADD_LINE(out, (*vertex)->id, ": ");
             add_array(out, pieces);

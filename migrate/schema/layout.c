@@ -10,13 +10,8 @@ enum { OWN_DEPTH = 4, NAMES_DEPTH = 2, INDENT = 2 };
 // What closes `qvrbuild`, and then the schema.
 static const char ENDING[] = "\n  }\n}\n";
 
-static int add_piece(const char *piece, size_t size, void *out) {
-    buffer_add_bytes(out, piece, size);
-    return 0;
-}
-
 static void add_flat(Buffer *out, const json_t *value) {
-    json_dump_callback(value, add_piece, out, JSON_ENCODE_ANY);
+    json_dump_callback(value, buffer_take_piece, out, JSON_ENCODE_ANY);
 }
 
 const char *layout_string(Arena *arena, const char *text) {

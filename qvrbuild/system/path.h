@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "base/vector.h"
 
-typedef VECTOR(const char *) Texts;
-
 // An empty `folder` is the current one. An absolute `path` is given back as it is.
 const char *path_join(Arena *arena, const char *folder, const char *path);
 // All before the last slash: "" for a bare name, and "/" directly under the root.

@@ -68,6 +68,10 @@ def test_the_doc_comment_is_kept(outputs, target):
     assert b"a class for each row" in outputs[target, "constructs/by_row"]
 
 
+def without_numbers(text):
+    return re.sub(rb"Fingerprint: \w+|[\d\s]", b"", text)
+
+
 def test_size_does_not_grow_with_an_extent(tmp_path):
     # These have a table, a window or a literal matrix that would have to grow too.
     fixed = ("tables", "matrices", "factorisation")
@@ -77,10 +81,7 @@ def test_size_does_not_grow_with_an_extent(tmp_path):
     def sizes(tens):
         grown = [dataclasses.replace(m, source=extent.sub(str(tens), m.source)) for m in free]
         texts = build(tmp_path / str(tens), grown)
-        return {
-            cell: len(re.sub(rb"Fingerprint: \w+|[\d\s]", b"", text))
-            for cell, text in texts.items()
-        }
+        return {cell: len(without_numbers(text)) for cell, text in texts.items()}
 
     small, large = sizes(10), sizes(99)
     # JAGS and BUGS have no functions.
@@ -117,7 +118,7 @@ program p(push : Tensor[Real]([Day, 1])) : Day -> Val
 def test_size_does_not_grow_with_the_length_of_a_scan(tmp_path):
     def undigited(length):
         texts = build(tmp_path / str(length), [Model("scans/a", SCANNED.format(length=length))])
-        return {cell: re.sub(rb"[\d\s]", b"", text) for cell, text in texts.items()}
+        return {cell: without_numbers(text) for cell, text in texts.items()}
 
     short = undigited(10)
     assert len(short) == len(TARGETS)
