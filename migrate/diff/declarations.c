@@ -1,6 +1,5 @@
 #include "migrate/diff/declarations.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "migrate/diff/matching.h"
@@ -68,7 +67,7 @@ static const DeclarationList *find_named(Arena *arena, const Declarations *decla
     const DeclarationList *found = map_get(&declarations->by_name, name);
     for (const char *end = found == NULL ? strrchr(name, '_') : NULL; end != NULL && end > name;) {
         bool is_generated = end[-1] == '_';
-        if (is_generated || isdigit((unsigned char)end[1])) {
+        if (is_generated || is_digit(end[1])) {
             ArenaMark mark = arena_mark(arena);
             found = map_get(&declarations->by_name,
                             text_copy(arena, name, (size_t)(end - name) - is_generated));

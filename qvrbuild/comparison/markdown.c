@@ -29,7 +29,7 @@ static bool is_prose(const char *word) {
     for (; *word != '\0'; word++) {
         unsigned char byte = (unsigned char)*word;
         if (byte < 0x80 && !isalnum(byte) && strchr("-+,'()", byte) == NULL &&
-            !(byte == '.' && isdigit((unsigned char)word[1]))) {
+            !(byte == '.' && is_digit(word[1]))) {
             return false;
         }
     }
