@@ -1,26 +1,13 @@
 #include "qvrbuild/describe.h"
 
-static const Diagnostic *first_error(const Diagnostics *diagnostics) {
-    const Diagnostic *first = NULL;
-    VECTOR_EACH (each, &diagnostics->list) {
-        if (each->severity == SEVERITY_ERROR &&
-            (first == NULL || each->span.start < first->span.start)) {
-            first = each;
-        }
-    }
-    return first;
-}
-
 SchemaSubject describe_subject(Arena *arena, const Compilation *compilation,
-                               const Diagnostics *diagnostics) {
+                               Diagnostics *diagnostics) {
     if (compilation->reached >= STAGE_QIEC) {
         return (SchemaSubject){compilation->outline, compilation->module,
                                .entry = compilation->entry, .model = compilation->model};
     }
-    const Diagnostic *error = first_error(diagnostics);
     // A message may quote bytes that are not UTF-8.
-    json_t *text = report_string(
-        error != NULL ? text_format(arena, "%s: %s", error->code, error->message) : "unreadable");
+    json_t *text = report_string(diagnostic_quoted(arena, diagnostics_first_error(diagnostics)));
     const char *fault = text_format(arena, "%s", json_string_value(text));
     json_decref(text);
     return (SchemaSubject){compilation->outline, .fault = fault};

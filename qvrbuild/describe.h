@@ -7,6 +7,6 @@
 
 // As far as the compilation has gone. `diagnostics` are read only if it has no module.
 SchemaSubject describe_subject(Arena *arena, const Compilation *compilation,
-                               const Diagnostics *diagnostics);
+                               Diagnostics *diagnostics);
 // The text of a target's name map; empty if it has refused.
 Bytes describe_names(Arena *arena, const Target *target, Rendering rendering);

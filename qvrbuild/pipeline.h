@@ -36,9 +36,6 @@ typedef struct {
     const IrModel *model;
 } Compilation;
 
-// The codes after STAGE_QIEC that are no refusal, but a mistake in the module's settings.
-#define SETTING_FAULTS "no-entry unknown-entry unknown-save"
-
 // Runs the stages after the one reached, up to `goal`. False if one of them failed.
 bool pipeline_run(Arena *arena, Compilation *compilation, Stage goal, Diagnostics *diagnostics);
 

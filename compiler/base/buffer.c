@@ -57,7 +57,7 @@ void buffer_add_integer(Buffer *buffer, int64_t number) {
     buffer_add_bytes(buffer, first, (size_t)(digits + sizeof digits - first));
 }
 
-void buffer_add_real(Buffer *buffer, double number) {
+void buffer_add_number(Buffer *buffer, double number) {
     if (isnan(number)) {
         buffer_add(buffer, "nan");
         return;
@@ -71,7 +71,12 @@ void buffer_add_real(Buffer *buffer, double number) {
         }
     }
     buffer_add(buffer, digits);
-    if (isfinite(number) && strpbrk(digits, ".e") == NULL) {
+}
+
+void buffer_add_real(Buffer *buffer, double number) {
+    size_t start = buffer->size;
+    buffer_add_number(buffer, number);
+    if (isfinite(number) && strpbrk(buffer->data + start, ".e") == NULL) {
         buffer_add(buffer, ".0");
     }
 }

@@ -19,8 +19,10 @@ int buffer_take_piece(const char *piece, size_t size, void *buffer);
 void buffer_add_character(Buffer *buffer, char character);
 void buffer_add_repeated(Buffer *buffer, char character, size_t count);
 void buffer_add_integer(Buffer *buffer, int64_t number);
-// The fewest digits that read back as the same double, always with a point or an exponent.
-// Non-finite numbers are `inf`, `-inf` and `nan`.
+// The fewest digits that read back as the same double. Non-finite numbers are `inf`, `-inf` and
+// `nan`.
+void buffer_add_number(Buffer *buffer, double number);
+// The same, but a finite one always has a point or an exponent.
 void buffer_add_real(Buffer *buffer, double number);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_truncate(Buffer *buffer, size_t size);

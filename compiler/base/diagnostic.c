@@ -59,3 +59,18 @@ void diagnostics_sort(Diagnostics *diagnostics) {
 const char *severity_name(Severity severity) {
     return severity == SEVERITY_ERROR ? "error" : "warning";
 }
+
+const Diagnostic *diagnostics_first_error(Diagnostics *diagnostics) {
+    static const Diagnostic UNEXPLAINED = {.code = "refused", .message = "no reason is given"};
+    diagnostics_sort(diagnostics);
+    VECTOR_EACH (diagnostic, &diagnostics->list) {
+        if (diagnostic->severity == SEVERITY_ERROR) {
+            return diagnostic;
+        }
+    }
+    return &UNEXPLAINED;
+}
+
+const char *diagnostic_quoted(Arena *arena, const Diagnostic *diagnostic) {
+    return text_format(arena, "%s: %s", diagnostic->code, diagnostic->message);
+}

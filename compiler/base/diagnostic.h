@@ -28,5 +28,9 @@ void diagnose_warning(Diagnostics *diagnostics, Span span, const char *code, con
 // Puts them in source order and drops repeats, which arise when one piece of source is inlined
 // in several places.
 void diagnostics_sort(Diagnostics *diagnostics);
+// Sorts them too. Never NULL: without an error, it gives one that says so.
+const Diagnostic *diagnostics_first_error(Diagnostics *diagnostics);
+// Its code and message.
+const char *diagnostic_quoted(Arena *arena, const Diagnostic *diagnostic);
 
 const char *severity_name(Severity severity);

@@ -18,6 +18,10 @@ char *text_copy(Arena *arena, const char *start, size_t size) {
     return size == 0 ? copy : memcpy(copy, start, size);
 }
 
+char *text_keep(Arena *arena, const char *text) {
+    return text != NULL ? text_copy(arena, text, strlen(text)) : NULL;
+}
+
 char *text_lower(Arena *arena, const char *text) {
     char *lower = text_copy(arena, text, strlen(text));
     for (char *letter = lower; *letter != '\0'; letter++) {

@@ -18,6 +18,8 @@ Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes left, Bytes right);
 
 char *text_copy(Arena *arena, const char *start, size_t size);
+// A copy of all of it; NULL for NULL.
+char *text_keep(Arena *arena, const char *text);
 // With its ASCII letters in lower case.
 char *text_lower(Arena *arena, const char *text);
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -31,3 +31,6 @@ typedef VECTOR(const char *) Texts;
 
 void *vector_grow(Arena *arena, const void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
+
+// In the order of their bytes, whatever the locale.
+void texts_sort(Texts *texts);

@@ -96,10 +96,6 @@ static const Object *read_enumeration(const Reader *reader, const Syntax *syntax
     return make_sized(reader, OBJECT_FINITE, axis);
 }
 
-static bool is_number(const Syntax *syntax) {
-    return syntax != NULL && (syntax->kind == SYNTAX_INTEGER || syntax->kind == SYNTAX_FLOAT);
-}
-
 // Bounds describe a space to its readers, and never affect a density.
 static bool bounds_fit(Declarations *declarations, const Syntax *space) {
     const Syntax *bounds = space->space.bounds;
@@ -108,7 +104,8 @@ static bool bounds_fit(Declarations *declarations, const Syntax *space) {
     }
     const Syntax *low = options_find(bounds, "low");
     const Syntax *high = options_find(bounds, "high");
-    if (is_number(low) && is_number(high) && strtod(low->text, NULL) >= strtod(high->text, NULL)) {
+    if (syntax_is_number(low) && syntax_is_number(high) &&
+        strtod(low->text, NULL) >= strtod(high->text, NULL)) {
         diagnose_error(declarations->diagnostics, high->span, "object-bounds",
                        "`low` must be below `high`, but they are %s and %s", low->text, high->text);
         return false;

@@ -6,8 +6,7 @@
 #include "elab/declarations.h"
 
 static double number_of(const Syntax *value) {
-    bool is_number = value->kind == SYNTAX_INTEGER || value->kind == SYNTAX_FLOAT;
-    return is_number ? strtod(value->text, NULL) : 0;
+    return syntax_is_number(value) ? strtod(value->text, NULL) : 0;
 }
 
 // Upstream reads every option as a real, so `4.0` counts too.

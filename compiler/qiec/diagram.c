@@ -273,9 +273,7 @@ Diagram diagram_of(Arena *arena, const QiecModule *module, bool with_steps) {
     }
     VECTOR_EACH (handler, &module->handlers) {
         drawing.user = handler_node(&drawing, *handler);
-        VECTOR_EACH (clause, &(*handler)->clauses) {
-            qiec_walk_terms(&clause->block.body, draw_use, &drawing);
-        }
+        qiec_walk_clauses(*handler, draw_use, &drawing);
     }
     return drawing.diagram;
 }

@@ -53,3 +53,10 @@ const char *qiec_grade_name(QiecGrade grade) {
         [GRADE_ZERO] = "0", [GRADE_AFFINE] = "aff", [GRADE_LINEAR] = "1", [GRADE_OMEGA] = "omega"};
     return NAMES[grade];
 }
+
+void qiec_walk_clauses(const QiecHandler *handler,
+                       void (*visit)(const QiecTerm *term, void *context), void *context) {
+    VECTOR_EACH (clause, &handler->clauses) {
+        qiec_walk_terms(&clause->block.body, visit, context);
+    }
+}

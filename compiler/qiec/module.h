@@ -116,6 +116,9 @@ const QiecComputation *qiec_find_entry(const QiecModule *module, const char *nam
 bool qiec_refuse_withheld(const QiecModule *module, const char *name, Diagnostics *diagnostics);
 // For NULL, the return clause. NULL if there is none.
 const QiecClause *qiec_find_clause(const QiecHandler *handler, const QiecSignature *operation);
+// As qiec_walk_terms, over each clause in turn.
+void qiec_walk_clauses(const QiecHandler *handler,
+                       void (*visit)(const QiecTerm *term, void *context), void *context);
 bool qiec_role_is_learned(QiecRole role);
 const char *qiec_role_name(QiecRole role);
 const char *qiec_grade_name(QiecGrade grade);

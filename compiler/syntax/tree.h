@@ -3,6 +3,7 @@
 // particular needs no switch. A child that was not written is NULL, and that includes lists.
 #pragma once
 
+#include "base/map.h"
 #include "base/span.h"
 
 typedef enum {
@@ -204,6 +205,11 @@ static inline bool syntax_is_statement(SyntaxKind kind) {
     return kind == SYNTAX_ERROR || kind >= SYNTAX_SAMPLE;
 }
 
+// The node may be absent.
+static inline bool syntax_is_number(const Syntax *node) {
+    return node != NULL && (node->kind == SYNTAX_INTEGER || node->kind == SYNTAX_FLOAT);
+}
+
 // The number of items in a list, which may be absent.
 static inline size_t syntax_count(const Syntax *list) {
     return list == NULL ? 0 : list->count;
@@ -215,6 +221,9 @@ static inline size_t syntax_count(const Syntax *list) {
          item##_at != NULL && item##_at != (list)->items + (list)->count &&                        \
          (item = *item##_at) != NULL;                                                              \
          item##_at++)
+
+// Those that a deduction lists, by name.
+Map syntax_atoms(Arena *arena, const Syntax *deduction);
 
 typedef struct {
     Bytes source;          // borrowed; empty if it was refused as a whole

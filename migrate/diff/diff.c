@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "migrate/diff/comparison.h"
 
 const char *impact_name(Impact impact) {
@@ -8,10 +6,6 @@ const char *impact_name(Impact impact) {
                                         [IMPACT_REFIT] = "refit",
                                         [IMPACT_BREAKING] = "breaking"};
     return NAMES[impact];
-}
-
-static const char *keep(Arena *arena, const char *text) {
-    return text != NULL ? text_copy(arena, text, strlen(text)) : NULL;
 }
 
 void change_add(Comparison *comparison, Change change, const char *consequence, const char *format,
@@ -25,15 +19,15 @@ void change_add(Comparison *comparison, Change change, const char *consequence, 
         consequence = impact_name(change.impact);
     }
     change.message = consequence != NULL ? text_format(arena, "%s: %s", what, consequence) : what;
-    change.entry = keep(arena, change.entry);
-    change.old_value = keep(arena, change.old_value);
-    change.new_value = keep(arena, change.new_value);
+    change.entry = text_keep(arena, change.entry);
+    change.old_value = text_keep(arena, change.old_value);
+    change.new_value = text_keep(arena, change.new_value);
     VECTOR_PUSH(arena, &comparison->changes, change);
 }
 
 void comparison_alias(Comparison *comparison, const char *old_name, const char *new_name) {
     Arena *arena = comparison->arena;
-    map_put(arena, &comparison->aliases, keep(arena, old_name), keep(arena, new_name));
+    map_put(arena, &comparison->aliases, text_keep(arena, old_name), text_keep(arena, new_name));
 }
 
 const char *comparison_new_name(const Comparison *comparison, const char *old_name) {

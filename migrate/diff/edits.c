@@ -150,8 +150,7 @@ static const Outline *value_of(const Outline *item) {
 }
 
 static bool is_number(const Outline *value) {
-    return value != NULL &&
-           (value->syntax->kind == SYNTAX_INTEGER || value->syntax->kind == SYNTAX_FLOAT);
+    return value != NULL && syntax_is_number(value->syntax);
 }
 
 // Here 2 is 2.0.

@@ -74,9 +74,7 @@ static Edges edges_of(const Comparison *comparison, const QiecComputation *compu
         qiec_walk_terms(&computation->body, visit, &edges);
         return edges;
     }
-    VECTOR_EACH (clause, &handler->clauses) {
-        qiec_walk_terms(&clause->block.body, visit, &edges);
-    }
+    qiec_walk_clauses(handler, visit, &edges);
     return edges;
 }
 

@@ -205,14 +205,8 @@ static const Outline *read_node(Reader *reader, const Syntax *node, SlotRole rol
 
 const Outline *outline_of(Arena *arena, const Syntax *declaration, const Map *aliases) {
     Reader reader = {arena, declaration, .aliases = aliases};
-    const Syntax *entries =
-        declaration->kind == SYNTAX_DEDUCTION ? declaration->deduction.entries : NULL;
-    SYNTAX_EACH (entry, entries) {
-        if (entry->kind == SYNTAX_SECTION && text_equal(entry->text, "atoms")) {
-            SYNTAX_EACH (atom, entry->section.entries) {
-                map_put(arena, &reader.atoms, atom->text, atom);
-            }
-        }
+    if (declaration->kind == SYNTAX_DEDUCTION) {
+        reader.atoms = syntax_atoms(arena, declaration);
     }
     return read_node(&reader, declaration, SLOT_USES);
 }

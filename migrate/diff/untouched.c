@@ -93,9 +93,7 @@ static void survey_module(Survey *survey, const QiecModule *before, const QiecMo
     VECTOR_EACH (each, &after->handlers) {
         const QiecHandler *handler = *each;
         survey->user = node_of(survey, &survey->handlers, handler->name);
-        VECTOR_EACH (clause, &handler->clauses) {
-            qiec_walk_terms(&clause->block.body, note_use, survey);
-        }
+        qiec_walk_clauses(handler, note_use, survey);
         if (!is_same(&ARCHIVED_HANDLER, map_get(&handlers, handler->name), handler)) {
             touch(survey, survey->user);
         }

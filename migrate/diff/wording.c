@@ -33,10 +33,6 @@ static const char *one_line(Arena *arena, Bytes source, Span span) {
     return buffer_text(&text);
 }
 
-static bool is_number(const Syntax *node) {
-    return node != NULL && (node->kind == SYNTAX_INTEGER || node->kind == SYNTAX_FLOAT);
-}
-
 const char *wording_quote(Arena *arena, Bytes source, const Syntax *node) {
     if (node == NULL || node->kind == SYNTAX_NAME || node->kind == SYNTAX_INTEGER) {
         return node != NULL ? node->text : NULL;
@@ -48,8 +44,7 @@ const char *wording_quote(Arena *arena, Bytes source, const Syntax *node) {
         return one_line(arena, source, node->span);
     }
     Buffer text = {.arena = arena};
-    buffer_add_real(&text, strtod(node->text, NULL));
-    buffer_truncate(&text, text.size - (text_ends_with(text.data, ".0") ? 2 : 0));
+    buffer_add_number(&text, strtod(node->text, NULL));
     return buffer_text(&text);
 }
 
@@ -174,7 +169,7 @@ static bool can_be_quoted(const char *value) {
 }
 
 static const char *quoted(Arena *arena, const char *value, const Syntax *node) {
-    return is_number(node) ? value : text_format(arena, "`%s`", value);
+    return syntax_is_number(node) ? value : text_format(arena, "`%s`", value);
 }
 
 static const char *fate_of(Arena *arena, const Change *change, const SourceEdit *edit) {

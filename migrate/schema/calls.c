@@ -1,7 +1,4 @@
 // The call graph. Programs and computations are alike in it, and only direct uses are edges.
-#include <stdlib.h>
-#include <string.h>
-
 #include "migrate/schema/identity.h"
 #include "migrate/schema/parts.h"
 
@@ -25,22 +22,17 @@ static const char *effect_id(const Writer *writer, const QiecEffect *effect) {
                      effect->name);
 }
 
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 // `{a, b}` or `{a | rest}`, by the identities of the instances.
 static const char *row_text(const Writer *writer, QiecRow row) {
-    size_t count = row.listed.count;
-    const char **identities = ARENA_ARRAY(writer->arena, const char *, count);
-    for (size_t i = 0; i < count; i++) {
-        identities[i] = map_get(&writer->identities, row.listed.items[i]->name);
+    Texts identities = {0};
+    VECTOR_EACH (instance, &row.listed) {
+        VECTOR_PUSH(writer->arena, &identities, map_get(&writer->identities, (*instance)->name));
     }
-    qsort(identities, count, sizeof *identities, compare_texts);
+    texts_sort(&identities);
     Buffer out = {.arena = writer->arena};
     buffer_add(&out, "{");
-    for (size_t i = 0; i < count; i++) {
-        buffer_format(&out, "%s%.*s", i > 0 ? ", " : "", ROW_DIGITS, identities[i]);
+    for (size_t i = 0; i < identities.count; i++) {
+        buffer_format(&out, "%s%.*s", i > 0 ? ", " : "", ROW_DIGITS, identities.items[i]);
     }
     if (row.tail != NULL) {
         buffer_format(&out, " | %s", row.tail);

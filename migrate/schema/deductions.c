@@ -76,18 +76,6 @@ static const char *add_rule(const System *system, const Syntax *rule) {
     return id;
 }
 
-static Map list_atoms(Arena *arena, const Syntax *deduction) {
-    Map atoms = {0};
-    SYNTAX_EACH (entry, deduction->deduction.entries) {
-        if (entry->kind == SYNTAX_SECTION && text_equal(entry->text, "atoms")) {
-            SYNTAX_EACH (name, entry->section.entries) {
-                map_put(arena, &atoms, name->text, name);
-            }
-        }
-    }
-    return atoms;
-}
-
 // Gives what the protocol leaves out, as a new object.
 static json_t *add_system(SchemaGraph *graph, OutlinedDeduction written) {
     Arena *arena = graph->arena;
@@ -96,7 +84,7 @@ static json_t *add_system(SchemaGraph *graph, OutlinedDeduction written) {
     System system = {
         graph, name,
         schema_vertex(graph, text_format(arena, "deduction:%s", name), "deduction_system"),
-        list_atoms(arena, written.syntax)};
+        syntax_atoms(arena, written.syntax)};
     schema_constrain(graph, system.id, "name", name);
     schema_constrain(graph, system.id, "semiring",
                      text_format(arena, "%sSemiring", qiec_semiring_name(deduction->semiring)));

@@ -10,10 +10,7 @@
 
 static Limit constant_limit(Arena *arena, double number) {
     Buffer text = {.arena = arena};
-    buffer_add_real(&text, number);
-    if (text_ends_with(text.data, ".0")) {
-        buffer_truncate(&text, text.size - 2);
-    }
+    buffer_add_number(&text, number);
     return (Limit){number, number, digest_of_text("constant", text.data), text.data};
 }
 

@@ -2,8 +2,7 @@
 //
 //     this build, release, source, files  -> module key:  QIEC and its diagnostics
 //     module key, entry, saved lets       -> entry key:   a Summary; beside it the IR, and the
-//     schema
-//                                                         without its name maps
+//                                                         schema without its name maps
 //     this build, IR sans places, target  -> output key:  an Outcome
 //     entry key, target                   -> placed key:  an Outcome that has diagnostics
 //     entry key, listed targets           -> schema key:  the digest of the whole schema

@@ -3,19 +3,16 @@
 #include <errno.h>
 #include <string.h>
 
-static const char *kept(const Judge *judge, const char *text) {
-    return text == NULL ? NULL : text_copy(judge->comparison->arena, text, strlen(text));
-}
-
 static void add_at(Judge *judge, Change change, const char *file, const LineTable *lines) {
+    Arena *arena = judge->comparison->arena;
     Position at = lines->source.size == 0 ? (Position){.line = 1, .column = 1}
                                           : line_table_find(lines, change.span.start);
-    change.rule = kept(judge, change.rule);
-    change.entry = kept(judge, change.entry);
-    change.message = kept(judge, change.message);
-    change.old_value = kept(judge, change.old_value);
-    change.new_value = kept(judge, change.new_value);
-    VECTOR_PUSH(judge->comparison->arena, &judge->result.findings,
+    change.rule = text_keep(arena, change.rule);
+    change.entry = text_keep(arena, change.entry);
+    change.message = text_keep(arena, change.message);
+    change.old_value = text_keep(arena, change.old_value);
+    change.new_value = text_keep(arena, change.new_value);
+    VECTOR_PUSH(arena, &judge->result.findings,
                 (Finding){change, file, .line = at.line, .column = at.column});
     judge->result.impact =
         change.impact > judge->result.impact ? change.impact : judge->result.impact;
@@ -41,21 +38,6 @@ void judge_add_setting(Judge *judge, const char *key, Change change) {
     add_at(judge, change, side->project->file.path, &side->project_lines);
 }
 
-const Diagnostic *diagnostics_first_error(Diagnostics *diagnostics) {
-    static const Diagnostic UNEXPLAINED = {.code = "refused", .message = "no reason is given"};
-    diagnostics_sort(diagnostics);
-    VECTOR_EACH (diagnostic, &diagnostics->list) {
-        if (diagnostic->severity == SEVERITY_ERROR) {
-            return diagnostic;
-        }
-    }
-    return &UNEXPLAINED;
-}
-
-const char *diagnostic_quoted(Arena *arena, const Diagnostic *diagnostic) {
-    return text_format(arena, "%s: %s", diagnostic->code, diagnostic->message);
-}
-
 static void lower(Arena *arena, Compiled *edition) {
     static const Diagnostic LIBRARY = {.code = "no-entry", .message = "it has no program"};
     Diagnostics lowering = {.arena = arena};
@@ -65,7 +47,7 @@ static void lower(Arena *arena, Compiled *edition) {
     edition->refusal =
         pipeline_is_library(&edition->work) ? &LIBRARY : diagnostics_first_error(&lowering);
     VECTOR_EACH (diagnostic, &lowering.list) {
-        if (text_among(diagnostic->code, SETTING_FAULTS)) {
+        if (pipeline_blames_settings(diagnostic)) {
             diagnostics_add(&edition->diagnostics, *diagnostic);
             edition->fault = diagnostic;
         }

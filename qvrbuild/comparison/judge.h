@@ -31,8 +31,3 @@ void judge_add_setting(Judge *judge, const char *key, Change change);
 // These two need both editions to have compiled.
 void judge_saved(Judge *judge);
 void judge_targets(Judge *judge);
-
-// In source order.
-const Diagnostic *diagnostics_first_error(Diagnostics *diagnostics);
-// Its code and message.
-const char *diagnostic_quoted(Arena *arena, const Diagnostic *diagnostic);

@@ -1,6 +1,5 @@
 // The rules for `save`. A saved let is in the draws, though neither the contract nor the
 // fingerprint covers it.
-#include "migrate/schema/fingerprint/fingerprint.h"
 #include "migrate/schema/fingerprint/normal.h"
 #include "qvrbuild/comparison/judge.h"
 

@@ -66,7 +66,7 @@ const char *path_absolute(Arena *arena, const char *path) {
 
 const char *path_resolve(Arena *arena, const char *path) {
     char *resolved = realpath(path[0] == '\0' ? "." : path, NULL);
-    const char *copy = resolved == NULL ? NULL : text_copy(arena, resolved, strlen(resolved));
+    const char *copy = text_keep(arena, resolved);
     free(resolved);
     return copy;
 }
@@ -84,16 +84,6 @@ const char *path_relative(Arena *arena, const char *path, const char *folder) {
     const char *rest = path + strlen(folder);
     rest += rest[0] == '/';
     return rest[0] == '\0' ? up : path_join(arena, up, rest);
-}
-
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-void texts_sort(Texts *texts) {
-    if (texts->count > 1) {
-        qsort(texts->items, texts->count, sizeof *texts->items, compare_texts);
-    }
 }
 
 void texts_add_all(Arena *arena, Texts *texts, const char *const *more) {

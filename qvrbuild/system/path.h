@@ -28,5 +28,3 @@ const char *path_relative(Arena *arena, const char *path, const char *folder);
 void texts_add_all(Arena *arena, Texts *texts, const char *const *more);
 // The lines that are not empty.
 Texts texts_of_lines(Arena *arena, const char *text);
-// In the order of their bytes, whatever the locale.
-void texts_sort(Texts *texts);

@@ -74,8 +74,7 @@ static double read_amount(const Reader *reader, const char *key, bool is_whole) 
     if (value == NULL) {
         return 0;
     }
-    bool is_number = value->kind == SYNTAX_INTEGER || value->kind == SYNTAX_FLOAT;
-    double amount = is_number ? strtod(value->text, NULL) : -1;
+    double amount = syntax_is_number(value) ? strtod(value->text, NULL) : -1;
     if (amount < 0 || (is_whole && amount != floor(amount))) {
         refuse_option(reader, key,
                       is_whole ? "a whole number that is not negative"

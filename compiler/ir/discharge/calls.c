@@ -89,9 +89,7 @@ static void enter(Search *search, CallNode node) {
         qiec_walk_terms(&node.computation->body, note_term, search);
         return;
     }
-    VECTOR_EACH (clause, &node.handler->clauses) {
-        qiec_walk_terms(&clause->block.body, note_term, search);
-    }
+    qiec_walk_clauses(node.handler, note_term, search);
 }
 
 static void follow(Search *search, Visit *from, const QiecTerm *term) {

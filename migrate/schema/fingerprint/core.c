@@ -528,9 +528,7 @@ static void survey(Reach *reach) {
             qiec_walk_terms(&node->computation->body, survey_term, reach);
             continue;
         }
-        VECTOR_EACH (clause, &node->handler->clauses) {
-            qiec_walk_terms(&clause->block.body, survey_term, reach);
-        }
+        qiec_walk_clauses(node->handler, survey_term, reach);
     }
 }
 
