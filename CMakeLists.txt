@@ -33,6 +33,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBMD REQUIRED IMPORTED_TARGET libmd)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+# libcsv has no pkg-config file.
+find_library(LIBCSV csv REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR}/compiler ${PROJECT_SOURCE_DIR})
 
@@ -44,7 +46,7 @@ function(qvr_library name folder)
     target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-qvr_library(qvr_base compiler/base PkgConfig::XXHASH PkgConfig::JANSSON m)
+qvr_library(qvr_base compiler/base PkgConfig::XXHASH PkgConfig::JANSSON ${LIBCSV} m)
 qvr_library(qvr_syntax compiler/syntax qvr_base)
 qvr_library(qvr_qiec compiler/qiec qvr_base)
 qvr_library(qvr_elab compiler/elab qvr_syntax qvr_qiec)
