@@ -165,6 +165,9 @@ typedef struct {
     // Categorical(probs), Multinomial(probs) or LKJCholesky, drawn at each position of the indices.
     const IrModel *draw;
     bool is_path;
+    // For a path: the axes of what its density gives, whose sum is the log density. They are none
+    // for a latent's. See outcomes.h for the path of an observation, whose `draw` may be NULL.
+    QiecShape terms;
 } IrDefinedLaw;
 
 // A pure computation that is not inlined. Its model only defines variables. The last statement of
@@ -231,6 +234,20 @@ typedef struct {
     VECTOR(const IrVariable *) indexed_by;
 } IrExtent;
 
+// What a user can ask an output to compute beside the density.
+typedef enum { GENERATE_LOG_LIK, GENERATE_PREDICT, GENERATE_CLASSES } IrGenerateKind;
+
+enum { IR_GENERATE_KIND_COUNT = GENERATE_CLASSES + 1 };
+
+typedef struct {
+    bool wants[IR_GENERATE_KIND_COUNT];
+} IrGenerate;
+
+typedef struct {
+    IrGenerateKind kind;
+    const IrVariable *variable; // `log_lik`, `<y>_rep` or `<z>_probs`
+} IrGenerated;
+
 typedef struct {
     const char *label; // or NULL
     const IrVariable *variable;
@@ -259,9 +276,11 @@ struct IrModel {
     IrFunctions functions;            // the entry's, which its functions share
     bool is_function;                 // it is one of them
     VECTOR(IrRoute) routes;           // only for the messages of refusals
+    IrGenerate generate;
     uint32_t variable_count, index_count;
 
     // Set by ir_prepare.
+    VECTOR(IrGenerated) generated; // each is also among `saved`
     int index_base;
     const char **variable_names; // by id: legal in the target, and distinct
     const char **index_names;    // by id: distinct from those and from any index bound around it

@@ -39,6 +39,9 @@ typedef struct {
     // Whether an observation must be a node of a graph: the whole of an input, in its own order,
     // that nothing has read so far. Any other becomes a score.
     bool observes_inputs_only;
+    // Whether the runtime predicts and takes pointwise terms from sites. An observation that
+    // lowering made part of a score then becomes a site again: see outcomes.h.
+    bool predicts_from_sites;
     // Whether a score cannot pass some hundreds. Stand-ins then have heavy tails, which keep the
     // correction small. The target must have sites of Cauchy, HalfCauchy(1) and Geometric(probs).
     bool scores_are_bounded;
