@@ -13,15 +13,21 @@ SchemaSubject describe_subject(Arena *arena, const Compilation *compilation,
     return (SchemaSubject){compilation->outline, .fault = fault};
 }
 
-Bytes describe_names(Arena *arena, const Target *target, Rendering rendering) {
+NameMap describe_names(Arena *arena, const Target *target, Rendering rendering) {
+    NameMap map = {.target = target->name};
     const IrModel *prepared = rendering.model;
     if (prepared == NULL) {
-        return (Bytes){0};
+        return map;
     }
     json_t *changes = schema_changed_names(
         arena, prepared,
         target->respell != NULL ? target->respell(arena, prepared) : prepared->variable_names);
-    Bytes text = schema_name_map(arena, changes);
+    map.text = schema_name_map(arena, changes);
     json_decref(changes);
-    return text;
+    if (target->render_for_arviz != NULL) {
+        json_t *keywords = draws_for_arviz(arena, &rendering.draws);
+        map.arviz = schema_arviz_keywords(arena, keywords);
+        json_decref(keywords);
+    }
+    return map;
 }

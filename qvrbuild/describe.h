@@ -8,5 +8,5 @@
 // As far as the compilation has gone. `diagnostics` are read only if it has no module.
 SchemaSubject describe_subject(Arena *arena, const Compilation *compilation,
                                Diagnostics *diagnostics);
-// The text of a target's name map; empty if it has refused.
-Bytes describe_names(Arena *arena, const Target *target, Rendering rendering);
+// Its texts are empty if the target has refused.
+NameMap describe_names(Arena *arena, const Target *target, Rendering rendering);

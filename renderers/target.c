@@ -25,7 +25,10 @@ Rendering target_render(Arena *arena, const Target *target, const IrModel *model
     size_t count_before = diagnostics->list.count;
     const IrModel *prepared = ir_prepare(arena, model, &target->profile, diagnostics);
     Buffer out = {.arena = arena};
-    if (prepared != NULL) {
+    Draws draws = {0};
+    if (prepared != NULL && target->render_for_arviz != NULL) {
+        draws = target->render_for_arviz(&out, prepared, diagnostics);
+    } else if (prepared != NULL) {
         target->render(&out, prepared, diagnostics);
     }
     if (prepared == NULL || diagnostics->error_count > errors_before) {
@@ -33,7 +36,7 @@ Rendering target_render(Arena *arena, const Target *target, const IrModel *model
         return (Rendering){0};
     }
     LineOrigins origins = writer_take_origins(&out);
-    return (Rendering){prepared, buffer_bytes(&out), origins};
+    return (Rendering){prepared, buffer_bytes(&out), origins, draws};
 }
 
 // A line that one writer has passed to another has two origins, and the later is the nearer.

@@ -4,6 +4,7 @@
 #include "ir/prepare.h"
 #include "renderers/checker.h"
 #include "renderers/common/writer.h"
+#include "renderers/draws.h"
 
 typedef struct Probe Probe; // see probe.h
 
@@ -17,6 +18,8 @@ typedef struct {
     IrProfile profile;
     // Prints a prepared model. It may still refuse, by reporting an error.
     void (*render)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+    // In place of that, for a runtime whose draws ArviZ reads: it also says what they hold.
+    Draws (*render_for_arviz)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
     // The names that it prints for variables, by id; or NULL, if they are the prepared model's.
     const char **(*respell)(Arena *arena, const IrModel *model);
     const Checker *checker; // how `all` checks an output
@@ -37,6 +40,7 @@ typedef struct {
     const IrModel *model; // as prepared, with the names that the text uses; NULL if refused
     Bytes text;
     LineOrigins origins;
+    Draws draws;
 } Rendering;
 
 Rendering target_render(Arena *arena, const Target *target, const IrModel *model,

@@ -68,19 +68,44 @@ Bytes schema_name_map(Arena *arena, const json_t *changes) {
     return buffer_bytes(&out);
 }
 
+Bytes schema_arviz_keywords(Arena *arena, const json_t *keywords) {
+    Buffer out = {.arena = arena};
+    add_value(&out, keywords, NAMES_DEPTH + 1, OWN_DEPTH);
+    return buffer_bytes(&out);
+}
+
+static void open_section(Buffer *out, const char *key) {
+    layout_line(out, true, NAMES_DEPTH);
+    add_key(out, key);
+    buffer_add(out, "{");
+}
+
+static void add_member(Buffer *out, const char *target, Bytes value) {
+    layout_line(out, out->data[out->size - 1] != '{', NAMES_DEPTH + 1);
+    add_key(out, target);
+    buffer_add_bytes(out, value.data, value.size);
+}
+
+static void close_section(Buffer *out) {
+    layout_line(out, false, NAMES_DEPTH);
+    buffer_add(out, "}");
+}
+
 Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps) {
     Buffer out = {.arena = arena};
     buffer_add_bytes(&out, text.data, text.size - strlen(ENDING));
-    layout_line(&out, true, NAMES_DEPTH);
-    add_key(&out, "names");
-    buffer_add(&out, "{");
+    open_section(&out, "names");
     VECTOR_EACH (map, &maps) {
-        Bytes value = map->text.size > 0 ? map->text : bytes_of("null");
-        layout_line(&out, map != maps.items, NAMES_DEPTH + 1);
-        add_key(&out, map->target);
-        buffer_add_bytes(&out, value.data, value.size);
+        add_member(&out, map->target, map->text.size > 0 ? map->text : bytes_of("null"));
     }
-    layout_line(&out, false, NAMES_DEPTH);
-    buffer_format(&out, "}%s", ENDING);
+    close_section(&out);
+    open_section(&out, "arviz");
+    VECTOR_EACH (map, &maps) {
+        if (map->arviz.size > 0) {
+            add_member(&out, map->target, map->arviz);
+        }
+    }
+    close_section(&out);
+    buffer_add(&out, ENDING);
     return buffer_bytes(&out);
 }

@@ -32,11 +32,13 @@ json_t *schema_changed_names(Arena *arena, const IrModel *prepared, const char *
 // compiling anything.
 typedef struct {
     const char *target;
-    Bytes text; // from schema_name_map; or empty, if the target has no output
+    Bytes text;  // from schema_name_map; or empty, if the target has no output
+    Bytes arviz; // from schema_arviz_keywords; or empty, if ArviZ does not read the target's draws
 } NameMap;
 
 typedef VECTOR(NameMap) NameMaps;
 
 Bytes schema_name_map(Arena *arena, const json_t *changes);
-// `text` is from schema_of_program. The maps become the last member of its last key, `qvrbuild`.
+Bytes schema_arviz_keywords(Arena *arena, const json_t *keywords);
+// `text` is from schema_of_program. The maps become the last members of its last key, `qvrbuild`.
 Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps);

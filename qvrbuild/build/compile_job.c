@@ -188,7 +188,9 @@ static void render(Work *work, const IrModel *model, const Target *target) {
     outcome.refused = rendering.model == NULL;
     if (!outcome.refused) {
         outcome.digest = cache_key(rendering.text);
-        outcome.name_map = describe_names(work->arena, target, rendering);
+        NameMap names = describe_names(work->arena, target, rendering);
+        outcome.name_map = names.text;
+        outcome.arviz = names.arviz;
         deliver(work, outcome.digest, rendering.text);
         if (targets_include(&work->job.sampled, target) && reach_entry(work)) {
             describe_sample(work, model, target, rendering.model);

@@ -138,6 +138,7 @@ Bytes outcome_encode(Arena *arena, const Outcome *outcome) {
     record_add_number(&record, outcome->refused);
     record_add_key(&record, outcome->digest);
     record_add_bytes(&record, outcome->name_map);
+    record_add_bytes(&record, outcome->arviz);
     record_add_diagnostics(&record, &outcome->diagnostics);
     return buffer_bytes(&record);
 }
@@ -147,6 +148,7 @@ bool outcome_decode(Arena *arena, Bytes record, Outcome *outcome) {
     outcome->refused = record_take_number(&reader);
     outcome->digest = record_take_key(&reader);
     outcome->name_map = record_take_bytes(&reader);
+    outcome->arviz = record_take_bytes(&reader);
     outcome->diagnostics = record_take_diagnostics(arena, &reader);
     return is_complete(&reader);
 }

@@ -50,7 +50,7 @@ bool summary_has_schema(const Summary *summary);
 typedef struct {
     bool refused;
     CacheKey digest;
-    Bytes name_map; // for the schema
+    Bytes name_map, arviz; // for the schema
     Diagnostics diagnostics;
 } Outcome;
 

@@ -130,7 +130,7 @@ static Targets recall_name_maps(Build *build, Arena *scratch, const Unit *unit, 
                                       !recall_outcome(build, unit, *target, &outcome))) {
             VECTOR_PUSH(scratch, &missing, *target);
         }
-        VECTOR_PUSH(scratch, maps, (NameMap){(*target)->name, outcome.name_map});
+        VECTOR_PUSH(scratch, maps, (NameMap){(*target)->name, outcome.name_map, outcome.arviz});
     }
     return missing;
 }

@@ -49,8 +49,7 @@ static NameMaps name_maps(Arena *arena, const IrModel *model, Targets targets) {
         Diagnostics refusals = {.arena = arena};
         Rendering rendering =
             model != NULL ? target_render(arena, *target, model, &refusals) : (Rendering){0};
-        VECTOR_PUSH(arena, &maps,
-                    (NameMap){(*target)->name, describe_names(arena, *target, rendering)});
+        VECTOR_PUSH(arena, &maps, describe_names(arena, *target, rendering));
     }
     return maps;
 }

@@ -18,8 +18,8 @@ static bool is_reserved(const char *name) {
     return python_is_reserved(&EDWARD2_DIALECT, "_noise ed tf tfb tfd", name);
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    python_render(out, &EDWARD2_DIALECT, NULL, model, diagnostics);
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+    return python_render(out, &EDWARD2_DIALECT, NULL, model, diagnostics);
 }
 
 // Edward2 cannot be imported beside a recent SciPy, which the other Python targets need.
@@ -56,7 +56,7 @@ const Target EDWARD2_TARGET = {
                 .has_family = has_family,
                 .is_reserved = is_reserved,
                 .is_reserved_label = edward2_is_reserved_label},
-    .render = render,
+    .render_for_arviz = render,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
 };

@@ -1,6 +1,5 @@
 // The families whose density in TensorFlow Probability is the source's, also in the tails and at
 // the edges of their parameters. The others become classes of the output's own.
-#include "renderers/common/python/law_class.h"
 #include "renderers/edward2/renderer.h"
 
 extern const char EMBEDDED_EDWARD2_PRELUDE_PY[];
@@ -83,7 +82,6 @@ const PythonDialect EDWARD2_DIALECT = {
     .write_sample = edward2_write_sample,
     .write_observation = edward2_write_observation,
     .write_score = edward2_write_score,
-    .write_law = python_write_law_class,
     .noise_reads_counter = true,
     .noise = edward2_noise,
 };

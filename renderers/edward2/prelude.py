@@ -9,6 +9,7 @@ import functools
 import inspect
 import itertools
 import math
+import warnings
 from typing import Any
 
 import edward2 as ed
@@ -278,6 +279,18 @@ def _between(lower: Any, upper: Any) -> Any:
     )
 
 
+def _noise_from(seed: Any) -> Any:
+    """A function that draws from a law in a given shape, with a new seed at each call."""
+    seed, turns = tfp.random.sanitize_seed(seed), itertools.count()
+
+    # A graph runs the Python of a scan's step only once, so there the seed takes in the visit.
+    def noise(law: Any, shape: Any, visit: Any = 0) -> Any:
+        own = tf.random.fold_in(tf.random.fold_in(seed, next(turns)), tf.cast(visit, tf.int32))
+        return tfd.BatchBroadcast(law, to_shape=shape).sample(seed=own)
+
+    return noise
+
+
 class _Law(tfd.Distribution):
     """A family that TensorFlow Probability lacks, over parameters of known shapes.
 
@@ -327,15 +340,9 @@ class _Law(tfd.Distribution):
         return tf.reshape(self.density(*self._in_rows(batch, value)), batch)
 
     def _sample_n(self, n: Any, seed: Any = None) -> Any:
-        seed, turns = tfp.random.sanitize_seed(seed), itertools.count()
-
-        # A graph runs the Python of a scan's step only once, so there the seed takes in the visit.
-        def noise(law: Any, shape: Any, visit: Any = 0) -> Any:
-            own = tf.random.fold_in(tf.random.fold_in(seed, next(turns)), tf.cast(visit, tf.int32))
-            return tfd.BatchBroadcast(law, to_shape=shape).sample(seed=own)
-
         batch = [int(tf.get_static_value(n)), *self.batch_shape]
-        return tf.reshape(self.draw(noise, *self._in_rows(batch)), [*batch, *self._event])
+        draws = self.draw(_noise_from(seed), *self._in_rows(batch))
+        return tf.reshape(draws, [*batch, *self._event])
 
 
 class _Path(_Law):
@@ -351,3 +358,39 @@ class _Path(_Law):
     @classmethod
     def draw(cls, noise: Any, rows: int, *given: Any) -> Any:
         return tf.stack([cls.draw_path(noise, *_row(given, row)) for row in range(rows)])
+
+
+class _Joint(tfd.Distribution):
+    """The law of a whole observation, whose `log_prob` has a term for each row or group.
+
+    A subclass has the `element` type of a value, a `density` and, if it can, a `draw`.
+    """
+
+    element: type
+    density: Any
+    draw: Any
+
+    def __init__(
+        self, *arrays: Any, name: str, extents: Any = (), event: Any = (), terms: Any = None
+    ) -> None:
+        self._arguments, self._whole = (*extents, *arrays), event
+        terms = event[:1] if terms is None else terms
+        self._rank = len(terms) if terms == event[: len(terms)] else 0
+        super().__init__(
+            tf.as_dtype(np.dtype(self.element)), tfd.NOT_REPARAMETERIZED, False, True, name=name
+        )
+
+    def _batch_shape(self) -> Any:
+        return tf.TensorShape(self._whole[: self._rank])
+
+    def _event_shape(self) -> Any:
+        return tf.TensorShape(self._whole[self._rank :])
+
+    def _log_prob(self, value: Any) -> Any:
+        if value.shape.rank > len(self._whole):
+            return tf.stack([self._log_prob(each) for each in tf.unstack(value)])
+        return self.density(*self._arguments, value)
+
+    def _sample_n(self, n: Any, seed: Any = None) -> Any:
+        noise, count = _noise_from(seed), int(tf.get_static_value(n))
+        return tf.stack([self.draw(noise, *self._arguments) for _ in range(count)])

@@ -140,7 +140,7 @@ void edward2_close_body(PythonRenderer *renderer) {
             wanted = text_format(renderer->arena, "v%s", name);
         }
         writer_line(renderer->writer, "_keep(%s, %s)",
-                    python_new_trace_name(renderer, wanted, "_value").text, name);
+                    python_new_kept_name(renderer, *saved, wanted).text, name);
     }
     python_write_return(renderer);
 }

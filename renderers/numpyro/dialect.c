@@ -1,5 +1,4 @@
 // The families that are NumPyro's own, or are built on them; and the rest of the dialect.
-#include "renderers/common/python/law_class.h"
 #include "renderers/numpyro/numpyro.h"
 
 extern const char EMBEDDED_NUMPYRO_PRELUDE_PY[];
@@ -113,6 +112,5 @@ const PythonDialect NUMPYRO_DIALECT = {
     .write_observation = plated_write_observation,
     .write_score = plated_write_score,
     .keep = plated_keep,
-    .write_law = python_write_law_class,
     .noise = plated_noise,
 };

@@ -34,8 +34,8 @@ static bool is_reserved(const char *name) {
                               name);
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    python_render(out, &NUMPYRO_DIALECT, &(Plated){.library = &LIBRARY}, model, diagnostics);
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+    return python_render(out, &NUMPYRO_DIALECT, &(Plated){.library = &LIBRARY}, model, diagnostics);
 }
 
 static const Probe PROBE = {
@@ -64,7 +64,7 @@ const Target NUMPYRO_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .is_reserved = is_reserved},
-    .render = render,
+    .render_for_arviz = render,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
 };

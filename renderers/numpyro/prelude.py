@@ -9,6 +9,7 @@ import functools
 import inspect
 import itertools
 import math
+import warnings
 from typing import Any
 
 import jax
@@ -251,6 +252,12 @@ def _ordered_probit(predictor: Any, cutpoints: Any) -> Any:
     return jnp.concatenate([first, between, last], axis=-1)
 
 
+def _noise_from(key: Any) -> Any:
+    """A function that draws from a law in a given shape, with a new key at each call."""
+    turns = itertools.count()
+    return lambda law, shape: law.expand(shape).sample(jax.random.fold_in(key, next(turns)))
+
+
 class _Law(dist.Distribution):
     """A family that NumPyro lacks. A subclass gives `density` and `draw`, over a batch of rows."""
 
@@ -278,18 +285,45 @@ class _Law(dist.Distribution):
         return rows
 
     def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> Any:
-        turns = itertools.count()
-
-        def noise(law: Any, shape: tuple[int, ...]) -> Any:
-            return law.expand(shape).sample(jax.random.fold_in(key, next(turns)))
-
-        draws = self.draw(noise, *self.over_rows(sample_shape + self.batch_shape))
+        draws = self.draw(_noise_from(key), *self.over_rows(sample_shape + self.batch_shape))
         return draws.reshape(self.shape(sample_shape))
 
     def log_prob(self, value: Any) -> Any:
         point = jnp.astype(value, self.element)
         batch = jnp.broadcast_shapes(point.shape[: point.ndim - self.event_dim], self.batch_shape)
         return self.density(*self.over_rows(batch, point)).reshape(batch)
+
+
+class _Joint(dist.Distribution):
+    """The law of a whole observation. A subclass gives its `density` and, if it can, a `draw`.
+
+    The batch is that of the density's terms. If those are for groups, a value has another shape.
+    """
+
+    element: type = float
+    support = constraints.dependent
+    pytree_data_fields = ("arguments",)
+    pytree_aux_fields = ("extents", "whole")
+
+    def __init__(self, *given: Any, extents: Any = (), event: Any = (), terms: Any = None) -> None:
+        self.arguments = [jnp.asarray(each) for each in given]
+        self.extents, self.whole = extents, event
+        terms = event[:1] if terms is None else terms
+        super().__init__(terms, event[len(terms) :])
+
+    def shape(self, sample_shape: tuple[int, ...] = ()) -> tuple[int, ...]:
+        return (*sample_shape, *self.whole)
+
+    def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> Any:
+        if sample_shape:
+            keys = jax.random.split(key, sample_shape[0])
+            return jax.vmap(lambda key: self.sample(key, sample_shape[1:]))(keys)
+        return self.draw(_noise_from(key), *self.extents, *self.arguments)
+
+    def log_prob(self, value: Any) -> Any:
+        if jnp.ndim(value) > len(self.whole):
+            return jax.vmap(self.log_prob)(value)
+        return self.density(*self.extents, *self.arguments, jnp.astype(value, self.element))
 
 
 class _PerVisit(dist.Distribution):

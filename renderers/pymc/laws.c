@@ -1,6 +1,5 @@
 // The families whose density in PyMC is the source's, also in the tails and with no flags set.
 // The others become classes of the output's own; docs/pymc.md says why for those that PyMC has.
-#include "renderers/common/python/law_class.h"
 #include "renderers/pymc/renderer.h"
 
 extern const char EMBEDDED_PYMC_PRELUDE_PY[];
@@ -68,6 +67,5 @@ const PythonDialect PYMC_DIALECT = {
     .write_sample = pymc_write_sample,
     .write_observation = pymc_write_observation,
     .write_score = pymc_write_score,
-    .write_law = python_write_law_class,
     .noise = pymc_noise,
 };

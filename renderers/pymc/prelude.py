@@ -8,6 +8,7 @@ renderers/common/python.h says what form this file must keep.
 import functools
 import inspect
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -60,11 +61,15 @@ def _run(function: Any, *arguments: Any) -> Any:
     return _recur(function, *arguments, settle=settle)
 
 
-def _model(sizes: dict[str, int]) -> Any:
-    """An empty model whose dimensions have fixed sizes, so that every shape is known."""
+def _model(coords: dict[str, Any]) -> Any:
+    """An empty model whose dimensions have these levels or sizes.
+
+    They are fixed, so PyMC refuses a trace of other sizes where it would draw from the prior.
+    """
     model = pm.Model()
-    for name, size in sizes.items():
-        model.add_coord(name, range(size), length=pt.constant(size))
+    for name, given in coords.items():
+        levels = given if isinstance(given, list) else range(given)
+        model.add_coord(name, levels, length=pt.constant(len(levels)))
     return model
 
 
@@ -424,6 +429,39 @@ class _Path(_Law):
     @classmethod
     def draw(cls, noise: Any, _: Any, *given: Any) -> Any:
         return cls.draw_path(noise, *_row(given, 0))[None]
+
+
+class _Joint:
+    """The law of a whole observation, as a `pm.CustomDist` whose `logp` gives its terms.
+
+    A subclass has the `element` type of a value, a `density` and, if it can, a `draw`.
+    """
+
+    element: type
+    density: Any
+    draw: Any = None
+
+    def __new__(
+        cls, name: str, *given: Any, extents: Any = (), event: Any = (), **site: Any
+    ) -> Any:
+        site.pop("terms", None)
+        dtype = "float64" if cls.element is float else "int64"
+
+        @_in_doubles
+        def logp(value: Any, *inputs: Any) -> Any:
+            point = pt.specify_shape(value, event) if event else value
+            return cls.density(*extents, *inputs, pt.eq(point, 1) if cls.element is bool else point)
+
+        @_in_doubles
+        def draw(*inputs: Any) -> Any:
+            if cls.draw is None:
+                noise = pm.Normal.dist(size=event)
+                return _provided(pt.isnan(noise), noise, f"{name} cannot be drawn").astype(dtype)
+            return cls.draw(lambda law: law, *extents, *inputs[:-1]).astype(dtype)
+
+        inputs = [_truth(each) for each in given]
+        site |= {"ndims_params": [each.ndim for each in inputs], "ndim_supp": len(event)}
+        return pm.CustomDist(name, *inputs, dist=draw, logp=logp, class_name=cls.__name__, **site)
 
 
 class _LKJCholesky(_Law):

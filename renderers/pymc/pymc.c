@@ -18,8 +18,8 @@ static bool is_reserved(const char *name) {
     return python_is_reserved(&PYMC_DIALECT, "_noise model pm pt transforms", name);
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    python_render(out, &PYMC_DIALECT, &(Dimensions){0}, model, diagnostics);
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+    return python_render(out, &PYMC_DIALECT, NULL, model, diagnostics);
 }
 
 static const Probe PROBE = {
@@ -47,8 +47,8 @@ const Target PYMC_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .is_reserved = is_reserved,
-                .is_reserved_label = pymc_is_reserved_label},
-    .render = render,
+                .is_reserved_label = draws_reserve},
+    .render_for_arviz = render,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
 };

@@ -4,9 +4,6 @@
 
 #include "renderers/common/python/renderer.h"
 
-// From an axis and its occurrence in a shape to the string that names its dimension.
-typedef Map Dimensions;
-
 // spellings.c
 extern const ArraySpellings PYMC_SPELLINGS;
 
@@ -14,7 +11,6 @@ extern const ArraySpellings PYMC_SPELLINGS;
 extern const PythonDialect PYMC_DIALECT;
 
 // statements.c
-bool pymc_is_reserved_label(const char *label);
 void pymc_open_body(PythonRenderer *renderer);
 void pymc_close_body(PythonRenderer *renderer);
 void pymc_write_sample(PythonRenderer *renderer, const IrStatement *site);

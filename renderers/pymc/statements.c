@@ -6,46 +6,8 @@
 #include "renderers/common/python/law_class.h"
 #include "renderers/pymc/renderer.h"
 
-// ArviZ has dimensions of these names, and PyMC ends the names of transformed values so.
-bool pymc_is_reserved_label(const char *label) {
-    return text_among(label, "chain draw") || text_ends_with(label, "__");
-}
-
-static Code new_name(PythonRenderer *renderer, const char *wanted, const char *suffix) {
-    if (pymc_is_reserved_label(wanted)) {
-        wanted = text_format(renderer->arena, "%s%s", wanted, suffix);
-    }
-    return python_new_trace_name(renderer, wanted, suffix);
-}
-
-// A shape cannot have one dimension twice, so each further occurrence of an axis is another.
-static const char *dimension_key(PythonRenderer *renderer, QiecShape shape, size_t position) {
-    const QiecAxis *axis = shape.items[position];
-    size_t earlier = 0;
-    for (size_t i = 0; i < position; i++) {
-        earlier += text_equal(shape.items[i]->name, axis->name) &&
-                   qiec_axis_same_extent(shape.items[i], axis);
-    }
-    return text_format(renderer->arena, "%s %s %zu", axis->name != NULL ? axis->name : "",
-                       array_extent(&renderer->printer, axis).text, earlier);
-}
-
-static void add_dimensions(PythonRenderer *renderer, QiecShape shape, Buffer *sizes) {
-    Arena *arena = renderer->arena;
-    Dimensions *dimensions = renderer->state;
-    for (size_t i = 0; i < shape.rank; i++) {
-        const char *key = dimension_key(renderer, shape, i);
-        if (map_get(dimensions, key) != NULL) {
-            continue;
-        }
-        const QiecAxis *axis = shape.items[i];
-        const char *extent = array_extent(&renderer->printer, axis).text;
-        const char *wanted =
-            axis->name != NULL ? axis->name : text_format(arena, "axis_%s", extent);
-        const char *name = new_name(renderer, wanted, "_dim").text;
-        map_put(arena, dimensions, key, name);
-        buffer_format(sizes, "%s%s: %s", sizes->size > 0 ? ", " : "", name, extent);
-    }
+static const char **dimensions_of(PythonRenderer *renderer, QiecShape shape) {
+    return draws_dimensions(renderer->arena, &renderer->draws, &renderer->trace_names, shape);
 }
 
 // The argument, after a comma; nothing for a scalar.
@@ -53,37 +15,51 @@ static const char *dims_argument(PythonRenderer *renderer, QiecShape shape) {
     if (shape.rank == 0) {
         return "";
     }
+    const char **dimensions = dimensions_of(renderer, shape);
     Code *names = ARENA_ARRAY(renderer->arena, Code, shape.rank);
     for (size_t i = 0; i < shape.rank; i++) {
-        names[i] = code_atom(map_get(renderer->state, dimension_key(renderer, shape, i)));
+        names[i] = python_string(renderer->arena, dimensions[i]);
     }
     Code dims = shape.rank == 1 ? names[0] : python_tuple(renderer->arena, names, shape.rank);
     return CODE_FILL(renderer->arena, ", dims=$1", dims).text;
 }
 
-static QiecShape site_shape(Arena *arena, const IrStatement *site) {
-    return qiec_shape_join(arena, ir_indices_shape(arena, site->indices),
-                           python_site_event(arena, site));
+// Its levels, or else its size.
+static Code coordinates_of(PythonRenderer *renderer, const QiecAxis *axis) {
+    if (axis->levels.count == 0) {
+        return array_extent(&renderer->printer, axis);
+    }
+    Code *levels = ARENA_ARRAY(renderer->arena, Code, axis->levels.count);
+    for (size_t i = 0; i < axis->levels.count; i++) {
+        levels[i] = python_string(renderer->arena, axis->levels.items[i]);
+    }
+    return python_list(renderer->arena, levels, axis->levels.count);
 }
 
 void pymc_open_body(PythonRenderer *renderer) {
     const IrModel *model = renderer->model;
-    Buffer sizes = {.arena = renderer->arena};
+    Arena *arena = renderer->arena;
     VECTOR_EACH (statement, &model->body) {
         if (statement->kind == IR_SAMPLE || statement->kind == IR_OBSERVE) {
-            add_dimensions(renderer, site_shape(renderer->arena, statement), &sizes);
+            dimensions_of(renderer, python_site_shape(arena, statement));
         }
     }
     VECTOR_EACH (saved, &model->saved) {
-        add_dimensions(renderer, (*saved)->shape, &sizes);
+        dimensions_of(renderer, (*saved)->shape);
     }
     VECTOR_EACH (result, &model->results) {
-        add_dimensions(renderer, result->variable->shape, &sizes);
+        dimensions_of(renderer, result->variable->shape);
     }
-    if (sizes.size == 0) {
+    Buffer coords = {.arena = arena};
+    VECTOR_EACH (dimension, &renderer->draws.dimensions) {
+        buffer_format(&coords, "%s%s: %s", coords.size > 0 ? ", " : "",
+                      python_string(arena, dimension->name).text,
+                      coordinates_of(renderer, dimension->axis).text);
+    }
+    if (coords.size == 0) {
         writer_open(renderer->writer, "with pm.Model() as model:");
     } else {
-        writer_open(renderer->writer, "with _model({%s}) as model:", buffer_text(&sizes));
+        writer_open(renderer->writer, "with _model({%s}) as model:", buffer_text(&coords));
     }
 }
 
@@ -94,11 +70,14 @@ static void write_deterministic(PythonRenderer *renderer, const IrVariable *vari
     // Like a sub-program's site, its `theta$z` is `theta__z`.
     bool is_own = variable->origin != ORIGIN_TEMPORARY && strchr(variable->name, '$') == NULL;
     const char *wanted = text_format(arena, "%s%s", is_own ? variable->name : value.text, suffix);
+    if (draws_reserve(wanted)) {
+        wanted = text_format(arena, "%s_value", wanted);
+    }
     if (!variable->varies && variable->shape.rank == 0) {
         value = CODE_CALL(arena, "pt.as_tensor", value);
     }
     writer_line(renderer->writer, "pm.Deterministic(%s, %s%s)",
-                new_name(renderer, wanted, "_value").text, value.text,
+                python_new_kept_name(renderer, variable, wanted).text, value.text,
                 dims_argument(renderer, variable->shape));
 }
 
@@ -143,7 +122,7 @@ static Code variable_of(PythonRenderer *renderer, const IrStatement *site, Code 
     return code_atom(text_format(arena, "%.*s(%s, %s%s%s)", class_size, law.text,
                                  python_string(arena, site->label).text,
                                  python_call_arguments(arena, law), options,
-                                 dims_argument(renderer, site_shape(arena, site))));
+                                 dims_argument(renderer, python_site_shape(arena, site))));
 }
 
 // PyMC draws a Bool as 0 or 1.
@@ -215,7 +194,7 @@ void pymc_write_observation(PythonRenderer *renderer, const IrStatement *site) {
     if (input == NULL || (drawn_by != NULL && drawn_by != site)) {
         writer_line(renderer->writer, "_observe(%s, %s, %s%s)", label,
                     sized(renderer, site, law).text, value.text,
-                    dims_argument(renderer, site_shape(arena, site)));
+                    dims_argument(renderer, python_site_shape(arena, site)));
     } else {
         Code seen = variable_of(renderer, site, law, CODE_FILL(arena, ", observed=$1", value).text);
         if (drawn_by == site && (renderer->is_read_later[input->id] || inside.text != NULL)) {
@@ -225,9 +204,9 @@ void pymc_write_observation(PythonRenderer *renderer, const IrStatement *site) {
         }
     }
     if (inside.text != NULL) {
+        const char *name = text_format(arena, "%s_support", site->label);
         writer_line(renderer->writer, "pm.Potential(%s, pt.where(%s, 0.0, -np.inf))",
-                    new_name(renderer, text_format(arena, "%s_support", site->label), "_2").text,
-                    inside.text);
+                    python_new_trace_name(renderer, name, "_2").text, inside.text);
     }
 }
 

@@ -1,5 +1,4 @@
 // The families that are Pyro's own, or need only a more exact density; and the rest of the dialect.
-#include "renderers/common/python/law_class.h"
 #include "renderers/pyro/pyro.h"
 
 extern const char EMBEDDED_PYRO_PRELUDE_PY[];
@@ -71,11 +70,11 @@ const PythonDialect PYRO_DIALECT = {
     .density = "$1.log_prob($2)",
     .guarded_density = "_log_prob($1, $2, $3)",
     .row_tests = ROW_TESTS,
+    .open_body = pyro_open_body,
     .enter = plated_enter,
     .write_sample = plated_write_sample,
     .write_observation = plated_write_observation,
     .write_score = plated_write_score,
     .keep = plated_keep,
-    .write_law = python_write_law_class,
     .noise = plated_noise,
 };

@@ -1,7 +1,7 @@
 // Pyro's NUTS sums over discrete latents without being asked, by giving each a dimension in front
 // of its own. Code that reduces, transposes or slices such a value would then score another model.
 // So the sum is allowed only if all that follows from them is computed entry by entry, in the
-// plates that they were drawn in.
+// plates that they were drawn in. A plate of draws around the model does the same to every latent.
 #include "renderers/pyro/pyro.h"
 
 typedef struct {
@@ -60,7 +60,24 @@ static bool reads_every_index(const IrStatement *definition) {
     return true;
 }
 
-static bool takes_more_dimensions(Search search, const IrStatement *statement) {
+static bool block_takes_more(Arena *arena, const IrBlock *block, bool *is_enumerated,
+                             bool all_latents);
+
+// Its density is handed whole variables.
+static bool joint_takes_more(Arena *arena, Search search, const IrStatement *site) {
+    const IrModel *density = site->defined->density;
+    bool *is_enumerated = ARENA_ARRAY(arena, bool, density->variable_count);
+    for (size_t i = 0; i < site->law->operands.count; i++) {
+        is_enumerated[density->inputs.items[i].variable->id] =
+            reads_enumerated(search, site->law->operands.items[i]);
+    }
+    return block_takes_more(arena, &density->body, is_enumerated, false);
+}
+
+static bool takes_more_dimensions(Arena *arena, Search search, const IrStatement *statement) {
+    if (python_is_joint(statement)) {
+        return joint_takes_more(arena, search, statement);
+    }
     bool is_all_batch = statement->batch_rank == statement->indices.count;
     switch (statement->kind) {
     case IR_DEFINE:
@@ -84,23 +101,37 @@ static bool takes_more_dimensions(Search search, const IrStatement *statement) {
     return false;
 }
 
-bool pyro_can_enumerate(Arena *arena, const IrModel *model) {
-    bool *is_enumerated = ARENA_ARRAY(arena, bool, model->variable_count);
-    bool has_any = false;
-    VECTOR_EACH (statement, &model->body) {
+static bool block_takes_more(Arena *arena, const IrBlock *block, bool *is_enumerated,
+                             bool all_latents) {
+    VECTOR_EACH (statement, block) {
         Search search = {.is_enumerated = is_enumerated, .indices = statement->indices};
-        if (has_any) {
-            ir_walk_statement(statement, note_enumerated, &search);
-        }
-        if (search.found && !takes_more_dimensions(search, statement)) {
+        ir_walk_statement(statement, note_enumerated, &search);
+        if (search.found && !takes_more_dimensions(arena, search, statement)) {
             return false;
         }
-        if (statement->variable != NULL) {
-            bool is_new = statement->kind == IR_SAMPLE;
-            is_enumerated[statement->variable->id] =
-                is_new ? statement->variable->element != ELEMENT_REAL : search.found;
-            has_any |= is_enumerated[statement->variable->id];
+        const IrVariable *variable = statement->variable;
+        bool is_new = statement->kind == IR_SAMPLE;
+        // The draws would go in front of its event, which later code takes for a plate.
+        if (is_new && all_latents && variable->shape.rank > statement->batch_rank) {
+            return false;
+        }
+        if (variable != NULL) {
+            is_enumerated[variable->id] =
+                is_new ? all_latents || variable->element != ELEMENT_REAL : search.found;
         }
     }
     return true;
+}
+
+bool pyro_can_enumerate(Arena *arena, const IrModel *model) {
+    return block_takes_more(arena, &model->body, ARENA_ARRAY(arena, bool, model->variable_count),
+                            false);
+}
+
+void pyro_open_body(PythonRenderer *renderer) {
+    const IrModel *model = renderer->model;
+    bool *has_draws = ARENA_ARRAY(renderer->arena, bool, model->variable_count);
+    if (!block_takes_more(renderer->arena, &model->body, has_draws, true)) {
+        writer_line(renderer->writer, "_one_draw_at_a_time()");
+    }
 }

@@ -8,6 +8,7 @@ renderers/common/python.h says what form this file must keep.
 import functools
 import inspect
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,14 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
         _checked(name, value.numpy(force=True), dtype, shape, **bounds)
         return value.to(wanted)
     return torch.as_tensor(_checked(name, value, dtype, shape, **bounds), dtype=wanted)
+
+
+def _one_draw_at_a_time() -> None:
+    """Refuse a plate around the model, whose dimension its sums and subscripts would mistake."""
+    for plate in pyro.poutine.runtime.get_plates():
+        if plate.vectorized:
+            advice = "leave `parallel` and `vectorize_particles` off"
+            raise ValueError(f"this model cannot run inside the plate {plate.name}: {advice}")
 
 
 def _subscript(index: Any, size: int, name: str) -> Any:
@@ -264,6 +273,35 @@ class _Path(_Law):
     @classmethod
     def draw(cls, noise: Any, rows: int, *given: Any) -> Any:
         return torch.stack([cls.draw_path(noise, *_row(given, row)) for row in range(rows)])
+
+
+class _Joint(dist.TorchDistribution):
+    """The law of a whole observation. A subclass gives its `density` and, if it can, a `draw`.
+
+    The batch is that of the density's terms. If those are for groups, a value has another shape.
+    """
+
+    element: type = float
+    support = constraints.dependent
+
+    def __init__(self, *given: Any, extents: Any = (), event: Any = (), terms: Any = None) -> None:
+        self.arguments, self.whole = [*extents, *map(torch.as_tensor, given)], event
+        terms = event[:1] if terms is None else terms
+        super().__init__(torch.Size(terms), torch.Size(event[len(terms) :]), validate_args=False)
+
+    def expand(self, batch_shape: Any, _instance: Any = None) -> Any:
+        return self  # plates ask for this; only the arguments can have more dimensions
+
+    def sample(self, sample_shape: Any = ()) -> Any:
+        if sample_shape:
+            return torch.stack([self.sample(sample_shape[1:]) for _ in range(sample_shape[0])])
+        with torch.no_grad():
+            return _real(self.draw(lambda law, shape: law.expand(shape).sample(), *self.arguments))
+
+    def log_prob(self, value: Any) -> Any:
+        if value.dim() > len(self.whole):
+            return torch.stack([self.log_prob(each) for each in value])
+        return self.density(*self.arguments, value.to(torch.tensor(self.element()).dtype))
 
 
 class _Image(constraints.Constraint):

@@ -31,10 +31,10 @@ static bool is_reserved(const char *name) {
         &PYRO_DIALECT, "_noise constraints dist functional pyro torch context fn self", name);
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     Plated plated = {.library = &LIBRARY,
                      .hides_enumeration = !pyro_can_enumerate(out->arena, model)};
-    python_render(out, &PYRO_DIALECT, &plated, model, diagnostics);
+    return python_render(out, &PYRO_DIALECT, &plated, model, diagnostics);
 }
 
 static const Probe PROBE = {
@@ -62,7 +62,7 @@ const Target PYRO_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .is_reserved = is_reserved},
-    .render = render,
+    .render_for_arviz = render,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
 };

@@ -41,6 +41,27 @@ Outputs stan_plan_outputs(Printer *printer) {
     return outputs;
 }
 
+Draws stan_list_draws(Printer *printer, const Outputs *outputs) {
+    Draws draws = {0};
+    VECTOR_EACH (statement, &printer->model->body) {
+        if (statement->kind == IR_SAMPLE) {
+            const IrVariable *latent = statement->variable;
+            draws_add(printer->arena, &draws, stan_storage(printer, latent)->name, latent->shape);
+        }
+    }
+    VECTOR_EACH (output, outputs) {
+        draws_add(printer->arena, &draws, output->name, output->source->shape);
+    }
+    VECTOR_EACH (input, &printer->model->inputs) {
+        if (input->role == ROLE_OBSERVATION) {
+            const IrVariable *seen = input->variable;
+            draws_add(printer->arena, &draws, printer->model->variable_names[seen->id],
+                      seen->shape);
+        }
+    }
+    return draws;
+}
+
 static bool declares_only_outputs(const Printer *printer, const IrStatement *definition) {
     VECTOR_EACH (inner, &definition->body) {
         if (inner->kind == IR_KEEP && !stan_storage(printer, inner->variable)->is_output) {

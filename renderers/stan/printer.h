@@ -13,6 +13,7 @@
 #include "renderers/common/code.h"
 #include "renderers/common/slice.h"
 #include "renderers/common/writer.h"
+#include "renderers/draws.h"
 
 // How a variable is held.
 typedef struct {
@@ -197,6 +198,8 @@ typedef VECTOR(Output) Outputs;
 
 // It may rename variables, so it comes before anything is written.
 Outputs stan_plan_outputs(Printer *printer);
+// The columns of a fit, and the observations that they are compared with.
+Draws stan_list_draws(Printer *printer, const Outputs *outputs);
 // It may rename variables, so it comes after every other block that reads a let.
 void stan_write_outputs(Printer *printer, const Outputs *outputs);
 
@@ -208,4 +211,4 @@ void stan_write_helpers(Writer *writer, const char *const *texts, size_t count);
 bool stan_is_reserved(const char *name);
 // Refuses what is being written, as `qiec:capability:<feature>:<entry>`.
 void stan_refuse(Printer *printer, const char *feature, const char *format, ...) PRINTF_LIKE(3, 4);
-void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+Draws stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics);

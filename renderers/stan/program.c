@@ -135,7 +135,7 @@ static void write_blocks(Buffer *out, const IrModel *model, const Writer *blocks
     }
 }
 
-void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+Draws stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     Arena *arena = out->arena;
     Printer printer = {.arena = arena,
                        .model = model,
@@ -148,6 +148,7 @@ void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     }
     stan_plan_storage(&printer);
     Outputs outputs = stan_plan_outputs(&printer);
+    Draws draws = stan_list_draws(&printer, &outputs);
     stan_plan_inlining(&printer);
 
     printer.writer = &blocks[BLOCK_FUNCTIONS];
@@ -165,4 +166,5 @@ void stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     printer.writer = &blocks[BLOCK_TRANSFORMED_DATA];
     write_class_copies(&printer);
     write_blocks(out, model, blocks);
+    return draws;
 }

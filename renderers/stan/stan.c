@@ -26,7 +26,7 @@ const Target STAN_TARGET = {
                 .has_family = has_family,
                 .is_reserved = stan_is_reserved,
                 .is_reserved_function = stan_is_reserved_function},
-    .render = stan_render,
+    .render_for_arviz = stan_render,
     .checker = &STAN_CHECKER,
     .probe = &STAN_PROBE,
 };

@@ -99,6 +99,17 @@ WRONG_CROP_DATA = [
     ({"harvest": [[1.0], [2.0]]}, r"harvest .*\(2,\).*\(2, 1\)"),
     ({"x": [[0, 1], [1]]}, "x must be a rectangular array"),
     ({"farm": None}, "farm must be given"),
+    ({"farm": [1, 12]}, r"farm\[1\] is 12; if it counts from 1, subtract 1"),
+    ({"farm": [0, 12]}, r"farm\[1\] is 12$"),
+    ({"farm": ["north", "south"]}, "farm must be .* numbers.*north"),
+    ({"farm": 3}, r"farm .*\(2,\).*\(\)"),
+    ({"harvest": 1.0}, r"harvest .*\(2,\).*\(\)"),
+    ({"harvest": [5.0, None]}, r"harvest must have no missing value, but harvest\[1\] is nan"),
+    ({"x": [[0, 1], ["nan", 0]]}, r"x must have no missing value, but x\[1, 0\]"),
+    ({"x": [[0, 1]], "farm": [0] * 2000, "harvest": [5] * 2000}, r"\(1,\).*\(2000,\)"),
+    ({"Plot": 3}, r"x must have the shape \(3, 2\)"),
+    ({"Plot": 0}, "Plot must be an integer of at least 1"),
+    ({"Plot": 2.5}, "Plot must be an integer of at least 1"),
 ]
 
 MANY_ROWS = "object Row : FinSet 2000\nobject Out : Real 1\n"

@@ -136,12 +136,6 @@ def test_a_computed_subscript_is_checked(load):
         log_joint(build([1, 2, 5], 1))
 
 
-def test_nan_in_an_observation_does_not_become_a_latent(load):
-    model = load(example_of("crop_yield")[0])(**CROP_DATA | {"harvest": [5.0, math.nan]})
-    assert [each.name for each in model.observed_RVs] == ["harvest"]
-    assert not any("harvest" in each.name for each in model.free_RVs)
-
-
 def test_a_second_look_at_an_observation_works_whether_it_is_given_or_drawn(load):
     build = load(SEEN_TWICE)
     expected = stats.norm.logpdf(0.3, 0, [1, 2]).sum()

@@ -42,6 +42,11 @@ QiecShape python_site_event(Arena *arena, const IrStatement *site) {
     return qiec_shape_slice(shape, site->indices.count, shape.rank);
 }
 
+QiecShape python_site_shape(Arena *arena, const IrStatement *site) {
+    return qiec_shape_join(arena, ir_indices_shape(arena, site->indices),
+                           python_site_event(arena, site));
+}
+
 // A margin of 0 asks only that the argument stays off the edges themselves.
 static bool is_clear_of_edges(const IrRanges *ranges, Constraint constraint,
                               const IrExpression *argument, double margin) {

@@ -82,13 +82,13 @@ static size_t dimension_with(const IrInput *input, const IrExtent *extent) {
 }
 
 static const char *size_from_indices(PythonRenderer *renderer, const IrExtent *extent) {
-    Buffer largest = {.arena = renderer->arena};
+    Buffer maps = {.arena = renderer->arena};
+    add_item(&maps, python_string(renderer->arena, extent->variable->name).text);
     VECTOR_EACH (map, &extent->indexed_by) {
-        add_item(&largest, text_format(renderer->arena, "np.max(%s)", python_name(renderer, *map)));
+        const char *name = python_name(renderer, *map);
+        add_item(&maps, text_format(renderer->arena, "%s=%s", name, name));
     }
-    return text_format(renderer->arena,
-                       extent->indexed_by.count == 1 ? "int(%s) + 1" : "int(max(%s)) + 1",
-                       buffer_text(&largest));
+    return text_format(renderer->arena, "_count(%s)", buffer_text(&maps));
 }
 
 static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *extent) {
@@ -116,9 +116,34 @@ static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *ex
 static void write_extent(PythonRenderer *renderer, const IrExtent *extent) {
     const char *name = python_name(renderer, extent->variable);
     bool from_indices = extent->input == NULL && extent->indexed_by.count > 0;
-    writer_line(renderer->writer, "%s = %s or %s", name, name,
+    writer_line(renderer->writer, "%s = _stated(%s, %s) or %s", name,
+                python_string(renderer->arena, extent->variable->name).text, name,
                 from_indices ? size_from_indices(renderer, extent)
                              : size_from_inputs(renderer, extent));
+}
+
+void python_write_size_check(PythonRenderer *renderer, const IrStatement *site) {
+    Arena *arena = renderer->arena;
+    QiecShape shape = site->variable->shape;
+    Buffer sizes = {.arena = arena};
+    Map listed = {0};
+    bool is_open = false;
+    for (size_t i = 0; i < shape.rank; i++) {
+        const QiecAxis *axis = shape.items[i];
+        is_open |= !qiec_axis_is_literal(axis);
+        const IrExtent *extent = axis->size == 0 && axis->binder != NULL
+                                     ? map_get(&renderer->model->extents_by_name, axis->binder)
+                                     : NULL;
+        if (extent != NULL && extent->input == NULL && map_get(&listed, axis->binder) == NULL) {
+            map_put(arena, &listed, axis->binder, axis);
+            buffer_format(&sizes, ", %s=%zu", python_name(renderer, extent->variable), i);
+        }
+    }
+    if (is_open && renderer->counters.count == 0) {
+        writer_line(renderer->writer, "_fits(%s, %s, %s%s)", python_string(arena, site->label).text,
+                    python_name(renderer, site->variable),
+                    array_shape(&renderer->printer, shape).text, buffer_text(&sizes));
+    }
 }
 
 // A Python number, and not the library's: inputs are checked before there is any graph.

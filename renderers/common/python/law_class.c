@@ -29,6 +29,23 @@ void python_write_law_class(PythonRenderer *renderer, const IrDefinedLaw *law) {
     writer_close(renderer->writer, NULL);
 }
 
+void python_write_joint_class(PythonRenderer *renderer, const IrDefinedLaw *law) {
+    const IrInput *point = &law->density->inputs.items[law->density->inputs.count - 1];
+    writer_open(renderer->writer, "class %s(_Joint):", law->name);
+    writer_line(renderer->writer, "element = %s", python_type(point->variable->element));
+    write_method(renderer, law->density, "density", NULL);
+    if (law->draw != NULL) {
+        write_method(renderer, law->draw, "draw", "_noise");
+    }
+    writer_close(renderer->writer, NULL);
+}
+
+// A `_Joint` has a term for each entry along its first axis, unless it is told otherwise.
+static bool has_usual_terms(const IrStatement *site) {
+    size_t rank = site->defined->event.rank;
+    return !python_has_grouped_terms(site) && site->defined->terms.rank == (rank > 0);
+}
+
 const char *python_law_class_arguments(PythonRenderer *renderer, const IrStatement *site,
                                        const Code *operands) {
     Arena *arena = renderer->arena;
@@ -51,6 +68,10 @@ const char *python_law_class_arguments(PythonRenderer *renderer, const IrStateme
     if (event.rank > 0) {
         VECTOR_PUSH(arena, &arguments,
                     CODE_FILL(arena, "event=$1", array_shape(&renderer->printer, event)));
+    }
+    if (python_is_joint(site) && !has_usual_terms(site)) {
+        VECTOR_PUSH(arena, &arguments,
+                    CODE_FILL(arena, "terms=$1", array_shape(&renderer->printer, law->terms)));
     }
     return code_list(arena, arguments.items, arguments.count);
 }

@@ -10,14 +10,16 @@
 //         @staticmethod
 //         def draw(_noise, rows, loc, scale, skewness): ...
 //
-// A path is a subclass of `_Path`, with `path_density` and `draw_path`, which take no rows.
+// A path is a subclass of `_Path`, with `path_density` and `draw_path`, which take no rows. That
+// of an observation is a subclass of `_Joint`, whose `density` gives its terms.
 #pragma once
 
 #include "renderers/common/python/renderer.h"
 
-// For PythonDialect.write_law. The dialect must reserve the name `_noise`.
+// The dialect must reserve the name `_noise`.
 void python_write_law_class(PythonRenderer *renderer, const IrDefinedLaw *law);
-// The operands of a site whose law is defined, then `extents=` and `event=` if it has any.
+void python_write_joint_class(PythonRenderer *renderer, const IrDefinedLaw *law);
+// The operands of a site whose law is defined, then any `extents=`, `event=` and `terms=`.
 const char *python_law_class_arguments(PythonRenderer *renderer, const IrStatement *site,
                                        const Code *operands);
 // `lower=` and `upper=`, each after a comma, for the bounds that a latent has.

@@ -1,6 +1,6 @@
 // The frame of an output: its heading, the laws and functions that it defines, and the model's
 // function.
-#include "renderers/common/python/renderer.h"
+#include "renderers/common/python/law_class.h"
 
 extern const char EMBEDDED_COMMON_PYTHON_PRELUDE_PY[];
 
@@ -111,11 +111,29 @@ static void take_site_names(PythonRenderer *renderer) {
     }
 }
 
+// A latent that is drawn in a loop has a leading axis for its visits.
+static void list_sites(PythonRenderer *renderer, const IrBlock *block, QiecShape visits) {
+    Arena *arena = renderer->arena;
+    VECTOR_EACH (statement, block) {
+        QiecShape own = ir_indices_shape(arena, statement->indices);
+        if (statement->kind == IR_FOLD) {
+            list_sites(renderer, &statement->body, qiec_shape_join(arena, visits, own));
+        } else if (statement->label != NULL) {
+            own = statement->kind == IR_SCORE ? own : python_site_shape(arena, statement);
+            // ArviZ takes one list for a site's values and its terms, so these must go without.
+            bool has_two_shapes = python_is_joint(statement) && python_has_grouped_terms(statement);
+            draws_add(arena, &renderer->draws, statement->label,
+                      has_two_shapes ? (QiecShape){0} : qiec_shape_join(arena, visits, own));
+        }
+    }
+}
+
 static void write_model(PythonRenderer *renderer) {
     const PythonDialect *dialect = renderer->dialect;
     python_study_observations(renderer);
     find_kept_variables(renderer);
     take_site_names(renderer);
+    list_sites(renderer, &renderer->model->body, (QiecShape){0});
     python_open_model(renderer);
     write_docstring(renderer);
     python_write_inputs(renderer);
@@ -126,8 +144,8 @@ static void write_model(PythonRenderer *renderer) {
     (dialect->close_body != NULL ? dialect->close_body : python_write_return)(renderer);
 }
 
-void python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model,
-                   Diagnostics *diagnostics) {
+Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model,
+                    Diagnostics *diagnostics) {
     Arena *arena = out->arena;
     Buffer code = {.arena = arena};
     const Writer fresh = {.out = &code, .indent = 4, .comment = "#"};
@@ -138,8 +156,15 @@ void python_render(Buffer *out, const PythonDialect *dialect, void *state, const
                             .writer = &writer,
                             .state = state};
     PythonRenderer renderer = renderer_for(&frame, model);
+    Map joint_laws = {0};
+    VECTOR_EACH (statement, &model->body) {
+        if (python_is_joint(statement)) {
+            map_put(arena, &joint_laws, statement->defined->name, statement);
+        }
+    }
     VECTOR_EACH (law, &model->laws) {
-        dialect->write_law(&renderer, *law);
+        bool is_joint = map_get(&joint_laws, (*law)->name) != NULL;
+        (is_joint ? python_write_joint_class : python_write_law_class)(&renderer, *law);
         buffer_add(&code, "\n\n");
         writer = fresh;
     }
@@ -160,4 +185,5 @@ void python_render(Buffer *out, const PythonDialect *dialect, void *state, const
     buffer_add_character(out, '\n');
     python_add_with_prelude(out, EMBEDDED_COMMON_PYTHON_PRELUDE_PY, dialect->prelude,
                             buffer_text(&code));
+    return renderer.draws;
 }

@@ -14,6 +14,23 @@ const IrVariable *python_observed_input(Arena *arena, const IrStatement *stateme
     return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
 }
 
+bool python_is_joint(const IrStatement *statement) {
+    return statement->kind == IR_OBSERVE && statement->defined != NULL &&
+           statement->defined->is_path;
+}
+
+bool python_has_grouped_terms(const IrStatement *site) {
+    QiecShape terms = site->defined->terms;
+    QiecShape event = site->defined->event;
+    for (size_t i = 0; i < terms.rank; i++) {
+        if (i == event.rank || !qiec_axis_same_extent(terms.items[i], event.items[i]) ||
+            !text_equal(terms.items[i]->name, event.items[i]->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static SupportEnds unproven_ends(PythonRenderer *renderer, const IrStatement *site,
                                  const IrExpression *point) {
     return support_unproven_ends(

@@ -65,17 +65,17 @@ static const char *plate_of(PythonRenderer *renderer, const QiecAxis *axis, size
     return plate;
 }
 
-static void enter_plates(PythonRenderer *renderer, IrIndices batch) {
+static void enter_plates(PythonRenderer *renderer, QiecShape batch) {
     Plated *plated = renderer->state;
-    if (batch.count == 0) {
+    if (batch.rank == 0) {
         leave_plates(renderer);
         return;
     }
-    Code *plates = ARENA_ARRAY(renderer->arena, Code, batch.count);
-    for (size_t i = 0; i < batch.count; i++) {
-        plates[i] = code_atom(plate_of(renderer, batch.items[i]->axis, batch.count - i));
+    Code *plates = ARENA_ARRAY(renderer->arena, Code, batch.rank);
+    for (size_t i = 0; i < batch.rank; i++) {
+        plates[i] = code_atom(plate_of(renderer, batch.items[i], batch.rank - i));
     }
-    const char *header = code_list(renderer->arena, plates, batch.count);
+    const char *header = code_list(renderer->arena, plates, batch.rank);
     if (!text_equal(header, plated->open)) {
         leave_plates(renderer);
         writer_open(renderer->writer, "with %s:", header);
@@ -84,7 +84,14 @@ static void enter_plates(PythonRenderer *renderer, IrIndices batch) {
 }
 
 void plated_enter(PythonRenderer *renderer, const IrStatement *statement) {
-    enter_plates(renderer, statement == NULL ? (IrIndices){0} : plated_batch(renderer, statement));
+    if (statement == NULL) {
+        leave_plates(renderer);
+    } else if (python_is_joint(statement)) {
+        enter_plates(renderer, statement->defined->terms);
+    } else {
+        IrIndices batch = plated_batch(renderer, statement);
+        enter_plates(renderer, ir_indices_shape(renderer->arena, batch));
+    }
 }
 
 static void write_draw(PythonRenderer *renderer, const IrVariable *variable, Code draw) {
@@ -96,10 +103,11 @@ void plated_write_sample(PythonRenderer *renderer, const IrStatement *site) {
     Code law = plated_site_law(renderer, site, python_site_operands(renderer, site), false);
     write_draw(renderer, site->variable,
                call(renderer, "sample", python_string(renderer->arena, site->label), law));
+    python_write_size_check(renderer, site);
 }
 
 static void write_factor(PythonRenderer *renderer, Code name, IrIndices indices, Code terms) {
-    enter_plates(renderer, indices);
+    enter_plates(renderer, ir_indices_shape(renderer->arena, indices));
     writer_line(renderer->writer, "%s", call(renderer, "factor", name, terms).text);
 }
 
@@ -135,6 +143,5 @@ Code plated_keep(PythonRenderer *renderer, const IrVariable *variable, Code valu
     // Like a sub-program's site, its `theta$z` is `theta__z`.
     bool is_local = strchr(variable->name, '$') != NULL;
     const char *wanted = is_local ? python_name(renderer, variable) : variable->name;
-    return call(renderer, "deterministic", python_new_trace_name(renderer, wanted, "_value"),
-                value);
+    return call(renderer, "deterministic", python_new_kept_name(renderer, variable, wanted), value);
 }

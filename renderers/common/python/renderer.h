@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "renderers/common/array.h"
 #include "renderers/common/python.h"
+#include "renderers/draws.h"
 
 typedef struct PythonRenderer PythonRenderer;
 
@@ -69,8 +70,6 @@ typedef struct {
     // Optional. What to assign to a returned or saved variable, so that it goes into the draws.
     Code (*keep)(PythonRenderer *renderer, const IrVariable *variable, Code value);
 
-    // Writes a law of the output's own, above the model, with python_write_function.
-    void (*write_law)(PythonRenderer *renderer, const IrDefinedLaw *law);
     // An array of draws for an IR_SAMPLE in a law's `draw`. `law` is from python_site_law, and may
     // lack some dimensions of the site's indices.
     Code (*noise)(PythonRenderer *renderer, const IrStatement *site, Code law);
@@ -93,13 +92,14 @@ struct PythonRenderer {
     const IrStatement **defined_in;
     IrIndices counters; // of the loops around the statement at hand
     Map trace_names;    // of sites, and all that python_new_trace_name has given
-    void *state;        // the target's own
+    Draws draws;
+    void *state; // the target's own
 };
 
 // module.c
 
-void python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model,
-                   Diagnostics *diagnostics);
+Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model,
+                    Diagnostics *diagnostics);
 // For IrProfile.is_reserved. `names` are those that the target's own code reads, between spaces.
 bool python_is_reserved(const PythonDialect *dialect, const char *names, const char *name);
 // Writes `def name(first, extents..., inputs...)` for a function of the model or a defined law, at
@@ -126,6 +126,8 @@ void python_write_returning(PythonRenderer *renderer, IrBlock block);
 const char *python_type(QiecElement element);
 void python_open_model(PythonRenderer *renderer);
 void python_write_inputs(PythonRenderer *renderer);
+// For a library that takes any value for a latent: old draws must have the sizes of the new data.
+void python_write_size_check(PythonRenderer *renderer, const IrStatement *site);
 
 // loops.c
 
@@ -135,6 +137,10 @@ void python_write_loop(PythonRenderer *renderer, const IrStatement *fold);
 
 // The input that an IR_OBSERVE sees whole and in its own order, or NULL.
 const IrVariable *python_observed_input(Arena *arena, const IrStatement *statement);
+// Whether it is an IR_OBSERVE under a path, so that one law holds all of its entries.
+bool python_is_joint(const IrStatement *statement);
+// Whether the terms of such a site are not for its rows, but for groups of them.
+bool python_has_grouped_terms(const IrStatement *site);
 // Fills in `drawn_by` and `is_read_later`, and narrows the ranges of observations.
 void python_study_observations(PythonRenderer *renderer);
 
@@ -143,6 +149,8 @@ void python_study_observations(PythonRenderer *renderer);
 const char *python_name(const PythonRenderer *renderer, const IrVariable *variable);
 // A string literal that names nothing else in the trace: `wanted`, or that with the suffix.
 Code python_new_trace_name(PythonRenderer *renderer, const char *wanted, const char *suffix);
+// The same for a returned or saved variable, which it lists among the draws.
+Code python_new_kept_name(PythonRenderer *renderer, const IrVariable *variable, const char *wanted);
 // An expression, arranged to broadcast against the frame.
 Code python_aligned(PythonRenderer *renderer, const IrExpression *expression, IrIndices frame);
 // Puts the value that a variable has by now into the draws, if it is returned or saved.
@@ -159,6 +167,8 @@ const PythonFamily *python_family(const PythonDialect *dialect, const Family *fa
 Code *python_site_operands(PythonRenderer *renderer, const IrStatement *site);
 // The axes of one draw from a site's law.
 QiecShape python_site_event(Arena *arena, const IrStatement *site);
+// Those of its indices, and then those.
+QiecShape python_site_shape(Arena *arena, const IrStatement *site);
 // The pattern of a native family, filled in with operands that are aligned with one another.
 Code python_law(PythonRenderer *renderer, const IrExpression *law, const Code *operands,
                 QiecShape event);

@@ -8,7 +8,8 @@ const char *python_name(const PythonRenderer *renderer, const IrVariable *variab
     return renderer->model->variable_names[variable->id];
 }
 
-Code python_new_trace_name(PythonRenderer *renderer, const char *wanted, const char *suffix) {
+static const char *take_trace_name(PythonRenderer *renderer, const char *wanted,
+                                   const char *suffix) {
     Arena *arena = renderer->arena;
     const char *name = wanted;
     for (size_t attempt = 1; map_get(&renderer->trace_names, name) != NULL; attempt++) {
@@ -16,7 +17,18 @@ Code python_new_trace_name(PythonRenderer *renderer, const char *wanted, const c
                             : text_format(arena, "%s%s%zu", wanted, suffix, attempt);
     }
     map_put(arena, &renderer->trace_names, name, name);
-    return python_string(arena, name);
+    return name;
+}
+
+Code python_new_trace_name(PythonRenderer *renderer, const char *wanted, const char *suffix) {
+    return python_string(renderer->arena, take_trace_name(renderer, wanted, suffix));
+}
+
+Code python_new_kept_name(PythonRenderer *renderer, const IrVariable *variable,
+                          const char *wanted) {
+    const char *name = take_trace_name(renderer, wanted, "_value");
+    draws_add(renderer->arena, &renderer->draws, name, variable->shape);
+    return python_string(renderer->arena, name);
 }
 
 Code python_aligned(PythonRenderer *renderer, const IrExpression *expression, IrIndices frame) {

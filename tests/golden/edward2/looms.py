@@ -12,25 +12,21 @@ from tensorflow_probability import bijectors as tfb
 from tensorflow_probability import distributions as tfd
 
 
-def _demand(holds: Any, message: str) -> None:
-    """Raise unless every entry is true."""
-    if not np.all(holds):
-        place = np.argwhere(np.logical_not(holds))[0].tolist()
-        raise ValueError(f"{message}, which fails at {place}" if place else message)
-
-
 def _conform(require: Any, name: str, given: Any, dtype: Any, shape: Any, bounds: Any) -> Any:
     """An array as the type, once its shape, its entries and its bounds have been checked."""
     if given.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
+    require(given == given, f"{name} must have no missing value")
     with np.errstate(invalid="ignore"):
         array = given.astype(dtype)
     if array.dtype.kind != "f":
-        require(array == given, f"{name} must fit the type {array.dtype}")
+        wanted = "0 or 1" if array.dtype.kind == "b" else f"whole and fit {array.dtype}"
+        require(array == given, f"{name} must be {wanted}")
     for kind, bound in bounds.items():
-        holds = {"at_least": given >= bound, "at_most": given <= bound}
-        holds |= {"above": given > bound, "below": given < bound}
-        require(holds[kind], f"{name} must be {kind.replace('_', ' ')} {bound}")
+        holds = given >= bound if kind == "at_least" else given > bound
+        if kind in ("at_most", "below"):
+            holds = given <= bound if kind == "at_most" else given < bound
+        require(holds, f"{name} must be {kind.replace('_', ' ')} {bound}")
     return array
 
 
@@ -39,11 +35,22 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     if value is None:
         raise TypeError(f"{name} must be given")
     try:
-        given = np.asarray(value, float)
-    except ValueError as error:
+        is_masked = isinstance(value, np.ma.MaskedArray)
+        given = np.asarray(value.astype(float).filled(np.nan) if is_masked else value, float)
+    except (TypeError, ValueError) as error:
         wanted = f"a rectangular array of numbers, of the shape {shape}"
-        raise ValueError(f"{name} must be {wanted}") from error
-    return _conform(_demand, name, given, dtype, shape, bounds)
+        raise ValueError(f"{name} must be {wanted}: {error}") from error
+
+    def require(holds: Any, message: str) -> None:
+        if not holds.all():
+            place = np.argwhere(~holds)[0].tolist()
+            message += f", but {name}{place or ''} is {given[tuple(place)]:.15g}"
+            if np.dtype(dtype).kind == "i" and bounds.get("at_least") == 0:
+                is_shifted = given.min() >= 1 and given.max() - 1 == bounds.get("at_most")
+                message += "; if it counts from 1, subtract 1" if is_shifted else ""
+            raise ValueError(message)
+
+    return _conform(require, name, given, dtype, shape, bounds)
 
 
 def _shape(value: Any) -> tuple[int, ...]:
@@ -63,6 +70,13 @@ def _length(name: str, value: Any, dimension: int = 0) -> int:
     if len(shape) <= dimension:
         raise ValueError(f"{name} must have a rank above {dimension}, but has the shape {shape}")
     return int(shape[dimension])
+
+
+def _stated(axis: str, size: Any) -> int | None:
+    """The size of an axis, if the caller gives it."""
+    if size is not None and (np.ndim(size) > 0 or isinstance(size, str) or size < 1 or size % 1):
+        raise ValueError(f"{axis} must be an integer of at least 1, but is {size!r}")
+    return None if size is None else int(size)
 
 
 def _real(x: Any) -> Any:
@@ -149,6 +163,18 @@ def _between(lower: Any, upper: Any) -> Any:
     )
 
 
+def _noise_from(seed: Any) -> Any:
+    """A function that draws from a law in a given shape, with a new seed at each call."""
+    seed, turns = tfp.random.sanitize_seed(seed), itertools.count()
+
+    # A graph runs the Python of a scan's step only once, so there the seed takes in the visit.
+    def noise(law: Any, shape: Any, visit: Any = 0) -> Any:
+        own = tf.random.fold_in(tf.random.fold_in(seed, next(turns)), tf.cast(visit, tf.int32))
+        return tfd.BatchBroadcast(law, to_shape=shape).sample(seed=own)
+
+    return noise
+
+
 class _Law(tfd.Distribution):
     """A family that TensorFlow Probability lacks, over parameters of known shapes.
 
@@ -198,15 +224,9 @@ class _Law(tfd.Distribution):
         return tf.reshape(self.density(*self._in_rows(batch, value)), batch)
 
     def _sample_n(self, n: Any, seed: Any = None) -> Any:
-        seed, turns = tfp.random.sanitize_seed(seed), itertools.count()
-
-        # A graph runs the Python of a scan's step only once, so there the seed takes in the visit.
-        def noise(law: Any, shape: Any, visit: Any = 0) -> Any:
-            own = tf.random.fold_in(tf.random.fold_in(seed, next(turns)), tf.cast(visit, tf.int32))
-            return tfd.BatchBroadcast(law, to_shape=shape).sample(seed=own)
-
         batch = [int(tf.get_static_value(n)), *self.batch_shape]
-        return tf.reshape(self.draw(noise, *self._in_rows(batch)), [*batch, *self._event])
+        draws = self.draw(_noise_from(seed), *self._in_rows(batch))
+        return tf.reshape(draws, [*batch, *self._event])
 
 
 class Kumaraswamy(_Law):
@@ -237,7 +257,7 @@ class Kumaraswamy(_Law):
 
 def model(flaws=None, loom=None, shift=None, *, Roll=None):
     """Flaws in rolls of cloth. A loom may be out of adjustment, which doubles its rate."""
-    Roll = Roll or _length("loom", loom)
+    Roll = _stated("Roll", Roll) or _length("loom", loom)
     if flaws is not None:
         flaws = _input("flaws", flaws, int, (Roll,), at_least=0)
     loom = _input("loom", loom, int, (Roll,), at_least=0, at_most=3)

@@ -9,25 +9,21 @@ import pytensor
 import pytensor.tensor as pt
 
 
-def _demand(holds: Any, message: str) -> None:
-    """Raise unless every entry is true."""
-    if not np.all(holds):
-        place = np.argwhere(np.logical_not(holds))[0].tolist()
-        raise ValueError(f"{message}, which fails at {place}" if place else message)
-
-
 def _conform(require: Any, name: str, given: Any, dtype: Any, shape: Any, bounds: Any) -> Any:
     """An array as the type, once its shape, its entries and its bounds have been checked."""
     if given.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
+    require(given == given, f"{name} must have no missing value")
     with np.errstate(invalid="ignore"):
         array = given.astype(dtype)
     if array.dtype.kind != "f":
-        require(array == given, f"{name} must fit the type {array.dtype}")
+        wanted = "0 or 1" if array.dtype.kind == "b" else f"whole and fit {array.dtype}"
+        require(array == given, f"{name} must be {wanted}")
     for kind, bound in bounds.items():
-        holds = {"at_least": given >= bound, "at_most": given <= bound}
-        holds |= {"above": given > bound, "below": given < bound}
-        require(holds[kind], f"{name} must be {kind.replace('_', ' ')} {bound}")
+        holds = given >= bound if kind == "at_least" else given > bound
+        if kind in ("at_most", "below"):
+            holds = given <= bound if kind == "at_most" else given < bound
+        require(holds, f"{name} must be {kind.replace('_', ' ')} {bound}")
     return array
 
 
@@ -36,11 +32,22 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     if value is None:
         raise TypeError(f"{name} must be given")
     try:
-        given = np.asarray(value, float)
-    except ValueError as error:
+        is_masked = isinstance(value, np.ma.MaskedArray)
+        given = np.asarray(value.astype(float).filled(np.nan) if is_masked else value, float)
+    except (TypeError, ValueError) as error:
         wanted = f"a rectangular array of numbers, of the shape {shape}"
-        raise ValueError(f"{name} must be {wanted}") from error
-    return _conform(_demand, name, given, dtype, shape, bounds)
+        raise ValueError(f"{name} must be {wanted}: {error}") from error
+
+    def require(holds: Any, message: str) -> None:
+        if not holds.all():
+            place = np.argwhere(~holds)[0].tolist()
+            message += f", but {name}{place or ''} is {given[tuple(place)]:.15g}"
+            if np.dtype(dtype).kind == "i" and bounds.get("at_least") == 0:
+                is_shifted = given.min() >= 1 and given.max() - 1 == bounds.get("at_most")
+                message += "; if it counts from 1, subtract 1" if is_shifted else ""
+            raise ValueError(message)
+
+    return _conform(require, name, given, dtype, shape, bounds)
 
 
 def _shape(value: Any) -> tuple[int, ...]:
@@ -60,6 +67,13 @@ def _length(name: str, value: Any, dimension: int = 0) -> int:
     if len(shape) <= dimension:
         raise ValueError(f"{name} must have a rank above {dimension}, but has the shape {shape}")
     return int(shape[dimension])
+
+
+def _stated(axis: str, size: Any) -> int | None:
+    """The size of an axis, if the caller gives it."""
+    if size is not None and (np.ndim(size) > 0 or isinstance(size, str) or size < 1 or size % 1):
+        raise ValueError(f"{axis} must be an integer of at least 1, but is {size!r}")
+    return None if size is None else int(size)
 
 
 def _also_named(names: dict[str, str]) -> Any:
@@ -85,11 +99,15 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
     return pt.constant(_checked(name, value, dtype, shape, **bounds), name=name)
 
 
-def _model(sizes: dict[str, int]) -> Any:
-    """An empty model whose dimensions have fixed sizes, so that every shape is known."""
+def _model(coords: dict[str, Any]) -> Any:
+    """An empty model whose dimensions have these levels or sizes.
+
+    They are fixed, so PyMC refuses a trace of other sizes where it would draw from the prior.
+    """
     model = pm.Model()
-    for name, size in sizes.items():
-        model.add_coord(name, range(size), length=pt.constant(size))
+    for name, given in coords.items():
+        levels = given if isinstance(given, list) else range(given)
+        model.add_coord(name, levels, length=pt.constant(len(levels)))
     return model
 
 
@@ -101,7 +119,7 @@ def build_model(lambda_=None, crop=None, variety=None, *, Tree=None):
     Axes:
         Tree: The trees that were picked.
     """
-    Tree = Tree or _length("variety", variety)
+    Tree = _stated("Tree", Tree) or _length("variety", variety)
     lambda_ = _input("lambda", lambda_, float, (), at_least=0.0)
     if crop is not None:
         crop = _input("crop", crop, float, (Tree,), above=0.0)

@@ -10,25 +10,21 @@ import torch
 from pyro.distributions import constraints
 
 
-def _demand(holds: Any, message: str) -> None:
-    """Raise unless every entry is true."""
-    if not np.all(holds):
-        place = np.argwhere(np.logical_not(holds))[0].tolist()
-        raise ValueError(f"{message}, which fails at {place}" if place else message)
-
-
 def _conform(require: Any, name: str, given: Any, dtype: Any, shape: Any, bounds: Any) -> Any:
     """An array as the type, once its shape, its entries and its bounds have been checked."""
     if given.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
+    require(given == given, f"{name} must have no missing value")
     with np.errstate(invalid="ignore"):
         array = given.astype(dtype)
     if array.dtype.kind != "f":
-        require(array == given, f"{name} must fit the type {array.dtype}")
+        wanted = "0 or 1" if array.dtype.kind == "b" else f"whole and fit {array.dtype}"
+        require(array == given, f"{name} must be {wanted}")
     for kind, bound in bounds.items():
-        holds = {"at_least": given >= bound, "at_most": given <= bound}
-        holds |= {"above": given > bound, "below": given < bound}
-        require(holds[kind], f"{name} must be {kind.replace('_', ' ')} {bound}")
+        holds = given >= bound if kind == "at_least" else given > bound
+        if kind in ("at_most", "below"):
+            holds = given <= bound if kind == "at_most" else given < bound
+        require(holds, f"{name} must be {kind.replace('_', ' ')} {bound}")
     return array
 
 
@@ -37,11 +33,22 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     if value is None:
         raise TypeError(f"{name} must be given")
     try:
-        given = np.asarray(value, float)
-    except ValueError as error:
+        is_masked = isinstance(value, np.ma.MaskedArray)
+        given = np.asarray(value.astype(float).filled(np.nan) if is_masked else value, float)
+    except (TypeError, ValueError) as error:
         wanted = f"a rectangular array of numbers, of the shape {shape}"
-        raise ValueError(f"{name} must be {wanted}") from error
-    return _conform(_demand, name, given, dtype, shape, bounds)
+        raise ValueError(f"{name} must be {wanted}: {error}") from error
+
+    def require(holds: Any, message: str) -> None:
+        if not holds.all():
+            place = np.argwhere(~holds)[0].tolist()
+            message += f", but {name}{place or ''} is {given[tuple(place)]:.15g}"
+            if np.dtype(dtype).kind == "i" and bounds.get("at_least") == 0:
+                is_shifted = given.min() >= 1 and given.max() - 1 == bounds.get("at_most")
+                message += "; if it counts from 1, subtract 1" if is_shifted else ""
+            raise ValueError(message)
+
+    return _conform(require, name, given, dtype, shape, bounds)
 
 
 def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds: float) -> Any:
@@ -51,6 +58,14 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
         _checked(name, value.numpy(force=True), dtype, shape, **bounds)
         return value.to(wanted)
     return torch.as_tensor(_checked(name, value, dtype, shape, **bounds), dtype=wanted)
+
+
+def _one_draw_at_a_time() -> None:
+    """Refuse a plate around the model, whose dimension its sums and subscripts would mistake."""
+    for plate in pyro.poutine.runtime.get_plates():
+        if plate.vectorized:
+            advice = "leave `parallel` and `vectorize_particles` off"
+            raise ValueError(f"this model cannot run inside the plate {plate.name}: {advice}")
 
 
 def _real(x: Any) -> Any:
@@ -162,6 +177,7 @@ def model(tries=None):
     if tries is not None:
         tries = _input("tries", tries, int, (6,), at_least=0)
 
+    _one_draw_at_a_time()
     longest = pyro.sample("longest", dist.Exponential(0.1))
     kind_plate = pyro.plate("Kind", 2, dim=-1)
     with kind_plate:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,25 +11,21 @@ import pyro.distributions as dist
 import torch
 
 
-def _demand(holds: Any, message: str) -> None:
-    """Raise unless every entry is true."""
-    if not np.all(holds):
-        place = np.argwhere(np.logical_not(holds))[0].tolist()
-        raise ValueError(f"{message}, which fails at {place}" if place else message)
-
-
 def _conform(require: Any, name: str, given: Any, dtype: Any, shape: Any, bounds: Any) -> Any:
     """An array as the type, once its shape, its entries and its bounds have been checked."""
     if given.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
+    require(given == given, f"{name} must have no missing value")
     with np.errstate(invalid="ignore"):
         array = given.astype(dtype)
     if array.dtype.kind != "f":
-        require(array == given, f"{name} must fit the type {array.dtype}")
+        wanted = "0 or 1" if array.dtype.kind == "b" else f"whole and fit {array.dtype}"
+        require(array == given, f"{name} must be {wanted}")
     for kind, bound in bounds.items():
-        holds = {"at_least": given >= bound, "at_most": given <= bound}
-        holds |= {"above": given > bound, "below": given < bound}
-        require(holds[kind], f"{name} must be {kind.replace('_', ' ')} {bound}")
+        holds = given >= bound if kind == "at_least" else given > bound
+        if kind in ("at_most", "below"):
+            holds = given <= bound if kind == "at_most" else given < bound
+        require(holds, f"{name} must be {kind.replace('_', ' ')} {bound}")
     return array
 
 
@@ -37,11 +34,22 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     if value is None:
         raise TypeError(f"{name} must be given")
     try:
-        given = np.asarray(value, float)
-    except ValueError as error:
+        is_masked = isinstance(value, np.ma.MaskedArray)
+        given = np.asarray(value.astype(float).filled(np.nan) if is_masked else value, float)
+    except (TypeError, ValueError) as error:
         wanted = f"a rectangular array of numbers, of the shape {shape}"
-        raise ValueError(f"{name} must be {wanted}") from error
-    return _conform(_demand, name, given, dtype, shape, bounds)
+        raise ValueError(f"{name} must be {wanted}: {error}") from error
+
+    def require(holds: Any, message: str) -> None:
+        if not holds.all():
+            place = np.argwhere(~holds)[0].tolist()
+            message += f", but {name}{place or ''} is {given[tuple(place)]:.15g}"
+            if np.dtype(dtype).kind == "i" and bounds.get("at_least") == 0:
+                is_shifted = given.min() >= 1 and given.max() - 1 == bounds.get("at_most")
+                message += "; if it counts from 1, subtract 1" if is_shifted else ""
+            raise ValueError(message)
+
+    return _conform(require, name, given, dtype, shape, bounds)
 
 
 def _shape(value: Any) -> tuple[int, ...]:
@@ -69,6 +77,37 @@ def _length(name: str, value: Any, dimension: int = 0) -> int:
     return int(shape[dimension])
 
 
+def _stated(axis: str, size: Any) -> int | None:
+    """The size of an axis, if the caller gives it."""
+    if size is not None and (np.ndim(size) > 0 or isinstance(size, str) or size < 1 or size % 1):
+        raise ValueError(f"{axis} must be an integer of at least 1, but is {size!r}")
+    return None if size is None else int(size)
+
+
+def _count(axis: str, /, **indices: Any) -> int:
+    """The size of an axis that no input has: one more than the largest index into it."""
+    maps = [_checked(name, each, int, _shape(each), at_least=0) for name, each in indices.items()]
+    seen = np.concatenate([each.ravel() for each in maps])
+    size = int(seen.max(initial=0)) + 1
+    if size > 2 and seen.min() == 1 and len(np.unique(seen)) == size - 1:
+        found = f"{' and '.join(indices)} has all of 1 to {size - 1} but no 0"
+        advice = f"if it counts from 1, subtract 1; if not, pass {axis}={size}"
+        warnings.warn(f"{found}: {advice}", stacklevel=2)
+    return size
+
+
+def _fits(site: str, value: Any, shape: tuple[int, ...], /, **axes: int) -> None:
+    """Refuse draws made at other sizes, which a subscript would clamp or an operator stretch.
+
+    Each keyword is a size that the caller may give, with its dimension.
+    """
+    found = tuple(np.shape(value))
+    if len(found) == len(shape) and found != shape:
+        sizes = [f"{axis}={found[at]}" for axis, at in axes.items() if found[at] != shape[at]]
+        advice = f"pass {', '.join(sizes)}" if sizes else "leave it out to have it drawn anew"
+        raise ValueError(f"{site} must have the shape {shape}, but is given {found}: {advice}")
+
+
 def _also_named(names: dict[str, str]) -> Any:
     """Let inputs be passed by source names that Python cannot give to a parameter."""
 
@@ -91,6 +130,14 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
     return torch.as_tensor(_checked(name, value, dtype, shape, **bounds), dtype=wanted)
 
 
+def _one_draw_at_a_time() -> None:
+    """Refuse a plate around the model, whose dimension its sums and subscripts would mistake."""
+    for plate in pyro.poutine.runtime.get_plates():
+        if plate.vectorized:
+            advice = "leave `parallel` and `vectorize_particles` off"
+            raise ValueError(f"this model cannot run inside the plate {plate.name}: {advice}")
+
+
 def _log_normal(x: Any, loc: Any, scale: Any) -> Any:
     """The normal log density. PyTorch squares the scale, which can underflow."""
     return -0.5 * ((x - loc) / scale).square() - scale.log() - 0.5 * math.log(2 * math.pi)
@@ -109,8 +156,8 @@ def model(x, lambda_, group, sigma, y=None, *, Row=None, Group=None):
     Axes:
         Row: The rows of the data.
     """
-    Row = Row or _length("x", x)
-    Group = Group or int(np.max(group)) + 1
+    Row = _stated("Row", Row) or _length("x", x)
+    Group = _stated("Group", Group) or _count("Group", group=group)
     x = _input("x", x, float, (Row, 3))
     lambda_ = _input("lambda", lambda_, float, (), at_least=0.0)
     group = _input("group", group, int, (Row,), at_least=0, at_most=Group - 1)
@@ -118,6 +165,7 @@ def model(x, lambda_, group, sigma, y=None, *, Row=None, Group=None):
     if y is not None:
         y = _input("y", y, float, (Row,))
 
+    _one_draw_at_a_time()
     predictor_plate = pyro.plate("Predictor", 3, dim=-1)
     with predictor_plate:
         beta = pyro.sample("beta", dist.Laplace(0.0, lambda_))
@@ -125,6 +173,7 @@ def model(x, lambda_, group, sigma, y=None, *, Row=None, Group=None):
     group_plate = pyro.plate("Group", Group, dim=-1)
     with group_plate:
         alpha = pyro.sample("alpha", _Normal(0.0, tau))
+        _fits("alpha", alpha, (Group,), Group=0)
     mu = pyro.deterministic("mu", alpha[group] + x @ beta)
     row_plate = pyro.plate("Row", Row, dim=-1)
     with row_plate:

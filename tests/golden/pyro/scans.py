@@ -10,25 +10,21 @@ import torch
 from pyro.distributions import constraints
 
 
-def _demand(holds: Any, message: str) -> None:
-    """Raise unless every entry is true."""
-    if not np.all(holds):
-        place = np.argwhere(np.logical_not(holds))[0].tolist()
-        raise ValueError(f"{message}, which fails at {place}" if place else message)
-
-
 def _conform(require: Any, name: str, given: Any, dtype: Any, shape: Any, bounds: Any) -> Any:
     """An array as the type, once its shape, its entries and its bounds have been checked."""
     if given.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, but has {given.shape}")
+    require(given == given, f"{name} must have no missing value")
     with np.errstate(invalid="ignore"):
         array = given.astype(dtype)
     if array.dtype.kind != "f":
-        require(array == given, f"{name} must fit the type {array.dtype}")
+        wanted = "0 or 1" if array.dtype.kind == "b" else f"whole and fit {array.dtype}"
+        require(array == given, f"{name} must be {wanted}")
     for kind, bound in bounds.items():
-        holds = {"at_least": given >= bound, "at_most": given <= bound}
-        holds |= {"above": given > bound, "below": given < bound}
-        require(holds[kind], f"{name} must be {kind.replace('_', ' ')} {bound}")
+        holds = given >= bound if kind == "at_least" else given > bound
+        if kind in ("at_most", "below"):
+            holds = given <= bound if kind == "at_most" else given < bound
+        require(holds, f"{name} must be {kind.replace('_', ' ')} {bound}")
     return array
 
 
@@ -37,11 +33,22 @@ def _checked(name: str, value: Any, dtype: Any, shape: tuple[int, ...], **bounds
     if value is None:
         raise TypeError(f"{name} must be given")
     try:
-        given = np.asarray(value, float)
-    except ValueError as error:
+        is_masked = isinstance(value, np.ma.MaskedArray)
+        given = np.asarray(value.astype(float).filled(np.nan) if is_masked else value, float)
+    except (TypeError, ValueError) as error:
         wanted = f"a rectangular array of numbers, of the shape {shape}"
-        raise ValueError(f"{name} must be {wanted}") from error
-    return _conform(_demand, name, given, dtype, shape, bounds)
+        raise ValueError(f"{name} must be {wanted}: {error}") from error
+
+    def require(holds: Any, message: str) -> None:
+        if not holds.all():
+            place = np.argwhere(~holds)[0].tolist()
+            message += f", but {name}{place or ''} is {given[tuple(place)]:.15g}"
+            if np.dtype(dtype).kind == "i" and bounds.get("at_least") == 0:
+                is_shifted = given.min() >= 1 and given.max() - 1 == bounds.get("at_most")
+                message += "; if it counts from 1, subtract 1" if is_shifted else ""
+            raise ValueError(message)
+
+    return _conform(require, name, given, dtype, shape, bounds)
 
 
 def _shape(value: Any) -> tuple[int, ...]:
@@ -75,6 +82,25 @@ def _size(axis: str, /, **sources: tuple[Any, int, int]) -> int:
     raise TypeError(f"no input shows the size of {axis}: {advice}")
 
 
+def _stated(axis: str, size: Any) -> int | None:
+    """The size of an axis, if the caller gives it."""
+    if size is not None and (np.ndim(size) > 0 or isinstance(size, str) or size < 1 or size % 1):
+        raise ValueError(f"{axis} must be an integer of at least 1, but is {size!r}")
+    return None if size is None else int(size)
+
+
+def _fits(site: str, value: Any, shape: tuple[int, ...], /, **axes: int) -> None:
+    """Refuse draws made at other sizes, which a subscript would clamp or an operator stretch.
+
+    Each keyword is a size that the caller may give, with its dimension.
+    """
+    found = tuple(np.shape(value))
+    if len(found) == len(shape) and found != shape:
+        sizes = [f"{axis}={found[at]}" for axis, at in axes.items() if found[at] != shape[at]]
+        advice = f"pass {', '.join(sizes)}" if sizes else "leave it out to have it drawn anew"
+        raise ValueError(f"{site} must have the shape {shape}, but is given {found}: {advice}")
+
+
 def _row(arguments: Any, row: int) -> list[Any]:
     """The extents among the arguments of a law, and that row of each array."""
     return [each if isinstance(each, int) else each[row] for each in arguments]
@@ -87,6 +113,14 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
         _checked(name, value.numpy(force=True), dtype, shape, **bounds)
         return value.to(wanted)
     return torch.as_tensor(_checked(name, value, dtype, shape, **bounds), dtype=wanted)
+
+
+def _one_draw_at_a_time() -> None:
+    """Refuse a plate around the model, whose dimension its sums and subscripts would mistake."""
+    for plate in pyro.poutine.runtime.get_plates():
+        if plate.vectorized:
+            advice = "leave `parallel` and `vectorize_particles` off"
+            raise ValueError(f"this model cannot run inside the plate {plate.name}: {advice}")
 
 
 def _real(x: Any) -> Any:
@@ -188,15 +222,17 @@ class PathOfLevel(_Path):
 
 def model(pushes, signals=None, gauge=None, *, pushes_extent=None, signals_extent=None):
     """The program scans."""
-    pushes_extent = pushes_extent or _length("pushes", pushes)
-    signals_extent = signals_extent or _size("signals_extent", signals=(signals, 1, 0))
+    pushes_extent = _stated("pushes_extent", pushes_extent) or _length("pushes", pushes)
+    signals_extent = _stated("signals_extent", signals_extent) or _size("signals_extent", signals=(signals, 1, 0))
     pushes = _input("pushes", pushes, float, (pushes_extent, 1))
     signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
     if gauge is not None:
         gauge = _input("gauge", gauge, float, (pushes_extent, 1))
 
+    _one_draw_at_a_time()
     pull = pyro.sample("pull", dist.Uniform(-1.0, 1.0))
     level = pyro.sample("level", PathOfLevel(pull, pushes, extents=(pushes_extent,), event=(pushes_extent, 1), support=constraints.real))
+    _fits("level", level, (pushes_extent, 1))
     pushesextent_plate = pyro.plate("pushes_extent", pushes_extent, dim=-2)
     level_plate = pyro.plate("Level", 1, dim=-1)
     with pushesextent_plate, level_plate:
