@@ -1,6 +1,7 @@
 // Makes a family's density and sampler into small models of their own, which a renderer prints as
 // the two functions of a distribution.
-#include "ir/extract.h"
+#include <ctype.h>
+
 #include "ir/measure.h"
 #include "ir/missing.h"
 #include "ir/pass.h"
@@ -81,6 +82,7 @@ const IrModel *ir_finish_law_function(IrBuilder *builder, const IrProfile *outer
     VECTOR_PUSH(builder->arena, &builder->model->results, (IrResult){.variable = result});
     IrProfile profile = *outer;
     profile.has_site = has_any_site;
+    profile.predicts_from_sites = false;
     profile.discrete_latents = profile.draws_in_loops = true;
     return ir_prepare_function(builder, &profile);
 }
@@ -142,4 +144,33 @@ const IrDefinedLaw *ir_define_law(IrBuilder *builder, const IrProfile *profile, 
         defined = made;
     }
     return defined;
+}
+
+// `PathOfLogScale`, for the site `log_scale`.
+static const char *law_name(Arena *arena, const char *prefix, const char *label) {
+    Buffer name = {.arena = arena};
+    buffer_add(&name, prefix);
+    for (const char *at = label; *at != '\0'; at++) {
+        bool starts_word = at == label || !isalnum((unsigned char)at[-1]);
+        if (isalnum((unsigned char)*at)) {
+            buffer_add_character(&name, (char)(starts_word ? toupper((unsigned char)*at) : *at));
+        }
+    }
+    return buffer_text(&name);
+}
+
+const IrExpression *ir_path_law(IrBuilder *builder, const char *prefix, const char *label,
+                                const IrExpression *entry_law, const IrExtract *extract) {
+    Arena *arena = builder->arena;
+    size_t count = extract->given.count;
+    FamilyParameter *parameters = ARENA_ARRAY(arena, FamilyParameter, count);
+    const IrExpression **arguments = ARENA_ARRAY(arena, const IrExpression *, count);
+    for (size_t i = 0; i < count; i++) {
+        parameters[i] = (FamilyParameter){extract->given.items[i]->name, .axes = ""};
+        arguments[i] = ir_view(builder, extract->given.items[i], (IrIndices){0});
+    }
+    const Family *family = ARENA_MAKE(arena, Family, law_name(arena, prefix, label), parameters,
+                                      count, .event = "", .atom = entry_law->family->atom);
+    return ARENA_MAKE(arena, IrExpression, .kind = IR_LAW, .element = entry_law->element,
+                      .operands = {arguments, count}, .family = family);
 }

@@ -57,6 +57,12 @@ static const IrVariable *take_as_input(IrExtract *extract, const IrExpression *r
     IrInput *input = ir_add_input(builder, outer->name, outer->element, outer->shape);
     input->support.lower = bound_at(builder->arena, range.low, outer->element);
     input->support.upper = bound_at(builder->arena, range.high, outer->element);
+    if (range.axis != NULL && range.axis->factors.rank == 0 && outer->element == ELEMENT_INT) {
+        const IrVariable *extent = extent_named(builder, range.axis->binder);
+        input->support.upper =
+            ir_plus(builder->arena, ir_read(builder->arena, extent, (IrExpressions){0}),
+                    (int64_t)range.offset);
+    }
     ir_add_extents(builder, outer->shape);
     VECTOR_PUSH(builder->arena, &extract->given, outer);
     map_put(builder->arena, &extract->variables, key_of(extract, outer->id), input->variable);

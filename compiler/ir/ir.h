@@ -132,7 +132,31 @@ typedef enum {
     IR_OBSERVE,
     // Adds `value`, summed over the indices, to the log joint under the name `label`.
     IR_SCORE,
+    // variable[indices, event...] is drawn afresh from `law`. It is no site, and adds nothing.
+    IR_DRAW,
+    // Tells of one step of the source that is part of the next score, and adds nothing itself. Its
+    // `value` is the step's log term, and its `label` the step's name, which need not be unique.
+    //
+    // Its indices are `position` visits of scans, the classes of the `depth` blocks around it, a
+    // class of its own if it has one, and its rows. In a grouped block, `key` sends its first row
+    // index to a group; without a key, that index is the block's own. No prepared model has notes.
+    IR_NOTE,
 } IrStatementKind;
+
+typedef enum {
+    // `values` holds what is seen under `law`, and `support` the bounds of a truncation.
+    NOTE_OBSERVATION,
+    NOTE_SCORE,
+    NOTE_CLASS, // a `marginalize` under `primitive`, with its log prior; its one row is the group
+    NOTE_START, // a marginal scan, as a block whose class is the one before a visit
+    NOTE_COLLECTED, // an observation whose term became a value; it has only a label
+} IrNoteKind;
+
+typedef struct {
+    IrNoteKind kind;
+    size_t depth;
+    bool is_weighted, is_censored;
+} IrNote;
 
 // What a latent's variable holds of the machine's site. A native family that stands in for another
 // may draw only a part, from which later statements define the whole with a Jacobian of 1.
@@ -200,7 +224,8 @@ struct IrStatement {
     const IrVariable *next;  // IR_FOLD
     bool is_scan;            // IR_FOLD
     bool is_reversed;        // IR_FOLD: visit n of this scan reads its data at the mirror of n
-    bool sums_out;       // IR_SCORE: the total of a `marginalize`. IR_FOLD: the forward algorithm.
+    // IR_SCORE, IR_DEFINE: the total of a `marginalize`. IR_FOLD: the forward algorithm.
+    bool sums_out;
     const char *label;   // IR_SAMPLE, IR_OBSERVE, IR_SCORE; no two are equal
     const char *address; // IR_SAMPLE: the site's label; `label@n` for the nth of several
     IrSupport support;   // IR_SAMPLE
@@ -208,6 +233,7 @@ struct IrStatement {
     // IR_SAMPLE, IR_OBSERVE. Under LAWS_AS_SCORES it is NULL for a latent whose family the target
     // lacks, or that a scan's state depends on. A score that follows then holds the density.
     const IrExpression *law;
+    IrNote note; // IR_NOTE
 
     // Set by ir_prepare, and so never stored.
     const IrDefinedLaw *defined; // IR_SAMPLE, IR_OBSERVE: the law's family, if it is not native
@@ -245,7 +271,7 @@ typedef struct {
 
 typedef struct {
     IrGenerateKind kind;
-    const IrVariable *variable; // `log_lik`, `<y>_rep` or `<z>_probs`
+    const IrVariable *variable; // `log_lik_<y>`, `<y>_rep` or `<z>_probs`
 } IrGenerated;
 
 typedef struct {
@@ -281,12 +307,18 @@ struct IrModel {
 
     // Set by ir_prepare.
     VECTOR(IrGenerated) generated; // each is also among `saved`
+    // For a profile that sets `joins_log_lik`: a name for all generated terms, as one vector in
+    // their order. It is NULL if there are none. No statement defines it, unless it is the only
+    // one.
+    const IrVariable *log_lik;
     int index_base;
     const char **variable_names; // by id: legal in the target, and distinct
     const char **index_names;    // by id: distinct from those and from any index bound around it
     VECTOR(const IrDefinedLaw *) laws;
 };
 
+// As a user writes it: `log-lik`, `predict` or `classes`.
+const char *ir_generate_name(IrGenerateKind kind);
 // Called once all extents are listed.
 void ir_map_extents(Arena *arena, IrModel *model);
 // The extent of an axis, as an Int expression.

@@ -18,6 +18,15 @@ static const IrExpression *lower_let(Lowerer *lowerer, const QiecTerm *term) {
     return binding.view;
 }
 
+static void lower_score(Lowerer *lowerer, const QiecTerm *term) {
+    IrStatement note = {
+        .label = term->variable->name, .value = lower_let(lowerer, term), .note.kind = NOTE_SCORE};
+    if (lowerer->marginal != NULL) {
+        lower_note(lowerer, note);
+    }
+    lower_add(lowerer, (IrName){.text = note.label}, (IrIndices){0}, (QiecValues){0}, note.value);
+}
+
 bool lower_body(Lowerer *lowerer, const QiecBody *body) {
     IrBuilder *builder = lowerer->builder;
     bool is_lowered = true;
@@ -30,8 +39,7 @@ bool lower_body(Lowerer *lowerer, const QiecBody *body) {
             lower_let(lowerer, term);
             break;
         case TERM_SCORE:
-            lower_add(lowerer, (IrName){.text = term->variable->name}, (IrIndices){0},
-                      (QiecValues){0}, lower_let(lowerer, term));
+            lower_score(lowerer, term);
             break;
         case TERM_SAMPLE:
             lower_sample(lowerer, term);
@@ -92,8 +100,8 @@ static bool lower_discharged(Lowerer *lowerer, const CallGraph *graph, uint32_t 
 const IrModel *ir_lower(Arena *arena, const QiecComputation *entry, LowerOptions options,
                         Diagnostics *diagnostics) {
     size_t earlier_errors = diagnostics->error_count;
-    IrModel *model =
-        ARENA_MAKE(arena, IrModel, .name = entry->name, .doc = entry->doc, .span = entry->span);
+    IrModel *model = ARENA_MAKE(arena, IrModel, .name = entry->name, .doc = entry->doc,
+                                .span = entry->span, .generate = options.generate);
     IrBuilder builder = {
         .arena = arena, .diagnostics = diagnostics, .model = model, .block = &model->body};
     Lowerer lowerer = {.builder = &builder,

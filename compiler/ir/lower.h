@@ -9,6 +9,7 @@ typedef struct {
     size_t save_count;
     // Keeps no let that only renames a value. Such a let hides the bounds of an input behind it.
     bool drops_aliases;
+    IrGenerate generate;
 } LowerOptions;
 
 // Discharges calls and handlers, writes each `marginalize` as a log-sum-exp score and each

@@ -57,9 +57,10 @@ void lower_observe(Lowerer *lowerer, const QiecTerm *term) {
     const IrExpression *law = lower_law(lowerer, draw, plate);
     const IrExpression *point = lower_rest(lowerer, observe->value, plate);
     const IrExpression *log_term = NULL;
+    IrSupport truncation = {0};
     if (has_options(&observe->options)) {
         log_term = lower_options(lowerer, &observe->options, law, point,
-                                 ir_indices_slice(plate, 0, draw->batch_rank));
+                                 ir_indices_slice(plate, 0, draw->batch_rank), &truncation);
     } else {
         bool within = !lowerer->is_collecting &&
                       ir_require_support(builder, point, ir_law_support(builder, law, point));
@@ -70,7 +71,22 @@ void lower_observe(Lowerer *lowerer, const QiecTerm *term) {
     }
     ir_unbind(builder, plate);
     if (log_term != NULL) {
-        lower_add(lowerer, (IrName){.text = observe->label}, plate, observe->via, log_term);
+        size_t note = lower_note(
+            lowerer, (IrStatement){
+                         .label = observe->label,
+                         .indices = plate,
+                         .value = log_term,
+                         .values = {arena_copy(builder->arena, &point, 1, sizeof point), 1},
+                         .support = truncation,
+                         .batch_rank = draw->batch_rank,
+                         .law = law,
+                         .note = {NOTE_OBSERVATION, .is_weighted = observe->options.weights != NULL,
+                                  .is_censored = observe->options.censor != NULL}});
+        const IrExpression *key =
+            lower_add(lowerer, (IrName){.text = observe->label}, plate, observe->via, log_term);
+        if (key != NULL) {
+            lowerer->notes.items[note].key = key;
+        }
         return;
     }
     ir_emit(builder, (IrStatement){.kind = IR_OBSERVE,

@@ -254,7 +254,8 @@ void lower_labels(IrBuilder *builder) {
     IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
     for (int round = 0; round < 2; round++) {
         VECTOR_EACH (statement, &all) {
-            if ((*statement)->label != NULL && ((*statement)->kind == IR_SAMPLE) == (round == 0)) {
+            IrStatementKind kind = (*statement)->kind;
+            if (round == 0 ? kind == IR_SAMPLE : kind == IR_OBSERVE || kind == IR_SCORE) {
                 number_label(builder->arena, &labels, *statement);
             }
         }

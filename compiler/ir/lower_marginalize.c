@@ -29,7 +29,7 @@ const IrExpression *lower_sum(Arena *arena, IrExpressions terms) {
 }
 
 // An observation of a `Real 1` has an axis of one entry, which is not worth a vector.
-static const IrExpression *sum_over(Arena *arena, IrIndices indices, const IrExpression *term) {
+const IrExpression *lower_sum_over(Arena *arena, IrIndices indices, const IrExpression *term) {
     for (size_t i = indices.count; i > 0; i--) {
         const IrIndex *index = indices.items[i - 1];
         term = index->axis->size == 1 ? ir_substitute(arena, term, ir_indices_of(arena, index),
@@ -84,22 +84,15 @@ static const IrExpression *sum_of_members(Lowerer *lowerer, IrIndices row, const
     ir_unbind(builder, row);
     const IrExpression *is_member =
         IR_APPLY_TO(arena, EQUAL, key, ir_position(arena, lowerer->marginal->group));
-    return sum_over(arena, row, IR_APPLY_TO(arena, SELECT, is_member, term, ir_real(arena, 0)));
+    return lower_sum_over(arena, row,
+                          IR_APPLY_TO(arena, SELECT, is_member, term, ir_real(arena, 0)));
 }
 
-// The sum of a term over the rows of the block's group.
-static const IrExpression *scatter(Lowerer *lowerer, IrIndices row, QiecValues maps,
-                                   const IrExpression *term) {
-    IrBuilder *builder = lowerer->builder;
+const IrExpression *lower_scatter(IrBuilder *builder, IrIndices row, const IrExpression *key,
+                                  const IrIndex *group, const IrExpression *term) {
     Arena *arena = builder->arena;
     IrIndices classes = ir_free_indices(builder, IR_LIST(term));
-    IrIndices at = ir_indices_join(arena, ir_indices_of(arena, lowerer->marginal->group), classes);
-    ir_bind(builder, row);
-    const IrExpression *key = group_key(lowerer, maps, row);
-    ir_unbind(builder, row);
-    if (ir_free_indices(builder, IR_LIST(key)).count > 0) {
-        return sum_of_members(lowerer, row, key, term);
-    }
+    IrIndices at = ir_indices_join(arena, ir_indices_of(arena, group), classes);
     const IrVariable *variable =
         ir_declare(builder, ir_temporary("by_group"), ELEMENT_REAL, ir_indices_shape(arena, at),
                    ir_varies(term) || ir_varies(key));
@@ -124,23 +117,67 @@ IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps) {
                            ir_new_indices(builder, qiec_shape_slice(plate, 1, plate.rank)));
 }
 
-void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
-               const IrExpression *term) {
+size_t lower_note(Lowerer *lowerer, IrStatement note) {
     Arena *arena = lowerer->builder->arena;
+    IrIndices classes = {lowerer->binders.items, lowerer->binders.count};
+    note.kind = IR_NOTE;
+    note.span = lowerer->builder->span;
+    note.indices = ir_indices_join(arena, classes, note.indices);
+    note.note.depth =
+        classes.count - (note.note.kind == NOTE_CLASS || note.note.kind == NOTE_START);
+    VECTOR_PUSH(arena, &lowerer->notes, note);
+    return lowerer->notes.count - 1;
+}
+
+void lower_emit_notes(Lowerer *lowerer) {
+    VECTOR_EACH (note, &lowerer->notes) {
+        VECTOR_PUSH(lowerer->builder->arena, lowerer->builder->block, *note);
+    }
+    lowerer->notes.count = 0;
+}
+
+const IrExpression *lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
+                              const IrExpression *term) {
+    IrBuilder *builder = lowerer->builder;
+    Arena *arena = builder->arena;
     if (lowerer->marginal == NULL) {
-        ir_emit(lowerer->builder, (IrStatement){.kind = IR_SCORE,
-                                                .doc = name.doc,
-                                                .indices = indices,
-                                                .value = term,
-                                                .label = name.text});
-        return;
+        lower_emit_notes(lowerer);
+        ir_emit(builder, (IrStatement){.kind = IR_SCORE,
+                                       .doc = name.doc,
+                                       .indices = indices,
+                                       .value = term,
+                                       .label = name.text});
+        return NULL;
     }
     size_t kept = in_grouped_block(lowerer) ? 1 : 0;
-    term = sum_over(arena, ir_indices_slice(indices, kept, indices.count), term);
+    term = lower_sum_over(arena, ir_indices_slice(indices, kept, indices.count), term);
+    const IrExpression *key = NULL;
     if (kept > 0 && maps.count > 0) {
-        term = scatter(lowerer, ir_indices_slice(indices, 0, 1), maps, term);
+        IrIndices row = ir_indices_slice(indices, 0, 1);
+        ir_bind(builder, row);
+        key = group_key(lowerer, maps, row);
+        ir_unbind(builder, row);
+        term = ir_free_indices(builder, IR_LIST(key)).count > 0
+                   ? sum_of_members(lowerer, row, key, term)
+                   : lower_scatter(builder, row, key, lowerer->marginal->group, term);
     }
     VECTOR_PUSH(arena, &lowerer->marginal->terms, term);
+    return key;
+}
+
+// Of the notes from `first` on, only the names of observations still mean anything.
+static void emit_collected(Lowerer *lowerer, size_t first) {
+    for (size_t i = first; i < lowerer->notes.count; i++) {
+        const IrStatement *note = &lowerer->notes.items[i];
+        if (note->note.kind == NOTE_OBSERVATION) {
+            VECTOR_PUSH(lowerer->builder->arena, lowerer->builder->block,
+                        (IrStatement){.kind = IR_NOTE,
+                                      .span = note->span,
+                                      .label = note->label,
+                                      .note.kind = NOTE_COLLECTED});
+        }
+    }
+    lowerer->notes.count = first;
 }
 
 bool lower_collect(Lowerer *lowerer, const QiecTerm *term) {
@@ -149,7 +186,9 @@ bool lower_collect(Lowerer *lowerer, const QiecTerm *term) {
     Marginal marginal = {0};
     lowerer->marginal = &marginal;
     lowerer->is_collecting = true;
+    size_t first_note = lowerer->notes.count;
     bool is_lowered = lower_body(lowerer, &term->handle->block.body);
+    emit_collected(lowerer, first_note);
     lowerer->marginal = outer;
     lowerer->is_collecting = was_collecting;
     lowerer->slots[term->variable->slot].view =
@@ -198,6 +237,11 @@ bool lower_classes(Lowerer *lowerer, const QiecTerm *term, Classes *result) {
     ir_bind(builder, classes);
     VECTOR_PUSH(arena, &lowerer->binders, class);
     VECTOR_PUSH(arena, &marginal.terms, log_prior(lowerer, &block->prior, groups, atom));
+    size_t note = lower_note(lowerer, (IrStatement){.label = latent->name,
+                                                    .indices = groups,
+                                                    .value = marginal.terms.items[0],
+                                                    .primitive = block->reduction,
+                                                    .note.kind = NOTE_CLASS});
     lowerer->marginal = &marginal;
     bool is_lowered = lower_body(lowerer, &block->body);
     lowerer->marginal = outer;
@@ -206,7 +250,7 @@ bool lower_classes(Lowerer *lowerer, const QiecTerm *term, Classes *result) {
 
     builder->span = term->span;
     builder->subject = latent->name;
-    *result = (Classes){class, groups, {marginal.terms.items, marginal.terms.count}};
+    *result = (Classes){class, groups, {marginal.terms.items, marginal.terms.count}, note};
     return is_lowered;
 }
 
@@ -215,12 +259,15 @@ bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
     const QiecMarginalize *block = term->marginalize;
     Classes classes;
     bool is_lowered = lower_classes(lowerer, term, &classes);
-    lower_add(lowerer, (IrName){.text = term->variable->name, .doc = term->variable->doc},
-              classes.groups, outer_maps(block),
-              ir_reduce(builder->arena, block->reduction, classes.class,
-                        lower_sum(builder->arena, classes.terms)));
+    const IrExpression *key =
+        lower_add(lowerer, (IrName){.text = term->variable->name, .doc = term->variable->doc},
+                  classes.groups, outer_maps(block),
+                  ir_reduce(builder->arena, block->reduction, classes.class,
+                            lower_sum(builder->arena, classes.terms)));
     if (lowerer->marginal == NULL) {
         builder->block->items[builder->block->count - 1].sums_out = true;
+    } else {
+        lowerer->notes.items[classes.note].key = key;
     }
     return is_lowered;
 }

@@ -193,12 +193,13 @@ static const IrExpression *weighted(const Row *row, const IrExpression *weight,
 
 const IrExpression *lower_options(Lowerer *lowerer, const QiecObserveOptions *options,
                                   const IrExpression *law, const IrExpression *point,
-                                  IrIndices rows) {
+                                  IrIndices rows, IrSupport *truncation) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
     Row row = {.builder = builder, .arena = arena, .point = ir_reusable(builder, "seen", point)};
     row.lower = option(lowerer, options->truncate_lower, "lower", rows);
     row.upper = option(lowerer, options->truncate_upper, "upper", rows);
+    *truncation = (IrSupport){SUPPORT_INTERVAL, row.lower, row.upper};
     const IrExpression *status = option(lowerer, options->censor, "status", rows);
     const IrExpression *censor_upper = option(lowerer, options->censor_upper, "end", rows);
     const IrExpression *weight = option(lowerer, options->weights, "weight", rows);

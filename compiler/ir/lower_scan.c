@@ -224,6 +224,11 @@ static bool lower_paths(Loop *loop) {
     lowerer->slots[scan->state->slot].view = ir_position(arena, before);
     ir_bind(builder, ir_indices_of(arena, before));
     VECTOR_PUSH(arena, &lowerer->binders, before);
+    lower_note(lowerer, (IrStatement){.label = loop->term->variable->name,
+                                      .value = ir_entry(arena, loop->first,
+                                                        IR_LIST(ir_position(arena, before))),
+                                      .is_reversed = scan->is_reversed,
+                                      .note.kind = NOTE_START});
     QiecBody lets = {scan->block.body.items, scan->block.body.count - 1, 0};
     Classes classes;
     // As in any block, what the lets bind has an axis for the class only if it depends on it.
@@ -235,6 +240,7 @@ static bool lower_paths(Loop *loop) {
     }
     return_to_step(loop);
     loop->fold.next = define_forward(loop, before, classes);
+    lower_emit_notes(lowerer);
     lowerer->binders.count--;
     ir_unbind(builder, ir_indices_of(arena, before));
     close_loop(loop);

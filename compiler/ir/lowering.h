@@ -31,6 +31,7 @@ typedef struct {
     Binding *slots;         // of the computation or formula at hand
     QiecParameters bounded; // the parameters of inlined calls that are still to come
     Marginal *marginal;
+    IrBlock notes; // for the next score
     // What the steps at hand add goes to a handler, so an impossible observation is no bad input.
     bool is_collecting;
     bool in_formula; // whose subscripts say nothing about the data
@@ -101,10 +102,11 @@ const IrExpression *lower_law(Lowerer *lowerer, const QiecDraw *draw, IrIndices 
 void lower_sample(Lowerer *lowerer, const QiecTerm *term);
 void lower_observe(Lowerer *lowerer, const QiecTerm *term);
 
-// lower_options.c: the log term of one row. `rows` are the batch's indices.
+// lower_options.c: the log term of one row. `rows` are the batch's indices. It also gives the
+// bounds of the truncation.
 const IrExpression *lower_options(Lowerer *lowerer, const QiecObserveOptions *options,
                                   const IrExpression *law, const IrExpression *point,
-                                  IrIndices rows);
+                                  IrIndices rows, IrSupport *truncation);
 
 // lower_marginalize.c
 // What a `marginalize` reduces.
@@ -112,6 +114,7 @@ typedef struct {
     const IrIndex *class;
     IrIndices groups;
     IrExpressions terms; // the log prior, and then what the body adds
+    size_t note;         // the position of the block's own
 } Classes;
 
 // These three give false as lower_body does.
@@ -122,12 +125,20 @@ bool lower_collect(Lowerer *lowerer, const QiecTerm *term);
 // The indices of a plate whose terms go to lower_add with the same maps.
 IrIndices lower_rows(Lowerer *lowerer, QiecShape plate, QiecValues maps);
 // Adds a term, summed over the indices, to the log joint or to the block around it. In a grouped
-// block the maps, if any, send the first index to its group.
-void lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
-               const IrExpression *term);
+// block the maps, if any, send the first index to its group, and it gives the key that they make.
+const IrExpression *lower_add(Lowerer *lowerer, IrName name, IrIndices indices, QiecValues maps,
+                              const IrExpression *term);
+// Keeps an IR_NOTE for the next score, with the classes in front of its indices. Gives its
+// position.
+size_t lower_note(Lowerer *lowerer, IrStatement note);
+void lower_emit_notes(Lowerer *lowerer);
 
 // Of one or more terms.
 const IrExpression *lower_sum(Arena *arena, IrExpressions terms);
+const IrExpression *lower_sum_over(Arena *arena, IrIndices indices, const IrExpression *term);
+// The sum of a term over the rows that the key sends to the group. The key reads only the row.
+const IrExpression *lower_scatter(IrBuilder *builder, IrIndices row, const IrExpression *key,
+                                  const IrIndex *group, const IrExpression *term);
 
 // lower_classes.c
 // Its slope is finite even where the weight is 0.

@@ -1,7 +1,7 @@
 // What becomes of a site whose family the target lacks. pass_families.c chooses among these.
 #pragma once
 
-#include "ir/builder.h"
+#include "ir/extract.h"
 #include "ir/prepare.h"
 
 // stand_in.c
@@ -34,6 +34,10 @@ const IrDefinedLaw *ir_define_law(IrBuilder *builder, const IrProfile *profile, 
 // Prepares the density or the sampler of a law, which the builder has made.
 const IrModel *ir_finish_law_function(IrBuilder *builder, const IrProfile *outer,
                                       const IrVariable *result);
+
+// The law of a path, which takes the extract's inputs. Each entry is drawn as from `entry_law`.
+const IrExpression *ir_path_law(IrBuilder *builder, const char *prefix, const char *label,
+                                const IrExpression *entry_law, const IrExtract *extract);
 
 // recipe.c
 

@@ -22,12 +22,18 @@ const IrExpression *ir_rewrite_operands(IrPass *pass, const IrExpression *expres
 
 // The only pass that may be given another model's blocks, for it copies what it keeps.
 void ir_drop_dead(IrBuilder *builder);
+// The same, but notes stay, with all that they read.
+void ir_drop_dead_but_notes(IrBuilder *builder);
 // For an entry without dead statements. Its functions become copies, which have none either.
 void ir_keep_called_functions(IrBuilder *builder);
 void ir_refuse_calls(IrBuilder *builder, const IrProfile *profile);
 void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile);
 // Gives whether the model has a scan.
 bool ir_distribute_scans(IrBuilder *builder, const IrProfile *profile);
+// Whether anything is wanted of the model's notes. If not, they go with the dead statements.
+bool ir_needs_notes(const IrModel *model, const IrProfile *profile);
+// For a model whose scans are distributed: see outcomes.h.
+void ir_state_outcomes(IrBuilder *builder, const IrProfile *profile);
 bool ir_has_site(const IrProfile *profile, const IrStatement *site, const IrRanges *ranges);
 // These two give whether they wrote anything out.
 bool ir_expand_families(IrBuilder *builder, const IrProfile *profile);

@@ -163,7 +163,8 @@ static void replace(IrPass *pass, IrStatement *statement) {
     } else if (statement->defined != NULL) {
         warn_of_atoms(builder, profile, statement);
         ir_emit(builder, *statement);
-    } else if (statement->law == NULL || ir_has_site(profile, statement, &expansion->ranges)) {
+    } else if (statement->law == NULL || statement->kind == IR_DRAW ||
+               ir_has_site(profile, statement, &expansion->ranges)) {
         ir_emit(builder, *statement);
     } else if (profile->law_style == LAWS_ONE_BY_ONE || profile->law_style == LAWS_OVER_ROWS) {
         warn_of_atoms(builder, profile, statement);

@@ -144,6 +144,9 @@ static void name_variables(Naming *naming) {
     VECTOR_EACH (saved, &model->saved) {
         VECTOR_PUSH(arena, &list, *saved);
     }
+    if (model->log_lik != NULL) {
+        VECTOR_PUSH(arena, &list, model->log_lik);
+    }
     name_all(naming, &list);
     gather_defined(arena, &model->body, ORIGIN_LET, &list);
     name_all(naming, &list);

@@ -149,7 +149,7 @@ static void move_out(Distribution *work, IrStatement statement) {
     ir_rewrite_statement(&work->pass, &statement);
     statement.indices = with_visits(work, statement.indices);
     statement.is_shift = false;
-    statement.position += statement.kind == IR_STACK;
+    statement.position += statement.kind == IR_STACK || statement.kind == IR_NOTE;
     statement.batch_rank += statement.kind == IR_SAMPLE || statement.kind == IR_OBSERVE;
     if (statement.kind == IR_KEEP) {
         statement.kind = IR_DEFINE;

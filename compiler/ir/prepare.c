@@ -16,7 +16,8 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
                          .diagnostics = diagnostics,
                          .model = arena_copy(arena, model, 1, sizeof *model)};
     // First, so that nothing is refused that nothing needs.
-    ir_drop_dead(&builder);
+    bool needs_notes = ir_needs_notes(model, profile);
+    (needs_notes ? ir_drop_dead_but_notes : ir_drop_dead)(&builder);
     if (model->functions.count > 0 && !model->is_function) {
         ir_keep_called_functions(&builder);
         ir_refuse_calls(&builder, profile);
@@ -29,6 +30,13 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
         diagnostics->error_count == earlier_errors && ir_distribute_scans(&builder, profile);
     if (scans && diagnostics->error_count == earlier_errors) {
         finished(&builder, watcher, "scans");
+    }
+    if (diagnostics->error_count > earlier_errors) {
+        ir_drop_dead(&builder);
+    } else if (needs_notes) {
+        ir_state_outcomes(&builder, profile);
+        expanded = true;
+        finished(&builder, watcher, "outcomes");
     }
     expanded = ir_expand_families(&builder, profile) || expanded || scans;
     finished(&builder, watcher, "families");

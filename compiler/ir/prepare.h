@@ -42,6 +42,7 @@ typedef struct {
     // Whether the runtime predicts and takes pointwise terms from sites. An observation that
     // lowering made part of a score then becomes a site again: see outcomes.h.
     bool predicts_from_sites;
+    bool joins_log_lik; // see IrModel
     // Whether a score cannot pass some hundreds. Stand-ins then have heavy tails, which keep the
     // correction small. The target must have sites of Cauchy, HalfCauchy(1) and Geometric(probs).
     bool scores_are_bounded;
@@ -53,6 +54,8 @@ typedef struct {
     // Whether an IR_SAMPLE or IR_OBSERVE can stay as it is. NULL if that holds for just the
     // families whose density the target has.
     bool (*has_site)(const IrStatement *site, const IrRanges *ranges);
+    // Whether an IR_DRAW can be of that family; NULL if it can be of none.
+    bool (*has_draw)(const Family *family);
     // Whether a name of letters, digits and underscores cannot be used as it is.
     bool (*is_reserved)(const char *name);
     // Likewise for the label of a site or score, if sites share names; or NULL if any will do.

@@ -190,6 +190,19 @@ static void print_function_name(const Printer *printer, size_t position) {
     }
 }
 
+// An observation's term is left out, for the score shows it.
+static void print_note(const Printer *printer, const IrStatement *note) {
+    buffer_add_repeated(printer->out, ' ', note->note.depth * INDENT);
+    buffer_format(printer->out, "note %s", note->label);
+    if (note->value != NULL) {
+        print_list(printer, " = ", note->law != NULL ? note->values : IR_LIST(note->value), "");
+    }
+    print_support(printer, note->support);
+    if (note->key != NULL) {
+        print_list(printer, " by ", IR_LIST(note->key), "");
+    }
+}
+
 static void print_meaning(const Printer *printer, const IrStatement *statement) {
     switch (statement->kind) {
     case IR_DEFINE:
@@ -229,8 +242,13 @@ static void print_meaning(const Printer *printer, const IrStatement *statement) 
         print_list(printer, "if ", IR_LIST(statement->value), "");
         break;
     case IR_SAMPLE:
-        print_declaration(printer, "sample ", statement->variable);
+    case IR_DRAW:
+        print_declaration(printer, statement->kind == IR_DRAW ? "draw " : "sample ",
+                          statement->variable);
         print_support(printer, statement->support);
+        break;
+    case IR_NOTE:
+        print_note(printer, statement);
         break;
     case IR_OBSERVE:
     case IR_SCORE:

@@ -264,6 +264,8 @@ static IrRange statement_range(const IrRanges *ranges, const IrStatement *statem
             return sign_of(any_of(ranges, statement->values));
         }
         return statement->primitive == PRIMITIVE_SOFTMAX ? SHARE : ANYTHING;
+    case IR_DRAW:
+        return support_range(ranges, statement->support, false);
     case IR_SAMPLE:
         return support_range(ranges, statement->support,
                              statement->variable->element == ELEMENT_REAL);
@@ -273,6 +275,7 @@ static IrRange statement_range(const IrRanges *ranges, const IrStatement *statem
     case IR_BRANCH:
     case IR_OBSERVE:
     case IR_SCORE:
+    case IR_NOTE:
         break;
     }
     return ANYTHING;

@@ -58,6 +58,8 @@ bool ir_gives_simplex(const IrRanges *ranges, const IrStatement *statement) {
     case IR_BRANCH:
     case IR_OBSERVE:
     case IR_SCORE:
+    case IR_DRAW:
+    case IR_NOTE:
         break;
     }
     return false;

@@ -1,8 +1,6 @@
 // For a target that cannot draw inside a loop, but can define a distribution. If a scan's state
 // depends on just one site, all its draws together get a law of their own. The sampler is the loop.
 // The density is the loop with the draws given, which often needs no loop at all.
-#include <ctype.h>
-
 #include "ir/extract.h"
 #include "ir/missing.h"
 #include "ir/scan_plan.h"
@@ -142,34 +140,6 @@ static const IrModel *draw_function(IrBuilder *builder, const IrProfile *profile
     return ir_finish_law_function(builder, profile, result);
 }
 
-// `PathOfLogScale`, for the site `log_scale`.
-static const char *law_name(Arena *arena, const char *label) {
-    Buffer name = {.arena = arena};
-    buffer_add(&name, "PathOf");
-    for (const char *at = label; *at != '\0'; at++) {
-        bool starts_word = at == label || !isalnum((unsigned char)at[-1]);
-        if (isalnum((unsigned char)*at)) {
-            buffer_add_character(&name, (char)(starts_word ? toupper((unsigned char)*at) : *at));
-        }
-    }
-    return buffer_text(&name);
-}
-
-static const IrExpression *law_of(IrBuilder *builder, const IrStatement *site,
-                                  const IrExtract *extract) {
-    Arena *arena = builder->arena;
-    size_t count = extract->given.count;
-    FamilyParameter *parameters = ARENA_ARRAY(arena, FamilyParameter, count);
-    const IrExpression **arguments = ARENA_ARRAY(arena, const IrExpression *, count);
-    for (size_t i = 0; i < count; i++) {
-        parameters[i] = (FamilyParameter){extract->given.items[i]->name, .axes = ""};
-        arguments[i] = ir_view(builder, extract->given.items[i], (IrIndices){0});
-    }
-    const Family *family = ARENA_MAKE(arena, Family, law_name(arena, site->label), parameters,
-                                      count, .event = "", .atom = site->law->family->atom);
-    return ir_law(arena, family, (IrExpressions){arguments, count});
-}
-
 void scan_draw_path(IrBuilder *builder, const IrProfile *profile, const IrRanges *ranges,
                     const IrStatement *first, IrStatement *loop, const IrVariable *path) {
     Arena *arena = builder->arena;
@@ -182,7 +152,7 @@ void scan_draw_path(IrBuilder *builder, const IrProfile *profile, const IrRanges
     ir_extract(&density, builder, ranges, (IrBlock){both, COUNT_OF(both), COUNT_OF(both)});
     ir_extract(&draw, builder, ranges, (IrBlock){both, COUNT_OF(both), COUNT_OF(both)});
 
-    site.law = law_of(builder, &site, &draw);
+    site.law = ir_path_law(builder, "PathOf", site.label, site.law, &draw);
     site.defined = ARENA_MAKE(arena, IrDefinedLaw, .family = site.law->family, .event = path->shape,
                               .density = density_function(&density.builder, profile, path),
                               .draw = draw_function(&draw.builder, profile, path), .is_path = true);

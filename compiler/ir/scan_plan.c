@@ -71,7 +71,8 @@ static ScanPlace earliest_place(ScanPlan *plan, size_t position) {
     if (statement->variable == NULL || statement->kind == IR_KEEP) {
         return PLACE_AFTER;
     }
-    Dependence found = {plan, .changes = statement->kind == IR_SAMPLE};
+    Dependence found = {plan,
+                        .changes = statement->kind == IR_SAMPLE || statement->kind == IR_DRAW};
     ir_walk_statement(statement, note_dependence, &found);
     ScanRole *role = scan_role(plan, statement->variable);
     role->changes = found.changes;

@@ -102,12 +102,38 @@ static void walk_support(Archive *archive, void *structure) {
 
 static const ArchiveType SUPPORT = {"supports", sizeof(IrSupport), walk_support};
 
+static void walk_note(Archive *archive, IrStatement *statement) {
+    static const char *const kinds[] = {
+        [NOTE_OBSERVATION] = "observation",
+        [NOTE_SCORE] = "score",
+        [NOTE_CLASS] = "class",
+        [NOTE_START] = "start",
+        [NOTE_COLLECTED] = "collected",
+    };
+    IrNote *note = &statement->note;
+    ARCHIVE_ENUM(archive, "note", &note->kind, kinds);
+    archive_size(archive, "position", &statement->position);
+    archive_size(archive, "depth", &note->depth);
+    archive_node(archive, "key", &EXPRESSION, &statement->key);
+    if (note->kind == NOTE_OBSERVATION) {
+        archive_struct(archive, "support", &SUPPORT, &statement->support);
+        archive_size(archive, "batch_rank", &statement->batch_rank);
+        archive_boolean(archive, "weighted", &note->is_weighted);
+        archive_boolean(archive, "censored", &note->is_censored);
+    } else if (note->kind == NOTE_CLASS) {
+        archive_primitive(archive, "primitive", &statement->primitive);
+    } else if (note->kind == NOTE_START) {
+        archive_boolean(archive, "reversed", &statement->is_reversed);
+    }
+}
+
 static void walk_statement(Archive *archive, void *structure) {
     static const char *const kinds[] = {
         [IR_DEFINE] = "define",   [IR_STACK] = "stack", [IR_TRANSFORM] = "transform",
         [IR_SCATTER] = "scatter", [IR_FOLD] = "fold",   [IR_SAMPLE] = "sample",
         [IR_OBSERVE] = "observe", [IR_SCORE] = "score", [IR_CALL] = "call",
-        [IR_BRANCH] = "branch",   [IR_KEEP] = "keep",
+        [IR_BRANCH] = "branch",   [IR_KEEP] = "keep",   [IR_DRAW] = "draw",
+        [IR_NOTE] = "note",
     };
     IrStatement *statement = structure;
     ARCHIVE_ENUM(archive, "kind", &statement->kind, kinds);
@@ -147,7 +173,11 @@ static void walk_statement(Archive *archive, void *structure) {
         ARCHIVE_STRUCTS(archive, "body", &STATEMENT, &statement->body);
         archive_size(archive, "position", &statement->position);
         break;
+    case IR_NOTE:
+        walk_note(archive, statement);
+        break;
     case IR_SAMPLE:
+    case IR_DRAW:
         archive_struct(archive, "support", &SUPPORT, &statement->support);
         archive_size(archive, "batch_rank", &statement->batch_rank);
         break;
@@ -253,6 +283,10 @@ static const ArchiveType ROUTE = {"routes", sizeof(IrRoute), walk_route};
 static void walk_entry(Archive *archive, void *structure) {
     walk_model(archive, structure);
     archive_text(archive, "fingerprint", &((IrModel *)structure)->fingerprint);
+    for (size_t i = 0; i < IR_GENERATE_KIND_COUNT; i++) {
+        archive_boolean(archive, ir_generate_name((IrGenerateKind)i),
+                        &((IrModel *)structure)->generate.wants[i]);
+    }
     ARCHIVE_STRUCTS(archive, "functions", &FUNCTION, &((IrModel *)structure)->functions);
     ARCHIVE_STRUCTS(archive, "routes", &ROUTE, &((IrModel *)structure)->routes);
 }

@@ -355,10 +355,41 @@ static void check_branch(Validator *validator, const IrStatement *branch) {
     }
 }
 
+// Its operands are whole variables, of any rank.
+static void check_path(Validator *validator, const IrStatement *site) {
+    const IrModel *density = site->defined->density;
+    IrExpressions operands = site->law->operands;
+    expect(validator, site->indices.count == 0 && operands.count + 1 == density->inputs.count,
+           "a path has no plate, and an operand for each parameter");
+    for (size_t i = 0; validator->problem == NULL && i < operands.count; i++) {
+        const IrVariable *parameter = density->inputs.items[i].variable;
+        check_array(validator, operands.items[i], parameter->shape.rank, parameter->element);
+    }
+    if (site->kind == IR_OBSERVE) {
+        check_array(validator, site->value, site->defined->event.rank, site->law->element);
+    }
+}
+
+static void check_note(Validator *validator, const IrStatement *note) {
+    if (note->note.kind == NOTE_COLLECTED) {
+        return;
+    }
+    check_element(validator, note->value, ELEMENT_REAL);
+    if (note->key != NULL) {
+        check_element(validator, note->key, ELEMENT_INT);
+    }
+    if (note->note.kind == NOTE_OBSERVATION &&
+        expect(validator, note->values.count == 1, "a note says what is seen")) {
+        check_point(validator, note->law, MEASURE_LOG_DENSITY, note->values.items[0]);
+        check_support(validator, note->support, ELEMENT_REAL);
+    }
+}
+
 static void check_sample(Validator *validator, const IrStatement *sample) {
     const IrVariable *latent = sample->variable;
     size_t event = latent->shape.rank - sample->indices.count;
-    expect(validator, latent->origin == ORIGIN_LATENT && latent->varies && sample->address != NULL,
+    bool is_site = latent->origin == ORIGIN_LATENT && sample->address != NULL;
+    expect(validator, latent->varies && is_site == (sample->kind == IR_SAMPLE),
            "a sample defines a latent, and has an address");
     if (sample->law != NULL && check_law(validator, sample->law)) {
         event = strlen(sample->law->family->event);
@@ -372,6 +403,10 @@ static void check_sample(Validator *validator, const IrStatement *sample) {
 
 static void check_meaning(Validator *validator, const IrStatement *statement,
                           const IrStatement *before) {
+    if (statement->defined != NULL && statement->defined->is_path) {
+        check_path(validator, statement);
+        return;
+    }
     switch (statement->kind) {
     case IR_DEFINE:
         expect(validator, covers(validator, statement, 0, 0), "a definition covers its variable");
@@ -399,7 +434,11 @@ static void check_meaning(Validator *validator, const IrStatement *statement,
         check_branch(validator, statement);
         break;
     case IR_SAMPLE:
+    case IR_DRAW:
         check_sample(validator, statement);
+        break;
+    case IR_NOTE:
+        check_note(validator, statement);
         break;
     case IR_OBSERVE:
         check_point(validator, statement->law, MEASURE_LOG_DENSITY, statement->value);
@@ -418,7 +457,8 @@ static bool note_varying(const IrExpression *expression, void *varies) {
 static void check_statement(Validator *validator, const IrStatement *statement,
                             const IrStatement *before) {
     const char *label = statement->label;
-    bool adds = statement->kind == IR_OBSERVE || statement->kind == IR_SCORE;
+    bool is_note = statement->kind == IR_NOTE;
+    bool adds = statement->kind == IR_OBSERVE || statement->kind == IR_SCORE || is_note;
     if (!expect(validator,
                 (label != NULL) == (adds || statement->kind == IR_SAMPLE) &&
                     (statement->variable == NULL) == adds,
@@ -426,7 +466,7 @@ static void check_statement(Validator *validator, const IrStatement *statement,
         return;
     }
     validator->place = label != NULL ? label : statement->variable->name;
-    if (label != NULL) {
+    if (label != NULL && !is_note) {
         expect(validator, map_get(&validator->labels, label) == NULL, "labels are distinct");
         map_put(validator->arena, &validator->labels, label, statement);
     }

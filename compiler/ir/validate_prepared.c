@@ -108,10 +108,15 @@ static bool check_outermost(const IrExpression *expression, void *validator) {
 
 static void check_statement(Validator *validator, const IrStatement *statement) {
     const IrProfile *profile = validator->profile;
-    expect(validator,
-           statement->law == NULL || statement->defined != NULL || profile->has_site != NULL ||
-               profile->has_family(statement->law->family, MEASURE_LOG_DENSITY),
-           "laws are native");
+    expect(validator, statement->kind != IR_NOTE, "no note is left");
+    if (statement->kind == IR_DRAW) {
+        expect(validator, profile->has_draw(statement->law->family), "draws are native");
+    } else {
+        expect(validator,
+               statement->law == NULL || statement->defined != NULL || profile->has_site != NULL ||
+                   profile->has_family(statement->law->family, MEASURE_LOG_DENSITY),
+               "laws are native");
+    }
     expect(validator,
            statement->kind != IR_TRANSFORM || profile->has_primitive(statement->primitive),
            "transforms are native");

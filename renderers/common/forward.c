@@ -5,7 +5,7 @@
 static bool is_scored_at_once(const IrBlock *block, size_t position) {
     const IrStatement *fold = &block->items[position];
     return fold->kind == IR_FOLD && fold->sums_out && position + 1 < block->count &&
-           fold[1].kind == IR_SCORE && fold[1].sums_out &&
+           fold[1].kind != IR_FOLD && fold[1].sums_out &&
            ir_reads_variable(fold[1].value, fold->variable);
 }
 

@@ -7,7 +7,7 @@
 // The loop is `next[after] = logsumexp(before: state[before] + transition) + emission`, with the
 // same transition at every visit. The score adds the logsumexp of its last state.
 typedef struct {
-    const IrStatement *score;
+    const IrStatement *score; // in the density of a path, the IR_DEFINE of its result
     const IrVariable *start;
     const IrExpression *transition; // an IR_ARRAY over `before` and `after`
     const IrExpression *emission;   // an IR_ARRAY over the visits and `after`

@@ -96,6 +96,8 @@ static bool takes_more_dimensions(Arena *arena, Search search, const IrStatement
     case IR_KEEP:
     case IR_CALL:
     case IR_BRANCH:
+    case IR_DRAW:
+    case IR_NOTE:
         break;
     }
     return false;

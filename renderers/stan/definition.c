@@ -233,6 +233,8 @@ void stan_write_definition(Printer *printer, const IrStatement *statement, bool 
     case IR_SAMPLE:
     case IR_OBSERVE:
     case IR_SCORE:
+    case IR_DRAW:
+    case IR_NOTE:
         break;
     }
 }

@@ -104,9 +104,15 @@ static double site_density(Interpreter *interpreter, const IrStatement *site, Te
         return -log(number_of(interpreter, site->support.upper) -
                     number_of(interpreter, site->support.lower));
     }
-    return site->defined != NULL
-               ? call(interpreter, site->defined->density, site, &point).entries[0]
-               : measure_at(interpreter, MEASURE_LOG_DENSITY, site->law, point);
+    if (site->defined == NULL) {
+        return measure_at(interpreter, MEASURE_LOG_DENSITY, site->law, point);
+    }
+    Numbers terms = call(interpreter, site->defined->density, site, &point);
+    double sum = 0;
+    for (size_t i = 0; i < terms.count; i++) {
+        sum += terms.entries[i];
+    }
+    return sum;
 }
 
 static Tensor blank_draw(Interpreter *interpreter, const IrStatement *sample) {
@@ -209,6 +215,11 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
     case IR_SAMPLE:
         (interpreter->random != NULL ? make_draw : take_draw)(interpreter, statement, position,
                                                               out);
+        break;
+    case IR_DRAW:
+        make_draw(interpreter, statement, position, out);
+        break;
+    case IR_NOTE:
         break;
     case IR_OBSERVE:
         interpreter->result.log_joint +=

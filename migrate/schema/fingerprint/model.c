@@ -191,6 +191,9 @@ static void read_statement(Reader *reader, const IrStatement *statement) {
     case IR_SCORE:
         add_term(reader, statement, "score", IR_LIST(statement->value));
         break;
+    case IR_DRAW:
+    case IR_NOTE:
+        break;
     }
 }
 

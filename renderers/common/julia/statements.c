@@ -147,8 +147,10 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
     case IR_CALL:
         julia_assign(renderer, variable, julia_call(renderer, statement), is_final);
         break;
-    case IR_BRANCH:
-        break; // it ends a block, and is written with its function
+    case IR_BRANCH: // it ends a block, and is written with its function
+    case IR_DRAW:
+    case IR_NOTE:
+        break;
     case IR_SAMPLE:
     case IR_OBSERVE:
     case IR_SCORE:

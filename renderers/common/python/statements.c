@@ -111,6 +111,8 @@ static void write_statement(PythonRenderer *renderer, const IrStatement *stateme
         break;
     case IR_KEEP:   // it is written with its loop
     case IR_BRANCH: // it ends a block, and is written with its function
+    case IR_DRAW:   // the sites predict
+    case IR_NOTE:
         break;
     case IR_SAMPLE:
         (renderer->is_inner ? write_noise : renderer->dialect->write_sample)(renderer, statement);
@@ -132,7 +134,12 @@ static void write_forward_call(PythonRenderer *renderer, const ForwardAlgorithm 
     Code emission = array_print(&renderer->printer, forward->emission).code;
     Code total = CODE_FILL(renderer->arena, renderer->dialect->forward,
                            code_atom(python_name(renderer, forward->start)), transition, emission);
-    renderer->dialect->write_score(renderer, forward->score, (ArrayCode){.code = total});
+    if (forward->score->kind == IR_DEFINE) {
+        writer_line(renderer->writer, "%s = %s", python_name(renderer, forward->score->variable),
+                    total.text);
+    } else {
+        renderer->dialect->write_score(renderer, forward->score, (ArrayCode){.code = total});
+    }
 }
 
 void python_write_block(PythonRenderer *renderer, const IrBlock *block) {
