@@ -1,6 +1,7 @@
 #include "qvrbuild/data.h"
 
-#include "machine/inputs.h"
+#include "base/sheet.h"
+#include "qvrbuild/dataset/dataset.h"
 #include "qvrbuild/pipeline.h"
 
 json_t *data_parse(Bytes text, Diagnostics *diagnostics) {
@@ -34,18 +35,23 @@ json_t *data_read(Arena *arena, Report *report, const char *path, Place named_at
     return data;
 }
 
-void data_judge(const QiecComputation *entry, Bytes text, DataVerdict *verdict) {
-    json_t *data = data_parse(text, &verdict->syntax);
-    if (data != NULL) {
-        inputs_bind(verdict->fit.arena, entry, data, &verdict->fit);
-        json_decref(data);
-    }
+const Inputs *data_judge(const QiecComputation *entry, Bytes text, DataVerdict *verdict) {
+    Dataset dataset = dataset_open(verdict->fit.arena, entry);
+    dataset_add_text(&dataset, (Source){.text = text});
+    const Inputs *inputs =
+        dataset_check(&dataset, (InputsRequest){0}, SEVERITY_WARNING, &verdict->fit);
+    verdict->syntax = dataset.files.items[0]->diagnostics;
+    dataset_close(&dataset);
+    return inputs;
 }
 
 void data_report(Report *report, Source source, Source data, DataVerdict *verdict) {
     VECTOR_EACH (misfit, &verdict->fit.list) {
         misfit->message =
             text_format(verdict->fit.arena, "in `%s`: %s", data.path, misfit->message);
+    }
+    if (verdict->syntax.list.count > 0) {
+        sheet_decode(verdict->fit.arena, &data.text, &(Diagnostics){.arena = verdict->fit.arena});
     }
     report_diagnostics(report, data, &verdict->syntax);
     report_diagnostics(report, source, &verdict->fit);

@@ -1,7 +1,7 @@
-// Data files: one JSON object each.
+// Files that hold one JSON object, and the verdict on the data that a project lists.
 #pragma once
 
-#include "qiec/module.h"
+#include "machine/inputs.h"
 #include "qvrbuild/cli/report.h"
 
 // A new reference; or NULL, after a diagnostic that is located in `text`.
@@ -15,6 +15,6 @@ typedef struct {
     Diagnostics fit;    // located in the source
 } DataVerdict;
 
-// Whether the data fits the entry's inputs. The model is not run.
-void data_judge(const QiecComputation *entry, Bytes text, DataVerdict *verdict);
+// The inputs in JSON or CSV text, or NULL if they do not fit. The model is not run.
+const Inputs *data_judge(const QiecComputation *entry, Bytes text, DataVerdict *verdict);
 void data_report(Report *report, Source source, Source data, DataVerdict *verdict);

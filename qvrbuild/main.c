@@ -18,6 +18,7 @@ static const Command *const COMMANDS[] = {
     &TRANSPILE_COMMAND, //
     &RUN_COMMAND,       //
     &VERIFY_COMMAND,    //
+    &DATA_COMMAND,      //
     &DIFF_COMMAND,      //
     &MIGRATE_COMMAND,   //
     &SCHEMA_COMMAND,    //

@@ -62,3 +62,6 @@ bool source_read_in(const FileView *view, Arena *arena, Report *report, const ch
                     Place named_at, Source *source);
 // What those report for an errno; nothing for 0.
 void source_report_unread(Report *report, const char *path, Place named_at, int error);
+// The same for a file with another limit on its bytes.
+void source_report_unread_within(Report *report, const char *path, Place named_at, int error,
+                                 int limit);

@@ -59,7 +59,8 @@ static ProbeValues extents_of(Arena *arena, const Inputs *inputs, const IrModel 
     return values;
 }
 
-static ProbeValues inputs_of(Arena *arena, const Inputs *inputs, const IrModel *model) {
+static ProbeValues inputs_of(Arena *arena, const Inputs *inputs, const IrModel *model,
+                             bool with_drafts) {
     Map tensors = {0};
     for (size_t i = 0; i < inputs->entry->parameters.count; i++) {
         map_put(arena, &tensors, inputs->entry->parameters.items[i].variable->name,
@@ -68,7 +69,7 @@ static ProbeValues inputs_of(Arena *arena, const Inputs *inputs, const IrModel *
     ProbeValues values = {0};
     VECTOR_EACH (input, &model->inputs) {
         const Tensor *tensor = map_get(&tensors, input->variable->name);
-        if (tensor != NULL) {
+        if (tensor != NULL && (with_drafts || !tensor->is_draft)) {
             VECTOR_PUSH(arena, &values, value_of(arena, model, input->variable, *tensor));
         }
     }
@@ -102,7 +103,13 @@ ProbeJob reference_job(Arena *arena, Reference reference, const IrModel *model,
     }
     return (ProbeJob){.model = model,
                       .extents = extents_of(arena, reference.inputs, model),
-                      .inputs = inputs_of(arena, reference.inputs, model),
+                      .inputs = inputs_of(arena, reference.inputs, model, true),
                       .points = points,
                       .point_count = reference.point_count};
+}
+
+ProbeJob reference_data(Arena *arena, const Inputs *inputs, const IrModel *model) {
+    return (ProbeJob){.model = model,
+                      .extents = extents_of(arena, inputs, model),
+                      .inputs = inputs_of(arena, inputs, model, false)};
 }

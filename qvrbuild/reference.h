@@ -21,3 +21,5 @@ Reference reference_at(Arena *arena, const Inputs *inputs, const json_t *points,
 // Values come from the machine alone. The model supplies only the names that the output knows them
 // by, and which part of a site each latent holds.
 ProbeJob reference_job(Arena *arena, Reference reference, const IrModel *model, const Probe *probe);
+// A job with no points, which lacks the inputs that are drafts.
+ProbeJob reference_data(Arena *arena, const Inputs *inputs, const IrModel *model);

@@ -4,9 +4,8 @@
 #include "ir/prepare.h"
 #include "renderers/checker.h"
 #include "renderers/common/writer.h"
+#include "renderers/data.h"
 #include "renderers/draws.h"
-
-typedef struct Probe Probe; // see probe.h
 
 typedef struct {
     const char *name;
@@ -24,6 +23,7 @@ typedef struct {
     const char **(*respell)(Arena *arena, const IrModel *model);
     const Checker *checker; // how `all` checks an output
     const Probe *probe;     // how `verify` gets a log density from one
+    DataFormat data;
 } Target;
 
 typedef VECTOR(const Target *) Targets;

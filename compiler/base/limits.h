@@ -3,6 +3,7 @@
 
 enum {
     LIMIT_SOURCE_BYTES = 64 * 1024 * 1024,
+    LIMIT_DATA_BYTES = 256 * 1024 * 1024, // of a file that the command line names
     // Brackets, blocks, binders and sub-programs inside one another.
     LIMIT_NESTING = 100,
     // The height of one expression, where each operator of a chain adds a level. It bounds the

@@ -29,7 +29,7 @@ typedef struct {
 
     Arena arena;
     struct csv_parser *parser;
-    size_t at;
+    size_t at; // to read a row again, start here from its span, and with the separator
 } Sheet;
 
 // Reads the next row that is not an empty line. False at the end, or after a diagnostic.

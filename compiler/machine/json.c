@@ -131,11 +131,32 @@ const char *json_text(Arena *arena, const json_t *json) {
     return buffer_text(&out);
 }
 
+void tensor_print(Buffer *out, Tensor tensor) {
+    if (tensor.shape.rank == 0) {
+        json_t *json = tensor_to_json(out->arena, tensor);
+        print_json(out, json);
+        json_decref(json);
+        return;
+    }
+    buffer_add_character(out, '[');
+    for (size_t i = 0; i < tensor.shape.extents[0]; i++) {
+        buffer_add(out, i > 0 ? ", " : "");
+        tensor_print(out, tensor_block(tensor, tensor.shape.rank - 1, i));
+    }
+    buffer_add_character(out, ']');
+}
+
 const char *tensor_text(Arena *arena, Tensor tensor) {
-    json_t *json = tensor_to_json(arena, tensor);
-    const char *text = json_text(arena, json);
-    json_decref(json);
-    return text;
+    Buffer out = {.arena = arena};
+    tensor_print(&out, tensor);
+    return buffer_text(&out);
+}
+
+void json_add_member(Buffer *out, const char *name, Tensor value) {
+    buffer_add(out, out->size > 1 ? ",\n  " : "\n  ");
+    tensor_print(out, tensor_of_string(out->arena, ELEMENT_STRING, name));
+    buffer_add(out, ": ");
+    tensor_print(out, value);
 }
 
 const char *json_description(Arena *arena, const json_t *json) {

@@ -17,6 +17,9 @@ json_t *real_to_json(double number);
 // The value as JSON text on one line, with the fewest digits that read back the same.
 const char *json_text(Arena *arena, const json_t *json);
 const char *tensor_text(Arena *arena, Tensor tensor);
+void tensor_print(Buffer *out, Tensor tensor);
+// On a line of its own. The buffer holds the object from its opening brace.
+void json_add_member(Buffer *out, const char *name, Tensor value);
 
 // For messages: a short value itself, or else what kind it is.
 const char *json_description(Arena *arena, const json_t *json);
@@ -29,5 +32,9 @@ const char *tensor_from_json(Arena *arena, const json_t *json, const char *name,
 // Reads a value of the type. In a run, the arena must be the heap.
 const char *value_from_json(Arena *arena, const Environment *environment, const json_t *json,
                             const char *name, const QiecType *type, Tensor *value);
+// The same, but for the range of its classes. Here `fault` gets the indices of what is wrong.
+const char *input_from_json(Arena *arena, const Environment *environment, const json_t *json,
+                            const char *name, const QiecType *type, Tensor *value, Extents *fault);
 // Whether each entry of an Int tensor is from 0 and below the limit, which may be SIZE_MAX.
-const char *tensor_range_problem(Arena *arena, const char *name, Tensor tensor, size_t limit);
+const char *tensor_range_problem(Arena *arena, const char *name, Tensor tensor, size_t limit,
+                                 Extents *fault);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "machine/blame.h"
 #include "machine/chart/item_text.h"
 #include "machine/json.h"
 #include "machine/provider/term.h"
@@ -15,6 +16,7 @@ typedef struct {
     const QiecType *type;
     const Environment *environment;
     Map symbols; // if the entries are a deduction's items, which may be given as text
+    Extents *fault;
 } Reader;
 
 static bool read_real(const json_t *json, double *real) {
@@ -160,16 +162,26 @@ static const char *read_position(const Reader *reader, const json_t *json, size_
                           : NULL;
 }
 
+static const char *note_fault(const Reader *reader, size_t depth, size_t position,
+                              const char *problem) {
+    if (problem != NULL) {
+        *reader->fault =
+            extents_indices(reader->arena, extents_slice(reader->tensor.shape, 0, depth), position);
+    }
+    return problem;
+}
+
 // Reads the block at that position among those that lie `depth` arrays deep.
 static const char *read_block(const Reader *reader, const json_t *json, size_t depth,
                               size_t position) {
     if (depth == reader->tensor.shape.rank) {
-        return read_position(reader, json, position);
+        return note_fault(reader, depth, position, read_position(reader, json, position));
     }
     size_t size = reader->tensor.shape.extents[depth];
     if (!json_is_array(json) || json_array_size(json) != size) {
-        return refuse(reader->arena, block_name(reader, depth, position),
-                      text_format(reader->arena, "an array of %zu", size), json);
+        return note_fault(reader, depth, position,
+                          refuse(reader->arena, block_name(reader, depth, position),
+                                 text_format(reader->arena, "an array of %zu", size), json));
     }
     const char *problem = NULL;
     for (size_t i = 0; i < size && problem == NULL; i++) {
@@ -181,39 +193,48 @@ static const char *read_block(const Reader *reader, const json_t *json, size_t d
 const char *tensor_from_json(Arena *arena, const json_t *json, const char *name,
                              QiecElement element, Extents shape, Tensor *tensor) {
     *tensor = tensor_make(arena, element, shape);
-    return read_block(&(Reader){arena, name, .tensor = *tensor}, json, 0, 0);
+    return read_block(&(Reader){arena, name, .tensor = *tensor, .fault = &(Extents){0}}, json, 0,
+                      0);
 }
 
-const char *tensor_range_problem(Arena *arena, const char *name, Tensor tensor, size_t limit) {
+const char *tensor_range_problem(Arena *arena, const char *name, Tensor tensor, size_t limit,
+                                 Extents *fault) {
     for (size_t i = 0; i < tensor.count; i++) {
         int64_t entry = tensor.entries[i].integer;
         if (entry < 0 || (uint64_t)entry >= limit) {
-            return text_format(arena, "`%s%s` must be %s, but is %" PRId64, name,
+            *fault = extents_indices(arena, tensor.shape, i);
+            return text_format(arena, "`%s%s` must be %s, but is %" PRId64 "%s", name,
                                extents_position_text(arena, tensor.shape, i),
                                limit == SIZE_MAX ? "at least 0"
                                                  : text_format(arena, "from 0 to %zu", limit - 1),
-                               entry);
+                               entry, blame_base_hint(tensor, limit));
         }
     }
     return NULL;
 }
 
-const char *value_from_json(Arena *arena, const Environment *environment, const json_t *json,
-                            const char *name, const QiecType *type, Tensor *value) {
+const char *input_from_json(Arena *arena, const Environment *environment, const json_t *json,
+                            const char *name, const QiecType *type, Tensor *value, Extents *fault) {
     Meaning meaning = environment_type(environment, arena, type);
     if (extents_count(meaning.shape) > LIMIT_TENSOR_ENTRIES) {
         return text_format(arena, "`%s` would have more than %d entries", name,
                            LIMIT_TENSOR_ENTRIES);
     }
     *value = tensor_make(arena, meaning.element, meaning.shape);
-    Reader reader = {arena, name, *value, type, .environment = environment};
+    Reader reader = {arena, name, *value, type, .environment = environment, .fault = fault};
     // The fields of an object come here one by one, and most are objects too.
     if (type->element == ELEMENT_DATA && !json_is_object(json)) {
         reader.symbols = item_symbols(arena, type->data);
     }
-    const char *problem = read_block(&reader, json, 0, 0);
+    return read_block(&reader, json, 0, 0);
+}
+
+const char *value_from_json(Arena *arena, const Environment *environment, const json_t *json,
+                            const char *name, const QiecType *type, Tensor *value) {
+    Extents fault;
+    const char *problem = input_from_json(arena, environment, json, name, type, value, &fault);
     return problem == NULL && type->classes != NULL
                ? tensor_range_problem(arena, name, *value,
-                                      environment_extent(environment, type->classes))
+                                      environment_extent(environment, type->classes), &fault)
                : problem;
 }

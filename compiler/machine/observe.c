@@ -106,8 +106,7 @@ static bool check_options(Observation *seen, size_t row) {
     return true;
 }
 
-// log P(lower <= X and above < X <= up_to). A count or an atom at `lower` is inside.
-static double log_mass_from(Law *law, size_t row, double lower, double above, double up_to) {
+double observation_log_mass(Law *law, size_t row, double lower, double above, double up_to) {
     if (family_element(law->family) != ELEMENT_REAL) {
         return law_log_mass(law, row, fmax(above, ceil(lower) - 1), up_to);
     }
@@ -129,14 +128,14 @@ static bool score_cut_row(Observation *seen, size_t row, double *result) {
         double end = status == CENSOR_LEFT    ? value
                      : status == CENSOR_RIGHT ? INFINITY
                                               : tensor_number(seen->censor_upper, row);
-        *result =
-            isnan(value) ? -INFINITY : log_mass_from(law, row, lower, start, fmin(end, upper));
+        *result = isnan(value) ? -INFINITY
+                               : observation_log_mass(law, row, lower, start, fmin(end, upper));
     } else if (value < lower || value > upper) {
         *result = -INFINITY;
     } else if (!law_log_density(law, row, tensor_block(seen->value, 0, row), result)) {
         return false;
     }
-    double mass = log_mass_from(law, row, lower, -INFINITY, upper);
+    double mass = observation_log_mass(law, row, lower, -INFINITY, upper);
     if (isnan(*result) || isnan(mass)) {
         return law_refuse_tails(law, row);
     }

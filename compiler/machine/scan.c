@@ -56,6 +56,7 @@ static bool open_forward(Machine *machine, const QiecTerm *term, Tensor first) {
         .totals = tensor_copy(arena, first), .outer_groups = tensor_of_integer(arena, 0),
         .drawn = tensor_of_integer(arena, 0), .reached = tensor_copy(arena, first), .mark = mark);
     clear(block->reached);
+    double total = 0;
     for (size_t class = 0; class < first.count; class ++) {
         double probability = first.entries[class].real;
         if (!(probability >= 0 && probability < INFINITY)) {
@@ -64,7 +65,9 @@ static bool open_forward(Machine *machine, const QiecTerm *term, Tensor first) {
                                   class, probability);
         }
         block->totals.entries[class].real = log(probability);
-        if (probability > first.entries[block->drawn.entries->integer].real) {
+        // Each class takes over by its share of the total so far, which leaves a fair draw.
+        total += probability;
+        if (machine->steering != NULL && random_uniform(&machine->random) * total < probability) {
             block->drawn.entries->integer = (int64_t) class;
         }
     }

@@ -13,7 +13,8 @@ enum {
 
 // An attempt whose log joint is within this for each entry of its data and latents is taken.
 static const double MODERATE = 4;
-// At the first spread, this gives the bound of PyTorch's own layers.
+static const double PLAIN_SPREAD = 1.5;
+// At the plain spread, this gives the bound of PyTorch's own layers.
 static const double WEIGHT_GAIN = 2.0 / 3;
 
 typedef struct {
@@ -190,14 +191,20 @@ static bool is_beyond_simulation(const QiecType *type) {
     return found;
 }
 
+static bool can_make_up(const QiecVariable *variable, Diagnostics *diagnostics) {
+    bool is_beyond = is_beyond_simulation(variable->type);
+    if (is_beyond) {
+        diagnose_error(diagnostics, variable->span, "simulation-failed",
+                       "`%s` is of type %s, for which no data can be made up", variable->name,
+                       qiec_type_text(diagnostics->arena, variable->type));
+    }
+    return !is_beyond;
+}
+
 const Inputs *simulate_inputs(Arena *arena, const QiecComputation *entry, uint64_t seed,
                               Diagnostics *diagnostics) {
     VECTOR_EACH (parameter, &entry->parameters) {
-        if (is_beyond_simulation(parameter->variable->type)) {
-            diagnose_error(diagnostics, parameter->variable->span, "simulation-failed",
-                           "`%s` is of type %s, for which no data can be made up",
-                           parameter->variable->name,
-                           qiec_type_text(arena, parameter->variable->type));
+        if (!can_make_up(parameter->variable, diagnostics)) {
             return NULL;
         }
     }
@@ -226,4 +233,57 @@ const Run *simulate_points(Arena *arena, const Inputs *inputs, size_t count, uin
         runs[i] = *run;
     }
     return runs;
+}
+
+bool simulate_can_make_drafts(const Inputs *inputs, Diagnostics *diagnostics) {
+    bool can = true;
+    for (size_t i = 0; i < inputs->entry->parameters.count; i++) {
+        can &= !inputs->values[i].is_draft ||
+               can_make_up(inputs->entry->parameters.items[i].variable, diagnostics);
+    }
+    return can;
+}
+
+void simulate_drafts(Arena *arena, const Inputs *inputs, uint64_t seed) {
+    const QiecComputation *entry = inputs->entry;
+    size_t *extents = arena_copy(arena, inputs->extents, entry->extents.count, sizeof *extents);
+    Wants wants = wants_find(arena, entry, extents);
+    Environment environment = environment_open(arena, entry, inputs->extents);
+    Random seeds = {seed};
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        // With a stream for each input, giving one leaves the others as they were.
+        Random random = {random_bits(&seeds)};
+        const QiecParameter *parameter = &entry->parameters.items[i];
+        Tensor value = inputs->values[i];
+        if (!value.is_draft) {
+            continue;
+        }
+        if (value.element == ELEMENT_TUPLE) {
+            Tensor parts = make_up(arena, &environment, parameter->variable->type, WANT_ANY,
+                                   PLAIN_SPREAD, &random);
+            tensor_put(value, 0, parts);
+        } else {
+            want_fill(&random, wants.parameters[i], PLAIN_SPREAD, value);
+        }
+        if (parameter->role == ROLE_WEIGHT && value.element == ELEMENT_REAL) {
+            scale_weights(value);
+        }
+    }
+}
+
+bool simulate_stand_ins(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics) {
+    enum { MOST_TRIES = 18 };
+    const QiecComputation *entry = inputs->entry;
+    size_t *extents = arena_copy(arena, inputs->extents, entry->extents.count, sizeof *extents);
+    Search search = {.entry = entry, .wants = wants_find(arena, entry, extents)};
+    simulate_drafts(arena, inputs, 0);
+    bool found = false;
+    for (size_t number = 0; number < MOST_TRIES && !found; number++) {
+        Arena scratch = {0};
+        found = steer_observations(&scratch, inputs, style_of(&search, number), &(Random){number},
+                                   number + 1 < MOST_TRIES ? &(Diagnostics){.arena = &scratch}
+                                                           : diagnostics) != NULL;
+        arena_free(&scratch);
+    }
+    return found;
 }

@@ -13,6 +13,14 @@ const Inputs *simulate_inputs(Arena *arena, const QiecComputation *entry, uint64
 const Run *simulate_points(Arena *arena, const Inputs *inputs, size_t count, uint64_t seed,
                            Diagnostics *diagnostics);
 
+// Whether each draft among the inputs is of a type that can be made up. If not, it reports that.
+bool simulate_can_make_drafts(const Inputs *inputs, Diagnostics *diagnostics);
+// Fills each draft with values in the range that its uses ask for.
+void simulate_drafts(Arena *arena, const Inputs *inputs, uint64_t seed);
+// Fills the drafts, which are observations, with any values in their supports. If none are found,
+// it reports why and gives false.
+bool simulate_stand_ins(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics);
+
 // Fills `entries` for a site that has its shape and bounds but no value yet. False stops the run.
 typedef bool (*Supplier)(void *context, const RunSite *site, double *entries);
 

@@ -153,6 +153,8 @@ bool score_observation(Machine *machine, const void *observe);
 // Whether it is censored or truncated.
 bool observation_is_cut(const Observation *seen);
 double observation_option(Tensor option, size_t row, double absent);
+// log P(lower <= X and above < X <= up_to). A count or an atom at `lower` is inside.
+double observation_log_mass(Law *law, size_t row, double lower, double above, double up_to);
 // Says which entry has made the log joint minus infinity, if it is outside the support.
 void warn_outside_support(Law *law, const char *name, Tensor value, size_t position);
 

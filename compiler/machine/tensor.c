@@ -43,6 +43,14 @@ const char *extents_text(Arena *arena, Extents shape) {
     return buffer_text(&out);
 }
 
+Extents extents_indices(Arena *arena, Extents shape, size_t position) {
+    size_t *indices = ARENA_ARRAY(arena, size_t, shape.rank);
+    for (size_t i = shape.rank; i-- > 0; position /= shape.extents[i]) {
+        indices[i] = position % shape.extents[i];
+    }
+    return (Extents){indices, shape.rank};
+}
+
 const char *extents_position_text(Arena *arena, Extents shape, size_t position) {
     Buffer out = {.arena = arena};
     for (size_t i = 0; i < shape.rank; i++) {

@@ -52,6 +52,8 @@ Extents extents_join(Arena *arena, Extents leading, Extents trailing);
 bool extents_equal(Extents left, Extents right);
 // `2 x 3`; "" at rank 0.
 const char *extents_text(Arena *arena, Extents shape);
+// The index along each axis, for a row-major position.
+Extents extents_indices(Arena *arena, Extents shape, size_t position);
 // `[2][0]` for a row-major position; "" at rank 0.
 const char *extents_position_text(Arena *arena, Extents shape, size_t position);
 

@@ -57,10 +57,9 @@ static double largest_size(const IrModel *model) {
 
 static const Inputs *read_inputs(const QiecComputation *entry, Bytes text,
                                  Diagnostics *diagnostics) {
-    json_t *data = data_parse(text, diagnostics);
-    const Inputs *inputs =
-        data == NULL ? NULL : inputs_bind(diagnostics->arena, entry, data, diagnostics);
-    json_decref(data);
+    DataVerdict verdict = {*diagnostics, *diagnostics};
+    const Inputs *inputs = data_judge(entry, text, &verdict);
+    *diagnostics = verdict.syntax.error_count > 0 ? verdict.syntax : verdict.fit;
     return inputs;
 }
 

@@ -5,6 +5,7 @@
 
 extern const Command ALL_COMMAND;
 extern const Command CHECK_COMMAND;
+extern const Command DATA_COMMAND;
 extern const Command DIFF_COMMAND;
 extern const Command DUMP_COMMAND;
 extern const Command GRAPH_COMMAND;

@@ -2,6 +2,7 @@
 #include "qvrbuild/run/run.h"
 
 #include "base/suggestion.h"
+#include "machine/audit.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/owner.h"
@@ -29,28 +30,50 @@ static bool wants_list(const Invocation *invocation) {
     return !wants_run || invocation_has(invocation, "list");
 }
 
+// A run stops at its first failure, and knows no places in files. If the data is to blame, the
+// audit says more.
+static const Run *run_inputs(Dataset *dataset, const Inputs *inputs, RunOptions options,
+                             Diagnostics *diagnostics) {
+    Diagnostics before = *diagnostics;
+    const Run *run = machine_run(dataset->arena, inputs, options, diagnostics);
+    Diagnostics found = {.arena = dataset->arena};
+    if (run == NULL && dataset->files.count > 0 &&
+        !audit_inputs(inputs, SEVERITY_WARNING, &dataset->blame, &found) &&
+        dataset->blamed[SEVERITY_ERROR] > 0) {
+        *diagnostics = before;
+        VECTOR_EACH (fault, &found.list) {
+            diagnostics_add(diagnostics, *fault);
+        }
+    }
+    return run;
+}
+
 static void run_entry(const Invocation *invocation, const QiecModule *module,
                       const QiecComputation *entry, RunOptions options, Diagnostics *diagnostics) {
     QiecStatics statics;
     if (!run_read_statics(invocation, module, entry, &statics)) {
         return;
     }
-    json_t *data = run_read_data(invocation, entry);
+    Dataset dataset = dataset_open(invocation->arena, entry);
+    bool has_data = run_read_data(invocation, &dataset);
     json_t *sites = run_read_sites(invocation);
     Runtime runtime;
-    if (runtime_open(&runtime, invocation, module) && data != NULL && sites != NULL &&
-        run_shape_matrices(invocation, entry, data)) {
+    if (runtime_open(&runtime, invocation, module) && has_data && sites != NULL &&
+        run_shape_matrices(invocation, entry, dataset.members)) {
         options.host = &runtime.providers.host;
         options.sites = sites;
-        const Inputs *inputs = inputs_bind_at(invocation->arena, entry, statics, data, diagnostics);
-        const Run *run =
-            inputs != NULL ? machine_run(invocation->arena, inputs, options, diagnostics) : NULL;
+        const Inputs *inputs =
+            dataset_fit(&dataset, (InputsRequest){.statics = statics}, diagnostics);
+        const Run *run = inputs != NULL && !inputs->has_misfits
+                             ? run_inputs(&dataset, inputs, options, diagnostics)
+                             : NULL;
         if (run != NULL) {
             run_show_result(invocation, inputs->entry, run);
         }
     }
     runtime_close(&runtime);
-    json_decref(data);
+    dataset_report(&dataset, invocation->report);
+    dataset_close(&dataset);
     json_decref(sites);
 }
 
@@ -135,7 +158,7 @@ const Command RUN_COMMAND = {
             {"list", 0, NULL, "only show the entries, with their inputs and sites"},
             {"data", 0, "NAME=JSON", "give an input or a learned value; may be repeated"},
             {"site", 0, "NAME=JSON", "fix a latent, which is otherwise drawn; may be repeated"},
-            {"data-file", 0, "FILE", "give inputs from a JSON object"},
+            {"data-file", 0, "FILE", "give inputs from JSON or CSV; may be repeated"},
             {"site-file", 0, "FILE", "fix latents from a JSON object"},
             {"static", 0, "NAME=TERM", "give an open size or a static; may be repeated"},
             {"runtime", 0, "FILE", "the providers to attach"},

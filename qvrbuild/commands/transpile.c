@@ -1,6 +1,7 @@
 // `transpile`: one file for one target, or with upstream's --to-all for each. It needs no project.
 #include <string.h>
 
+#include "qvrbuild/cli/output.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
@@ -50,26 +51,6 @@ static const char *destination(const Invocation *invocation, const Target *targe
     return path_join(arena, folder, name);
 }
 
-static void deliver(const Invocation *invocation, const char *path, Bytes text) {
-    if (path == NULL) {
-        report_print(invocation->report, text);
-        return;
-    }
-    if (file_same(path, invocation->operands.items[0])) {
-        invocation_misuse(invocation, "the output `%s` would replace the source", path);
-        return;
-    }
-    // What is not a plain file, such as /dev/stdout or a link, is written through.
-    FileStamp stamp;
-    int error = file_exists(path) && !file_stamp(path, &stamp)
-                    ? file_write(path, text)
-                    : file_replace(invocation->arena, path, text);
-    if (error != 0) {
-        report_error(invocation->report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable",
-                     "cannot write `%s`: %s", path, strerror(error));
-    }
-}
-
 static void transpile(const Invocation *invocation, Source source, Targets targets) {
     Arena *arena = invocation->arena;
     Diagnostics diagnostics = {.arena = arena};
@@ -96,7 +77,7 @@ static void transpile(const Invocation *invocation, Source source, Targets targe
     for (size_t i = 0; i < targets.count; i++) {
         if (renderings[i].model != NULL) {
             const char *path = destination(invocation, targets.items[i], targets.count > 1);
-            deliver(invocation, path, renderings[i].text);
+            output_deliver(invocation, path, renderings[i].text);
             json_array_append_new(outputs, json_pack("{ss so so}", "target", targets.items[i]->name,
                                                      "path", report_string(path), "text",
                                                      report_string(renderings[i].text.data)));

@@ -3,54 +3,9 @@
 
 #include "base/suggestion.h"
 #include "elab/elaborate.h"
+#include "qvrbuild/cli/values.h"
 #include "qvrbuild/data.h"
 #include "qvrbuild/run/run.h"
-
-static bool add_value(const Invocation *invocation, json_t *values, const char *name,
-                      const char *text) {
-    Report *report = invocation->report;
-    if (json_object_get(values, name) != NULL) {
-        report_error(report, STATUS_FINDINGS, PLACE_COMMAND, "qiec-run-arity",
-                     "wanted one value for `%s`, found two", name);
-        return false;
-    }
-    json_error_t error;
-    json_t *value = json_loads(text, JSON_DECODE_ANY, &error);
-    if (value == NULL) {
-        report_error(report, STATUS_USAGE, PLACE_COMMAND, "qiec-run-config",
-                     "the value of `%s` is not valid JSON: %s", name, error.text);
-        return false;
-    }
-    if (json_object_set_new(values, name, value) != 0) {
-        report_error(report, STATUS_USAGE, PLACE_COMMAND, "qiec-run-config",
-                     "the name `%s` is not valid UTF-8", name);
-        return false;
-    }
-    return true;
-}
-
-// The part of NAME=VALUE before the sign; or NULL, after reporting that it has none.
-static const char *name_of_pair(const Invocation *invocation, const char *option,
-                                const char *pair) {
-    size_t size = strcspn(pair, "=");
-    if (size == 0 || pair[size] == '\0') {
-        report_error(invocation->report, STATUS_USAGE, PLACE_COMMAND, "qiec-run-config",
-                     "wanted NAME=VALUE after --%s, found `%s`", option, pair);
-        return NULL;
-    }
-    return text_copy(invocation->arena, pair, size);
-}
-
-static bool add_pairs(const Invocation *invocation, const char *option, json_t *values) {
-    Texts pairs = invocation_values(invocation, option);
-    VECTOR_EACH (pair, &pairs) {
-        const char *name = name_of_pair(invocation, option, *pair);
-        if (name == NULL || !add_value(invocation, values, name, *pair + strlen(name) + 1)) {
-            return false;
-        }
-    }
-    return true;
-}
 
 static bool add_operands(const Invocation *invocation, const QiecComputation *entry,
                          json_t *values) {
@@ -64,8 +19,8 @@ static bool add_operands(const Invocation *invocation, const QiecComputation *en
     }
     bool added = true;
     for (size_t i = 0; i < count && added; i++) {
-        added = add_value(invocation, values, entry->parameters.items[i].variable->name,
-                          invocation->operands.items[FIRST + i]);
+        added = values_add(invocation, values, entry->parameters.items[i].variable->name,
+                           invocation->operands.items[FIRST + i]);
     }
     return added;
 }
@@ -73,7 +28,7 @@ static bool add_operands(const Invocation *invocation, const QiecComputation *en
 // The position of the binder that `pair` names; or SIZE_MAX, after reporting that it names none.
 static size_t find_binder(const Invocation *invocation, const QiecComputation *entry,
                           const char *pair) {
-    const char *name = name_of_pair(invocation, "static", pair);
+    const char *name = values_name_of_pair(invocation, "static", pair);
     Suggestion suggestion = {.typed = name};
     for (size_t i = 0; name != NULL && i < entry->binders.count; i++) {
         if (text_equal(entry->binders.items[i].name, name)) {
@@ -148,33 +103,35 @@ bool run_read_statics(const Invocation *invocation, const QiecModule *module,
     return complete_statics(invocation, entry, terms);
 }
 
-// Lays `values`, whose reference it takes over, on the option's files. NULL unless `complete`.
-static json_t *over_files(const Invocation *invocation, const char *option, json_t *values,
-                          bool complete) {
-    json_t *merged = json_object();
-    Texts paths = invocation_values(invocation, option);
-    VECTOR_EACH (path, &paths) {
-        json_t *read = data_read(invocation->arena, invocation->report, *path, PLACE_COMMAND);
-        complete = complete && read != NULL;
-        json_object_update_new(merged, read);
-    }
-    json_object_update_new(merged, values);
-    if (!complete) {
-        json_decref(merged);
-        return NULL;
-    }
-    return merged;
-}
-
-json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry) {
+bool run_read_data(const Invocation *invocation, Dataset *dataset) {
+    const QiecComputation *entry = dataset->entry;
     json_t *values = json_object();
-    bool complete = add_operands(invocation, entry, values) &&
-                    add_pairs(invocation, "data", values) &&
-                    (entry->kind != COMPUTATION_PROGRAM || add_pairs(invocation, "static", values));
-    return over_files(invocation, "data-file", values, complete);
+    bool complete =
+        add_operands(invocation, entry, values) && values_add_pairs(invocation, "data", values) &&
+        (entry->kind != COMPUTATION_PROGRAM || values_add_pairs(invocation, "static", values));
+    Texts paths = invocation_values(invocation, "data-file");
+    VECTOR_EACH (path, &paths) {
+        dataset_add_file(dataset, invocation->report, *path, PLACE_COMMAND);
+    }
+    dataset_add_values(dataset, values);
+    json_decref(values);
+    return complete && !dataset->is_unreadable;
 }
 
 json_t *run_read_sites(const Invocation *invocation) {
     json_t *values = json_object();
-    return over_files(invocation, "site-file", values, add_pairs(invocation, "site", values));
+    bool complete = values_add_pairs(invocation, "site", values);
+    json_t *sites = json_object();
+    Texts paths = invocation_values(invocation, "site-file");
+    VECTOR_EACH (path, &paths) {
+        json_t *read = data_read(invocation->arena, invocation->report, *path, PLACE_COMMAND);
+        complete = complete && read != NULL;
+        json_object_update_new(sites, read);
+    }
+    json_object_update_new(sites, values);
+    if (!complete) {
+        json_decref(sites);
+        return NULL;
+    }
+    return sites;
 }

@@ -4,14 +4,15 @@
 #include "elab/tensor/tensor.h"
 #include "machine/machine.h"
 #include "qvrbuild/cli/command.h"
+#include "qvrbuild/dataset/dataset.h"
 
-// From --static, for inputs_bind_at. A program has none, since its open sizes are part of its data.
+// From --static, for inputs_fit. A program has none, since its open sizes are part of its data.
 bool run_read_statics(const Invocation *invocation, const QiecModule *module,
                       const QiecComputation *entry, QiecStatics *statics);
-// Each gives a new object; or NULL, after reporting why.
 // From --data-file, and over that the operands after the entry, --data and a program's --static.
-json_t *run_read_data(const Invocation *invocation, const QiecComputation *entry);
-// From --site-file, and over that --site.
+// False if some cannot be read.
+bool run_read_data(const Invocation *invocation, Dataset *dataset);
+// From --site-file, and over that --site. A new object; or NULL, after reporting why.
 json_t *run_read_sites(const Invocation *invocation);
 // Makes a matrix of each tensor that `from_data` reads. False after reporting why it cannot.
 bool run_shape_matrices(const Invocation *invocation, const QiecComputation *entry, json_t *data);

@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "machine/simulate.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/dataset.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/file.h"
@@ -34,11 +34,13 @@ static const Inputs *find_inputs(Subject *subject) {
         return simulate_inputs(verification->arena, entry, verification->seed,
                                &subject->diagnostics);
     }
-    json_t *data = data_read(subject->arena, verification->report, settings->data,
-                             listed_at(subject, settings->data_span));
+    Dataset dataset = dataset_open(verification->arena, entry);
+    dataset_add_file(&dataset, verification->report, settings->data,
+                     listed_at(subject, settings->data_span));
     const Inputs *inputs =
-        data == NULL ? NULL : inputs_bind(verification->arena, entry, data, &subject->diagnostics);
-    json_decref(data);
+        dataset_check(&dataset, (InputsRequest){0}, SEVERITY_WARNING, &subject->diagnostics);
+    dataset_report(&dataset, verification->report);
+    dataset_close(&dataset);
     return inputs;
 }
 

@@ -139,6 +139,10 @@ static const char *data(Arena *arena, const ProbeJob *job) {
     return graph_data(arena, &DIALECT, GRAPH_R_DUMP, job);
 }
 
+static const char *data_list(Arena *arena, const ProbeJob *job) {
+    return graph_data(arena, &DIALECT, GRAPH_LIST, job);
+}
+
 static const char *describe(Arena *arena, const ProbeJob *job) {
     return graph_describe(arena, &DIALECT, GRAPH_LIST, job);
 }
@@ -169,4 +173,5 @@ const Target BUGS_TARGET = {
     .checker = &(const Checker){GRAPH_CHECKER, .describe_data = data},
     .probe = &(const Probe){GRAPH_PROBE, .describe = describe, .offset = offset,
                             .evidence = "run through JAGS"},
+    .data = {.print = data_list, .omission = OMISSION_UNREAD},
 };

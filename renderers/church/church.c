@@ -153,4 +153,5 @@ const Target CHURCH_TARGET = {
     .render = render,
     .checker = &CHURCH_CHECKER,
     .probe = &CHURCH_PROBE,
+    .data = {.print = church_data},
 };

@@ -50,3 +50,5 @@ const char *church_break_line(Arena *arena, const char *line, size_t width);
 // tools.c
 extern const Checker CHURCH_CHECKER;
 extern const Probe CHURCH_PROBE;
+// Defines the list of the arguments of `model`.
+const char *church_data(Arena *arena, const ProbeJob *job);

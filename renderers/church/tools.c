@@ -19,14 +19,20 @@ const Checker CHURCH_CHECKER = {
     .read = checker_read_lines,
 };
 
+static const FunctionalNotation NOTATION = {.open = "(",
+                                            .separator = " ",
+                                            .close = ")",
+                                            .infinity = "+inf.0",
+                                            .minus_infinity = "-inf.0",
+                                            .not_a_number = "+nan.0"};
+
+const char *church_data(Arena *arena, const ProbeJob *job) {
+    return text_format(arena, "(define model-data '%s)\n",
+                       functional_arguments(arena, job, NOTATION));
+}
+
 static const char *describe(Arena *arena, const ProbeJob *job) {
-    return functional_describe(arena, job,
-                               (FunctionalNotation){.open = "(",
-                                                    .separator = " ",
-                                                    .close = ")",
-                                                    .infinity = "+inf.0",
-                                                    .minus_infinity = "-inf.0",
-                                                    .not_a_number = "+nan.0"});
+    return functional_describe(arena, job, NOTATION);
 }
 
 const Probe CHURCH_PROBE = {

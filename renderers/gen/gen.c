@@ -266,4 +266,5 @@ const Target GEN_TARGET = {
     .render = render,
     .checker = &JULIA_CHECKER,
     .probe = &PROBE,
+    .data = {.print = data_json, .omission = OMISSION_UNREAD},
 };

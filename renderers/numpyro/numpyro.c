@@ -67,4 +67,5 @@ const Target NUMPYRO_TARGET = {
     .render_for_arviz = render,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
+    .data = {.print = data_json, .omission = OMISSION_READ_LATER},
 };

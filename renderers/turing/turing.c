@@ -308,4 +308,5 @@ const Target TURING_TARGET = {
     .render = render,
     .checker = &JULIA_CHECKER,
     .probe = &PROBE,
+    .data = {.print = data_json, .omission = OMISSION_UNREAD},
 };

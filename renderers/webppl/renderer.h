@@ -23,3 +23,5 @@ const char *webppl_break_line(Arena *arena, const char *line, size_t width);
 // tools.c
 extern const Checker WEBPPL_CHECKER;
 extern const Probe WEBPPL_PROBE;
+// Defines the list of the arguments of `model`.
+const char *webppl_data(Arena *arena, const ProbeJob *job);

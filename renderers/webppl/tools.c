@@ -19,14 +19,19 @@ const Checker WEBPPL_CHECKER = {
     .read = checker_read_lines,
 };
 
+static const FunctionalNotation NOTATION = {.open = "[",
+                                            .separator = ",",
+                                            .close = "]",
+                                            .infinity = "Infinity",
+                                            .minus_infinity = "-Infinity",
+                                            .not_a_number = "NaN"};
+
+const char *webppl_data(Arena *arena, const ProbeJob *job) {
+    return text_format(arena, "var model_data = %s;\n", functional_arguments(arena, job, NOTATION));
+}
+
 static const char *describe(Arena *arena, const ProbeJob *job) {
-    return functional_describe(arena, job,
-                               (FunctionalNotation){.open = "[",
-                                                    .separator = ",",
-                                                    .close = "]",
-                                                    .infinity = "Infinity",
-                                                    .minus_infinity = "-Infinity",
-                                                    .not_a_number = "NaN"});
+    return functional_describe(arena, job, NOTATION);
 }
 
 const Probe WEBPPL_PROBE = {

@@ -93,4 +93,5 @@ const Target WEBPPL_TARGET = {
     .render = render,
     .checker = &WEBPPL_CHECKER,
     .probe = &WEBPPL_PROBE,
+    .data = {.print = webppl_data},
 };

@@ -159,3 +159,5 @@ typedef struct {
 // order of their draws, and a site is a list of its name and its entries. One in a scan comes again
 // for each visit, with the entries of that visit. A Bool is 0 or 1.
 const char *functional_describe(Arena *arena, const ProbeJob *job, FunctionalNotation notation);
+// Only the first of those lists.
+const char *functional_arguments(Arena *arena, const ProbeJob *job, FunctionalNotation notation);

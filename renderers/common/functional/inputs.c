@@ -216,19 +216,29 @@ static void add_point(Description *description, const IrModel *model, const Prob
     close_list(description);
 }
 
-const char *functional_describe(Arena *arena, const ProbeJob *job, FunctionalNotation notation) {
-    Description description = {.out.arena = arena, .notation = notation};
-    open_list(&description);
-    open_list(&description);
+static void add_arguments(Description *description, const ProbeJob *job) {
+    open_list(description);
     VECTOR_EACH (input, &job->inputs) {
-        add_block(&description, input, 0, 0);
+        add_block(description, input, 0, 0);
     }
     for (size_t i = 0; i < job->extents.count; i++) {
         if (is_parameter(job->model, &job->model->extents.items[i])) {
-            add_entry(&description, &job->extents.items[i], 0);
+            add_entry(description, &job->extents.items[i], 0);
         }
     }
-    close_list(&description);
+    close_list(description);
+}
+
+const char *functional_arguments(Arena *arena, const ProbeJob *job, FunctionalNotation notation) {
+    Description description = {.out.arena = arena, .notation = notation};
+    add_arguments(&description, job);
+    return buffer_text(&description.out);
+}
+
+const char *functional_describe(Arena *arena, const ProbeJob *job, FunctionalNotation notation) {
+    Description description = {.out.arena = arena, .notation = notation};
+    open_list(&description);
+    add_arguments(&description, job);
     for (size_t i = 0; i < job->point_count; i++) {
         add_point(&description, job->model, &job->points[i]);
     }
