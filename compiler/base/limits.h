@@ -58,4 +58,6 @@ enum {
     LIMIT_COPIED_VERTICES = 16,
     LIMIT_COPIED_LEVELS = 100,
     LIMIT_SCHEMA_COMPUTATIONS = 100,
+    // The entries that the policies of `carry` add to one JSON file, or to one row of draws.
+    LIMIT_CARRIED_ENTRIES = 10 * 1000 * 1000,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elab/tensor/tensor.h"
-#include "qiec/module.h"
+#include "ir/ir.h"
 #include "syntax/tree.h"
 
 // In rising order.
@@ -34,4 +34,8 @@ typedef VECTOR(Change) Changes;
 
 // In a fixed order. The module's impact is the highest of theirs.
 Changes diff_versions(Arena *arena, Version before, Version after);
+// Just the inputs and sites that it would take for renamed, from old name to new. Each model is its
+// entry as lowered, or NULL.
+Map diff_find_renames(Arena *arena, const QiecComputation *old, const IrModel *old_model,
+                      const QiecComputation *new, const IrModel *model);
 const char *impact_name(Impact impact);

@@ -144,3 +144,15 @@ bool find_renames(Pair *pair) {
     match_by(pair, &old, &new, TRIAL_DEFINITION);
     return pair->aliases.count > 0;
 }
+
+Map diff_find_renames(Arena *arena, const QiecComputation *old, const IrModel *old_model,
+                      const QiecComputation *new, const IrModel *model) {
+    bool both_lower = old_model != NULL && model != NULL;
+    Pair pair = {.arena = arena,
+                 .old_model = both_lower ? old_model : NULL,
+                 .model = both_lower ? model : NULL};
+    pair.old = contract_of(arena, old, pair.old_model, NULL);
+    pair.new = contract_of(arena, new, pair.model, NULL);
+    find_renames(&pair);
+    return pair.aliases;
+}

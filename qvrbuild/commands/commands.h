@@ -4,6 +4,7 @@
 #include "qvrbuild/cli/command.h"
 
 extern const Command ALL_COMMAND;
+extern const Command CARRY_COMMAND;
 extern const Command CHECK_COMMAND;
 extern const Command DATA_COMMAND;
 extern const Command DIFF_COMMAND;

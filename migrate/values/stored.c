@@ -1,0 +1,148 @@
+#include "migrate/values/stored.h"
+
+#include "ir/expression.h"
+
+const char *stored_noun(const Stored *stored) {
+    static const char *const NOUNS[] = {[STORED_DATA] = "input",
+                                        [STORED_WEIGHT] = "weight",
+                                        [STORED_SITE] = "site",
+                                        [STORED_SIZE] = "size",
+                                        [STORED_GENERATED] = "generated value"};
+    return NOUNS[stored->kind];
+}
+
+size_t stored_event_rank(const Stored *stored) {
+    SupportKind kind = stored->support.kind;
+    return kind == SUPPORT_SIMPLEX || kind == SUPPORT_COMPOSITION                    ? 1
+           : kind == SUPPORT_CORRELATION_FACTOR || kind == SUPPORT_POSITIVE_DEFINITE ? 2
+                                                                                     : 0;
+}
+
+// `variable` is the IR's, if it has one.
+static Stored *add(Arena *arena, Inventory *inventory, Stored value, const IrVariable *variable) {
+    Stored *stored = map_get(&inventory->by_name, value.name);
+    if (stored != NULL) {
+        return stored;
+    }
+    stored = arena_copy(arena, &value, 1, sizeof value);
+    size_t rank = stored_rank(stored);
+    stored->is_traced |= variable != NULL;
+    stored->visit_rank = variable != NULL ? rank - variable->shape.rank : 0;
+    stored->axes = ARENA_ARRAY(arena, Positions, rank);
+    for (size_t i = 0; i < rank; i++) {
+        stored->axes[i] = variable != NULL && i >= stored->visit_rank
+                              ? ties_of_axis(inventory->ties, variable, i - stored->visit_rank)
+                              : ties_of_object(inventory->ties, stored->type->shape.items[i]);
+        if (i < stored->visit_rank) {
+            stored->axes[i].order = "it is drawn in a scan along them";
+        }
+    }
+    if (variable != NULL) {
+        stored->codes = ties_of_codes(inventory->ties, variable);
+    } else if (stored->type != NULL && stored->type->classes != NULL) {
+        stored->codes = ties_of_object(inventory->ties, stored->type->classes);
+    }
+    map_put(arena, &inventory->by_name, stored->name, stored);
+    VECTOR_PUSH(arena, &inventory->list, stored);
+    return stored;
+}
+
+static Map interface_of(Arena *arena, const IrModel *model) {
+    Map variables = {0};
+    if (model == NULL) {
+        return variables;
+    }
+    VECTOR_EACH (input, &model->inputs) {
+        map_put(arena, &variables, input->variable->name, input->variable);
+    }
+    IrStatements all = ir_all_statements(arena, &model->body);
+    VECTOR_EACH (statement, &all) {
+        if ((*statement)->kind == IR_SAMPLE) {
+            map_put(arena, &variables, (*statement)->label, (*statement)->variable);
+        }
+    }
+    return variables;
+}
+
+static void add_contract(Arena *arena, Inventory *inventory) {
+    const Contract *contract = &inventory->contract;
+    Map variables = interface_of(arena, inventory->version.model);
+    VECTOR_EACH (input, &contract->inputs) {
+        add(arena, inventory,
+            (Stored){qiec_role_is_learned(input->role) ? STORED_WEIGHT : STORED_DATA, input->name,
+                     .type = input->type, .support = input->support,
+                     .is_shareable = input->shareable},
+            map_get(&variables, input->name));
+    }
+    VECTOR_EACH (site, &contract->sites) {
+        add(arena, inventory,
+            (Stored){STORED_SITE, site->name, .type = site->type, .support = site->support},
+            map_get(&variables, site->name));
+    }
+    VECTOR_EACH (form, &contract->forms) {
+        if (form->is_weight) {
+            add(arena, inventory, (Stored){STORED_WEIGHT, form->name, .form = form->digest}, NULL);
+        }
+    }
+}
+
+static void add_sizes(Arena *arena, Inventory *inventory) {
+    Stored size = {STORED_SIZE, .type = qiec_scalar_type(ELEMENT_INT), .is_traced = true};
+    VECTOR_EACH (needed, &inventory->contract.sizes) {
+        size.name = needed->name;
+        add(arena, inventory, size, NULL);
+    }
+    size.is_optional = true;
+    VECTOR_EACH (extent, &inventory->version.entry->extents) {
+        size.name = extent->axis->binder;
+        size.codes = ties_of_object(inventory->ties, extent->axis);
+        add(arena, inventory, size, NULL);
+    }
+}
+
+// An input or a site that is returned has its own name already.
+static Stored *add_copy(Arena *arena, Inventory *inventory, const IrVariable *variable) {
+    const Stored *taken = map_get(&inventory->by_name, variable->name);
+    bool is_taken = taken != NULL && taken->kind != STORED_GENERATED;
+    return add(arena, inventory,
+               (Stored){STORED_GENERATED,
+                        is_taken ? text_format(arena, "%s_value", variable->name) : variable->name,
+                        .type = qiec_tensor_type(arena, variable->element, variable->shape),
+                        .is_optional = true, .from = variable},
+               variable);
+}
+
+// By the names of what they copy.
+static Map add_copies(Arena *arena, Inventory *inventory) {
+    const IrModel *model = inventory->version.model;
+    Map copies = {0};
+    for (size_t i = 0; model != NULL && i < model->saved.count + model->results.count; i++) {
+        const IrVariable *variable = i < model->saved.count
+                                         ? model->saved.items[i]
+                                         : model->results.items[i - model->saved.count].variable;
+        map_put(arena, &copies, variable->name, add_copy(arena, inventory, variable));
+    }
+    return copies;
+}
+
+Inventory inventory_of(Arena *arena, CarryVersion version) {
+    Inventory inventory = {version, contract_of(arena, version.entry, version.model, NULL),
+                           .ties = ties_find(arena, version.entry, version.model)};
+    add_contract(arena, &inventory);
+    add_sizes(arena, &inventory);
+    Map copies = add_copies(arena, &inventory);
+    VECTOR_EACH (spelling, &version.stan) {
+        Stored *stored =
+            map_get(spelling->is_generated ? &copies : &inventory.by_name, spelling->source);
+        if (stored == NULL || stored->stan_name != NULL) {
+            continue;
+        }
+        stored->stan_name = spelling->name;
+        stored->dense_rank = spelling->dense_rank;
+        map_put(arena, &inventory.by_stan_name, spelling->name, stored);
+        if (stored->kind == STORED_SITE || stored->kind == STORED_GENERATED) {
+            VECTOR_PUSH(arena, &inventory.columns, stored);
+        }
+    }
+    return inventory;
+}
