@@ -22,6 +22,7 @@ bool machine_add(Machine *machine, Span span, size_t group, double weight) {
                               "the log joint has no value, as this makes it %s", buffer_text(&sum));
     }
     *total += weight;
+    terms_add(machine, group, weight);
     return true;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t fuel; // the most steps to take; 0 for no bound
     bool trace;
     bool bounds; // record them for each site
+    bool terms;  // record those of the log joint
 } RunOptions;
 
 typedef struct {
@@ -45,6 +46,17 @@ typedef struct {
     size_t serial; // of a call or an instance, from 1; the shot or class, for `resumption.invoked`
 } RunEvent;
 
+typedef enum { RUN_TERMS_LATENT, RUN_TERMS_OBSERVATION, RUN_TERMS_SCORE } RunTermsKind;
+
+// What one step has added to the log joint. An observation in a `marginalize` has a term for each
+// group, given the block's scores and earlier observations; those scores go by the block's name.
+typedef struct {
+    RunTermsKind kind;
+    const char *label;   // which other steps may have too
+    Tensor terms;        // one for each row or group
+    bool follows_others; // it is given an earlier observation of its block
+} RunTerms;
+
 // The sites that one scan reached, in all its visits.
 typedef struct {
     size_t first_site, site_count;
@@ -56,6 +68,7 @@ typedef struct {
     double log_joint;      // with every constant, and no Jacobian
     VECTOR(RunSite) sites; // the latents, in the order that they were reached
     VECTOR(RunScan) scans; // those with sites, in the order that they ended
+    VECTOR(RunTerms) terms; // in the order that they were added; the latents' in that of `sites`
     VECTOR(RunEvent) trace;
 } Run;
 

@@ -153,7 +153,7 @@ static bool score_position(Machine *machine, Observation *seen, size_t position,
     Law *law = &seen->law;
     double weight = observation_option(seen->weights, row, 1);
     if (weight == 0) {
-        return true;
+        return machine_add(machine, law->span, group, 0);
     }
     Tensor point = tensor_block(seen->value, law->event.rank, position);
     double term;
@@ -182,6 +182,7 @@ bool score_observation(Machine *machine, const void *observe) {
         return false;
     }
     machine_trace_request(machine, "score.add", term->label);
+    terms_start_observation(machine, term, seen.law.plate);
     Steering *steering = machine->steering;
     bool redraws = steering != NULL && steering->observe != NULL;
     for (size_t i = 0; i < seen.law.count; i++) {

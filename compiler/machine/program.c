@@ -39,6 +39,7 @@ static bool add_value(Machine *machine, const void *step) {
     const QiecTerm *term = step;
     Tensor *slot = &machine->top->environment->slots[term->variable->slot];
     machine_trace_request(machine, "score.add", term->variable->name);
+    terms_start(machine, RUN_TERMS_SCORE, term->variable->name, (Extents){0}, 1);
     return machine_evaluate(machine, term->value, slot) &&
            machine_add(machine, term->span, 0, slot->entries->real);
 }

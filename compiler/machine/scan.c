@@ -92,6 +92,7 @@ void scan_take_transition(Block *scan, const Block *transition) {
 static bool add_paths(Machine *machine, const void *closed) {
     const Block *block = closed;
     machine_trace_request(machine, "score.add", block->term->variable->name);
+    terms_start_block(machine, block);
     return machine_add(machine, block->term->span, 0,
                        reduce_reals(PRIMITIVE_LOGSUMEXP, block->totals));
 }

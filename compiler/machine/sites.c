@@ -129,6 +129,7 @@ bool visit_site(Machine *machine, Span span, const char *name, Law *law, const Q
     *value = site.value;
     VECTOR_PUSH(machine->arena, &machine->run->sites, site);
     machine_trace_request(machine, "random.sample", site.address);
+    terms_start(machine, RUN_TERMS_LATENT, label->name, law->plate, 1);
     return score(machine, law, &site);
 }
 

@@ -16,6 +16,7 @@ struct Block {
     Tensor drawn;        // in a steered run, a class for each group, drawn from the prior
     Tensor reached;      // in a marginal scan: what `totals` will be after this visit
     int64_t drawn_next;  // and `drawn`
+    Tensor partial;      // if terms are recorded: see terms.c
     ArenaMark mark;      // of the machine's blocks, from before this one
 };
 
@@ -38,6 +39,15 @@ struct Steering {
     bool (*observe)(Steering *steering, Observation *observation, size_t position);
 };
 
+// What terms.c knows of the step at hand.
+typedef struct {
+    Tensor terms; // of the last RunTerms, while the step adds to it
+    size_t added, per_term;
+    VECTOR(const QiecObserve *) observations; // of the outermost block
+    bool has_scores, is_mixture;              // likewise
+    size_t earlier; // of those observations, the number that come without the step
+} Tally;
+
 struct Machine {
     Arena *arena;  // takes the run
     Arena heap;    // the stack, and the values of variables; see collect.h
@@ -56,6 +66,7 @@ struct Machine {
     Span place;       // of the last term
     Map labels;       // to what sites.c knows of each
     Map learned_read; // the names among the inputs' learned values that have been asked for
+    Tally tally;
     size_t call_count, instance_count;
     bool has_garbage, is_finished;
 };
@@ -81,6 +92,17 @@ void machine_trace(Machine *machine, RunEvent event);
 void machine_trace_request(Machine *machine, const char *operation, const char *address);
 // Traces the first event, and gives a frame's `exit` for the second.
 const RunEvent *machine_trace_entry(Machine *machine, RunEvent entry, const char *exit);
+
+// terms.c. Each does nothing unless terms are recorded.
+// Says what the next calls of machine_add are: so many at each position of `rows`.
+void terms_start(Machine *machine, RunTermsKind kind, const char *label, Extents rows,
+                 size_t per_term);
+void terms_start_observation(Machine *machine, const QiecObserve *observe, Extents plate);
+// Before a block's results are added.
+void terms_start_block(Machine *machine, const Block *block);
+void terms_add(Machine *machine, size_t group, double weight);
+// Once its totals hold its prior. False if it is too large.
+bool terms_open_block(Machine *machine, Block *block);
 
 // control.c
 // Evaluates to a tensor that outlasts the step.

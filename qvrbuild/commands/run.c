@@ -15,6 +15,7 @@ static bool read_options(const Invocation *invocation, RunOptions *options) {
                  invocation_integer(invocation, "fuel", 1, INT64_MAX, &fuel);
     *options = (RunOptions){.seed = (uint64_t)seed,
                             .fuel = (uint64_t)fuel,
+                            .terms = invocation_has(invocation, "terms"),
                             .trace = invocation_has(invocation, "trace") ||
                                      invocation->report->format == FORMAT_UPSTREAM_JSON};
     return valid;
@@ -25,7 +26,7 @@ static bool wants_list(const Invocation *invocation) {
     bool wants_run = invocation->operands.count > 1;
     VECTOR_EACH (given, &invocation->options) {
         wants_run = wants_run || text_among(given->option->name, "data site data-file site-file "
-                                                                 "static runtime seed fuel trace");
+                                                                 "static runtime seed fuel trace terms");
     }
     return !wants_run || invocation_has(invocation, "list");
 }
@@ -165,6 +166,7 @@ const Command RUN_COMMAND = {
             {"seed", 0, "N", "seed the draws with N, and not with 0"},
             {"fuel", 0, "STEPS", "fail if the run takes more steps"},
             {"trace", 0, NULL, "show each call and request"},
+            {"terms", 0, NULL, "show what each site and score adds to the log joint, row by row"},
             {"json", 0, NULL, "print JSON with the keys of `qvr run --json`"},
             {0},
         },

@@ -1,4 +1,5 @@
 // What `run` prints, as text and under upstream's JSON keys.
+#include "machine/evaluate.h"
 #include "machine/json.h"
 #include "qvrbuild/run/run.h"
 
@@ -127,6 +128,57 @@ static json_t *show_trace(const Invocation *invocation, const Run *run) {
     return trace;
 }
 
+// A latent's is its site's. Any other label that comes up more than once is numbered likewise.
+static const char **term_addresses(Arena *arena, const Run *run) {
+    typedef struct {
+        size_t count, numbered;
+    } Uses;
+    Map labels = {0};
+    VECTOR_EACH (terms, &run->terms) {
+        if (map_get(&labels, terms->label) == NULL) {
+            map_put(arena, &labels, terms->label, ARENA_NEW(arena, Uses));
+        }
+        ((Uses *)map_get(&labels, terms->label))->count += terms->kind != RUN_TERMS_LATENT;
+    }
+    const char **addresses = ARENA_ARRAY(arena, const char *, run->terms.count);
+    size_t latents = 0;
+    for (size_t i = 0; i < run->terms.count; i++) {
+        const RunTerms *terms = &run->terms.items[i];
+        Uses *uses = map_get(&labels, terms->label);
+        addresses[i] = terms->kind == RUN_TERMS_LATENT ? run->sites.items[latents++].address
+                       : uses->count == 1              ? terms->label
+                                          : text_format(arena, "%s@%zu", terms->label, uses->numbered++);
+    }
+    return addresses;
+}
+
+static void show_terms(const Invocation *invocation, const Run *run) {
+    static const char *const KINDS[] = {[RUN_TERMS_LATENT] = "sample",
+                                        [RUN_TERMS_OBSERVATION] = "observe",
+                                        [RUN_TERMS_SCORE] = "score"};
+    Arena *arena = invocation->arena;
+    const char **addresses = term_addresses(arena, run);
+    json_t *list = json_array();
+    for (size_t i = 0; i < run->terms.count; i++) {
+        const RunTerms *step = &run->terms.items[i];
+        double total = reduce_reals(PRIMITIVE_SUM, step->terms);
+        if (invocation->report->format != FORMAT_TEXT) {
+            json_array_append_new(list, json_pack("{ss ss so so}", "kind", KINDS[step->kind], "name",
+                                                  addresses[i], "total", real_to_json(total), "terms",
+                                                  tensor_to_json(arena, step->terms)));
+            continue;
+        }
+        Buffer line = {.arena = arena};
+        buffer_format(&line, "%s %s = ", KINDS[step->kind], addresses[i]);
+        buffer_add_real(&line, total);
+        if (step->terms.shape.rank > 0) {
+            buffer_format(&line, "  terms = %s", tensor_text(arena, step->terms));
+        }
+        report_line(invocation->report, "%s", buffer_text(&line));
+    }
+    report_set(invocation->report, "terms", list);
+}
+
 void run_show_result(const Invocation *invocation, const QiecComputation *entry, const Run *run) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
@@ -150,6 +202,9 @@ void run_show_result(const Invocation *invocation, const QiecComputation *entry,
             report_set(report, "sites", run_sites_to_json(arena, run));
         }
         report_set(report, "runtime", json_string("core"));
+    }
+    if (invocation_has(invocation, "terms")) {
+        show_terms(invocation, run);
     }
     if (run->trace.count > 0) {
         report_set(report, "trace", show_trace(invocation, run));
