@@ -19,11 +19,16 @@ NameMap describe_names(Arena *arena, const Target *target, Rendering rendering) 
     if (prepared == NULL) {
         return map;
     }
-    json_t *changes = schema_changed_names(
-        arena, prepared,
-        target->respell != NULL ? target->respell(arena, prepared) : prepared->variable_names);
+    const char *const *names =
+        target->respell != NULL ? target->respell(arena, prepared) : prepared->variable_names;
+    json_t *changes = schema_changed_names(arena, prepared, names);
     map.text = schema_name_map(arena, changes);
     json_decref(changes);
+    if (prepared->generated.count > 0) {
+        json_t *generated = schema_generated(arena, prepared, names);
+        map.generated = schema_name_map(arena, generated);
+        json_decref(generated);
+    }
     if (target->render_for_arviz != NULL) {
         json_t *keywords = draws_for_arviz(arena, &rendering.draws);
         map.arviz = schema_arviz_keywords(arena, keywords);

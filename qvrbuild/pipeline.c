@@ -66,7 +66,8 @@ static const QiecModule *make_module(Arena *arena, Compilation *work, Diagnostic
 }
 
 static const IrModel *make_model(Arena *arena, const Compilation *work, Diagnostics *diagnostics) {
-    LowerOptions options = {work->save.items, .save_count = work->save.count};
+    LowerOptions options = {work->save.items, .save_count = work->save.count,
+                            .generate = work->generate};
     IrModel *model = (IrModel *)ir_lower(arena, work->entry, options, diagnostics);
     if (model != NULL) {
         model->fingerprint = fingerprint_of(arena, work->entry, model);

@@ -25,6 +25,7 @@ typedef struct {
     LexiconFiles lexicons;
     const char *entry_name; // NULL for the module's default
     Texts save;             // lets to keep in the draws
+    IrGenerate generate;
 
     Stage reached;
     bool needed_meaning_kept; // today the same text would mean something else

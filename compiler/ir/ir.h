@@ -271,6 +271,7 @@ typedef struct {
 
 typedef struct {
     IrGenerateKind kind;
+    const char *source; // the observation or the latent; of a block's terms, its first observation
     const IrVariable *variable; // `log_lik_<y>`, `<y>_rep` or `<z>_probs`
 } IrGenerated;
 

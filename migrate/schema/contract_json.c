@@ -1,5 +1,6 @@
 // A contract as the schema holds it. docs/schema.md lists the keys.
 #include "migrate/schema/contract.h"
+#include "migrate/schema/schema.h"
 
 typedef struct {
     Arena *arena;
@@ -38,6 +39,25 @@ static json_t *value_to_json(const Printer *printer, const ContractValue *value)
                      qiec_type_source(printer->arena, type), "element",
                      qiec_element_name(type->element), "axes", axes, "classes",
                      type->classes != NULL ? axis_to_json(printer, type->classes) : NULL);
+}
+
+// The terms that a target joins all go by the name of the whole.
+json_t *schema_generated(Arena *arena, const IrModel *prepared, const char *const *names) {
+    Printer printer = {arena, json_object()};
+    json_t *list = json_array();
+    VECTOR_EACH (each, &prepared->generated) {
+        const IrVariable *variable = each->variable;
+        bool is_joined = each->kind == GENERATE_LOG_LIK && prepared->log_lik != NULL;
+        ContractValue value = {
+            .name = names[(is_joined ? prepared->log_lik : variable)->id],
+            .type = &(QiecType){.element = variable->element, .shape = variable->shape}};
+        json_t *row =
+            json_pack("{ss ss}", "kind", ir_generate_name(each->kind), "source", each->source);
+        json_object_update_new(row, value_to_json(&printer, &value));
+        json_array_append_new(list, row);
+    }
+    json_decref(printer.levels);
+    return list;
 }
 
 // A number, or the text of what it depends on.

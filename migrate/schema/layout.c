@@ -106,6 +106,19 @@ Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps) {
         }
     }
     close_section(&out);
+    bool is_open = false;
+    VECTOR_EACH (map, &maps) {
+        if (map->generated.size > 0 && !is_open) {
+            open_section(&out, "generated");
+            is_open = true;
+        }
+        if (map->generated.size > 0) {
+            add_member(&out, map->target, map->generated);
+        }
+    }
+    if (is_open) {
+        close_section(&out);
+    }
     buffer_add(&out, ENDING);
     return buffer_bytes(&out);
 }

@@ -28,12 +28,16 @@ const char *schema_gap(Arena *arena, SchemaSubject subject);
 // the output gives its variables, by id.
 json_t *schema_changed_names(Arena *arena, const IrModel *prepared, const char *const *names);
 
+// What `generate` has added to it, likewise.
+json_t *schema_generated(Arena *arena, const IrModel *prepared, const char *const *names);
+
 // Name maps are joined to a schema as text, so that a build can change its targets without
 // compiling anything.
 typedef struct {
     const char *target;
     Bytes text;  // from schema_name_map; or empty, if the target has no output
     Bytes arviz; // from schema_arviz_keywords; or empty, if ArviZ does not read the target's draws
+    Bytes generated; // schema_generated, as a name map; or empty, if the output has no such value
 } NameMap;
 
 typedef VECTOR(NameMap) NameMaps;

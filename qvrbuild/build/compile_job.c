@@ -63,6 +63,9 @@ Bytes compile_job_encode(Arena *arena, const CompileJob *job) {
     VECTOR_EACH (name, &job->save) {
         record_add_text(&out, *name);
     }
+    for (size_t kind = 0; kind < IR_GENERATE_KIND_COUNT; kind++) {
+        record_add_number(&out, job->generate.wants[kind]);
+    }
     record_add_targets(&out, &job->targets);
     record_add_targets(&out, &job->sampled);
     record_add_number(&out, job->wants_schema);
@@ -83,6 +86,9 @@ bool compile_job_decode(Arena *arena, Bytes encoded, CompileJob *job) {
     job->entry = entry[0] == '\0' ? NULL : entry;
     for (uint64_t left = record_take_number(&reader); left > 0 && !reader.failed; left--) {
         VECTOR_PUSH(arena, &job->save, record_take_text(&reader));
+    }
+    for (size_t kind = 0; kind < IR_GENERATE_KIND_COUNT; kind++) {
+        job->generate.wants[kind] = record_take_number(&reader);
     }
     job->targets = record_take_targets(arena, &reader);
     job->sampled = record_take_targets(arena, &reader);
@@ -191,6 +197,7 @@ static void render(Work *work, const IrModel *model, const Target *target) {
         NameMap names = describe_names(work->arena, target, rendering);
         outcome.name_map = names.text;
         outcome.arviz = names.arviz;
+        outcome.generated = names.generated;
         deliver(work, outcome.digest, rendering.text);
         if (targets_include(&work->job.sampled, target) && reach_entry(work)) {
             describe_sample(work, model, target, rendering.model);
@@ -231,13 +238,14 @@ Bytes compile_job_run(Arena *arena, Bytes encoded) {
         return buffer_bytes(&work.result);
     }
     work.module_key = key_of_module(job->source, job->language, job->lexicons);
-    work.entry_key = key_of_entry(work.module_key, job->entry, job->save);
+    work.entry_key = key_of_entry(work.module_key, job->entry, job->save, job->generate);
     work.data_key = job->has_data ? key_of_data(work.entry_key, job->data) : work.entry_key;
     work.compilation = (Compilation){.source = job->source,
                                      .language = job->language,
                                      .lexicons = job->lexicons,
                                      .entry_name = job->entry,
-                                     .save = job->save};
+                                     .save = job->save,
+                                     .generate = job->generate};
     const IrModel *model = reach_model(&work);
     for (size_t i = 0; model != NULL && i < job->targets.count; i++) {
         render(&work, model, job->targets.items[i]);

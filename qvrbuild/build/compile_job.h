@@ -9,6 +9,7 @@ typedef struct {
     Release language;
     const char *entry; // or NULL
     Texts save;
+    IrGenerate generate;
     // The cache's records of the module, or empty. The worker starts from the later one.
     Bytes module_record, model_record;
     Targets targets;   // those that have no outcome yet

@@ -9,7 +9,8 @@ static Span find_origin(Arena *arena, const Unit *unit, const Output *output) {
                                .language = unit->module->language,
                                .path = unit->source.path,
                                .entry_name = settings->entry,
-                               .save = settings->save};
+                               .save = settings->save,
+                               .generate = settings->generate};
     Diagnostics reported = {.arena = arena};
     Rendering rendering = {0};
     if (pipeline_run(arena, &compilation, STAGE_IR, &reported)) {

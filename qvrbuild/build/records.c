@@ -15,8 +15,9 @@ CacheKey key_of_module(Bytes source, Release language, LexiconFiles lexicons) {
                            (Bytes){(const char *)&language, sizeof language});
 }
 
-CacheKey key_of_entry(CacheKey module, const char *entry, Texts save) {
+CacheKey key_of_entry(CacheKey module, const char *entry, Texts save, IrGenerate generate) {
     CacheKey key = chain_text(module, entry == NULL ? "" : entry);
+    key = cache_key_chain(key, (Bytes){(const char *)generate.wants, sizeof generate.wants});
     VECTOR_EACH (name, &save) {
         key = chain_text(key, *name);
     }
@@ -139,6 +140,7 @@ Bytes outcome_encode(Arena *arena, const Outcome *outcome) {
     record_add_key(&record, outcome->digest);
     record_add_bytes(&record, outcome->name_map);
     record_add_bytes(&record, outcome->arviz);
+    record_add_bytes(&record, outcome->generated);
     record_add_diagnostics(&record, &outcome->diagnostics);
     return buffer_bytes(&record);
 }
@@ -149,6 +151,7 @@ bool outcome_decode(Arena *arena, Bytes record, Outcome *outcome) {
     outcome->digest = record_take_key(&reader);
     outcome->name_map = record_take_bytes(&reader);
     outcome->arviz = record_take_bytes(&reader);
+    outcome->generated = record_take_bytes(&reader);
     outcome->diagnostics = record_take_diagnostics(arena, &reader);
     return is_complete(&reader);
 }

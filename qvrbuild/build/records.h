@@ -21,7 +21,7 @@
 #include "renderers/target.h"
 
 CacheKey key_of_module(Bytes source, Release language, LexiconFiles lexicons);
-CacheKey key_of_entry(CacheKey module, const char *entry, Texts save);
+CacheKey key_of_entry(CacheKey module, const char *entry, Texts save, IrGenerate generate);
 CacheKey key_of_model(CacheKey entry);
 CacheKey key_of_output(CacheKey model_digest, const Target *target);
 CacheKey key_of_placed_output(CacheKey entry, const Target *target);
@@ -50,7 +50,7 @@ bool summary_has_schema(const Summary *summary);
 typedef struct {
     bool refused;
     CacheKey digest;
-    Bytes name_map, arviz; // for the schema
+    Bytes name_map, arviz, generated; // for the schema
     Diagnostics diagnostics;
 } Outcome;
 

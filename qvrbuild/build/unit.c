@@ -130,7 +130,8 @@ static Targets recall_name_maps(Build *build, Arena *scratch, const Unit *unit, 
                                       !recall_outcome(build, unit, *target, &outcome))) {
             VECTOR_PUSH(scratch, &missing, *target);
         }
-        VECTOR_PUSH(scratch, maps, (NameMap){(*target)->name, outcome.name_map, outcome.arviz});
+        VECTOR_PUSH(scratch, maps,
+                    (NameMap){(*target)->name, outcome.name_map, outcome.arviz, outcome.generated});
     }
     return missing;
 }
@@ -241,6 +242,7 @@ static void queue_job(Build *build, Arena *scratch, Unit *unit, Bytes source, Le
                       .lexicons = lexicons,
                       .entry = settings->entry,
                       .save = settings->save,
+                      .generate = settings->generate,
                       .targets = pending_targets(scratch, unit),
                       .has_data = !cache_key_equal(unit->data_key, unit->entry_key),
                       .judges_data = unit->wants_data_verdict};
@@ -269,7 +271,7 @@ static void plan_source(Build *build, Arena *scratch, Unit *unit, Bytes source) 
     const ModuleSettings *settings = unit->module->settings;
     LexiconFiles lexicons = lexicons_read_for(scratch, unit->module->path, source);
     unit->entry_key = key_of_entry(key_of_module(source, unit->module->language, lexicons),
-                                   settings->entry, settings->save);
+                                   settings->entry, settings->save, settings->generate);
     unit->data_key = unit->entry_key;
     Source data = {0};
     if (settings->data != NULL &&

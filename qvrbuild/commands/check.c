@@ -46,7 +46,8 @@ static void check_source(const Checking *checking, Arena *arena, const ProjectMo
                                                : owners_language(checking->owners, source),
                                .path = source.path,
                                .entry_name = settings->entry,
-                               .save = settings->save};
+                               .save = settings->save,
+                               .generate = settings->generate};
     if (settings->data != NULL ? pipeline_run(arena, &compilation, goal, &diagnostics)
                                : pipeline_run_model(arena, &compilation, goal, &diagnostics)) {
         VECTOR_EACH (target, &checking->targets) {

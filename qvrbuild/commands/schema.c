@@ -92,7 +92,8 @@ static void run(Invocation *invocation) {
                                .language = settings.language,
                                .path = source.path,
                                .entry_name = settings.entry,
-                               .save = settings.save};
+                               .save = settings.save,
+                               .generate = settings.generate};
     Diagnostics diagnostics = {.arena = arena};
     bool is_valid = pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics);
     if (is_valid && !wants_deductions) {

@@ -51,14 +51,16 @@ static const char *destination(const Invocation *invocation, const Target *targe
     return path_join(arena, folder, name);
 }
 
-static void transpile(const Invocation *invocation, Source source, Targets targets) {
+static void transpile(const Invocation *invocation, Source source, Targets targets,
+                      IrGenerate generate) {
     Arena *arena = invocation->arena;
     Diagnostics diagnostics = {.arena = arena};
     Compilation compilation = {.source = source.text,
                                .language = language_of_file(invocation, source),
                                .path = source.path,
                                .entry_name = invocation_value(invocation, "entry"),
-                               .save = invocation_values(invocation, "save")};
+                               .save = invocation_values(invocation, "save"),
+                               .generate = generate};
     Rendering *renderings = ARENA_ARRAY(arena, Rendering, targets.count);
     // A script that names the file relies on its being written.
     bool needs_model = invocation_has(invocation, "output");
@@ -88,13 +90,14 @@ static void transpile(const Invocation *invocation, Source source, Targets targe
 
 static void run(Invocation *invocation) {
     Targets targets = {0};
+    IrGenerate generate = {0};
     Source source;
     if (invocation_has(invocation, "list-targets")) {
         list_targets(invocation);
-    } else if (read_targets(invocation, &targets) &&
+    } else if (read_targets(invocation, &targets) && choose_generate(invocation, &generate) &&
                source_read(invocation->arena, invocation->report, invocation->operands.items[0],
                            PLACE_COMMAND, &source)) {
-        transpile(invocation, source, targets);
+        transpile(invocation, source, targets, generate);
     }
 }
 
@@ -109,6 +112,8 @@ const Command TRANSPILE_COMMAND = {
             {"to-all", 0, NULL, "write for every target"},
             {"entry", 0, "NAME", "the program to compile, if not the exported one"},
             {"save", 0, "NAME", "keep this let in the draws; may be repeated"},
+            {"generate", 0, "WHAT",
+             "add log-lik, predict or classes to the draws; may be repeated"},
             {"output", 'o', "FILE", "write to FILE"},
             {"out-dir", 'd', "DIR", "write a file for each target in DIR"},
             {"list-targets", 0, NULL, "only name the targets"},

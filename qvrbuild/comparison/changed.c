@@ -7,8 +7,10 @@
 #include "qvrbuild/project/choices.h"
 
 static bool same_settings(const ModuleSettings *old, const ModuleSettings *new) {
-    bool is_same = text_equal(old->entry, new->entry) && old->save.count == new->save.count &&
-                   old->targets.count == new->targets.count;
+    bool is_same =
+        text_equal(old->entry, new->entry) &&
+        old->save.count == new->save.count &&generate_equal(old->generate, new->generate) &&
+        old->targets.count == new->targets.count;
     for (size_t i = 0; is_same && i < old->save.count; i++) {
         is_same = text_equal(old->save.items[i], new->save.items[i]);
     }

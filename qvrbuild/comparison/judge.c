@@ -73,7 +73,8 @@ static void compile(Arena *arena, Compiled *compiled, Edition edition) {
                       .lexicons = lexicons_read_in(&compiled->side->view, arena, module->path,
                                                    lexicons_named_by(arena, edition.text)),
                       .entry_name = module->settings->entry,
-                      .save = module->settings->save};
+                      .save = module->settings->save,
+                      .generate = module->settings->generate};
     if (pipeline_run(arena, &compiled->work, STAGE_QIEC, &compiled->diagnostics)) {
         lower(arena, compiled);
     } else {
@@ -175,6 +176,7 @@ static void judge_meaning(Judge *judge) {
         judge_add(judge, *change);
     }
     judge_saved(judge);
+    judge_generated(judge);
     judge_targets(judge);
 }
 

@@ -28,6 +28,7 @@ void judge_add(Judge *judge, Change change);
 // Placed at the key in the new project.yaml, or else at the item that lists the module.
 void judge_add_setting(Judge *judge, const char *key, Change change);
 
-// These two need both editions to have compiled.
+// These three need both editions to have compiled.
 void judge_saved(Judge *judge);
+void judge_generated(Judge *judge);
 void judge_targets(Judge *judge);

@@ -54,17 +54,52 @@ bool choose_target(Arena *arena, Report *report, Place place, const char *name, 
     return found;
 }
 
-bool choose_targets(const Invocation *invocation, const char *option, Targets *targets) {
+// The values of an option, split at commas.
+static Texts names_in(const Invocation *invocation, const char *option) {
+    Texts names = {0};
     Texts lists = invocation_values(invocation, option);
     VECTOR_EACH (list, &lists) {
         for (const char *rest = *list; rest != NULL;) {
             size_t size = strcspn(rest, ",");
-            if (!choose_target(invocation->arena, invocation->report, PLACE_COMMAND,
-                               text_copy(invocation->arena, rest, size), targets)) {
-                return false;
-            }
+            VECTOR_PUSH(invocation->arena, &names, text_copy(invocation->arena, rest, size));
             rest = rest[size] == ',' ? rest + size + 1 : NULL;
         }
     }
+    return names;
+}
+
+bool choose_targets(const Invocation *invocation, const char *option, Targets *targets) {
+    Texts names = names_in(invocation, option);
+    VECTOR_EACH (name, &names) {
+        if (!choose_target(invocation->arena, invocation->report, PLACE_COMMAND, *name, targets)) {
+            return false;
+        }
+    }
     return true;
+}
+
+bool choose_generated(const char *name, IrGenerate *generate) {
+    for (size_t kind = 0; kind < IR_GENERATE_KIND_COUNT; kind++) {
+        if (text_equal(name, ir_generate_name((IrGenerateKind)kind))) {
+            generate->wants[kind] = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool choose_generate(const Invocation *invocation, IrGenerate *generate) {
+    Texts names = names_in(invocation, "generate");
+    VECTOR_EACH (name, &names) {
+        if (!choose_generated(*name, generate)) {
+            invocation_misuse(invocation,
+                              "wanted " GENERATE_CHOICES " after --generate, found `%s`", *name);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool generate_equal(IrGenerate left, IrGenerate right) {
+    return memcmp(left.wants, right.wants, sizeof left.wants) == 0;
 }

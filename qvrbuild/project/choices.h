@@ -17,4 +17,12 @@ bool choose_target(Arena *arena, Report *report, Place place, const char *name, 
 // Those that an option names, repeated or with commas. Empty if the option is absent.
 bool choose_targets(const Invocation *invocation, const char *option, Targets *targets);
 
+#define GENERATE_CHOICES "`log-lik`, `predict` or `classes`"
+
+// Adds what has that name. If nothing has, it gives false and leaves the report to the caller.
+bool choose_generated(const char *name, IrGenerate *generate);
+// What --generate names, repeated or with commas.
+bool choose_generate(const Invocation *invocation, IrGenerate *generate);
+bool generate_equal(IrGenerate left, IrGenerate right);
+
 bool targets_include(const Targets *targets, const Target *target);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "qvrbuild/project/choices.h"
 
 #define KEY "language"
 
@@ -283,6 +284,7 @@ static void write_exceptions(Editor *editor, const Project *project, const Stand
 static bool same_settings(const ModuleSettings *left, const ModuleSettings *right) {
     bool is_same = left->targets.count == right->targets.count &&
                    left->save.count == right->save.count &&
+                   generate_equal(left->generate, right->generate) &&
                    left->refusal_warns == right->refusal_warns && left->checks == right->checks &&
                    text_equal(left->entry, right->entry) && text_equal(left->data, right->data);
     for (size_t i = 0; is_same && i < left->targets.count; i++) {

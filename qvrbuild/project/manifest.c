@@ -136,14 +136,11 @@ static void read_checks(Reader *reader, const YamlNode *value) {
 }
 
 static void read_generate(Reader *reader, const YamlNode *value) {
+    reader->settings->generate = (IrGenerate){0};
     Nodes extras = items_of(reader, value);
     VECTOR_EACH (node, &extras) {
-        const char *extra = (*node)->text;
-        if (extra != NULL && text_among(extra, "log-lik predict classes")) {
-            fault(reader, *node, "unsupported-setting",
-                  text_format(reader->arena, "generating `%s` is not supported yet", extra));
-        } else {
-            bad_value(reader, *node, "`log-lik`, `predict` or `classes`");
+        if (!choose_generated((*node)->text, &reader->settings->generate)) {
+            bad_value(reader, *node, GENERATE_CHOICES);
         }
     }
 }

@@ -21,6 +21,7 @@ typedef struct {
     const char *entry; // or NULL
     const char *data;  // a path, or NULL
     Texts save;
+    IrGenerate generate;
     Span checks_span, data_span;
 } ModuleSettings;
 

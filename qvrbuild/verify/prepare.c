@@ -154,7 +154,8 @@ void verification_prepare(Verification *verification, const ProjectModule *modul
                                         .language = module->language,
                                         .path = source.path,
                                         .entry_name = settings->entry,
-                                        .save = settings->save};
+                                        .save = settings->save,
+                                        .generate = settings->generate};
     valid = valid && pipeline_run(verification->arena, &subject.compilation, STAGE_QIEC,
                                   &subject.diagnostics);
     bool is_library = settings->data == NULL && pipeline_is_library(&subject.compilation);

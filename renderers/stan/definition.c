@@ -228,12 +228,14 @@ void stan_write_definition(Printer *printer, const IrStatement *statement, bool 
     case IR_CALL:
         stan_write_call(printer, statement, declares);
         break;
+    case IR_DRAW:
+        stan_write_draw(printer, statement, declares);
+        break;
     case IR_KEEP:
     case IR_BRANCH:
     case IR_SAMPLE:
     case IR_OBSERVE:
     case IR_SCORE:
-    case IR_DRAW:
     case IR_NOTE:
         break;
     }

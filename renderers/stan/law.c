@@ -22,7 +22,7 @@ typedef struct {
     const char *structure_test; // the helper that guards a vector or a matrix, or NULL
 } Call;
 
-static bool arguments_suit_call(const Printer *printer, const IrExpression *law) {
+bool stan_arguments_suit_call(const Printer *printer, const IrExpression *law) {
     for (size_t i = 0; i < law->operands.count; i++) {
         const IrExpression *argument = law->operands.items[i];
         if (law->family->parameters[i].constraint == CONSTRAINT_FINITE) {
@@ -45,7 +45,7 @@ static bool needs_general_call(const Printer *printer, const StanFamily *row,
         const IrExpression *scale = law->operands.items[law->operands.count - 1];
         return outside != OUTSIDE_IMPOSSIBLE || scale->kind != IR_CONSTANT;
     }
-    return row->general_call != NULL && !arguments_suit_call(printer, law);
+    return row->general_call != NULL && !stan_arguments_suit_call(printer, law);
 }
 
 static bool may_reach_edge(const Printer *printer, const IrExpression *law) {

@@ -25,7 +25,7 @@ Outputs stan_plan_outputs(Printer *printer) {
         Storage *storage = stan_storage(printer, variable);
         // A latent is in the draws as it is, and an input cannot give up its name.
         bool is_let = variable->origin == ORIGIN_LET || variable->origin == ORIGIN_TEMPORARY;
-        if (is_let && !storage->is_output) {
+        if (is_let && !storage->is_output && !stan_joins(printer, variable)) {
             add_output(printer, &outputs, variable, storage->name);
             storage->name =
                 variable->varies ? storage->name : suffixed(printer, storage->name, "data");
@@ -97,6 +97,9 @@ static void write_in_a_block(Printer *printer, const Outputs *outputs, const Sli
         bool is_local = !stan_storage(printer, (*definition)->variable)->is_output;
         stan_write_definition(printer, *definition, is_local);
     }
+    if (stan_needs_join(printer)) {
+        stan_fill_log_lik(printer);
+    }
     writer_close(printer->writer, "}");
 }
 
@@ -116,11 +119,15 @@ void stan_write_outputs(Printer *printer, const Outputs *outputs) {
             slicer_want_variable(&printer->slicer, output->source);
         }
     }
+    if (stan_needs_join(printer)) {
+        stan_declare_log_lik(printer);
+    }
     Slice slice = slicer_take(&printer->slicer);
     Writer untouched = *printer->writer;
-    if (!write_in_the_open(printer, &slice)) {
+    size_t untouched_size = untouched.out->size;
+    if (stan_needs_join(printer) || !write_in_the_open(printer, &slice)) {
         *printer->writer = untouched;
-        buffer_truncate(untouched.out, 0);
+        buffer_truncate(untouched.out, untouched_size);
         write_in_a_block(printer, outputs, &slice);
     }
     VECTOR_EACH (output, outputs) {

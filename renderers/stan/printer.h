@@ -146,6 +146,8 @@ typedef enum {
     OUTSIDE_MATTERS,    // give minus infinity, for the rest of the expression to use
 } Outside;
 
+// Whether each scalar that might be zero is not, and each vector of weights sums to 1.
+bool stan_arguments_suit_call(const Printer *printer, const IrExpression *law);
 // An attempt at the sum of `body` over one or two indices.
 Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outside outside,
               const Sweep *outer);
@@ -173,6 +175,20 @@ void stan_write_density(Printer *printer, const IrStatement *statement);
 void stan_write_definition(Printer *printer, const IrStatement *statement, bool declares);
 // Sets the place for refusals, and writes any doc comment, with blank lines to show what it covers.
 void stan_introduce(Printer *printer, Span span, const char *doc);
+
+// draw.c: IR_DRAW.
+
+bool stan_has_draw(const Family *family);
+void stan_write_draw(Printer *printer, const IrStatement *draw, bool declares);
+
+// log_lik.c: one vector of all pointwise terms, unless the model has made that itself.
+
+bool stan_needs_join(const Printer *printer);
+// Whether the variable is only a part of that vector, and so stays out of the draws.
+bool stan_joins(const Printer *printer, const IrVariable *variable);
+// It also asks the slicer for the parts.
+void stan_declare_log_lik(Printer *printer);
+void stan_fill_log_lik(Printer *printer);
 
 // function.c: the model's functions.
 

@@ -70,7 +70,7 @@ static bool copies_rows(const Printer *printer, const IrStatement *statement) {
 static void plan_block(Printer *printer, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         const IrVariable *variable = statement->variable;
-        if (statement->kind == IR_SAMPLE) {
+        if (statement->kind == IR_SAMPLE || statement->kind == IR_DRAW) {
             hold_as_drawn(printer, variable, statement->support.kind,
                           variable->shape.rank - statement->indices.count);
         } else if (copies_rows(printer, statement)) {

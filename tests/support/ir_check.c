@@ -2,10 +2,12 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "ir/pass.h"
 #include "ir/serial.h"
 #include "ir/validate.h"
+#include "machine/evaluate.h"
 #include "machine/simulate.h"
 #include "qvrbuild/reference.h"
 #include "tests/support/compile.h"
@@ -80,6 +82,31 @@ const IrProfile DEFINING_PROFILE = {.name = "Defining",
                                     .has_family = has_no_family,
                                     .is_reserved = is_reserved};
 
+// What recipes take for granted, and no more.
+static bool has_noise(const Family *family) {
+    return text_among(family->name, "Uniform Normal Gamma Poisson LKJCholesky") ||
+           (text_among(family->name, "Binomial Categorical Multinomial") &&
+            family_is(family, family->name, "probs"));
+}
+
+const IrProfile SPELLING_PROFILE = {.name = "Spelling",
+                                    .index_base = 1,
+                                    .discrete_latents = true,
+                                    .call_style = CALLS_NATIVE,
+                                    .has_primitive = has_any_primitive,
+                                    .has_family = has_any_family,
+                                    .has_draw = has_noise,
+                                    .is_reserved = is_reserved};
+
+const IrProfile PREDICTING_PROFILE = {.name = "Predicting",
+                                      .draws_in_loops = true,
+                                      .discrete_latents = true,
+                                      .call_style = CALLS_NATIVE,
+                                      .predicts_from_sites = true,
+                                      .has_primitive = has_any_primitive,
+                                      .has_family = has_any_family,
+                                      .is_reserved = is_reserved};
+
 const char *test_ir_text(Arena *arena, const IrModel *model) {
     Buffer out = {.arena = arena};
     ir_print(&out, model);
@@ -146,24 +173,36 @@ static const IrModel *lower_entry(Arena *arena, const QiecComputation *entry) {
     return model;
 }
 
-static const IrModel *prepare_for(Judge *judge, const IrModel *model, const IrProfile *profile) {
-    Diagnostics diagnostics = {.arena = judge->arena};
+static const IrModel *prepare_noting(Judge *judge, const IrModel *model, const IrProfile *profile,
+                                     Diagnostics *diagnostics) {
     const IrModel *prepared = ir_prepare_watched(judge->arena, model, profile,
-                                                 &(IrWatcher){judge_model, judge}, &diagnostics);
+                                                 &(IrWatcher){judge_model, judge}, diagnostics);
     if (prepared == NULL) {
-        fail_msg("the passes refused: %s", diagnostics.list.items[0].message);
+        fail_msg("the passes refused: %s", diagnostics->list.items[0].message);
     }
     require_valid(judge->arena, "the passes", prepared, ir_validate(judge->arena, prepared));
     require_valid(judge->arena, "the passes", prepared,
                   ir_validate_prepared(judge->arena, prepared, profile));
     VECTOR_EACH (law, &prepared->laws) {
         const IrModel *functions[] = {(*law)->density, (*law)->draw};
-        for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        for (size_t i = 0; i < COUNT_OF(functions) && functions[i] != NULL; i++) {
             require_valid(judge->arena, (*law)->name, functions[i],
                           ir_validate(judge->arena, functions[i]));
         }
     }
     return prepared;
+}
+
+static const IrModel *prepare_for(Judge *judge, const IrModel *model, const IrProfile *profile) {
+    return prepare_noting(judge, model, profile, &(Diagnostics){.arena = judge->arena});
+}
+
+const IrModel *test_ir_generating(Arena *arena, const QiecComputation *entry,
+                                  const IrProfile *profile, Diagnostics *diagnostics) {
+    const IrModel *model =
+        ir_lower(arena, entry, (LowerOptions){.generate = {{true, true, true}}}, diagnostics);
+    assert_non_null(model);
+    return prepare_noting(&(Judge){.arena = arena}, model, profile, diagnostics);
 }
 
 static const QiecComputation *default_entry(Arena *arena, const char *source) {
@@ -208,6 +247,85 @@ static void judge_every_form(Judge *judge, const IrModel *model) {
     judge_model("lowering", model, judge);
 }
 
+// Spelled out, the observations of a block have their terms together.
+static Doubles terms_of_machine(Arena *arena, const Run *run, bool joins_blocks) {
+    Doubles all = {0};
+    VECTOR_EACH (step, &run->terms) {
+        size_t count = step->kind == RUN_TERMS_OBSERVATION ? step->terms.count : 0;
+        for (size_t i = 0; i < count; i++) {
+            if (joins_blocks && step->follows_others) {
+                all.items[all.count - count + i] += step->terms.entries[i].real;
+            } else {
+                VECTOR_PUSH(arena, &all, step->terms.entries[i].real);
+            }
+        }
+    }
+    return all;
+}
+
+static int compare_doubles(const void *left, const void *right) {
+    double first = *(const double *)left;
+    double second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+// The machine lists a scan's terms by visit, and the IR by observation.
+static bool are_same_terms(Doubles found, Doubles wanted, const IrModel *lowered) {
+    bool are_same = found.count == wanted.count;
+    VECTOR_EACH (statement, &lowered->body) {
+        if (statement->is_scan && are_same && found.count > 0) {
+            qsort(found.items, found.count, sizeof *found.items, compare_doubles);
+            qsort(wanted.items, wanted.count, sizeof *wanted.items, compare_doubles);
+        }
+    }
+    for (size_t i = 0; are_same && i < found.count; i++) {
+        are_same = is_close(found.items[i], wanted.items[i]);
+    }
+    return are_same;
+}
+
+static bool leaves_out_terms(const Diagnostics *diagnostics) {
+    VECTOR_EACH (diagnostic, &diagnostics->list) {
+        if (text_equal(diagnostic->code, "no-pointwise-terms")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whatever is generated leaves the density as it was, and the terms are the machine's.
+static void judge_terms(Judge *judge, const IrModel *lowered) {
+    Arena *arena = judge->arena;
+    Diagnostics diagnostics = {.arena = arena};
+    json_t *sites = run_sites_to_json(arena, judge->run);
+    const Run *run = machine_run(arena, judge->inputs, (RunOptions){.sites = sites, .terms = true},
+                                 &diagnostics);
+    json_decref(sites);
+    assert_non_null(run);
+    double total = 0;
+    VECTOR_EACH (step, &run->terms) {
+        total += reduce_reals(PRIMITIVE_SUM, step->terms);
+    }
+    assert_true(is_close(total, run->log_joint));
+
+    IrModel model = *lowered;
+    model.generate = (IrGenerate){{true, true, true}};
+    const IrProfile *const profiles[] = {&SPELLING_PROFILE, &PREDICTING_PROFILE};
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        bool has_sites = profiles[i]->predicts_from_sites;
+        diagnostics.list.count = 0;
+        const IrModel *prepared =
+            prepare_noting(&(Judge){.arena = arena}, &model, profiles[i], &diagnostics);
+        judge_model("outcomes", prepared, judge);
+        IrEvaluation found = evaluate_for(judge, prepared);
+        if (!leaves_out_terms(&diagnostics) &&
+            !are_same_terms(has_sites ? found.terms : found.generated[GENERATE_LOG_LIK],
+                            terms_of_machine(arena, run, !has_sites), lowered)) {
+            fail_msg("the terms are not the machine's\n%s", test_ir_text(arena, prepared));
+        }
+    }
+}
+
 static void add_results(Arena *arena, Tensor value, IrEvaluation *wanted) {
     for (size_t i = 0; value.element != ELEMENT_UNIT && i < value.count; i++) {
         if (value.element == ELEMENT_TUPLE) {
@@ -232,10 +350,13 @@ IrEvaluation test_ir_agrees_with_run(Arena *arena, const Inputs *inputs, const R
     }
     judge_model("lowering", model, &judge);
     judge_every_form(&judge, model);
+    if (isfinite(run->log_joint)) {
+        judge_terms(&judge, model);
+    }
     return lowered;
 }
 
-static json_t *parse_json(Arena *arena, const char *text) {
+json_t *test_json(Arena *arena, const char *text) {
     char *quoted = text_copy(arena, text, strlen(text));
     for (char *at = strchr(quoted, '\''); at != NULL; at = strchr(at, '\'')) {
         *at = '"';
@@ -256,7 +377,7 @@ static void require_success(const void *result, const char *source,
 static const Inputs *bind_data(Arena *arena, const char *source, const char *data) {
     Diagnostics diagnostics = {.arena = arena};
     const QiecComputation *entry = default_entry(arena, source);
-    json_t *json = data != NULL ? parse_json(arena, data) : NULL;
+    json_t *json = data != NULL ? test_json(arena, data) : NULL;
     const Inputs *inputs = data != NULL ? inputs_bind(arena, entry, json, &diagnostics)
                                         : simulate_inputs(arena, entry, 1, &diagnostics);
     json_decref(json);
@@ -268,7 +389,7 @@ IrEvaluation test_ir_agrees_at(Arena *arena, const char *source, const char *dat
                                const char *sites) {
     Diagnostics diagnostics = {.arena = arena};
     const Inputs *inputs = bind_data(arena, source, data);
-    json_t *json = parse_json(arena, sites);
+    json_t *json = test_json(arena, sites);
     const Run *run =
         machine_run(arena, inputs, (RunOptions){.sites = json, .bounds = true}, &diagnostics);
     json_decref(json);

@@ -10,6 +10,9 @@
 // All count from 0. The last two have every primitive, and few families or none.
 extern const IrProfile RICH_PROFILE, BARE_PROFILE, STAND_IN_PROFILE, DEFINING_PROFILE;
 
+// For one that asks for all of `generate`: a target that spells it out, and one that has sites.
+extern const IrProfile SPELLING_PROFILE, PREDICTING_PROFILE;
+
 // The default entry, lowered and validated. Fails the test on a refusal.
 const IrModel *test_ir_lower(Arena *arena, const char *source);
 // Likewise prepared, and validated after each pass.
@@ -18,8 +21,14 @@ const char *test_ir_text(Arena *arena, const IrModel *model);
 // The diagnostics of a source that lowering or the passes must refuse.
 const char *test_ir_refusal(Arena *arena, const char *source, const IrProfile *profile);
 
-// Checks that every form of the entry gives the run's log joint and results. Gives what the
-// lowered model came to.
+// With all of `generate`, and validated after each pass. Its warnings go to `diagnostics`.
+const IrModel *test_ir_generating(Arena *arena, const QiecComputation *entry,
+                                  const IrProfile *profile, Diagnostics *diagnostics);
+// JSON in which ' stands for ".
+json_t *test_json(Arena *arena, const char *text);
+
+// Checks that every form of the entry gives the run's log joint, results and pointwise terms. Gives
+// what the lowered model came to.
 IrEvaluation test_ir_agrees_with_run(Arena *arena, const Inputs *inputs, const Run *run);
 // The same for the default entry. Data and sites are JSON in which ' stands for ". The machine
 // draws the sites that are left out.

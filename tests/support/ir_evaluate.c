@@ -45,6 +45,7 @@ static void copy_entries(Tensor tensor, double *out) {
 static Interpreter start(Arena *arena, const IrModel *model) {
     return (Interpreter){.arena = arena,
                          .model = model,
+                         .noise = ARENA_NEW(arena, Random),
                          .values = ARENA_ARRAY(arena, Numbers, model->variable_count),
                          .positions = ARENA_ARRAY(arena, size_t, model->index_count)};
 }
@@ -55,7 +56,7 @@ static void run_block(Interpreter *interpreter, const IrBlock *block);
 static Numbers call(Interpreter *caller, const IrModel *function, const IrStatement *site,
                     const Tensor *point) {
     Interpreter callee = start(caller->arena, function);
-    callee.random = caller->random;
+    callee.random = caller->random != NULL ? caller->random : caller->noise;
     VECTOR_EACH (extent, &function->extents) {
         const IrExtent *outer = map_get(&caller->model->extents_by_name, extent->variable->name);
         Numbers one_row = {ARENA_MAKE(caller->arena, double, 1), 1};
@@ -135,7 +136,8 @@ static void make_draw(Interpreter *interpreter, const IrStatement *sample, size_
     Tensor draw = blank_draw(interpreter, sample);
     Law *law = open_law(interpreter, sample->law, draw.shape);
     assert_non_null(law);
-    assert_true(law_draw(law, 0, interpreter->random, draw));
+    Random *random = sample->kind == IR_DRAW ? interpreter->noise : interpreter->random;
+    assert_true(law_draw(law, 0, random, draw));
     copy_entries(draw, out.entries + position * draw.count);
 }
 
@@ -162,6 +164,43 @@ static void take_draw(Interpreter *interpreter, const IrStatement *sample, size_
         interpreter->result.log_joint += density;
         interpreter->result.stand_in_size += sample->stands_in_for != NULL ? fabs(density) : 0;
     }
+}
+
+// `out` has an entry for each term.
+static void observe(Interpreter *interpreter, const IrStatement *site, size_t position,
+                    size_t count, Numbers out) {
+    Tensor point = to_tensor(interpreter, site->value);
+    double density = site_density(interpreter, site, point);
+    interpreter->result.log_joint += density;
+    if (site->defined != NULL && site->defined->is_path) {
+        Numbers terms = call(interpreter, site->defined->density, site, &point);
+        assert_int_equal(terms.count, out.count);
+        memcpy(out.entries, terms.entries, out.count * sizeof *out.entries);
+    } else {
+        out.entries[position / (count / out.count)] += density;
+    }
+}
+
+static void append(Arena *arena, Doubles *list, Numbers numbers) {
+    for (size_t i = 0; i < numbers.count; i++) {
+        VECTOR_PUSH(arena, list, numbers.entries[i]);
+    }
+}
+
+// Draws its input first, if that is asked for, and gives room for its terms.
+static Numbers open_observation(Interpreter *interpreter, const IrStatement *site) {
+    const IrDefinedLaw *law = site->defined;
+    if (law == NULL || !law->is_path) {
+        return make_numbers(
+            interpreter,
+            position_count(interpreter, ir_indices_slice(site->indices, 0, site->batch_rank)));
+    }
+    if (interpreter->predicts && law->draw != NULL) {
+        Numbers drawn = call(interpreter, law->draw, site, NULL);
+        interpreter->values[ir_array_body(site->value)->variable->id] = drawn;
+        append(interpreter->arena, &interpreter->result.generated[GENERATE_PREDICT], drawn);
+    }
+    return make_numbers(interpreter, size_of(interpreter, law->terms));
 }
 
 static void run_visit(Interpreter *interpreter, const IrStatement *fold, size_t position,
@@ -222,8 +261,7 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
     case IR_NOTE:
         break;
     case IR_OBSERVE:
-        interpreter->result.log_joint +=
-            site_density(interpreter, statement, to_tensor(interpreter, statement->value));
+        observe(interpreter, statement, position, count, out);
         break;
     case IR_SCORE:
         interpreter->result.log_joint += number_of(interpreter, statement->value);
@@ -234,9 +272,12 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
 static void run_block(Interpreter *interpreter, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         IrStatementKind kind = statement->kind;
-        bool defines = kind != IR_FOLD && kind != IR_KEEP && kind != IR_OBSERVE && kind != IR_SCORE;
-        Numbers out = make_numbers(interpreter,
-                                   defines ? size_of(interpreter, statement->variable->shape) : 0);
+        bool defines = statement->variable != NULL && kind != IR_FOLD && kind != IR_KEEP;
+        bool observes = kind == IR_OBSERVE;
+        Numbers out =
+            observes ? open_observation(interpreter, statement)
+                     : make_numbers(interpreter,
+                                    defines ? size_of(interpreter, statement->variable->shape) : 0);
         size_t count = position_count(interpreter, statement->indices);
         for (size_t position = 0; position < count; position++) {
             ArenaMark mark = arena_mark(interpreter->arena);
@@ -248,6 +289,8 @@ static void run_block(Interpreter *interpreter, const IrBlock *block) {
         }
         if (defines) {
             interpreter->values[statement->variable->id] = out;
+        } else if (observes && interpreter->scan == NULL) {
+            append(interpreter->arena, &interpreter->result.terms, out);
         }
     }
 }
@@ -281,10 +324,12 @@ static IrEvaluation run_model(Interpreter *interpreter, const Inputs *inputs) {
     }
     run_block(interpreter, &interpreter->model->body);
     VECTOR_EACH (result, &interpreter->model->results) {
-        Numbers numbers = interpreter->values[result->variable->id];
-        for (size_t i = 0; i < numbers.count; i++) {
-            VECTOR_PUSH(interpreter->arena, &interpreter->result.results, numbers.entries[i]);
-        }
+        append(interpreter->arena, &interpreter->result.results,
+               interpreter->values[result->variable->id]);
+    }
+    VECTOR_EACH (each, &interpreter->model->generated) {
+        append(interpreter->arena, &interpreter->result.generated[each->kind],
+               interpreter->values[each->variable->id]);
     }
     return interpreter->result;
 }
@@ -293,6 +338,15 @@ IrEvaluation test_ir_evaluate(Arena *arena, const IrModel *model, const Inputs *
                               const Run *run) {
     Interpreter interpreter = start(arena, model);
     interpreter.sites = series_by_address(arena, run);
+    return run_model(&interpreter, inputs);
+}
+
+IrEvaluation test_ir_predict(Arena *arena, const IrModel *model, const Inputs *inputs,
+                             const Run *run, Random *noise) {
+    Interpreter interpreter = start(arena, model);
+    interpreter.sites = series_by_address(arena, run);
+    interpreter.noise = noise;
+    interpreter.predicts = true;
     return run_model(&interpreter, inputs);
 }
 

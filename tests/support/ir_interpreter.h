@@ -19,6 +19,8 @@ typedef struct {
     Numbers *values;     // by variable id
     size_t *positions;   // by index id, from 0
     Random *random;      // if set, latents are drawn and not taken from the sites
+    Random *noise;       // for IR_DRAW
+    bool predicts;       // see test_ir_predict
     IrEvaluation result;
 } Interpreter;
 

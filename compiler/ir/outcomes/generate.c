@@ -49,9 +49,11 @@ static IrName generated_name(const Generator *generator, const char *name) {
     return (IrName){name, .origin = ORIGIN_LET};
 }
 
-static void publish(const Generator *generator, IrGenerateKind kind, const IrVariable *variable) {
+static void publish(const Generator *generator, IrGenerateKind kind, const Step *step,
+                    const IrVariable *variable) {
     const IrBuilder *builder = generator->work->builder;
-    VECTOR_PUSH(builder->arena, &builder->model->generated, (IrGenerated){kind, variable});
+    VECTOR_PUSH(builder->arena, &builder->model->generated,
+                (IrGenerated){kind, step->note.label, variable});
     VECTOR_PUSH(builder->arena, &builder->model->saved, variable);
 }
 
@@ -73,7 +75,7 @@ static void generate_terms(const Generator *generator, const Unit *unit, bool is
     const char *name = is_vector ? "log_lik" : text_format(arena, "log_lik_%s", first->note.label);
     const IrVariable *terms = ir_define(builder, generated_name(generator, name), indices,
                                         outcome_difference(arena, with, without));
-    publish(generator, GENERATE_LOG_LIK, terms);
+    publish(generator, GENERATE_LOG_LIK, first, terms);
     builder->model->log_lik = is_vector ? terms : NULL;
 }
 
@@ -154,7 +156,7 @@ static void generate_classes(const Generator *generator, const Unit *unit) {
         }
         IrName name =
             generated_name(generator, text_format(builder->arena, "%s_probs", step->note.label));
-        publish(generator, GENERATE_CLASSES,
+        publish(generator, GENERATE_CLASSES, step,
                 unit_is_scan(unit) ? sequence_shares(builder, name, unit)
                                    : define_shares(builder, name, step));
     }
@@ -242,7 +244,7 @@ static void replicate(Generator *generator, Step *observation) {
     const IrVariable *replica = draw_observation(
         &(Drawer){builder, work->profile, .is_sampler = false}, name, observation, 0);
     outcome_facts(work, observation->input)->replica = replica;
-    publish(generator, GENERATE_PREDICT, replica);
+    publish(generator, GENERATE_PREDICT, observation, replica);
 }
 
 static void generate_replicas(Generator *generator, IrBlock body) {
