@@ -33,7 +33,7 @@ typedef struct {
     size_t own_rank; // of a block
     size_t position, count;
     const char *wanted;
-    size_t classes; // if it is to be below this
+    size_t classes; // if it is to be below this, for the hint about counting from 1
 } Fault;
 
 static void note_fault(Fault *fault, size_t position) {
@@ -80,6 +80,7 @@ static bool report_fault(Audit *audit, Fault fault, Diagnostic diagnostic) {
     audit->has_error |= diagnostic.severity == SEVERITY_ERROR;
     if (input == SIZE_MAX) {
         audit->other_faults++;
+        fault.classes = 0;
         diagnostic.message = fault_text(
             audit, fault, evaluator_entry_name(evaluator, fault.source, leading, position), whole);
         diagnostics_add(evaluator->diagnostics, diagnostic);

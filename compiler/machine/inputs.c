@@ -7,6 +7,7 @@
 #include "base/suggestion.h"
 #include "machine/environment.h"
 #include "machine/json.h"
+#include "machine/wants.h"
 
 typedef struct {
     Arena *arena;
@@ -194,6 +195,13 @@ static void choose_extents(Binder *binder) {
     }
     VECTOR_EACH (extent, &binder->entry->extents) {
         learn_extent(binder, extent->axis, ROWS, origin);
+    }
+    // A subscript may need an axis to be longer or shorter.
+    size_t count = binder->entry->extents.count;
+    size_t *fitted = arena_copy(binder->arena, binder->extents, count, sizeof *fitted);
+    wants_find(binder->arena, binder->entry, fitted);
+    for (size_t i = 0; i < count; i++) {
+        binder->extents[i] = binder->origins[i] == origin ? fitted[i] : binder->extents[i];
     }
 }
 

@@ -25,8 +25,9 @@ static bool read_options(const Invocation *invocation, RunOptions *options) {
 static bool wants_list(const Invocation *invocation) {
     bool wants_run = invocation->operands.count > 1;
     VECTOR_EACH (given, &invocation->options) {
-        wants_run = wants_run || text_among(given->option->name, "data site data-file site-file "
-                                                                 "static runtime seed fuel trace terms");
+        wants_run =
+            wants_run || text_among(given->option->name, "data site data-file site-file "
+                                                         "static runtime seed fuel trace terms");
     }
     return !wants_run || invocation_has(invocation, "list");
 }
@@ -38,9 +39,10 @@ static const Run *run_inputs(Dataset *dataset, const Inputs *inputs, RunOptions 
     Diagnostics before = *diagnostics;
     const Run *run = machine_run(dataset->arena, inputs, options, diagnostics);
     Diagnostics found = {.arena = dataset->arena};
+    size_t misfits_before = dataset->misfit_count;
     if (run == NULL && dataset->files.count > 0 &&
         !audit_inputs(inputs, SEVERITY_WARNING, &dataset->blame, &found) &&
-        dataset->blamed[SEVERITY_ERROR] > 0) {
+        dataset->misfit_count > misfits_before) {
         *diagnostics = before;
         VECTOR_EACH (fault, &found.list) {
             diagnostics_add(diagnostics, *fault);

@@ -11,7 +11,7 @@
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/system/file.h"
 
-// Of errors, and of warnings. To place one takes a pass over its file.
+// Of stray names, and of other faults. To place one takes a pass over its file.
 enum { MOST_BLAMED = 20 };
 
 static Span find_span(const DataFile *file, const char *member, Extents indices) {
@@ -49,14 +49,15 @@ static void report_blame(Blame *blame, const char *member, Extents indices, Diag
                          Diagnostics *diagnostics) {
     Dataset *dataset = (Dataset *)blame;
     Arena *arena = diagnostics->arena;
-    size_t before = dataset->blamed[diagnostic.severity]++;
+    bool is_stray = text_equal(diagnostic.code, "unused-data");
+    size_t before = is_stray ? dataset->stray_count++ : dataset->misfit_count++;
     if (before > MOST_BLAMED) {
         return;
     }
     DataFile *file = map_get(&dataset->file_of, member);
     if (before == MOST_BLAMED) {
-        diagnostic.message = text_format(arena, "%s; no more %ss about the data are shown",
-                                         diagnostic.message, severity_name(diagnostic.severity));
+        diagnostic.message = text_format(arena, "%s; no more %s are shown", diagnostic.message,
+                                         is_stray ? "unused names" : "faults of the data");
     }
     if (json_object_get(dataset->members, member) == NULL) {
         diagnostic.message =

@@ -26,8 +26,8 @@ typedef struct {
     Map tensors;
     Map file_of; // each member
     VECTOR(DataFile *) files;
-    bool is_unreadable; // so that it would only mislead to say what is missing
-    size_t blamed[SEVERITY_WARNING + 1];
+    bool is_unreadable;               // so that it would only mislead to say what is missing
+    size_t misfit_count, stray_count; // of the diagnostics so far
 } Dataset;
 
 Dataset dataset_open(Arena *arena, const QiecComputation *entry);

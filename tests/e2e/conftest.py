@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from repository import Repository
 from sandbox import Sandbox, model
@@ -37,3 +39,19 @@ def repo(unborn):
     """The same, with one commit."""
     unborn.commit()
     return unborn
+
+
+@pytest.fixture
+def data(qvrbuild, tmp_path):
+    """data(source, *arguments, **files) is `qvrbuild data m.qvr ...`; `d_csv=` writes d.csv."""
+
+    def run(source, *arguments, status=0, **files):
+        (tmp_path / "m.qvr").write_text(source)
+        for key, contents in files.items():
+            text = json.dumps(contents, indent=0) if isinstance(contents, dict) else contents
+            path = tmp_path / key.replace("_", ".")
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+            arguments += (path.name,)
+        return qvrbuild("data", "m.qvr", *arguments, "--format=json", cwd=tmp_path, status=status)
+
+    return run
