@@ -103,9 +103,11 @@ bool data_may_omit(Arena *arena, const DataFormat *format, const IrModel *model,
     VECTOR_EACH (statement, &model->body) {
         if (search.input != NULL && !is_drawn && draws_whole(arena, statement, search.input)) {
             is_drawn = true;
+            search.is_read |=
+                format->needs_classes && statement->law->family->support.kind == SUPPORT_CLASSES;
         } else if (!is_drawn || format->omission == OMISSION_UNREAD) {
             ir_walk_statement(statement, note_read, &search);
         }
     }
-    return format->omission != OMISSION_NONE && is_drawn && !search.is_read;
+    return format->omission >= OMISSION_UNREAD && is_drawn && !search.is_read;
 }

@@ -6,6 +6,8 @@
 // Which observations an output draws if they are left out of its data. Each must be observed whole.
 typedef enum {
     OMISSION_NONE,
+    // None, but the runtime can predict from a fit's draws without fitting again, so any values do.
+    OMISSION_STAND_IN,
     OMISSION_UNREAD,     // one that nothing but its site reads
     OMISSION_READ_LATER, // also one that later steps read
 } Omission;
@@ -14,6 +16,7 @@ typedef struct {
     // The job has no points, and lacks the inputs that are left out.
     const char *(*print)(Arena *arena, const ProbeJob *job);
     Omission omission;
+    bool needs_classes;      // since it shifts observed ones before it runs
     bool has_short_integers; // of 32 bits
 } DataFormat;
 

@@ -2,6 +2,7 @@
 // it. It needs no project.
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "machine/ancestral.h"
 #include "machine/json.h"
@@ -121,6 +122,10 @@ static const QiecComputation *compile(Job *job, Source source) {
     return compilation.entry;
 }
 
+static bool takes_stand_ins(const Job *job) {
+    return job->target != NULL && job->target->data.omission == OMISSION_STAND_IN;
+}
+
 static Absence absence_of(const Job *job, size_t input) {
     const char *name = job->dataset.entry->parameters.items[input].variable->name;
     InputUse use = job->dataset.uses[input];
@@ -134,25 +139,29 @@ static Absence absence_of(const Job *job, size_t input) {
                             : data_may_omit(job->arena, &job->target->data, job->model, name)) {
         return ABSENCE_KEPT;
     }
-    return job->predicts && !use.is_read ? ABSENCE_STAND_IN : ABSENCE_REFUSED;
+    return job->predicts && takes_stand_ins(job) && !use.is_read ? ABSENCE_STAND_IN
+                                                                 : ABSENCE_REFUSED;
 }
 
-// Adds to the error for an observation that is missing.
+static const char *absence_advice(const Job *job, InputUse use) {
+    if (!job->predicts && (job->target == NULL || (takes_stand_ins(job) && !use.is_read))) {
+        return "to predict it, pass --predict";
+    }
+    return use.is_read ? "it cannot be left out for this target, since another step reads it"
+                       : "this target's output cannot draw it if it is left out";
+}
+
+// Adds to the error for an observation that is missing, unless that asks whether it is misspelt.
 static void explain_absences(Job *job) {
     const QiecComputation *entry = job->dataset.entry;
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const QiecVariable *variable = entry->parameters.items[i].variable;
-        if (!job->dataset.uses[i].is_observed || job->absences[i] != ABSENCE_REFUSED) {
-            continue;
-        }
+        InputUse use = job->dataset.uses[i];
         VECTOR_EACH (error, &job->diagnostics.list) {
-            if (text_equal(error->code, "qiec-run-arity") &&
-                error->span.start == variable->span.start && !text_ends_with(error->message, "?")) {
+            if (use.is_observed && text_equal(error->code, "qiec-run-arity") &&
+                error->span.start == variable->span.start && strchr(error->message, '?') == NULL) {
                 error->message =
-                    text_format(job->arena, "%s; %s", error->message,
-                                job->predicts ? "this target cannot predict it without a value, "
-                                                "since another step reads it"
-                                              : "to predict it, pass --predict");
+                    text_format(job->arena, "%s; %s", error->message, absence_advice(job, use));
             }
         }
     }

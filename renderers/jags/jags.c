@@ -66,5 +66,5 @@ const Target JAGS_TARGET = {
     .render = render,
     .checker = &(const Checker){GRAPH_CHECKER, .describe_data = data},
     .probe = &(const Probe){GRAPH_PROBE, .describe = describe},
-    .data = {.print = data, .omission = OMISSION_UNREAD},
+    .data = {.print = data, .omission = OMISSION_UNREAD, .needs_classes = true},
 };

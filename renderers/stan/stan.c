@@ -31,5 +31,7 @@ const Target STAN_TARGET = {
     .render_for_arviz = stan_render,
     .checker = &STAN_CHECKER,
     .probe = &STAN_PROBE,
-    .data = {.print = data_json_with_extents, .has_short_integers = true},
+    .data = {.print = data_json_with_extents,
+             .omission = OMISSION_STAND_IN,
+             .has_short_integers = true},
 };

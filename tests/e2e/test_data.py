@@ -27,7 +27,11 @@ def test_the_data_of_the_examples_is_clean(qvrbuild, path):
 @pytest.mark.parametrize(
     ("change", "at", "words"),
     [
-        ({"soil": [2, 3, 1]}, "3", "`soil[1]` must be from 0 to 2, as a position on `Soil`, but is 3"),
+        (
+            {"soil": [2, 3, 1]},
+            "3",
+            "`soil[1]` must be from 0 to 2, as a position on `Soil`, but is 3",
+        ),
         ({"soil": [2, 3, 1]}, "3", "seem to count from 1"),
         ({"soil": [0, -1, -2]}, "-1", "is -1 (1 more is wrong too)"),
         ({"soil": [0, "laom", 1]}, '"laom"', "did you mean `loam`?"),
@@ -138,7 +142,12 @@ def test_formats(data):
     given = {"data": [[1, 2, 3], [4, 5, 6]], "y": [0.5, 2], "s": 3}
     text = {target: data(source, "--to", target, d_json=given).json["text"] for target in TARGETS}
     full = given | {"s": [3, 3]}
-    assert json.loads(text["stan"]) == {"Row": 2, "data_": given["data"], "y": [0.5, 2], "s": [3, 3]}
+    assert json.loads(text["stan"]) == {
+        "Row": 2,
+        "data_": given["data"],
+        "y": [0.5, 2],
+        "s": [3, 3],
+    }
     assert '"data_" <- structure(c(1, 4, 2, 5, 3, 6), .Dim = c(2, 3))' in text["jags"]
     assert "v_data = structure(.Data = c(1, 2, 3, 4, 5, 6), .Dim = c(2, 3))" in text["bugs"]
     assert text["webppl"] == "var model_data = [[[1,2,3],[4,5,6]],[0.5,2.0],[3.0,3.0]];\n"
@@ -199,3 +208,10 @@ def test_nothing_is_written_over_an_input_or_after_an_error(data, tmp_path):
 )
 def test_wrong_usage(data, words):
     assert len(faults(data(ORCHARD, *words.split(), status=2))) == 1
+
+
+@pytest.mark.parametrize("target", ["jags", "bugs", "webppl", "church"])
+def test_no_stand_ins_where_every_run_would_be_fitted_to_them(data, target):
+    source = program("observe y : Row <- Categorical(probs=[0.5, 0.5])")
+    [fault] = faults(data(source, "--to", target, "--predict", "--data=Row=2", status=1))
+    assert "cannot draw it" in fault[-1]

@@ -134,7 +134,21 @@ def test_an_empty_observation_is_left_out(data):
 
 def test_damaged_files_get_a_result_or_an_error(data):
     generator = random.Random(9)
-    pieces = [b'"', b",", b";", b"\n", b"\r", b"\t", b".", b"[", b"x.", b"\xff", b"9" * 12, b" ", b""]
+    pieces = [
+        b'"',
+        b",",
+        b";",
+        b"\n",
+        b"\r",
+        b"\t",
+        b".",
+        b"[",
+        b"x.",
+        b"\xff",
+        b"9" * 12,
+        b" ",
+        b"",
+    ]
     for _ in range(150):
         text = bytearray(generator.choice([TREES_CSV, GERMAN, renamed("x.1", "x.2")]).encode())
         for _ in range(generator.randint(1, 3)):
