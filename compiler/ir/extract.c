@@ -57,6 +57,10 @@ static const IrVariable *take_as_input(IrExtract *extract, const IrExpression *r
     IrInput *input = ir_add_input(builder, outer->name, outer->element, outer->shape);
     input->support.lower = bound_at(builder->arena, range.low, outer->element);
     input->support.upper = bound_at(builder->arena, range.high, outer->element);
+    input->low_open = range.low_open;
+    input->high_open = range.high_open;
+    input->is_simplex =
+        outer->id < extract->ranges->count && extract->ranges->is_simplex[outer->id];
     if (range.axis != NULL && range.axis->factors.rank == 0 && outer->element == ELEMENT_INT) {
         const IrVariable *extent = extent_named(builder, range.axis->binder);
         input->support.upper =

@@ -192,6 +192,7 @@ typedef struct {
     // For a path: the axes of what its density gives, whose sum is the log density. They are none
     // for a latent's. See outcomes.h for the path of an observation, whose `draw` may be NULL.
     QiecShape terms;
+    const IrExpression *entry_law; // of one entry of such an observation; only for its support
 } IrDefinedLaw;
 
 // A pure computation that is not inlined. Its model only defines variables. The last statement of
@@ -249,6 +250,8 @@ typedef struct {
     QiecRole role;
     bool shareable; // may be given without its first axis, to give every row one value
     IrSupport support;
+    // Only for a path's functions, and so never stored: what else the caller knows of it.
+    bool low_open, high_open, is_simplex;
 } IrInput;
 
 typedef struct {

@@ -52,8 +52,9 @@ static void add_input(Lowerer *lowerer, const QiecParameter *parameter) {
     SupportKind kind = element == ELEMENT_BOOL  ? SUPPORT_BOOLEAN
                        : element == ELEMENT_INT ? SUPPORT_COUNT
                                                 : SUPPORT_INTERVAL;
-    VECTOR_PUSH(builder->arena, &builder->model->inputs,
-                (IrInput){variable, parameter->role, parameter->shareable, {.kind = kind}});
+    VECTOR_PUSH(
+        builder->arena, &builder->model->inputs,
+        (IrInput){variable, parameter->role, parameter->shareable, .support = {.kind = kind}});
     lowerer->slots[source->slot].view = ir_view(builder, variable, (IrIndices){0});
 }
 

@@ -319,7 +319,11 @@ void ir_ranges_update(IrRanges *ranges, const IrModel *model) {
     }
     for (size_t i = 0; is_first && i < model->inputs.count; i++) {
         const IrInput *input = &model->inputs.items[i];
-        ranges->by_variable[input->variable->id] = support_range(ranges, input->support, false);
+        IrRange range = support_range(ranges, input->support, false);
+        range.low_open |= input->low_open && input->support.lower != NULL;
+        range.high_open |= input->high_open && input->support.upper != NULL;
+        ranges->by_variable[input->variable->id] = range;
+        ranges->is_simplex[input->variable->id] = input->is_simplex;
     }
     while (ranges->statement_count < model->body.count) {
         learn(ranges, &model->body.items[ranges->statement_count++]);

@@ -50,6 +50,7 @@ const Target EDWARD2_TARGET = {
                 .discrete_latents = true,
                 .defines_paths = true,
                 .sites_share_names = true,
+                .predicts_from_sites = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_NATIVE,
                 .has_primitive = has_primitive,

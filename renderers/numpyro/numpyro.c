@@ -59,6 +59,7 @@ const Target NUMPYRO_TARGET = {
                 .draws_in_loops = true,
                 .only_outer_loops_draw = true,
                 .sites_share_names = true,
+                .predicts_from_sites = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_UNROLLED,
                 .has_primitive = has_primitive,

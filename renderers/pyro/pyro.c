@@ -57,6 +57,7 @@ const Target PYRO_TARGET = {
                 .discrete_latents = true,
                 .defines_paths = true,
                 .sites_share_names = true,
+                .predicts_from_sites = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_NATIVE,
                 .has_primitive = has_primitive,

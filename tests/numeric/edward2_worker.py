@@ -52,6 +52,11 @@ def score(path, data, latents, in_graph=False):
     return (tf.function(both) if in_graph else both)(reals(latents))
 
 
+def terms(path, data, latents):
+    tape = tape_of(load(path), data, reals(latents))
+    return {name: each.distribution.log_prob(each.value) for name, each in tape.items()}
+
+
 def score_by_edward2(path, values):
     return ed.make_log_joint_fn(load(path))(**reals(values))
 

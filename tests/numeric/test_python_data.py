@@ -1,27 +1,15 @@
 """Sizes and data on NumPyro, Pyro and PyMC: new rows, old draws, and tables as pandas has them."""
 
 import json
-import os
 import warnings
 
 import pytest
 from harness import run_qvrbuild
+from python_libraries import LIBRARIES, az, jax, np, numpyro, pm, predict, pyro, torch
 from python_models import example_of, load_model, program
 
-os.environ["PYTENSOR_FLAGS"] = "cxx="
-az = pytest.importorskip("arviz")
-jax = pytest.importorskip("jax")
-np = pytest.importorskip("numpy")
-numpyro = pytest.importorskip("numpyro")
 pd = pytest.importorskip("pandas")
-pm = pytest.importorskip("pymc")
-pyro = pytest.importorskip("pyro")
-torch = pytest.importorskip("torch")
 
-numpyro.enable_x64()
-torch.set_default_dtype(torch.float64)
-
-TARGETS = ["numpyro", "pyro", "pymc"]
 # The number of farms is read from the largest index.
 FARMS = example_of("crop_yield")[0].replace("FinSet 12", "FinSet _")
 FITTED = {
@@ -33,22 +21,7 @@ FITTED = {
 }
 
 
-def predict(target, model, point, name, **data):
-    """A draw of a site, by the library's own means, from a posterior that is one point."""
-    draws = {site: np.asarray(value, float)[None] for site, value in point.items()}
-    if target == "numpyro":
-        return numpyro.infer.Predictive(model, draws)(jax.random.key(0), **data)[name][0]
-    if target == "pyro":
-        draws = {site: torch.as_tensor(value) for site, value in draws.items()}
-        return pyro.infer.Predictive(model, draws)(**data)[name][0].numpy()
-    trace = az.from_dict({site: value[None] for site, value in draws.items()})
-    options = {"var_names": [name], "predictions": True, "progressbar": False}
-    options["compile_kwargs"] = {"mode": "FAST_COMPILE"}
-    drawn = pm.sample_posterior_predictive(trace, model(**data), **options)
-    return drawn.predictions[name].values[0, 0]
-
-
-@pytest.fixture(params=TARGETS)
+@pytest.fixture(params=LIBRARIES)
 def target(request):
     return request.param
 
@@ -63,7 +36,7 @@ def test_any_number_of_new_rows_is_predicted(load, target):
     model = load(FARMS)
     for rows in (1, 5):
         data = {"x": [[1, 1]] * rows, "farm": [3] * rows, "Farm": 12}
-        found = predict(target, model, FITTED, "harvest", **data)
+        found = predict(target, model, FITTED, **data)["harvest"]
         assert found.tolist() == pytest.approx([2] * rows)
 
 
@@ -71,7 +44,7 @@ def test_any_number_of_new_rows_is_predicted(load, target):
 def test_old_draws_are_refused_where_the_groups_shrink_or_grow(load, target, farm):
     message = r"\(12,\).*farm_mean" if target == "pymc" else r"farm_mean .*\(12,\): pass Farm=12"
     with pytest.raises((TypeError, ValueError), match=message):
-        predict(target, load(FARMS), FITTED, "harvest", x=[[0, 0], [0, 0]], farm=farm)
+        predict(target, load(FARMS), FITTED, x=[[0, 0], [0, 0]], farm=farm)
 
 
 def test_a_draw_for_each_old_row_is_not_stretched_over_new_ones(load, target):
@@ -83,14 +56,14 @@ def test_a_draw_for_each_old_row_is_not_stretched_over_new_ones(load, target):
         program(*steps, "return y", objects="object Row : FinSet _\nobject Out : Real 1\n")
     )
     with pytest.raises((TypeError, ValueError), match=r"\(3,\).*\(1,\)"):
-        predict(target, model, {"u": [0.5]}, "y", x=[1, 2, 3])
+        predict(target, model, {"u": [0.5]}, x=[1, 2, 3])
 
 
 def test_columns_are_taken_by_position(load, target):
     table = pd.DataFrame({"a": [1, 0], "b": [0.0, 1.0], "farm": [3.0, 11.0]}, index=[9, 4])
     model = load(FARMS)
     for farm in (table.farm, table.farm.astype("Int64"), table.farm.astype("uint8")):
-        found = predict(target, model, FITTED, "harvest", x=table[["a", "b"]], farm=farm)
+        found = predict(target, model, FITTED, x=table[["a", "b"]], farm=farm)["harvest"]
         assert found.tolist() == pytest.approx([4, 9])
 
 
@@ -113,10 +86,10 @@ def test_indices_that_cannot_give_a_size_are_refused(load, farm, message):
 def test_indices_from_one_get_a_warning_where_they_give_the_size(load, target):
     model, data = load(FARMS), {"x": [[0, 0]] * 11, "farm": list(range(1, 12))}
     with pytest.warns(UserWarning, match="if it counts from 1, subtract 1; if not, pass Farm=12"):
-        predict(target, model, FITTED, "harvest", **data)
+        predict(target, model, FITTED, **data)
     with warnings.catch_warnings():
         warnings.filterwarnings("error", ".*counts from 1")
-        predict(target, model, FITTED, "harvest", Farm=12, **data)
+        predict(target, model, FITTED, Farm=12, **data)
 
 
 LABELLED = """\

@@ -63,7 +63,7 @@ static IrBlock write_density(Outcomes *work, const Step *observation, const IrEx
         VECTOR_PUSH(builder->arena, &block, *reader);
     }
     const IrExpression *after = unit_total(builder, unit, observation->through);
-    ir_define(builder, (IrName){"log_density", .origin = ORIGIN_LET},
+    ir_define(builder, (IrName){"terms", .origin = ORIGIN_LET},
               unit_term_indices(unit, builder->arena),
               outcome_difference(builder->arena, after, before));
     block.items[block.count - 1].sums_out = unit_is_scan(unit);
@@ -153,7 +153,7 @@ static void emit_site(Sites *sites, const Step *observation, const IrExpression 
         arena, IrDefinedLaw, .family = law->family, .event = seen->shape,
         .density = density_function,
         .draw = both.count > density_count ? finish(sites, &draw, density_count, both.count) : NULL,
-        .is_path = true, .terms = terms);
+        .is_path = true, .terms = terms, .entry_law = observation->note.law);
     VECTOR_PUSH(arena, &builder->model->laws, defined);
     ir_emit(builder, (IrStatement){
                          .kind = IR_OBSERVE,

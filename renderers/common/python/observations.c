@@ -31,11 +31,10 @@ bool python_has_grouped_terms(const IrStatement *site) {
     return false;
 }
 
-static SupportEnds unproven_ends(PythonRenderer *renderer, const IrStatement *site,
+static SupportEnds unproven_ends(PythonRenderer *renderer, const IrExpression *law,
                                  const IrExpression *point) {
-    return support_unproven_ends(
-        renderer->arena, renderer->model, &renderer->printer.ranges,
-        ir_measure(renderer->arena, MEASURE_LOG_DENSITY, site->law, point));
+    return support_unproven_ends(renderer->arena, renderer->model, &renderer->printer.ranges,
+                                 ir_measure(renderer->arena, MEASURE_LOG_DENSITY, law, point));
 }
 
 static bool is_open_at(SupportEnd end, double bound) {
@@ -45,7 +44,7 @@ static bool is_open_at(SupportEnd end, double bound) {
 
 // An input's bounds are closed, but data on an open end of its law's support is impossible too.
 static void open_ends(PythonRenderer *renderer, const IrStatement *site, const IrVariable *input) {
-    SupportEnds ends = unproven_ends(renderer, site, site->value);
+    SupportEnds ends = unproven_ends(renderer, site->law, site->value);
     IrRange *range = &renderer->printer.ranges.by_variable[input->id];
     range->low_open |= is_open_at(ends.lower, range->low);
     range->high_open |= is_open_at(ends.upper, range->high);
@@ -82,8 +81,9 @@ static const bool *find_scored(Arena *arena, const IrModel *model) {
 }
 
 static bool draws_keep_bounds(PythonRenderer *renderer, const IrStatement *site, IrSupport bounds) {
+    const IrExpression *law = python_is_joint(site) ? site->defined->entry_law : site->law;
     // Nothing is proven of a NaN, so these are all the ends that the support has.
-    SupportEnds ends = unproven_ends(renderer, site, ir_real(renderer->arena, NAN));
+    SupportEnds ends = unproven_ends(renderer, law, ir_real(renderer->arena, NAN));
     return (bounds.lower == NULL || ir_equal(bounds.lower, ends.lower.bound)) &&
            (bounds.upper == NULL || ir_equal(bounds.upper, ends.upper.bound));
 }
@@ -113,7 +113,8 @@ void python_study_observations(PythonRenderer *renderer) {
         }
         open_ends(renderer, statement, input);
         ir_walk(statement->law, note_read, is_read);
-        if (is_read[input->id] || renderer->drawn_by[input->id] != NULL) {
+        bool has_sampler = statement->defined == NULL || statement->defined->draw != NULL;
+        if (!has_sampler || is_read[input->id] || renderer->drawn_by[input->id] != NULL) {
             is_read[input->id] = true;
         } else {
             renderer->drawn_by[input->id] = statement;

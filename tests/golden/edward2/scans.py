@@ -178,22 +178,6 @@ def _log_prob(law: Any, value: Any) -> Any:
     return law.log_prob(tf.cast(value, law.dtype))
 
 
-class _Weight(tfd.Distribution):
-    """Gives these log densities to any value, since Edward2 has no other way to add a term."""
-
-    def __init__(self, weights: Any, dtype: Any, name: str) -> None:
-        self._weights = weights
-        super().__init__(dtype, tfd.NOT_REPARAMETERIZED, False, True, name=name)
-
-    def _log_prob(self, _: Any) -> Any:
-        return self._weights
-
-
-def _factor(name: str, weights: Any) -> None:
-    """Add terms to the log joint."""
-    ed.make_random_variable(_Weight)(weights, tf.float64, name=name, value=tf.zeros_like(weights))
-
-
 def _between(lower: Any, upper: Any) -> Any:
     """A bijector from the real line. Either bound may be infinite, in some entries or in all."""
     has_low, has_high = lower > -np.inf, upper < np.inf
@@ -302,6 +286,42 @@ class _Path(_Law):
         return tf.stack([cls.draw_path(noise, *_row(given, row)) for row in range(rows)])
 
 
+class _Joint(tfd.Distribution):
+    """The law of a whole observation, whose `log_prob` has a term for each row or group.
+
+    A subclass has the `element` type of a value, a `density` and, if it can, a `draw`.
+    """
+
+    element: type
+    density: Any
+    draw: Any
+
+    def __init__(
+        self, *arrays: Any, name: str, extents: Any = (), event: Any = (), terms: Any = None
+    ) -> None:
+        self._arguments, self._whole = (*extents, *arrays), event
+        terms = event[:1] if terms is None else terms
+        self._rank = len(terms) if terms == event[: len(terms)] else 0
+        super().__init__(
+            tf.as_dtype(np.dtype(self.element)), tfd.NOT_REPARAMETERIZED, False, True, name=name
+        )
+
+    def _batch_shape(self) -> Any:
+        return tf.TensorShape(self._whole[: self._rank])
+
+    def _event_shape(self) -> Any:
+        return tf.TensorShape(self._whole[self._rank :])
+
+    def _log_prob(self, value: Any) -> Any:
+        if value.shape.rank > len(self._whole):
+            return tf.stack([self._log_prob(each) for each in tf.unstack(value)])
+        return self.density(*self._arguments, value)
+
+    def _sample_n(self, n: Any, seed: Any = None) -> Any:
+        noise, count = _noise_from(seed), int(tf.get_static_value(n))
+        return tf.stack([self.draw(noise, *self._arguments) for _ in range(count)])
+
+
 class PathOfLevel(_Path):
     ranks, element = (0, 2), float
 
@@ -326,12 +346,46 @@ class PathOfLevel(_Path):
         return path
 
 
+class LawOfSignal(_Joint):
+    element = int
+
+    @staticmethod
+    def density(signals_extent, signal_log_probs, start, regimes_transition, moves, shows, signals):
+        regimes_emission = tf.transpose(tf.gather(signal_log_probs, signals, axis=1), (1, 0))
+        regimes_forward = tf.math.log(start)
+
+        def _step(regimes_forward, regimes_emission_t):
+            regimes_next = _logsumexp(regimes_forward[:, None] + regimes_transition, axis=-2) + regimes_emission_t
+            return regimes_next, None
+
+        regimes_forward, _ = _scan(_step, regimes_forward, regimes_emission)
+        terms = _logsumexp(regimes_forward)
+        return terms
+
+    @staticmethod
+    def draw(_noise, signals_extent, signal_log_probs, start, regimes_transition, moves, shows):
+        regimes_shares = tf.nn.softmax(tf.math.log(start))
+        regimes_first = tf.cast(_noise(tfd.Categorical(probs=regimes_shares), ()), tf.int64)
+        regimes_shares_2 = tf.nn.softmax(tf.math.log(moves))
+        regimes_moves = tf.cast(_noise(tfd.Categorical(probs=regimes_shares_2), (signals_extent, 2)), tf.int64)
+        regimes_class = regimes_first
+
+        def _step(regimes_class, regimes_moves_t):
+            regimes_moved = regimes_moves_t[regimes_class]
+            return regimes_moved, regimes_moved
+
+        regimes_class, regimes_drawn = _scan(_step, regimes_class, regimes_moves)
+        x = tf.cast(_noise(tfd.Categorical(probs=tf.gather(shows, regimes_drawn, axis=0)), (signals_extent,)), tf.int64)
+        return x
+
+
 def model(pushes=None, signals=None, gauge=None, *, pushes_extent=None, signals_extent=None):
     """The program scans."""
     pushes_extent = _stated("pushes_extent", pushes_extent) or _length("pushes", pushes)
     signals_extent = _stated("signals_extent", signals_extent) or _size("signals_extent", signals=(signals, 1, 0))
     pushes = _input("pushes", pushes, float, (pushes_extent, 1))
-    signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
+    if signals is not None:
+        signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
     if gauge is not None:
         gauge = _input("gauge", gauge, float, (pushes_extent, 1))
 
@@ -352,13 +406,5 @@ def model(pushes=None, signals=None, gauge=None, *, pushes_extent=None, signals_
     shows = ed.Dirichlet(concentration=tf.fill((3,), _real(2.0)), sample_shape=(2,), name="shows").value
     signal_log_probs = tf.math.log(shows)
     regimes_transition = tf.math.log(moves)
-    regimes_emission = tf.transpose(tf.gather(signal_log_probs, signals, axis=1), (1, 0))
-    regimes_forward = tf.math.log(start)
-
-    def _step(regimes_forward, regimes_emission_t):
-        regimes_next = _logsumexp(regimes_forward[:, None] + regimes_transition, axis=-2) + regimes_emission_t
-        return regimes_next, None
-
-    regimes_forward, _ = _scan(_step, regimes_forward, regimes_emission)
-    _factor("regimes", _logsumexp(regimes_forward))
+    ed.make_random_variable(LawOfSignal)(signal_log_probs, start, regimes_transition, moves, shows, extents=(signals_extent,), event=(signals_extent,), terms=(), name="signal", value=signals)
     return smoothed

@@ -105,6 +105,11 @@ def _input(name: str, value: Any, dtype: type, shape: tuple[int, ...], **bounds:
     return pt.constant(_checked(name, value, dtype, shape, **bounds), name=name)
 
 
+def _truth(value: Any) -> Any:
+    """As a tensor. PyTensor takes Python's numbers, but not its True and False."""
+    return pt.as_tensor(np.array(value) if isinstance(value, bool) else value)
+
+
 def _model(coords: dict[str, Any]) -> Any:
     """An empty model whose dimensions have these levels or sizes.
 
@@ -115,6 +120,11 @@ def _model(coords: dict[str, Any]) -> Any:
         levels = given if isinstance(given, list) else range(given)
         model.add_coord(name, levels, length=pt.constant(len(levels)))
     return model
+
+
+def _provided(holds: Any, value: Any, message: str) -> Any:
+    """The value, whose evaluation raises unless every entry of `holds` is true."""
+    return pytensor.raise_op.CheckAndRaise(ValueError, message)(value, pt.all(holds))
 
 
 def _array(items: list[Any]) -> Any:
@@ -324,6 +334,39 @@ class _Path(_Law):
         return cls.draw_path(noise, *_row(given, 0))[None]
 
 
+class _Joint:
+    """The law of a whole observation, as a `pm.CustomDist` whose `logp` gives its terms.
+
+    A subclass has the `element` type of a value, a `density` and, if it can, a `draw`.
+    """
+
+    element: type
+    density: Any
+    draw: Any = None
+
+    def __new__(
+        cls, name: str, *given: Any, extents: Any = (), event: Any = (), **site: Any
+    ) -> Any:
+        site.pop("terms", None)
+        dtype = "float64" if cls.element is float else "int64"
+
+        @_in_doubles
+        def logp(value: Any, *inputs: Any) -> Any:
+            point = pt.specify_shape(value, event) if event else value
+            return cls.density(*extents, *inputs, pt.eq(point, 1) if cls.element is bool else point)
+
+        @_in_doubles
+        def draw(*inputs: Any) -> Any:
+            if cls.draw is None:
+                noise = pm.Normal.dist(size=event)
+                return _provided(pt.isnan(noise), noise, f"{name} cannot be drawn").astype(dtype)
+            return cls.draw(lambda law: law, *extents, *inputs[:-1]).astype(dtype)
+
+        inputs = [_truth(each) for each in given]
+        site |= {"ndims_params": [each.ndim for each in inputs], "ndim_supp": len(event)}
+        return pm.CustomDist(name, *inputs, dist=draw, logp=logp, class_name=cls.__name__, **site)
+
+
 class PathOfLevel(_Path):
     ranks, element = (0, 2), float
 
@@ -347,17 +390,51 @@ class PathOfLevel(_Path):
         return path
 
 
+class LawOfSignal(_Joint):
+    element = int
+
+    @staticmethod
+    def density(signals_extent, signal_log_probs, start, regimes_transition, moves, shows, signals):
+        regimes_emission = signal_log_probs[:, signals].T
+        regimes_forward = pt.log(start)
+
+        def _step(regimes_forward, regimes_emission_t):
+            regimes_next = _logsumexp(regimes_forward[:, None] + regimes_transition, axis=-2) + regimes_emission_t
+            return regimes_next, None
+
+        regimes_forward, _ = _scan(_step, regimes_forward, regimes_emission)
+        terms = _logsumexp(regimes_forward)
+        return terms
+
+    @staticmethod
+    def draw(_noise, signals_extent, signal_log_probs, start, regimes_transition, moves, shows):
+        regimes_shares = pt.special.softmax(pt.log(start), axis=-1)
+        regimes_first = _noise(pm.Categorical.dist(p=regimes_shares))
+        regimes_shares_2 = pt.special.softmax(pt.log(moves), axis=-1)
+        regimes_moves = _noise(pm.Categorical.dist(p=regimes_shares_2, size=(signals_extent, 2)))
+        regimes_class = regimes_first
+
+        def _step(regimes_class, regimes_moves_t):
+            regimes_moved = regimes_moves_t[regimes_class]
+            return regimes_moved, regimes_moved
+
+        regimes_class, regimes_drawn = _scan(_step, regimes_class, regimes_moves)
+        x = _noise(pm.Categorical.dist(p=shows[regimes_drawn], size=(signals_extent,)))
+        return x
+
+
 @_in_doubles
 def build_model(pushes=None, signals=None, gauge=None, *, pushes_extent=None, signals_extent=None):
     """The program scans."""
     pushes_extent = _stated("pushes_extent", pushes_extent) or _length("pushes", pushes)
     signals_extent = _stated("signals_extent", signals_extent) or _size("signals_extent", signals=(signals, 1, 0))
     pushes = _input("pushes", pushes, float, (pushes_extent, 1))
-    signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
+    if signals is not None:
+        signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
     if gauge is not None:
         gauge = _input("gauge", gauge, float, (pushes_extent, 1))
 
-    with _model({"pushes_extent": pushes_extent, "Level": 1, "Regime": 2, "Regime_dim": 2, "Signal": 3}) as model:
+    with _model({"pushes_extent": pushes_extent, "Level": 1, "Regime": 2, "Regime_dim": 2, "Signal": 3, "signals_extent": signals_extent}) as model:
         pull = pm.Uniform("pull", lower=-1.0, upper=1.0)
         level = PathOfLevel("level", pull, pushes, extents=(pushes_extent,), event=(pushes_extent, 1), dims=("pushes_extent", "Level"))
         pm.Normal("gauge", mu=level, sigma=0.2, observed=gauge, dims=("pushes_extent", "Level"))
@@ -375,14 +452,6 @@ def build_model(pushes=None, signals=None, gauge=None, *, pushes_extent=None, si
         shows = pm.Dirichlet("shows", a=pt.full((3,), 2.0), dims=("Regime", "Signal"))
         signal_log_probs = pt.log(shows)
         regimes_transition = pt.log(moves)
-        regimes_emission = signal_log_probs[:, signals].T
-        regimes_forward = pt.log(start)
-
-        def _step(regimes_forward, regimes_emission_t):
-            regimes_next = _logsumexp(regimes_forward[:, None] + regimes_transition, axis=-2) + regimes_emission_t
-            return regimes_next, None
-
-        regimes_forward, _ = _scan(_step, regimes_forward, regimes_emission)
-        pm.Potential("regimes", _logsumexp(regimes_forward))
+        LawOfSignal("signal", signal_log_probs, start, regimes_transition, moves, shows, extents=(signals_extent,), event=(signals_extent,), terms=(), observed=signals, dims="signals_extent")
         pm.Deterministic("smoothed_value", smoothed, dims=("pushes_extent", "Level"))
     return model

@@ -136,6 +136,11 @@ def _logsumexp(x: Any, dim: Any = None) -> Any:
     return torch.where(possible.squeeze(dim), total, -torch.inf)
 
 
+def _log(x: Any) -> Any:
+    """The log of a probability. At 0 its gradient is 0, so an impossible case spoils no other."""
+    return torch.where(x == 0, -torch.inf, torch.where(x == 0, 1.0, x).log())
+
+
 def _tied(density: Any, value: Any) -> Any:
     """Give even a flat density a gradient in its value: NUTS fails for a latent without one."""
     return density + (0 * value.nan_to_num()).sum() if value.requires_grad else density
@@ -197,6 +202,35 @@ class _Path(_Law):
         return torch.stack([cls.draw_path(noise, *_row(given, row)) for row in range(rows)])
 
 
+class _Joint(dist.TorchDistribution):
+    """The law of a whole observation. A subclass gives its `density` and, if it can, a `draw`.
+
+    The batch is that of the density's terms. If those are for groups, a value has another shape.
+    """
+
+    element: type = float
+    support = constraints.dependent
+
+    def __init__(self, *given: Any, extents: Any = (), event: Any = (), terms: Any = None) -> None:
+        self.arguments, self.whole = [*extents, *map(torch.as_tensor, given)], event
+        terms = event[:1] if terms is None else terms
+        super().__init__(torch.Size(terms), torch.Size(event[len(terms) :]), validate_args=False)
+
+    def expand(self, batch_shape: Any, _instance: Any = None) -> Any:
+        return self  # plates ask for this; only the arguments can have more dimensions
+
+    def sample(self, sample_shape: Any = ()) -> Any:
+        if sample_shape:
+            return torch.stack([self.sample(sample_shape[1:]) for _ in range(sample_shape[0])])
+        with torch.no_grad():
+            return _real(self.draw(lambda law, shape: law.expand(shape).sample(), *self.arguments))
+
+    def log_prob(self, value: Any) -> Any:
+        if value.dim() > len(self.whole):
+            return torch.stack([self.log_prob(each) for each in value])
+        return self.density(*self.arguments, value.to(torch.tensor(self.element()).dtype))
+
+
 class PathOfLevel(_Path):
     ranks, element = (0, 2), float
 
@@ -220,12 +254,43 @@ class PathOfLevel(_Path):
         return path
 
 
+class LawOfSignal(_Joint):
+    element = int
+
+    @staticmethod
+    def density(signals_extent, signal_log_probs, start, regimes_transition, moves, shows, signals):
+        regimes_emission = signal_log_probs[:, signals].T
+        regimes_forward = torch.log(start)
+        for regimes_emission_t in regimes_emission:
+            regimes_next = _logsumexp(regimes_forward[:, None] + regimes_transition, dim=-2) + regimes_emission_t
+            regimes_forward = regimes_next
+        terms = _logsumexp(regimes_forward)
+        return terms
+
+    @staticmethod
+    def draw(_noise, signals_extent, signal_log_probs, start, regimes_transition, moves, shows):
+        regimes_shares = torch.softmax(torch.log(start), dim=-1)
+        regimes_first = _noise(dist.Categorical(logits=_log(regimes_shares)), ()).long()
+        regimes_shares_2 = torch.softmax(torch.log(moves), dim=-1)
+        regimes_moves = _noise(dist.Categorical(logits=_log(regimes_shares_2)), (signals_extent, 2)).long()
+        regimes_class = regimes_first
+        regimes_drawn = []
+        for regimes_moves_t in regimes_moves:
+            regimes_moved = regimes_moves_t[regimes_class]
+            regimes_drawn.append(regimes_moved)
+            regimes_class = regimes_moved
+        regimes_drawn = torch.stack(regimes_drawn, dim=0)
+        x = _noise(dist.Categorical(logits=_log(shows[regimes_drawn])), (signals_extent,)).long()
+        return x
+
+
 def model(pushes, signals=None, gauge=None, *, pushes_extent=None, signals_extent=None):
     """The program scans."""
     pushes_extent = _stated("pushes_extent", pushes_extent) or _length("pushes", pushes)
     signals_extent = _stated("signals_extent", signals_extent) or _size("signals_extent", signals=(signals, 1, 0))
     pushes = _input("pushes", pushes, float, (pushes_extent, 1))
-    signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
+    if signals is not None:
+        signals = _input("signals", signals, int, (signals_extent,), at_least=0, at_most=2)
     if gauge is not None:
         gauge = _input("gauge", gauge, float, (pushes_extent, 1))
 
@@ -253,10 +318,5 @@ def model(pushes, signals=None, gauge=None, *, pushes_extent=None, signals_exten
         shows = pyro.sample("shows", dist.Dirichlet(torch.tensor(2.0).expand((3,))))
     signal_log_probs = torch.log(shows)
     regimes_transition = torch.log(moves)
-    regimes_emission = signal_log_probs[:, signals].T
-    regimes_forward = torch.log(start)
-    for regimes_emission_t in regimes_emission:
-        regimes_next = _logsumexp(regimes_forward[:, None] + regimes_transition, dim=-2) + regimes_emission_t
-        regimes_forward = regimes_next
-    pyro.factor("regimes", _logsumexp(regimes_forward))
+    pyro.sample("signal", LawOfSignal(signal_log_probs, start, regimes_transition, moves, shows, extents=(signals_extent,), event=(signals_extent,), terms=()), obs=signals)
     return smoothed
