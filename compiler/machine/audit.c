@@ -264,7 +264,8 @@ static Law audit_draw(Audit *audit, const QiecDraw *draw) {
         Extents own =
             extents_slice(type.shape, type.shape.rank - strlen(parameter->axes), type.shape.rank);
         // No end that is kept reads its entries.
-        arguments[i] = (Tensor){type.element, .shape = own, .count = extents_count(own)};
+        arguments[i] = (Tensor){type.element, .shape = own, .count = extents_count(own),
+                                .entries = ARENA_NEW(arena, Entry)};
         support->lower = mentions(support->lower, parameter->name) ? NULL : support->lower;
         support->upper = mentions(support->upper, parameter->name) ? NULL : support->upper;
     }

@@ -47,7 +47,7 @@ LOG_JOINT = sum(log_normal(value) for values in SITES.values() for value in valu
 
 @pytest.fixture
 def made(binary, tmp_path):
-    def make(target, *options, name="model", sheet=SHEET):
+    def make(target, *options, name="output", sheet=SHEET):
         """The paths of the output and of its data."""
         (tmp_path / "m.qvr").write_text(SOURCE)
         (tmp_path / "d.csv").write_bytes(sheet.encode())
