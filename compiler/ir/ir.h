@@ -310,7 +310,7 @@ struct IrModel {
     uint32_t variable_count, index_count;
 
     // Set by ir_prepare.
-    VECTOR(IrGenerated) generated; // each is also among `saved`
+    VECTOR(IrGenerated) generated; // in this order, they are also the last of `saved`
     // For a profile that sets `joins_log_lik`: a name for all generated terms, as one vector in
     // their order. It is NULL if there are none. No statement defines it, unless it is the only
     // one.

@@ -116,6 +116,10 @@ static bool has_family(const Family *family, IrMeasure measure) {
     return false;
 }
 
+static bool has_draw(const Family *family) {
+    return graph_has_draw(&DIALECT, family);
+}
+
 static bool has_site(const IrStatement *site, const IrRanges *ranges) {
     return graph_has_site(&DIALECT, site, ranges);
 }
@@ -167,6 +171,7 @@ const Target BUGS_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .has_site = has_site,
+                .has_draw = has_draw,
                 .is_reserved = is_reserved},
     .render = render,
     .respell = respell,

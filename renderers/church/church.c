@@ -149,6 +149,7 @@ const Target CHURCH_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = church_has_family,
                 .has_site = church_has_site,
+                .has_draw = church_has_draw,
                 .is_reserved = is_reserved},
     .render = render,
     .checker = &CHURCH_CHECKER,

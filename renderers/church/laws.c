@@ -50,6 +50,11 @@ bool church_has_site(const IrStatement *site, const IrRanges *ranges) {
                                    : church_has_family(site->law->family, MEASURE_LOG_DENSITY);
 }
 
+// webchurch's `poisson` draws too low above a rate of 10, and no score would correct that.
+bool church_has_draw(const Family *family) {
+    return native_family(family) != NULL && !family_is(family, "Poisson", NULL);
+}
+
 Code church_measure(ScalarPrinter *printer, const IrExpression *measure) {
     const IrExpression *law = measure->operands.items[0];
     Code *operands = ARENA_ARRAY(printer->arena, Code, law->operands.count + 1);

@@ -15,6 +15,7 @@ esac
 (define total 0.0)
 (define waiting '()) ; the visits to sites that have entries left, each as a name and those entries
 (define finished '()) ; the names of the sites that have had a whole visit, the latest first
+(define predicts #f) ; whether the model goes on to draw what it generates
 (define stop #f) ; leaves the model
 
 (define (factor weight)
@@ -38,10 +39,16 @@ esac
            (stop #f))
           (else (next (- count 1) (cons (next-entry) taken))))))
 
-(define (draw kind? score)
-  (let ((x (car (next-entries 1 kind?))))
-    (factor (score x))
-    x))
+(define (is-predicting)
+  (and predicts (null? waiting)))
+
+;; A prediction is no part of the density, so any `usual` value will do for it.
+(define (draw kind? usual score)
+  (if (is-predicting)
+      usual
+      (let ((x (car (next-entries 1 kind?))))
+        (factor (score x))
+        x)))
 
 ;; Stirling's series, which is exact to a double from 30 on.
 (define (log-gamma x)
@@ -55,39 +62,43 @@ esac
          (map (lambda (shape x) (- (* (- shape 1.0) x) (log-gamma shape))) shapes logs)))
 
 (define (gaussian mean deviation)
-  (draw inexact? (lambda (x)
-                   (- (* -0.5 (expt (/ (- x mean) deviation) 2)) (log deviation)
-                      0.9189385332046728))))
+  (draw inexact? mean
+        (lambda (x)
+          (- (* -0.5 (expt (/ (- x mean) deviation) 2)) (log deviation) 0.9189385332046728))))
 
 (define (exponential rate)
-  (draw inexact? (lambda (x) (- (log rate) (* rate x)))))
+  (draw inexact? (/ rate) (lambda (x) (- (log rate) (* rate x)))))
 
 (define (gamma shape scale)
-  (draw inexact? (lambda (x)
-                   (- (* (- shape 1.0) (log x)) (/ x scale) (* shape (log scale))
-                      (log-gamma shape)))))
+  (draw inexact? (* shape scale)
+        (lambda (x)
+          (- (* (- shape 1.0) (log x)) (/ x scale) (* shape (log scale)) (log-gamma shape)))))
 
 (define (uniform low high)
-  (draw inexact? (lambda (x) (if (<= low x high) (- (log (- high low))) -inf.0))))
+  (draw inexact? (/ (+ low high) 2.0)
+        (lambda (x) (if (<= low x high) (- (log (- high low))) -inf.0))))
 
 (define (beta a b)
-  (draw inexact? (lambda (x) (dirichlet-score (list a b) (list (log x) (log (- 1.0 x)))))))
+  (draw inexact? 0.5 (lambda (x) (dirichlet-score (list a b) (list (log x) (log (- 1.0 x)))))))
 
 (define (dirichlet shapes)
-  (let ((xs (next-entries (length shapes) inexact?)))
-    (factor (dirichlet-score shapes (map log xs)))
-    xs))
+  (if (is-predicting)
+      (map (lambda (shape) (/ shape (apply + shapes))) shapes)
+      (let ((xs (next-entries (length shapes) inexact?)))
+        (factor (dirichlet-score shapes (map log xs)))
+        xs)))
 
 (define (flip chance)
-  (= 1 (draw exact? (lambda (x) (log (if (= x 1) chance (- 1.0 chance)))))))
+  (= 1 (draw exact? 0 (lambda (x) (log (if (= x 1) chance (- 1.0 chance)))))))
 
 (define (multinomial items weights)
-  (draw exact? (lambda (x)
-                 (let ((found (assv x (map cons items weights))))
-                   (if found (log (/ (cdr found) (apply + weights))) -inf.0)))))
+  (draw exact? (cdr (assv (apply max weights) (map cons weights items)))
+        (lambda (x)
+          (let ((found (assv x (map cons items weights))))
+            (if found (log (/ (cdr found) (apply + weights))) -inf.0)))))
 
 (define (poisson rate)
-  (draw exact? (lambda (x) (- (* (+ x 0.0) (log rate)) rate (log-gamma (+ x 1.0))))))
+  (draw exact? 0 (lambda (x) (- (* (+ x 0.0) (log rate)) rate (log-gamma (+ x 1.0))))))
 
 ;; Whether the model drew exactly the point's entries.
 (define (replay model inputs point)
@@ -116,10 +127,12 @@ esac
 
 (define (examine job)
   (define (path name) (string-append job "/" name))
-  (let* ((description (car (read-forms (path "description"))))
+  (let* ((forms (read-forms (path "description")))
+         (description (car forms))
          (inputs (car description))
          (model (eval `(let () ,@(read-forms (path "model.church")) model)
                       (interaction-environment))))
+    (set! predicts (memq 'predicts (cdr forms)))
     (replay model inputs (cadr description))
     (write-lines (path "sites")
                  (filter (lambda (name) (not (assoc name waiting))) (reverse finished)))

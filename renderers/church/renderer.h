@@ -39,6 +39,7 @@ Code church_leave_fold(FunctionalPrinter *printer, FunctionalFold fold);
 
 // laws.c
 bool church_has_family(const Family *family, IrMeasure measure);
+bool church_has_draw(const Family *family);
 bool church_has_site(const IrStatement *site, const IrRanges *ranges);
 Code church_measure(ScalarPrinter *printer, const IrExpression *measure);
 Code church_draw(FunctionalPrinter *printer, const IrStatement *site);

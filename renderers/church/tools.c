@@ -32,7 +32,8 @@ const char *church_data(Arena *arena, const ProbeJob *job) {
 }
 
 static const char *describe(Arena *arena, const ProbeJob *job) {
-    return functional_describe(arena, job, NOTATION);
+    return text_format(arena, "%s%s", functional_describe(arena, job, NOTATION),
+                       job->model->generate.wants[GENERATE_PREDICT] ? " predicts" : "");
 }
 
 const Probe CHURCH_PROBE = {

@@ -156,18 +156,34 @@ static void open_function(JuliaRenderer *renderer, const char *start) {
     }
 }
 
-// A trace keeps nothing but choices and the return value, so saved lets join that.
-static void write_return(JuliaRenderer *renderer) {
-    size_t count = renderer->model->saved.count;
-    Code *saved = ARENA_ARRAY(renderer->arena, Code, count);
-    for (size_t i = 0; i < count; i++) {
-        saved[i] = scalar_variable(&renderer->printer, renderer->model->saved.items[i]);
+// `(; a, b)`, of the saved variables from `start` up to `end`.
+static Code saved_tuple(JuliaRenderer *renderer, size_t start, size_t end) {
+    Code *saved = ARENA_ARRAY(renderer->arena, Code, end - start);
+    for (size_t i = start; i < end; i++) {
+        saved[i - start] = scalar_variable(&renderer->printer, renderer->model->saved.items[i]);
     }
-    writer_line(renderer->writer, "return %s",
-                CODE_FILL(renderer->arena, count > 0 ? "(; value = $1, saved = (; $2))" : "$1",
-                          julia_results(renderer),
-                          code_atom(code_list(renderer->arena, saved, count)))
-                    .text);
+    return CODE_FILL(renderer->arena, "(; $1)",
+                     code_atom(code_list(renderer->arena, saved, end - start)));
+}
+
+// A trace keeps nothing but choices and the return value, so saved lets join that. What is
+// generated joins it as a function, which costs inference nothing.
+static void write_return(JuliaRenderer *renderer, const IrBlock *generated) {
+    size_t count = renderer->model->saved.count;
+    size_t own = count - renderer->model->generated.count;
+    if (own < count) {
+        writer_open(renderer->writer, "function qvr_generated(rng = Distributions.default_rng())");
+        julia_write_block(renderer, generated);
+        writer_line(renderer->writer, "return %s", saved_tuple(renderer, own, count).text);
+        writer_close(renderer->writer, "end");
+    }
+    const char *pattern = own < count ? "(; value = $1, saved = $2, generated = qvr_generated)"
+                          : own > 0   ? "(; value = $1, saved = $2)"
+                                      : "$1";
+    writer_line(
+        renderer->writer, "return %s",
+        CODE_FILL(renderer->arena, pattern, julia_results(renderer), saved_tuple(renderer, 0, own))
+            .text);
 }
 
 static void write_observed_values(JuliaRenderer *renderer, const IrStatement *site,
@@ -206,8 +222,9 @@ static void write_model(JuliaRenderer *renderer) {
     Writer *writer = renderer->writer;
     julia_write_docs(renderer);
     open_function(renderer, "@gen function model");
-    julia_write_block(renderer, &renderer->model->body);
-    write_return(renderer);
+    JuliaBody body = julia_split_body(renderer);
+    julia_write_block(renderer, &body.density);
+    write_return(renderer, &body.generated);
     writer_close(writer, "end");
     writer_blank(writer);
     write_constraints(renderer);
@@ -261,6 +278,7 @@ const Target GEN_TARGET = {
                 .has_primitive = julia_has_primitive,
                 .has_family = has_family,
                 .has_site = has_site,
+                .has_draw = julia_has_draw,
                 .is_reserved = is_reserved,
                 .is_reserved_label = is_reserved_label},
     .render = render,

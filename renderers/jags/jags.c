@@ -27,6 +27,10 @@ static bool has_primitive(Primitive primitive) {
     return graph_has_primitive(&DIALECT, primitive) || jags_is_tail(primitive);
 }
 
+static bool has_draw(const Family *family) {
+    return graph_has_draw(&DIALECT, family);
+}
+
 static bool has_site(const IrStatement *site, const IrRanges *ranges) {
     return graph_has_site(&DIALECT, site, ranges);
 }
@@ -62,6 +66,7 @@ const Target JAGS_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = graph_has_density,
                 .has_site = has_site,
+                .has_draw = has_draw,
                 .is_reserved = is_reserved},
     .render = render,
     .checker = &(const Checker){GRAPH_CHECKER, .describe_data = data},

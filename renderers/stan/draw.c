@@ -46,7 +46,7 @@ static const Sampler SAMPLERS[] = {
     {"Multinomial", "probs", .call = "multinomial_rng(%2 / sum($2), $1)"},
 
     {"MultivariateNormal", "covariance_matrix", .call = "multi_normal_rng($1, $2)"},
-    {"MultivariateNormal", "precision_matrix", .call = "multi_normal_prec_rng($1, $2)"},
+    {"MultivariateNormal", "precision_matrix", .call = "multi_normal_rng($1, inverse_spd($2))"},
     {"MultivariateNormal", "scale_tril", .call = "multi_normal_cholesky_rng($1, $2)"},
     {"Dirichlet", .call = "dirichlet_rng($1)"},
     {"LKJCholesky", .call = "lkj_corr_cholesky_rng($2, $1)"},

@@ -1,6 +1,13 @@
 # The helpers of Turing outputs, beside those of renderers/common/julia/prelude.jl and in their form.
 
 
+# Whether this run of the model records what `:=` assigns. One that takes a gradient does not.
+function qvr_keeps_values(varinfo)
+    can_tell = isdefined(DynamicPPL, :is_extracting_colon_eq_values)
+    return !can_tell || DynamicPPL.is_extracting_colon_eq_values(varinfo)
+end
+
+
 function qvr_unlinked(law)
     throw(ArgumentError("$(law.density) has no link to unconstrained space: use PG or `predict`"))
 end

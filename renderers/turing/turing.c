@@ -255,7 +255,14 @@ static void write_model(JuliaRenderer *renderer) {
     julia_write_docs(renderer);
     writer_open(renderer->writer, "@model function %s(%s)", count > 0 ? "qvr_model" : "model",
                 julia_parameters(renderer, 0, count, ""));
-    julia_write_block(renderer, &renderer->model->body);
+    JuliaBody body = julia_split_body(renderer);
+    julia_write_block(renderer, &body.density);
+    if (body.generated.count > 0) {
+        writer_open(renderer->writer, "if qvr_keeps_values(__varinfo__)");
+        writer_line(renderer->writer, "rng = Distributions.default_rng()");
+        julia_write_block(renderer, &body.generated);
+        writer_close(renderer->writer, "end");
+    }
     writer_line(renderer->writer, "return %s", julia_results(renderer).text);
     writer_close(renderer->writer, "end");
     if (count > 0) {
@@ -304,6 +311,7 @@ const Target TURING_TARGET = {
                 .has_primitive = julia_has_primitive,
                 .has_family = has_family,
                 .has_site = has_site,
+                .has_draw = julia_has_draw,
                 .is_reserved = is_reserved},
     .render = render,
     .checker = &JULIA_CHECKER,

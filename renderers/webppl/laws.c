@@ -82,6 +82,11 @@ bool webppl_has_site(const IrStatement *site, const IrRanges *ranges) {
                                    : webppl_has_family(site->law->family, MEASURE_LOG_DENSITY);
 }
 
+bool webppl_has_draw(const Family *family) {
+    const NativeFamily *native = native_family(family);
+    return native != NULL && native->law != NULL;
+}
+
 static Code law_code(FunctionalPrinter *printer, const IrExpression *law) {
     const NativeFamily *native = native_family(law->family);
     const char *pattern = native->law;
@@ -121,6 +126,10 @@ Code webppl_measure(ScalarPrinter *printer, const IrExpression *measure) {
 
 Code webppl_draw(FunctionalPrinter *printer, const IrStatement *site) {
     Arena *arena = printer->scalar.arena;
+    // A law's own method makes no choice that inference would see.
+    if (site->kind == IR_DRAW) {
+        return CODE_FILL(arena, "$1.sample()", law_code(printer, site->law));
+    }
     const char *draw = native_family(site->law->family)->draw;
     return draw != NULL
                ? code_fill(arena, draw, functional_print_each(printer, site->law->operands))

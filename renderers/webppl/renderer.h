@@ -8,6 +8,7 @@ extern const FunctionalSpellings WEBPPL_SPELLINGS;
 
 // laws.c
 bool webppl_has_family(const Family *family, IrMeasure measure);
+bool webppl_has_draw(const Family *family);
 bool webppl_has_site(const IrStatement *site, const IrRanges *ranges);
 Code webppl_measure(ScalarPrinter *printer, const IrExpression *measure);
 Code webppl_draw(FunctionalPrinter *printer, const IrStatement *site);

@@ -89,6 +89,7 @@ const Target WEBPPL_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = webppl_has_family,
                 .has_site = webppl_has_site,
+                .has_draw = webppl_has_draw,
                 .is_reserved = is_reserved},
     .render = render,
     .checker = &WEBPPL_CHECKER,

@@ -67,7 +67,7 @@ typedef struct {
     Code (*leave_loop)(FunctionalPrinter *printer, const IrIndex *index, Code body);
     // The line that opens a fold. It is asked for once the body has been printed.
     Code (*leave_fold)(FunctionalPrinter *printer, FunctionalFold fold);
-    // An IR_SAMPLE's draw at one position of its indices.
+    // What an IR_SAMPLE or IR_DRAW draws at one position of its indices.
     Code (*draw)(FunctionalPrinter *printer, const IrStatement *site);
     // The line for an IR_OBSERVE or an IR_SCORE.
     Code (*weigh)(FunctionalPrinter *printer, const IrStatement *statement);
@@ -97,7 +97,8 @@ Code functional_list(FunctionalPrinter *printer, const Code *items, size_t count
 // These two go around the printing of a body, and give its values as nested lists.
 void functional_enter(FunctionalPrinter *printer, IrIndices indices, bool draws);
 Code functional_leave(FunctionalPrinter *printer, IrIndices indices, Code body);
-// What an IR_DEFINE, IR_STACK, IR_TRANSFORM, IR_SCATTER, IR_CALL or IR_SAMPLE gives its variable.
+// What an IR_DEFINE, IR_STACK, IR_TRANSFORM, IR_SCATTER, IR_CALL, IR_SAMPLE or IR_DRAW gives its
+// variable.
 Code functional_value(FunctionalPrinter *printer, const IrStatement *statement);
 // The item of a list that one subscript of an IR_READ picks.
 Code functional_item(FunctionalPrinter *printer, Code list, const IrExpression *read, size_t axis);

@@ -177,7 +177,7 @@ Code functional_value(FunctionalPrinter *printer, const IrStatement *statement) 
     if (statement->kind == IR_SCATTER) {
         return scattered(printer, statement);
     }
-    bool draws = statement->kind == IR_SAMPLE;
+    bool draws = statement->kind == IR_SAMPLE || statement->kind == IR_DRAW;
     functional_enter(printer, statement->indices, draws);
     Code row = draws                        ? printer->spellings->draw(printer, statement)
                : statement->kind == IR_CALL ? called(printer, statement)

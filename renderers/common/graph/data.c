@@ -154,6 +154,12 @@ const char *graph_describe(Arena *arena, const GraphDialect *dialect, GraphForma
         buffer_format(&out, "%s %s %d\n", names.code != NULL ? names.code : names.name,
                       latent->name, names.code != NULL);
     }
+    VECTOR_EACH (statement, &job->model->body) {
+        if (statement->kind == IR_DRAW) {
+            GraphNames names = interface.names[statement->variable->id];
+            buffer_format(&out, "%s - 0\n", names.code != NULL ? names.code : names.name);
+        }
+    }
     buffer_add(&out, "#\n");
     add_data(&out, &interface, format, job);
     for (size_t i = 0; i < job->point_count; i++) {

@@ -25,6 +25,7 @@ typedef struct {
 // For profiles.
 bool graph_has_primitive(const GraphDialect *dialect, Primitive primitive);
 bool graph_has_density(const Family *family, IrMeasure measure);
+bool graph_has_draw(const GraphDialect *dialect, const Family *family);
 bool graph_has_site(const GraphDialect *dialect, const IrStatement *site, const IrRanges *ranges);
 
 // An observed node that is no input, and that holds zeros or the classes of an input from 1.

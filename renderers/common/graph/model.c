@@ -38,10 +38,10 @@ static void write_statement(Graph *graph, const IrStatement *statement) {
     case IR_KEEP: // its scan writes it
     case IR_CALL: // the profile refuses functions
     case IR_BRANCH:
-    case IR_DRAW:
     case IR_NOTE:
         break;
     case IR_SAMPLE:
+    case IR_DRAW:
     case IR_OBSERVE:
         graph_site(graph, statement);
         return;

@@ -144,6 +144,13 @@ bool graph_has_density(const Family *family, IrMeasure measure) {
     return native != NULL && native->density != NULL;
 }
 
+// The other exceptions are about densities. A truncation is left to the recipe, which is exact.
+bool graph_has_draw(const GraphDialect *dialect, const Family *family) {
+    const GraphNative *native = graph_native(family);
+    bool differs = dialect->is_classic && text_among(family->name, "StudentT FisherSnedecor");
+    return native != NULL && native->bounds == NULL && !differs;
+}
+
 bool graph_has_site(const GraphDialect *dialect, const IrStatement *site, const IrRanges *ranges) {
     const GraphNative *native = graph_native(site->law->family);
     return native != NULL && (native->serves == NULL || native->serves(dialect, site, ranges));

@@ -35,7 +35,7 @@ exec "$driver" "$@"
 // merges when they are within 4e-15 of each other.
 //
 // A description has a line `NODE NAME FIRST_CODE` for each latent, then the data file, then each
-// point as an R dump. A `#` comes between them.
+// point as an R dump. A `#` comes between them. A node that only predicts has the name `-`.
 #include <Console.h>
 #include <graph/StochasticNode.h>
 #include <model/BUGSModel.h>
@@ -63,7 +63,7 @@ struct Latent {
 
 struct Job {
     string folder;
-    vector<Latent> latents;
+    vector<Latent> latents, predictions;
     Table data;
     vector<Table> points;
 };
@@ -123,7 +123,7 @@ static Job read_job(const string &folder) {
     getline(file, part, '#');
     std::istringstream lines(part);
     for (Latent latent; lines >> latent.node >> latent.name >> latent.first_code;) {
-        job.latents.push_back(latent);
+        (latent.name == "-" ? job.predictions : job.latents).push_back(latent);
     }
     getline(file, part, '#');
     job.data = read_table(part);
@@ -171,6 +171,30 @@ static bool claim(const jags::Node *node) {
     return true;
 }
 
+static std::set<const jags::Node *> predicted;
+static bool claim_predicted(const jags::Node *node) {
+    predicted.insert(node);
+    return claim(node);
+}
+
+// They are no part of the density, and neither is anything that follows from them.
+static void find_predicted(const Job &job, jags::BUGSModel &model) {
+    predicted.clear();
+    for (const Latent &prediction : job.predictions) {
+        if (const jags::NodeArray *array = model.symtab().getVariable(prediction.node)) {
+            jags::SArray values(array->range().dim(false));
+            array->getValue(values, 0, claim_predicted);
+        }
+    }
+    for (const jags::Node *node : model.nodes()) {
+        for (const jags::Node *parent : node->parents()) {
+            if (predicted.count(parent) > 0) {
+                predicted.insert(node);
+            }
+        }
+    }
+}
+
 // A node may lie in several arrays, so each is first sought under the name of a latent.
 static void write_sites(const Job &job, jags::BUGSModel &model) {
     unnamed.clear();
@@ -179,6 +203,7 @@ static void write_sites(const Job &job, jags::BUGSModel &model) {
             unnamed.insert(node);
         }
     }
+    find_predicted(job, model);
     std::ofstream sites(job.folder + "/sites");
     for (const Latent &latent : job.latents) {
         size_t before = unnamed.size();
@@ -203,6 +228,9 @@ static void write_sites(const Job &job, jags::BUGSModel &model) {
 static double log_joint(jags::BUGSModel &model) {
     double total = 0;
     for (jags::Node *node : model.nodes()) {
+        if (predicted.count(node) > 0) {
+            continue;
+        }
         if (auto *stochastic = dynamic_cast<jags::StochasticNode *>(node)) {
             total += stochastic->logDensity(0, jags::PDF_FULL);
         } else if (!node->isFixed()) {

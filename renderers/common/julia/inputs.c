@@ -36,8 +36,10 @@ static bool count_read(const IrExpression *expression, void *variables) {
     return true;
 }
 
+// What is generated does not keep an observation from being left out.
 static void study_observations(JuliaRenderer *renderer) {
-    VECTOR_EACH (statement, &renderer->model->body) {
+    JuliaBody body = julia_split_body(renderer);
+    VECTOR_EACH (statement, &body.density) {
         ir_walk_statement(statement, count_read, renderer->variables);
         const IrVariable *input = julia_observed_input(renderer->arena, statement);
         if (input == NULL) {

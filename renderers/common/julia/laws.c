@@ -30,6 +30,11 @@ bool julia_has_family(const JuliaFamily *families, const Family *family, IrMeasu
     return measure == MEASURE_LOG_DENSITY && native != NULL && native->is_total;
 }
 
+// The noise of a Binomial, a Categorical or a Multinomial is by its probabilities.
+bool julia_has_draw(const Family *family) {
+    return find_native(NOISES, family) != NULL && !family_is(family, family->name, "logits");
+}
+
 // At an edge that the constraint allows, native densities or their gradients are NaN.
 static bool is_clear_of_edges(IrRange range, Constraint constraint) {
     switch (constraint) {

@@ -126,6 +126,12 @@ Code julia_call(JuliaRenderer *renderer, const IrStatement *call);
 // A saved let is assigned as the dialect saves, once the value `is_final`.
 void julia_assign(JuliaRenderer *renderer, const IrVariable *variable, Code value, bool is_final);
 void julia_write_block(JuliaRenderer *renderer, const IrBlock *block);
+// The model's statements, and those at its end that only `generate` needs. Those draw from `rng`.
+typedef struct {
+    IrBlock density, generated;
+} JuliaBody;
+
+JuliaBody julia_split_body(const JuliaRenderer *renderer);
 // The model's one result, a tuple of them, or `nothing`.
 Code julia_results(JuliaRenderer *renderer);
 // What an IR_SCORE or IR_OBSERVE adds to the log joint.
@@ -145,6 +151,7 @@ void julia_write_functions(JuliaRenderer *outer);
 // laws.c
 
 bool julia_has_family(const JuliaFamily *families, const Family *family, IrMeasure measure);
+bool julia_has_draw(const Family *family);
 bool julia_has_site(const JuliaFamily *families, const IrStatement *site, const IrRanges *ranges);
 // `Name` in the distribution `QvrName` and its functions, `qvr_Name_density` and `qvr_Name_draw`.
 const char *julia_law_name(Arena *arena, const IrDefinedLaw *law);

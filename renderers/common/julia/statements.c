@@ -148,8 +148,10 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
         julia_assign(renderer, variable, julia_call(renderer, statement), is_final);
         break;
     case IR_BRANCH: // it ends a block, and is written with its function
-    case IR_DRAW:
     case IR_NOTE:
+        break;
+    case IR_DRAW:
+        julia_assign(renderer, variable, print_noise(renderer, statement), is_final);
         break;
     case IR_SAMPLE:
     case IR_OBSERVE:
@@ -172,6 +174,34 @@ void julia_write_block(JuliaRenderer *renderer, const IrBlock *block) {
         writer_comment(renderer->writer, statement->doc);
         write_statement(renderer, statement, !starts_fold);
     }
+}
+
+static bool gives_more_than_generated(const IrStatement *statement, const bool *is_own) {
+    bool gives = statement->label != NULL || is_own[statement->variable->id];
+    VECTOR_EACH (inner, &statement->body) {
+        gives = gives || gives_more_than_generated(inner, is_own);
+    }
+    return gives;
+}
+
+JuliaBody julia_split_body(const JuliaRenderer *renderer) {
+    const IrModel *model = renderer->model;
+    if (model->generated.count == 0) {
+        return (JuliaBody){.density = model->body};
+    }
+    bool *is_own = ARENA_ARRAY(renderer->arena, bool, model->variable_count);
+    VECTOR_EACH (result, &model->results) {
+        is_own[result->variable->id] = true;
+    }
+    for (size_t i = 0; i < model->saved.count - model->generated.count; i++) {
+        is_own[model->saved.items[i]->id] = true;
+    }
+    size_t start = model->body.count;
+    while (start > 0 && !gives_more_than_generated(&model->body.items[start - 1], is_own)) {
+        start--;
+    }
+    return (JuliaBody){{model->body.items, start, 0},
+                       {model->body.items + start, model->body.count - start, 0}};
 }
 
 Code julia_results(JuliaRenderer *renderer) {
