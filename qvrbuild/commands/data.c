@@ -103,12 +103,17 @@ static bool read_options(Job *job) {
     return true;
 }
 
+static bool takes_stand_ins(const Job *job) {
+    return job->target != NULL && job->target->data.omission == OMISSION_STAND_IN;
+}
+
 // Only errors are kept: what is merely unwise in the source is for `check` to say.
 static const QiecComputation *compile(Job *job, Source source) {
     Compilation compilation = {.source = source.text,
                                .language = language_of_file(job->invocation, source),
                                .path = source.path,
-                               .entry_name = invocation_value(job->invocation, "entry")};
+                               .entry_name = invocation_value(job->invocation, "entry"),
+                               .generate.wants[GENERATE_PREDICT] = takes_stand_ins(job)};
     Diagnostics found = {.arena = job->arena};
     if (pipeline_run(job->arena, &compilation, job->target != NULL ? STAGE_IR : STAGE_ENTRY,
                      &found) &&
@@ -122,8 +127,15 @@ static const QiecComputation *compile(Job *job, Source source) {
     return compilation.entry;
 }
 
-static bool takes_stand_ins(const Job *job) {
-    return job->target != NULL && job->target->data.omission == OMISSION_STAND_IN;
+// Then every later step reads the replica, and no prediction depends on the data's value.
+static bool is_replicated(const Job *job, const char *name) {
+    const char *replica = text_format(job->arena, "%s_rep", name);
+    for (size_t i = 0; takes_stand_ins(job) && i < job->model->generated.count; i++) {
+        if (text_equal(job->model->generated.items[i].variable->name, replica)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static Absence absence_of(const Job *job, size_t input) {
@@ -139,12 +151,11 @@ static Absence absence_of(const Job *job, size_t input) {
                             : data_may_omit(job->arena, &job->target->data, job->model, name)) {
         return ABSENCE_KEPT;
     }
-    return job->predicts && takes_stand_ins(job) && !use.is_read ? ABSENCE_STAND_IN
-                                                                 : ABSENCE_REFUSED;
+    return job->predicts && is_replicated(job, name) ? ABSENCE_STAND_IN : ABSENCE_REFUSED;
 }
 
-static const char *absence_advice(const Job *job, InputUse use) {
-    if (!job->predicts && (job->target == NULL || (takes_stand_ins(job) && !use.is_read))) {
+static const char *absence_advice(const Job *job, const char *name, InputUse use) {
+    if (!job->predicts && (job->target == NULL || is_replicated(job, name))) {
         return "to predict it, pass --predict";
     }
     return use.is_read ? "it cannot be left out for this target, since another step reads it"
@@ -160,8 +171,8 @@ static void explain_absences(Job *job) {
         VECTOR_EACH (error, &job->diagnostics.list) {
             if (use.is_observed && text_equal(error->code, "qiec-run-arity") &&
                 error->span.start == variable->span.start && strchr(error->message, '?') == NULL) {
-                error->message =
-                    text_format(job->arena, "%s; %s", error->message, absence_advice(job, use));
+                error->message = text_format(job->arena, "%s; %s", error->message,
+                                             absence_advice(job, variable->name, use));
             }
         }
     }

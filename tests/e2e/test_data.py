@@ -181,7 +181,9 @@ def test_stan_gets_stand_ins_only_when_asked_and_harmless(data):
         "observe y : Row <- Normal(loc=mu, scale=1.0)",
         "observe z : Row <- Normal(loc=y, scale=1.0)",
     )
-    [fault] = faults(data(chained, "--to=stan", "--predict", d_json={"z": [1]}, status=1))
+    assert "y" in printed(data(chained, "--to=stan", "--predict", d_json={"z": [1]}))
+    tilted = chained.replace("    return", "    score tilt = sum(y)\n    return")
+    [fault] = faults(data(tilted, "--to=stan", "--predict", d_json={"z": [1]}, status=1))
     assert "another step reads it" in fault[-1]
 
 

@@ -21,7 +21,6 @@ FAULTS = [
     ("\ufeffmodules: []\non-refusal: [warn]", "project-bad-value", 2, 13, "`error` or `warn`"),
     ("modules: [{path: a, name: ../x}]", "project-bad-value", 1, 27, "inside"),
     ("modules: []\ngenerate: [all]", "project-bad-value", 2, 12, "`log-lik`"),
-    ("modules: []\ngenerate: [log-lik]", "unsupported-setting", 2, 12, "not supported yet"),
     ("modules: []\ntargets: [stan, numpiro]", "unknown-target", 2, 17, "did you mean `numpyro`?"),
     ("modules: []\nlanguage: 0.71", "unknown-language", 2, 11, "up to 0.70"),
     ("modules: []\nlanguage: latest", "unknown-language", 2, 11, "0.70"),

@@ -153,6 +153,18 @@ def chance_of_the_gap(each, draws):
     return stats.kstwo.sf(gap, len(draws))
 
 
+def assert_families(draws, data):
+    for number, each in enumerate(ROWS):
+        density = getattr(each.reference, "logpmf", None) or each.reference.logpdf
+        wanted = np.ravel(
+            [density(np.array(point) if each.shape else point) for point in data[f"y{number}"]]
+        )
+        found = draws["log_lik"][0, 2 * number : 2 * number + 2]
+        np.testing.assert_allclose(found, wanted, 1e-7, 1e-7, err_msg=str(each))
+        replicas = draws[f"y{number}_rep"].reshape(-1, *each.shape)
+        assert chance_of_the_gap(each, replicas) > packed.LEAST_P_VALUE, str(each)
+
+
 @pytest.mark.full
 def test_stan_scores_and_draws_every_family(qvrbuild, cmdstan, families):
     folder = families.parent
@@ -161,14 +173,7 @@ def test_stan_scores_and_draws_every_family(qvrbuild, cmdstan, families):
     fit = compile_stan(cmdstan, families, optimisation=0).sample(
         data, chains=1, fixed_param=True, seed=1, sig_figs=18, show_progress=False
     )
-    draws = fit.stan_variables()
-    for number, each in enumerate(ROWS):
-        density = getattr(each.reference, "logpmf", None) or each.reference.logpdf
-        wanted = np.ravel([density(np.array(point)) for point in data[f"y{number}"]])
-        found = draws["log_lik"][0, 2 * number : 2 * number + 2]
-        np.testing.assert_allclose(found, wanted, 1e-7, 1e-7, err_msg=str(each))
-        replicas = draws[f"y{number}_rep"].reshape(-1, *each.shape)
-        assert chance_of_the_gap(each, replicas) > packed.LEAST_P_VALUE, str(each)
+    assert_families(fit.stan_variables(), data)
 
 
 def read_coda(folder):
@@ -247,7 +252,7 @@ def test_webppl_returns_them_from_any_inference(output, tmp_path):
         show({method: "forward", samples: %d});
     """
     lines = run_text(tmp_path, "webppl", text.stdout + data + run % DRAWS)
-    rows = [json.loads(line) for line in lines if line.startswith("[")]
+    rows = [json.loads(line) for line in lines if re.match(r"\[-?\d", line)]
     packed.assert_exact(by_name(["m", *packed.names()], rows[:5]), 1e-8)
     packed.assert_replicas(by_name(["m", *packed.names()], rows[5:]))
 

@@ -101,6 +101,12 @@ static void generate_log_lik(const Generator *generator) {
             VECTOR_PUSH(builder->arena, &split, *unit);
         }
     }
+    if (work->observations.count == 0) {
+        diagnose_warning(builder->diagnostics, builder->model->span, "no-pointwise-terms",
+                         "`%s` has no pointwise log likelihood, because no `observe` adds to it; "
+                         "a `score` is not counted",
+                         builder->model->name);
+    }
     if (work->profile->predicts_from_sites) {
         return;
     }
