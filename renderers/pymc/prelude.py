@@ -83,6 +83,27 @@ def _observe(name: str, law: Any, value: Any, dims: Any = None) -> None:
         pm.modelcontext(None).register_rv(law, name, observed=value, dims=dims)
 
 
+def _lacks(*observations: Any) -> bool:
+    return any(each is None for each in observations)
+
+
+def _as_read(site: Any, predicts: bool) -> Any:
+    """An observation as later steps see it. PyMC draws the variable anew even if it is given.
+
+    That is right for a replica of all the data, but not for predicting one part from another.
+    """
+    model = pm.modelcontext(None)
+    return model.rvs_to_values[site] if predicts and site in model.observed_RVs else site
+
+
+def _at_data(value: Any) -> Any:
+    """The value at the observations that are given, and never at new draws of them."""
+    model, value = pm.modelcontext(None), pt.as_tensor(value)
+    copies = {each: model.rvs_to_values[each] for each in model.observed_RVs}
+    options = {"copy_inputs": False, "copy_orphans": False, "memo": copies}
+    return pytensor.graph.basic.clone_get_equiv(model.basic_RVs, [value], **options)[value]
+
+
 def _clipped(count: Any, lower: Any = None, upper: Any = None) -> Any:
     """A count as the rest of the model sees it. Metropolis also tries impossible ones."""
     count = count if lower is None else pt.maximum(count, lower)

@@ -19,7 +19,7 @@ static bool is_reserved(const char *name) {
 }
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    return python_render(out, &PYMC_DIALECT, NULL, model, diagnostics);
+    return python_render(out, &PYMC_DIALECT, &(PymcState){0}, model, diagnostics);
 }
 
 static const Probe PROBE = {

@@ -4,6 +4,10 @@
 
 #include "renderers/common/python/renderer.h"
 
+typedef struct {
+    const char *predicts; // the flag that says that an observation is left out; or NULL
+} PymcState;
+
 // spellings.c
 extern const ArraySpellings PYMC_SPELLINGS;
 

@@ -36,7 +36,27 @@ static Code coordinates_of(PythonRenderer *renderer, const QiecAxis *axis) {
     return python_list(renderer->arena, levels, axis->levels.count);
 }
 
+// Only a model with several observations can predict one from another.
+static void write_prediction_flag(PythonRenderer *renderer) {
+    Buffer tests = {.arena = renderer->arena};
+    size_t count = 0;
+    bool is_needed = false;
+    VECTOR_EACH (input, &renderer->model->inputs) {
+        if (renderer->drawn_by[input->variable->id] != NULL) {
+            buffer_format(&tests, "%s%s", count++ > 0 ? ", " : "",
+                          python_name(renderer, input->variable));
+            is_needed |= renderer->is_read_later[input->variable->id];
+        }
+    }
+    if (count > 1 && is_needed) {
+        PymcState *state = renderer->state;
+        state->predicts = array_new_name(&renderer->printer, "predicts");
+        writer_line(renderer->writer, "%s = _lacks(%s)", state->predicts, buffer_text(&tests));
+    }
+}
+
 void pymc_open_body(PythonRenderer *renderer) {
+    write_prediction_flag(renderer);
     const IrModel *model = renderer->model;
     Arena *arena = renderer->arena;
     VECTOR_EACH (statement, &model->body) {
@@ -63,6 +83,15 @@ void pymc_open_body(PythonRenderer *renderer) {
     }
 }
 
+static bool is_generated(const IrModel *model, const IrVariable *variable) {
+    VECTOR_EACH (generated, &model->generated) {
+        if (generated->variable == variable) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void write_deterministic(PythonRenderer *renderer, const IrVariable *variable,
                                 const char *suffix) {
     Arena *arena = renderer->arena;
@@ -73,7 +102,9 @@ static void write_deterministic(PythonRenderer *renderer, const IrVariable *vari
     if (draws_reserve(wanted)) {
         wanted = text_format(arena, "%s_value", wanted);
     }
-    if (!variable->varies && variable->shape.rank == 0) {
+    if (is_generated(renderer->model, variable)) {
+        value = CODE_CALL(arena, "_at_data", value);
+    } else if (!variable->varies && variable->shape.rank == 0) {
         value = CODE_CALL(arena, "pt.as_tensor", value);
     }
     writer_line(renderer->writer, "pm.Deterministic(%s, %s%s)",
@@ -198,6 +229,10 @@ void pymc_write_observation(PythonRenderer *renderer, const IrStatement *site) {
     } else {
         Code seen = variable_of(renderer, site, law, CODE_FILL(arena, ", observed=$1", value).text);
         if (drawn_by == site && (renderer->is_read_later[input->id] || inside.text != NULL)) {
+            const char *predicts = ((PymcState *)renderer->state)->predicts;
+            if (predicts != NULL) {
+                seen = CODE_CALL(arena, "_as_read", seen, code_atom(predicts));
+            }
             write_draw(renderer, input, seen);
         } else {
             writer_line(renderer->writer, "%s", seen.text);

@@ -1,12 +1,15 @@
 """Pointwise terms and predictions on the Python targets, against SciPy and closed forms."""
 
 import json
+import math
+import re
 import runpy
 
 import pytest
 from edward2_client import ModelError
 from harness import run_qvrbuild
-from python_libraries import LIBRARIES, np, pointwise, predict, pyro, torch
+from own_models import own_models
+from python_libraries import LIBRARIES, az, jax, np, numpyro, pm, pointwise, predict, pyro, torch
 from python_models import load_model, program
 
 special = pytest.importorskip("scipy.special")
@@ -140,6 +143,16 @@ def test_a_second_observation_is_scored_and_drawn_given_the_first(output):
     assert follows(drawn["y"][drawn["n"] == 0], stats.norm(CENTRE[0]).cdf)
 
 
+def test_a_plain_observation_is_predicted_from_one_that_is_given(output):
+    steps = (
+        "sample m <- Normal(loc=0.0, scale=1.0)",
+        "observe x : Row <- Normal(loc=m, scale=1.0)",
+        "observe y : Row <- Normal(loc=x, scale=1e-9)",
+    )
+    drawn = output(program(*steps, "return m", objects=OBJECTS)).draws({"m": 0.5}, x=Y)
+    np.testing.assert_allclose(drawn["y"], Y, atol=1e-7)
+
+
 def test_a_score_in_the_block_is_no_part_of_the_likelihood(output):
     terms, tilted = output(TILTED).terms(POINT, y=Y), np.log(SHARE) + CENTRE / 4
     expected = special.logsumexp(special.log_softmax(tilted) + by_class(Y).sum(0))
@@ -188,6 +201,75 @@ def test_class_probabilities_are_in_the_draws_if_asked_for(output):
     np.testing.assert_allclose(found.reshape(4, 2), special.softmax(np.log(SHARE) + by_class(Y), 1))
     schema = json.loads((output.folder / "qvr-out/schema/m.json").read_text())
     assert schema["qvrbuild"]["arviz"][output.target]["dims"]["z_probs"] == ["Row", "Class"]
+
+
+ALWAYS = ["examples/occupancy"]
+# The first three have no terms, and `data --simulate` cannot censor as the others do.
+LEFT_OUT = ["reduced_by_sum", "reduced_by_mean", "in_log_space", "censoring"]
+SCORED = [
+    pytest.param(model, id=model.name, marks=[] if model.name in ALWAYS else pytest.mark.full)
+    for model in own_models()
+    if re.search(r"marginalize |cens=|weights=|trunc_", model.source.split("\n#! ")[-1])
+    and (model.group != "models" or "marginalize" in model.name)
+    and model.entry not in LEFT_OUT
+]
+
+
+@pytest.mark.parametrize("model", SCORED)
+def test_terms_are_the_machines_and_draws_are_possible(output, model):
+    def machine(*arguments):
+        return run_qvrbuild(*arguments, cwd=output.folder, status=0).json
+
+    def run(data, *options):
+        (output.folder / "d.json").write_text(json.dumps(data))
+        return machine("run", "m.qvr", "--data-file=d.json", "--format=json", "--terms", *options)
+
+    output(model.source)
+    data = model.data or machine("data", "m.qvr", "--simulate", "--latents=s.json")
+    ran = run(data) if model.data else run(data, "--site-file=s.json")
+    (output.folder / "s.json").write_text(json.dumps(ran["sites"]))
+    point = {name.replace("$", "__"): value for name, value in ran["sites"].items()}
+    expected = {step["name"]: step["terms"] for step in ran["terms"] if step["kind"] == "observe"}
+    found = output.terms(point, **data)
+    assert expected
+    for name, terms in expected.items():
+        np.testing.assert_allclose(found[name.replace("$", "__")], terms, rtol=1e-8, atol=1e-10)
+
+    sizes = machine("data", "m.qvr", "d.json")
+    drawn = output.draws(point, **{k: v for k, v in sizes.items() if k not in expected})
+    replica = {
+        name: drawn[name]
+        .reshape(np.shape(data[name]))
+        .astype(np.asarray(data[name]).dtype)
+        .tolist()
+        for name in expected
+    }
+    assert math.isfinite(float(run(data | replica, "--site-file=s.json")["log_joint"]))
+
+
+@pytest.mark.parametrize("target", LIBRARIES)
+def test_a_grouped_model_is_sampled_and_arviz_sees_its_groups(request, binary, tmp_path, target):
+    model = Output(target, tmp_path, request)(BY_GROUP).model
+    data = {"y": Y, "group": [2, 0, 2, 1]}
+    schema = json.loads((tmp_path / "qvr-out/schema/m.json").read_text())
+    labels = schema["qvrbuild"]["arviz"][target]
+    if target == "numpyro":
+        options = {"num_warmup": 5, "num_samples": 10, "progress_bar": False}
+        mcmc = numpyro.infer.MCMC(numpyro.infer.NUTS(model), **options)
+        mcmc.run(jax.random.key(0), **data)
+        fit = az.from_numpyro(mcmc, **labels)
+    elif target == "pyro":
+        mcmc = pyro.infer.MCMC(
+            pyro.infer.NUTS(model, max_tree_depth=3), 10, 5, disable_progbar=True
+        )
+        mcmc.run(**data)
+        fit = az.from_pyro(mcmc, log_likelihood=False, **labels)
+    else:
+        options = {"progressbar": False, "idata_kwargs": {"log_likelihood": True}}
+        fit = pm.sample(10, tune=5, chains=1, random_seed=0, model=model(**data), **options)
+    assert fit.observed_data["y"].shape == (4,)
+    assert fit.posterior["centre"].dims[2:] == ("Class",)
+    assert target == "pyro" or fit.log_likelihood["y"].shape == (1, 10, 3)
 
 
 def test_pyro_fits_grouped_terms_by_svi(binary, tmp_path):

@@ -117,7 +117,7 @@ class _Joint(dist.Distribution):
         self.arguments = [jnp.asarray(each) for each in given]
         self.extents, self.whole = extents, event
         terms = event[:1] if terms is None else terms
-        super().__init__(terms, event[len(terms) :])
+        super().__init__(terms, event[len(terms) :] if event[: len(terms)] == terms else event)
 
     def shape(self, sample_shape: tuple[int, ...] = ()) -> tuple[int, ...]:
         return (*sample_shape, *self.whole)

@@ -214,7 +214,8 @@ class _Joint(dist.TorchDistribution):
     def __init__(self, *given: Any, extents: Any = (), event: Any = (), terms: Any = None) -> None:
         self.arguments, self.whole = [*extents, *map(torch.as_tensor, given)], event
         terms = event[:1] if terms is None else terms
-        super().__init__(torch.Size(terms), torch.Size(event[len(terms) :]), validate_args=False)
+        own = event[len(terms) :] if event[: len(terms)] == terms else event
+        super().__init__(torch.Size(terms), torch.Size(own), validate_args=False)
 
     def expand(self, batch_shape: Any, _instance: Any = None) -> Any:
         return self  # plates ask for this; only the arguments can have more dimensions
