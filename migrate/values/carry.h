@@ -7,12 +7,22 @@
 #include "elab/elaborate.h"
 #include "ir/ir.h"
 
+typedef enum {
+    SPELLED_OWN,     // a size, an input or a site
+    SPELLED_COPY,    // of what is returned or saved
+    SPELLED_TERMS,   // `log_lik`
+    SPELLED_REPLICA, // `<y>_rep`
+    SPELLED_CLASSES, // `<z>_probs`
+} SpellingKind;
+
 // A variable as Stan declares it.
 typedef struct {
+    SpellingKind kind;
     const char *name;
-    const char *source; // the name of the input, size, site or let
-    bool is_generated;
-    size_t dense_rank; // how many of its last axes form a vector or a matrix
+    const char *source; // its name in the IR
+    size_t dense_rank;  // how many of its last axes form a vector or a matrix
+    // What `generate` defines for it: one variable, or for the terms those that it joins.
+    VECTOR(const IrVariable *) parts;
 } Spelling;
 
 typedef VECTOR(Spelling) Spellings;

@@ -68,11 +68,32 @@ static void read_members(Document *document, Span whole) {
         const Stored *stored = find_stored(document, &member);
         if (stored != NULL) {
             member.move = map_get(&document->carrier->by_old, stored->name);
-            document->has[stored->kind] = true;
+            document->has[stored->kind] |= stored->namesake == NULL;
             document->is_for_stan |= member.has_stan_name && stored->kind != STORED_GENERATED;
         }
         document->has[STORED_WEIGHT] |= learned_owner(document->carrier, member.name) != NULL;
         VECTOR_PUSH(arena, &document->members, member);
+    }
+}
+
+// The rest of the file shows whether a name is the input's or the site's, or else its rank does.
+static void settle_namesakes(Document *document) {
+    bool has_data = document->has[STORED_DATA];
+    bool has_sites = document->has[STORED_SITE];
+    VECTOR_EACH (member, &document->members) {
+        const Stored *input = member->move != NULL ? member->move->old : NULL;
+        if (input == NULL || input->namesake == NULL) {
+            continue;
+        }
+        size_t depth = json_text_depth(document->text, member->value);
+        if (has_data != has_sites ? has_sites : depth != stored_rank(input)) {
+            member->move = map_get(&document->carrier->by_old, input->namesake->name);
+        } else if (has_data == has_sites && depth == stored_rank(input->namesake)) {
+            diagnose_error(document->cargo->diagnostics, member->key, "carry-collision",
+                           "`%s` is both an input and a site, and nothing shows which this is",
+                           input->name);
+        }
+        document->has[member->move->old->kind] = true;
     }
 }
 
@@ -243,7 +264,9 @@ static void write_given(Document *document, const Move *move) {
 
 static const char *name_for(const Document *document, const Stored *new, bool has_stan_name) {
     bool is_for_stan = has_stan_name || document->is_for_stan;
-    return is_for_stan && new->stan_name != NULL ? new->stan_name : new->name;
+    return is_for_stan && new->stan_name != NULL ? new->stan_name
+           : new->label != NULL                  ? new->label
+                                                 : new->name;
 }
 
 static const Stored *find_new(const Document *document, const char *name) {
@@ -471,8 +494,11 @@ void carry_json(Carrier *carrier, Cargo *cargo) {
                          .out = {&output}, .is_for_stan = cargo->is_for_stan};
     Span whole = json_text_whole(cargo->text);
     read_members(&document, whole);
+    settle_namesakes(&document);
     if (has_any(&document)) {
         write_document(&document, whole);
+    } else if (document.members.count == 0) {
+        copy(&document, 0, (uint32_t)cargo->text.size);
     } else {
         diagnose_error(cargo->diagnostics, (Span){whole.start, whole.start + 1}, "carry-unknown",
                        "wanted data, inits or weights for the old `%s`, but it has none of these "

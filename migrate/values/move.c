@@ -203,6 +203,15 @@ static void map_codes(Carrier *carrier, Move *move) {
     }
 }
 
+// Lowering ties every named axis, but what is generated later may have one that is only a size.
+static bool is_known_axis(const Carrier *carrier, const Stored *stored, const QiecAxis *axis) {
+    bool is_known = stored->asked != NULL || axis->levels.count > 0 || axis->factors.rank > 0;
+    VECTOR_EACH (change, &carrier->changed) {
+        is_known &= axis->name != NULL || axis->size != change->old->size || axis->factors.rank > 0;
+    }
+    return is_known;
+}
+
 // Without the IR, only types say what follows which levels.
 static void review_untraced(Carrier *carrier, Move *move) {
     const QiecType *type = move->old->type;
@@ -211,8 +220,7 @@ static void review_untraced(Carrier *carrier, Move *move) {
     }
     bool is_known = type->element != ELEMENT_INT || type->classes != NULL;
     for (size_t i = 0; type->element != ELEMENT_STRING && i < type->shape.rank; i++) {
-        const QiecAxis *axis = type->shape.items[i];
-        is_known &= axis->levels.count > 0 || axis->factors.rank > 0;
+        is_known &= is_known_axis(carrier, move->old, type->shape.items[i]);
     }
     if (!is_known) {
         block_unless_kept(carrier->arena, move, "carry-untraced",
@@ -220,6 +228,27 @@ static void review_untraced(Carrier *carrier, Move *move) {
                                       "may follow the levels of `%s`, which its type does not show",
                                       carrier->changed.items[0].new->name));
     }
+}
+
+// Whether `log_lik` has the same observations in the same order.
+static bool has_same_terms(const Carrier *carrier, const Spelling *old, const Spelling *new) {
+    if (old == NULL || new == NULL || (old->parts.count == 1 && new->parts.count == 1)) {
+        return true;
+    }
+    bool is_same = old->parts.count == new->parts.count;
+    for (size_t i = 0; is_same && i < old->parts.count; i++) {
+        const char *seen = generated_subject(carrier->arena, old, i);
+        const char *renamed = map_get(&carrier->renames, seen);
+        is_same =
+            text_equal(renamed != NULL ? renamed : seen, generated_subject(carrier->arena, new, i));
+        QiecShape before = old->parts.items[i]->shape;
+        QiecShape after = new->parts.items[i]->shape;
+        is_same &= before.rank == after.rank;
+        for (size_t j = 0; is_same && j < before.rank; j++) {
+            is_same = before.items[j]->size == after.items[j]->size;
+        }
+    }
+    return is_same;
 }
 
 // Values
@@ -241,6 +270,9 @@ static void map_value(Carrier *carrier, Move *move) {
     if (!has_same_form(arena, move->old, move->new)) {
         block(arena, move, "carry-reshaped", "%s; add %s", type_change(arena, move),
               replacements(arena, move));
+    } else if (!has_same_terms(carrier, move->old->asked, move->new->asked)) {
+        block_unless_kept(arena, move, "carry-reshaped",
+                          "has other terms, or has them in another order");
     } else if (!stored_is_tensor(move->old)) {
         move->fate = FATE_KEPT;
     } else {

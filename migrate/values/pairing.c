@@ -126,10 +126,50 @@ static void pair_copies(Pairing *pairing, const Fingerprint *before) {
     }
 }
 
+// The only one of its version that has no partner yet, or NULL.
+static const Stored *lone_classes(const Inventory *inventory, const Map *paired) {
+    const Stored *lone = NULL;
+    size_t count = 0;
+    VECTOR_EACH (each, &inventory->list) {
+        if ((*each)->asked != NULL && (*each)->asked->kind == SPELLED_CLASSES &&
+            map_get(paired, (*each)->name) == NULL) {
+            lone = *each;
+            count++;
+        }
+    }
+    return count == 1 ? lone : NULL;
+}
+
+// A replica goes with its observation. The name of a latent that is summed out is in no contract.
+static void pair_asked(Pairing *pairing) {
+    Carrier *carrier = pairing->carrier;
+    Arena *arena = carrier->arena;
+    VECTOR_EACH (each, &carrier->old.list) {
+        const Spelling *asked = (*each)->asked;
+        const char *seen = asked != NULL && asked->kind == SPELLED_REPLICA
+                               ? map_get(&carrier->renames, generated_subject(arena, asked, 0))
+                               : NULL;
+        if (seen != NULL && !text_equal(seen, generated_subject(arena, asked, 0))) {
+            bool is_doubted = map_get(&carrier->doubts, generated_subject(arena, asked, 0)) != NULL;
+            if (pair(pairing, *each, text_format(arena, "%s_rep", seen)) && is_doubted) {
+                map_put(arena, &carrier->doubts, (*each)->name, *each);
+            }
+        } else if (asked != NULL) {
+            pair(pairing, *each, (*each)->name);
+        }
+    }
+    const Stored *old = lone_classes(&carrier->old, &carrier->renames);
+    const Stored *new = lone_classes(&carrier->new, &pairing->claimed);
+    if (carrier->is_same && old != NULL && new != NULL) {
+        pair(pairing, old, new->name);
+    }
+}
+
 void pair_values(Carrier *carrier) {
     Pairing pairing = {carrier, .claimed = {0}};
     pair_stated(&pairing);
     Fingerprint before = pair_interface(&pairing);
     pair_sizes(&pairing);
+    pair_asked(&pairing);
     pair_copies(&pairing, &before);
 }

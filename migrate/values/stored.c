@@ -1,5 +1,7 @@
 #include "migrate/values/stored.h"
 
+#include <string.h>
+
 #include "ir/expression.h"
 
 const char *stored_noun(const Stored *stored) {
@@ -47,15 +49,18 @@ static Stored *add(Arena *arena, Inventory *inventory, Stored value, const IrVar
     return stored;
 }
 
-static Map interface_of(Arena *arena, const IrModel *model) {
+static Map inputs_of(Arena *arena, const IrModel *model) {
     Map variables = {0};
-    if (model == NULL) {
-        return variables;
+    for (size_t i = 0; model != NULL && i < model->inputs.count; i++) {
+        const IrVariable *input = model->inputs.items[i].variable;
+        map_put(arena, &variables, input->name, input);
     }
-    VECTOR_EACH (input, &model->inputs) {
-        map_put(arena, &variables, input->variable->name, input->variable);
-    }
-    IrStatements all = ir_all_statements(arena, &model->body);
+    return variables;
+}
+
+static Map sites_of(Arena *arena, const IrModel *model) {
+    Map variables = {0};
+    IrStatements all = model != NULL ? ir_all_statements(arena, &model->body) : (IrStatements){0};
     VECTOR_EACH (statement, &all) {
         if ((*statement)->kind == IR_SAMPLE) {
             map_put(arena, &variables, (*statement)->label, (*statement)->variable);
@@ -66,18 +71,27 @@ static Map interface_of(Arena *arena, const IrModel *model) {
 
 static void add_contract(Arena *arena, Inventory *inventory) {
     const Contract *contract = &inventory->contract;
-    Map variables = interface_of(arena, inventory->version.model);
+    Map inputs = inputs_of(arena, inventory->version.model);
+    Map sites = sites_of(arena, inventory->version.model);
     VECTOR_EACH (input, &contract->inputs) {
         add(arena, inventory,
             (Stored){qiec_role_is_learned(input->role) ? STORED_WEIGHT : STORED_DATA, input->name,
                      .type = input->type, .support = input->support,
                      .is_shareable = input->shareable},
-            map_get(&variables, input->name));
+            map_get(&inputs, input->name));
     }
     VECTOR_EACH (site, &contract->sites) {
-        add(arena, inventory,
-            (Stored){STORED_SITE, site->name, .type = site->type, .support = site->support},
-            map_get(&variables, site->name));
+        Stored *input = map_get(&inventory->by_name, site->name);
+        Stored *added =
+            add(arena, inventory,
+                (Stored){STORED_SITE,
+                         input != NULL ? text_format(arena, "%s@0", site->name) : site->name,
+                         .type = site->type, .support = site->support,
+                         .label = input != NULL ? site->name : NULL},
+                map_get(&sites, site->name));
+        if (input != NULL) {
+            input->namesake = added;
+        }
     }
     VECTOR_EACH (form, &contract->forms) {
         if (form->is_weight) {
@@ -125,6 +139,53 @@ static Map add_copies(Arena *arena, Inventory *inventory) {
     return copies;
 }
 
+// The terms of one observation come row by row. Those of several cannot be told apart.
+static void join_terms(Arena *arena, Ties *ties, const Spelling *terms, Positions *joined) {
+    VECTOR_EACH (part, &terms->parts) {
+        for (size_t i = 0; i < (*part)->shape.rank; i++) {
+            Positions own = ties_of_object(ties, (*part)->shape.items[i]);
+            QiecShape *factors = terms->parts.count == 1 ? &joined->factors : &joined->rivals;
+            *factors = qiec_shape_join(arena, *factors, own.factors);
+            joined->rivals = qiec_shape_join(arena, joined->rivals, own.rivals);
+        }
+    }
+}
+
+const char *generated_subject(Arena *arena, const Spelling *spelling, size_t part) {
+    const char *name = spelling->parts.items[part]->name;
+    return spelling->kind == SPELLED_REPLICA ? text_copy(arena, name, strlen(name) - strlen("_rep"))
+           : text_starts_with(name, "log_lik_") ? name + strlen("log_lik_")
+                                                : name;
+}
+
+// Its variable is not the lowered model's, so its axes go by their objects.
+static Stored *add_asked(Arena *arena, Inventory *inventory, const Spelling *spelling) {
+    const IrVariable *first = spelling->parts.items[0];
+    bool is_joined =
+        spelling->kind == SPELLED_TERMS && (spelling->parts.count > 1 || first->shape.rank != 1);
+    QiecShape shape = is_joined
+                          ? qiec_shape_of(arena, ARENA_MAKE(arena, QiecAxis, .binder = "log_lik"))
+                          : first->shape;
+    bool is_taken = map_get(&inventory->by_name, spelling->source) != NULL;
+    Stored *stored = add(arena, inventory,
+                         (Stored){STORED_GENERATED, is_taken ? spelling->name : spelling->source,
+                                  .type = qiec_tensor_type(arena, first->element, shape),
+                                  .is_optional = true, .asked = spelling},
+                         NULL);
+    const Stored *seen = spelling->kind == SPELLED_REPLICA
+                             ? map_get(&inventory->by_name, generated_subject(arena, spelling, 0))
+                             : NULL;
+    if (seen != NULL && stored_rank(seen) == shape.rank) {
+        stored->axes = seen->axes;
+        stored->codes = seen->codes;
+        stored->is_traced = true;
+    } else if (is_joined && stored->asked == spelling) {
+        stored->axes[0] = (Positions){0};
+        join_terms(arena, inventory->ties, spelling, &stored->axes[0]);
+    }
+    return stored;
+}
+
 Inventory inventory_of(Arena *arena, CarryVersion version) {
     Inventory inventory = {version, contract_of(arena, version.entry, version.model, NULL),
                            .ties = ties_find(arena, version.entry, version.model)};
@@ -133,7 +194,11 @@ Inventory inventory_of(Arena *arena, CarryVersion version) {
     Map copies = add_copies(arena, &inventory);
     VECTOR_EACH (spelling, &version.stan) {
         Stored *stored =
-            map_get(spelling->is_generated ? &copies : &inventory.by_name, spelling->source);
+            spelling->parts.count > 0
+                ? add_asked(arena, &inventory, spelling)
+                : map_get(spelling->kind == SPELLED_COPY ? &copies : &inventory.by_name,
+                          spelling->source);
+        stored = stored != NULL && stored->stan_name != NULL ? stored->namesake : stored;
         if (stored == NULL || stored->stan_name != NULL) {
             continue;
         }

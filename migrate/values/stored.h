@@ -15,7 +15,9 @@ typedef enum {
 
 enum { STORED_KIND_COUNT = STORED_GENERATED + 1 };
 
-typedef struct {
+typedef struct Stored Stored;
+
+struct Stored {
     StoredKind kind;
     const char *name;
     const char *stan_name; // or NULL
@@ -29,8 +31,12 @@ typedef struct {
     Positions *axes;
     Positions codes;        // of a size, the positions that it counts
     bool is_traced;         // else an axis or a code may have levels that are not known
+    const Spelling *asked;  // for what `generate` asks for; else NULL
     const IrVariable *from; // what a generated value is a copy of, or NULL
-} Stored;
+    // A callee's site may be labelled as an input is named. It then goes by `name@0` here.
+    Stored *namesake;  // of such an input
+    const char *label; // of such a site, as files have it; else NULL
+};
 
 typedef struct {
     CarryVersion version;
@@ -55,4 +61,6 @@ static inline bool stored_is_tensor(const Stored *stored) {
 
 // How many of its last axes its support ties together, as that of a simplex.
 size_t stored_event_rank(const Stored *stored);
+// The observation that a replica, or a part of the terms, belongs to.
+const char *generated_subject(Arena *arena, const Spelling *spelling, size_t part);
 const char *stored_noun(const Stored *stored);

@@ -90,6 +90,10 @@ static Node *pin(const Ties *ties, Node *node) {
     return pin_at(node, ties->span);
 }
 
+static bool are_unequal(const QiecAxis *left, const QiecAxis *right) {
+    return left != NULL && left->size > 0 && right->size > 0 && left->size != right->size;
+}
+
 // NULL for an axis that is only a size.
 static Node *object_node(Ties *ties, const QiecAxis *axis) {
     if (axis == NULL || (axis->name == NULL && axis->binder == NULL && axis->factors.rank == 0)) {
@@ -265,6 +269,19 @@ static Node *trace_application(Ties *ties, const IrExpression *applied) {
     return joined != NULL ? joined : number_node(ties, applied);
 }
 
+static Node *trace_read(Ties *ties, const IrExpression *read) {
+    for (size_t i = 0; i < read->operands.count; i++) {
+        const IrExpression *subscript = read->operands.items[i];
+        Node *axis = tie(axis_node(ties, read->variable, i), trace(ties, subscript));
+        // A window at the start of an axis has no offset to show for it.
+        if (subscript->kind == IR_INDEX &&
+            are_unequal(subscript->index->axis, read->variable->shape.items[i])) {
+            pin(ties, axis);
+        }
+    }
+    return codes_node(ties, read->variable);
+}
+
 // The axes of one use of a family, by their letters.
 typedef struct {
     Node *of[UCHAR_MAX + 1];
@@ -355,10 +372,7 @@ static Node *trace(Ties *ties, const IrExpression *expression) {
     case IR_INDEX:
         return index_node(ties, expression->index);
     case IR_READ:
-        for (size_t i = 0; i < expression->operands.count; i++) {
-            tie(axis_node(ties, expression->variable, i), trace(ties, operands[i]));
-        }
-        return codes_node(ties, expression->variable);
+        return trace_read(ties, expression);
     case IR_APPLY:
         return trace_application(ties, expression);
     case IR_REDUCE:
@@ -617,7 +631,8 @@ static void add_factors(Ties *ties, Positions *positions, const QiecAxis *own, N
     bool is_plain = own == NULL || (own->levels.count == 0 && own->factors.rank == 0);
     const Axes *objects = node != NULL ? &root_of(node)->objects : NULL;
     if (is_plain && objects != NULL && objects->count > 0) {
-        own = is_factor && objects->items[0]->factors.rank > 0 ? own : objects->items[0];
+        const QiecAxis *first = objects->items[0];
+        own = are_unequal(own, first) || (is_factor && first->factors.rank > 0) ? own : first;
         add_rivals(ties, positions, node, own);
     }
     if (own != NULL && own->factors.rank == 0) {

@@ -11,16 +11,43 @@ typedef struct {
     const char *revision; // that messages name it by, or NULL
 } Origin;
 
+static const IrModel *prepare(Arena *arena, const IrModel *model, IrGenerate generate) {
+    IrModel *asking = arena_copy(arena, model, 1, sizeof *model);
+    asking->generate = generate;
+    return ir_prepare(arena, asking, &STAN_TARGET.profile, &(Diagnostics){.arena = arena});
+}
+
+static Spelling spelling_of(Arena *arena, const IrModel *prepared, const StanVariable *declared) {
+    static const SpellingKind KINDS[] = {[GENERATE_LOG_LIK] = SPELLED_TERMS,
+                                         [GENERATE_PREDICT] = SPELLED_REPLICA,
+                                         [GENERATE_CLASSES] = SPELLED_CLASSES};
+    Spelling spelling = {declared->is_generated ? SPELLED_COPY : SPELLED_OWN, declared->name,
+                         declared->source, .dense_rank = declared->dense_rank};
+    for (size_t i = 0; declared->is_generated && i < prepared->generated.count; i++) {
+        IrGenerated part = prepared->generated.items[i];
+        if (part.variable == declared->variable ||
+            (part.kind == GENERATE_LOG_LIK && declared->variable == prepared->log_lik)) {
+            spelling.kind = KINDS[part.kind];
+            VECTOR_PUSH(arena, &spelling.parts, part.variable);
+        }
+    }
+    return spelling;
+}
+
+// Draws may have whatever could be generated, whether the settings ask for it now or not.
 static Spellings spellings_of(Arena *arena, const IrModel *model) {
     Spellings spellings = {0};
-    const IrModel *prepared = model != NULL ? ir_prepare(arena, model, &STAN_TARGET.profile,
-                                                         &(Diagnostics){.arena = arena})
-                                            : NULL;
-    StanVariables variables =
-        prepared != NULL ? stan_interface(arena, prepared) : (StanVariables){0};
-    VECTOR_EACH (each, &variables) {
-        VECTOR_PUSH(arena, &spellings,
-                    (Spelling){each->name, each->source, each->is_generated, each->dense_rank});
+    const IrModel *own = model != NULL ? prepare(arena, model, model->generate) : NULL;
+    const IrModel *full =
+        own != NULL ? prepare(arena, model, (IrGenerate){{true, true, true}}) : NULL;
+    const IrModel *sources[] = {own, full != NULL ? full : own};
+    for (size_t i = 0; own != NULL && i < COUNT_OF(sources); i++) {
+        StanVariables variables = stan_interface(arena, sources[i]);
+        VECTOR_EACH (each, &variables) {
+            if (each->is_generated == (i > 0)) {
+                VECTOR_PUSH(arena, &spellings, spelling_of(arena, sources[i], each));
+            }
+        }
     }
     return spellings;
 }
@@ -54,7 +81,8 @@ static bool load(const Invocation *invocation, Origin origin, CarryVersion *vers
                         .lexicons = lexicons_read_in(origin.view, arena, module->path,
                                                      lexicons_named_by(arena, source->text)),
                         .entry_name = is_own ? module->settings->entry : entry,
-                        .save = is_own ? module->settings->save : (Texts){0}};
+                        .save = is_own ? module->settings->save : (Texts){0},
+                        .generate = module->settings->generate};
     Diagnostics diagnostics = {.arena = arena};
     compile(arena, &work, &diagnostics);
     if (origin.revision != NULL) {

@@ -27,6 +27,11 @@ StanVariables stan_interface(Arena *arena, const IrModel *model) {
         }
     }
     Outputs outputs = stan_plan_outputs(&printer);
+    if (stan_needs_join(&printer)) {
+        StanVariable terms = declared(&printer, model->log_lik, model->log_lik->name);
+        terms.is_generated = true;
+        VECTOR_PUSH(arena, &variables, terms);
+    }
     VECTOR_EACH (output, &outputs) {
         VECTOR_PUSH(arena, &variables,
                     (StanVariable){output->name, output->source->name, output->source,

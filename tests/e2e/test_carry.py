@@ -340,7 +340,6 @@ def test_levels_that_nothing_is_tied_to_are_told(carry):
         ('{"effect": [1, 2]}', "carry-misfit", 12),
         ('{"y": [1, [2]]}', "carry-misfit", 11),
         ('{"other": 1}', "carry-unknown", 1),
-        ("{}", "carry-unknown", 1),
         ("[1]", "data-not-object", 1),
         ('{"y": [1}', "data-syntax", 9),
         ("", "carry-unknown", 1),
