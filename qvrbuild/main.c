@@ -20,6 +20,7 @@ static const Command *const COMMANDS[] = {
     &VERIFY_COMMAND,    //
     &DATA_COMMAND,      //
     &DIFF_COMMAND,      //
+    &RENAME_COMMAND,    //
     &CARRY_COMMAND,     //
     &MIGRATE_COMMAND,   //
     &SCHEMA_COMMAND,    //

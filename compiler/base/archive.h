@@ -31,6 +31,11 @@ enum { ARCHIVE_DEPTH_LIMIT = 10000 };
 
 // Records, which store each node once. Without positions, every span reads back as zero.
 Bytes archive_encode(Arena *arena, const ArchiveType *type, const void *root, bool with_positions);
+// A record without positions, only to be compared, in which each text is what `respell` makes of
+// it.
+typedef const char *ArchiveRespeller(void *context, Arena *arena, const char *text);
+Bytes archive_encode_respelled(Arena *arena, const ArchiveType *type, const void *root,
+                               ArchiveRespeller *respell, void *context);
 // NULL unless the record is whole, and was made for this type.
 const void *archive_decode(Arena *arena, const ArchiveType *type, Bytes record);
 

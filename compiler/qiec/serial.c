@@ -172,6 +172,11 @@ Bytes qiec_encode(Arena *arena, const QiecModule *module) {
     return archive_encode(arena, &MODULE, module, true);
 }
 
+Bytes qiec_encode_respelled(Arena *arena, const QiecModule *module, ArchiveRespeller *respell,
+                            void *context) {
+    return archive_encode_respelled(arena, &MODULE, module, respell, context);
+}
+
 const QiecModule *qiec_decode(Arena *arena, Bytes record) {
     return archive_decode(arena, &MODULE, record);
 }

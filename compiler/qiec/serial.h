@@ -15,5 +15,8 @@ const QiecModule *qiec_from_json(Arena *arena, Bytes text, ArchiveSpans spans,
                                  Diagnostics *diagnostics);
 
 Bytes qiec_encode(Arena *arena, const QiecModule *module);
+// See archive_encode_respelled.
+Bytes qiec_encode_respelled(Arena *arena, const QiecModule *module, ArchiveRespeller *respell,
+                            void *context);
 // NULL for bytes that this build's qiec_encode did not make.
 const QiecModule *qiec_decode(Arena *arena, Bytes record);

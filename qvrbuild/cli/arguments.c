@@ -6,7 +6,7 @@
 
 #include "base/suggestion.h"
 
-static const char PLANNED_COMMANDS[] = "cache explain ninja rename";
+static const char PLANNED_COMMANDS[] = "cache explain ninja";
 
 typedef struct {
     Invocation *invocation;

@@ -12,6 +12,7 @@ extern const Command DUMP_COMMAND;
 extern const Command GRAPH_COMMAND;
 extern const Command INIT_COMMAND;
 extern const Command MIGRATE_COMMAND;
+extern const Command RENAME_COMMAND;
 extern const Command RUN_COMMAND;
 extern const Command SCHEMA_COMMAND;
 extern const Command TARGETS_COMMAND;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "qvrbuild/migration/migration.h"
+#include "qvrbuild/migration/patch.h"
 #include "qvrbuild/project/glob.h"
 
 typedef struct {
@@ -163,34 +164,15 @@ static void refuse_overwriting(const Migration *migration, const MigrationFile *
     }
 }
 
-static const char *widen(Arena *arena, const char *folder, const char *path) {
-    while (!path_lies_in(path, folder)) {
-        folder = path_folder(arena, folder);
-    }
-    return folder;
-}
-
-// `git apply` takes no path that leads out of its folder. So this is the current folder if it holds
-// every file; or else the top of their git tree; or else the nearest folder that does.
 static const char *choose_patch_base(const Migration *migration) {
-    Arena *arena = migration->arena;
-    const char *common = migration->sites.items[0]->folder;
+    Texts paths = {0};
     VECTOR_EACH (site, &migration->sites) {
-        common = widen(arena, common, (*site)->folder);
+        VECTOR_PUSH(migration->arena, &paths, (*site)->folder);
         VECTOR_EACH (file, &(*site)->files) {
-            common = widen(arena, common, (*file)->resolved);
+            VECTOR_PUSH(migration->arena, &paths, (*file)->resolved);
         }
     }
-    const char *current = path_resolve(arena, "");
-    if (current != NULL && path_lies_in(common, current)) {
-        return current;
-    }
-    for (const char *top = common; top[1] != '\0'; top = path_folder(arena, top)) {
-        if (file_exists(path_join(arena, top, ".git"))) {
-            return top;
-        }
-    }
-    return common;
+    return patch_base(migration->arena, paths);
 }
 
 bool migration_gather(Migration *migration) {

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "qvrbuild/system/file.h"
+
 enum { CONTEXT = 3 };
 
 // Each with its line end.
@@ -129,4 +131,25 @@ void patch_add(Buffer *out, const char *path, Bytes before, Bytes after, const O
         add_hunk(out, &old, &new, &changes.items[first], &changes.items[next - 1]);
     }
     arena_free(&arena);
+}
+
+// `git apply` takes no path that leads out of its folder. So this is the current folder if it holds
+// every file; or else the top of their git tree; or else the nearest folder that does.
+const char *patch_base(Arena *arena, Texts paths) {
+    const char *common = paths.items[0];
+    VECTOR_EACH (path, &paths) {
+        while (!path_lies_in(*path, common)) {
+            common = path_folder(arena, common);
+        }
+    }
+    const char *current = path_resolve(arena, "");
+    if (current != NULL && path_lies_in(common, current)) {
+        return current;
+    }
+    for (const char *top = common; top[1] != '\0'; top = path_folder(arena, top)) {
+        if (file_exists(path_join(arena, top, ".git"))) {
+            return top;
+        }
+    }
+    return common;
 }

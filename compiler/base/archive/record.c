@@ -16,6 +16,8 @@ typedef struct {
     bool with_positions;
 
     Buffer written;
+    ArchiveRespeller *respell; // or NULL
+    void *context;
 
     Bytes unread;
     size_t items_left;       // each item of an array takes a byte, which bounds what is allocated
@@ -89,6 +91,9 @@ static void write_scalar(Archive *archive, const char *key, Scalar kind, void *f
     case SCALAR_TEXT:
     case SCALAR_NAME: {
         const char *text = *(const char **)field;
+        if (text != NULL && record->respell != NULL) {
+            text = record->respell(record->context, archive->arena, text);
+        }
         size_t size = text != NULL ? strlen(text) : 0;
         write_number(record, size + (text != NULL));
         if (size > 0) {
@@ -244,8 +249,8 @@ static void walk_record(Record *record, const ArchiveType *type, const void *roo
     archive_walk(&record->archive, type, root);
 }
 
-Bytes archive_encode(Arena *arena, const ArchiveType *type, const void *root, bool with_positions) {
-    Record record = {.archive.medium = &WRITING, .with_positions = with_positions};
+static Bytes encode(Arena *arena, const ArchiveType *type, const void *root, Record record) {
+    record.archive.medium = &WRITING;
     record.archive.arena = record.written.arena = &record.archive.scratch;
     walk_record(&record, type, root);
     XXH64_canonical_t sum = checksum(type, buffer_bytes(&record.written));
@@ -254,6 +259,15 @@ Bytes archive_encode(Arena *arena, const ArchiveType *type, const void *root, bo
     Bytes bytes = {arena_copy(arena, record.written.data, size, 1), size};
     arena_free(&record.archive.scratch);
     return bytes;
+}
+
+Bytes archive_encode(Arena *arena, const ArchiveType *type, const void *root, bool with_positions) {
+    return encode(arena, type, root, (Record){.with_positions = with_positions});
+}
+
+Bytes archive_encode_respelled(Arena *arena, const ArchiveType *type, const void *root,
+                               ArchiveRespeller *respell, void *context) {
+    return encode(arena, type, root, (Record){.respell = respell, .context = context});
 }
 
 const void *archive_decode(Arena *arena, const ArchiveType *type, Bytes record) {

@@ -1,0 +1,110 @@
+#include "migrate/rename/gate.h"
+
+#include <string.h>
+
+#include "elab/outline.h"
+#include "qiec/check.h"
+#include "qiec/serial.h"
+#include "syntax/parser.h"
+
+Checked checked_of(Arena *arena, Bytes text, LexiconFiles lexicons) {
+    Checked checked = {text, .diagnostics = {.arena = arena}};
+    checked.syntax = syntax_parse(arena, text, &checked.diagnostics);
+    const QiecModule *module = elaborate(arena, &checked.syntax, lexicons, &checked.tensors,
+                                         &checked.outline, &checked.diagnostics);
+    checked.module =
+        module != NULL && qiec_check(arena, module, &checked.diagnostics) ? module : NULL;
+    diagnostics_sort(&checked.diagnostics);
+    return checked;
+}
+
+// The most `q`s in a row, in either case.
+static size_t longest_run(Bytes text) {
+    size_t longest = 0;
+    for (size_t i = 0, run = 0; i < text.size; i++) {
+        run = text.data[i] == 'q' || text.data[i] == 'Q' ? run + 1 : 0;
+        longest = run > longest ? run : longest;
+    }
+    return longest;
+}
+
+const char *gate_mark(Arena *arena, Bytes text, LexiconFiles lexicons, const char *name) {
+    size_t longest = longest_run(text) + longest_run(bytes_of(name));
+    VECTOR_EACH (file, &lexicons) {
+        size_t run = longest_run(file->text);
+        longest = run > longest ? run : longest;
+    }
+    Buffer mark = {.arena = arena};
+    buffer_add(&mark, "00");
+    buffer_add_repeated(&mark, 'q', longest + 2);
+    return buffer_text(&mark);
+}
+
+typedef struct {
+    const char *mark;
+    bool drops_primes;
+} Eraser;
+
+static const char *erase(void *context, Arena *arena, const char *text) {
+    const Eraser *eraser = context;
+    if (strstr(text, eraser->mark) == NULL &&
+        (!eraser->drops_primes || strchr(text, '\'') == NULL)) {
+        return text;
+    }
+    Buffer out = {.arena = arena};
+    while (*text != '\0') {
+        if (text_starts_with(text, eraser->mark)) {
+            text += strlen(eraser->mark);
+        } else if (*text == '\'' && eraser->drops_primes) {
+            text++;
+        } else {
+            buffer_add_character(&out, *text++);
+        }
+    }
+    return buffer_text(&out);
+}
+
+// Either is NULL for a tensor that cannot be run.
+static bool are_alike(Arena *arena, const QiecModule *plain, const QiecModule *marked,
+                      Eraser *eraser) {
+    return plain == NULL || marked == NULL
+               ? plain == marked
+               : bytes_equal(qiec_encode_respelled(arena, plain, erase, eraser),
+                             qiec_encode_respelled(arena, marked, erase, eraser));
+}
+
+static const QiecModule *tensor_at(Arena *arena, const Checked *checked, size_t position) {
+    return tensor_module(arena, checked->module, checked->tensors.list.items[position],
+                         &(Diagnostics){.arena = arena});
+}
+
+bool gate_passes(const Checked *plain, const Checked *marked, const char *mark, bool may_unshadow) {
+    Arena arena = {0};
+    Eraser eraser = {mark, may_unshadow};
+    bool passes = marked->module != NULL &&
+                  plain->tensors.list.count == marked->tensors.list.count &&
+                  are_alike(&arena, plain->module, marked->module, &eraser);
+    for (size_t i = 0; passes && i < plain->tensors.list.count; i++) {
+        arena_free(&arena);
+        passes =
+            are_alike(&arena, tensor_at(&arena, plain, i), tensor_at(&arena, marked, i), &eraser);
+    }
+    arena_free(&arena);
+    return passes;
+}
+
+const QiecRule *gate_find_rekeyed(const Checked *before, const Checked *after) {
+    for (size_t i = 0; i < before->outline->deductions.count; i++) {
+        const QiecDeduction *old = before->outline->deductions.items[i].deduction;
+        const QiecDeduction *new = after->outline->deductions.items[i].deduction;
+        for (size_t j = 0; qiec_deduction_is_learned(old) && j < old->rules.count; j++) {
+            const QiecRule *rule = &old->rules.items[j];
+            if ((rule->is_learnable || rule->has_parent) && rule->key.count > 0 &&
+                memcmp(rule->key.items, new->rules.items[j].key.items,
+                       rule->key.count * sizeof *rule->key.items) != 0) {
+                return rule;
+            }
+        }
+    }
+    return NULL;
+}
