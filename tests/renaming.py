@@ -10,9 +10,9 @@ NOT_CODE = re.compile(r'#\{.*?\}#|#(?!\[)[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*|(?<=[A-Za-z_]\.)[A-Za-z_]\w*")
 # What plainly declares a name, found without the compiler.
 DECLARED = re.compile(
-    r"^[ \t]*(?:object|program|morphism|define|contraction|deduction|schema|bundle|signature|encoder"
-    r"|decoder|loss|index|family|constructor|effect|instance|handler|category|rule|sample|observe"
-    r"|marginalize|let|score) +([A-Za-z_]\w*)",
+    r"^[ \t]*(?:object|program|morphism|define|contraction|deduction|schema|bundle|signature"
+    r"|encoder|decoder|loss|index|family|constructor|effect|instance|handler|category|rule|sample"
+    r"|observe|marginalize|let|score) +([A-Za-z_]\w*)",
     re.MULTILINE,
 )
 

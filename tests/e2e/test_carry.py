@@ -406,6 +406,24 @@ def test_a_returned_let_is_known_by_its_value(carry):
     assert (result.text, codes(result)) == ("lp__,centre_value.1\n0,1\n", [])
 
 
+def test_generated_columns_follow_their_observations(carry):
+    text = "lp__,log_lik.1,log_lik.2,y_rep.1,answer_rep.1\n0,-1,-2,0.50,1\n"
+    new = SURVEY.replace("yes, no", "no, yes").replace("observe y", "observe height")
+    result = carry(SURVEY, new, text)
+    assert result.text == "lp__,log_lik.1,log_lik.2,height_rep.1,answer_rep.1\n0,-1,-2,0.50,0\n"
+    lines = SURVEY.splitlines(keepends=True)
+    swapped = "".join([*lines[:8], *lines[10:12], *lines[8:10], *lines[12:]])
+    assert "`--drop log_lik`" in messages(carry(SURVEY, swapped, text, status=1))
+
+
+def test_the_terms_of_rows_with_levels_move_with_them(carry):
+    steps = "sample v <- HalfNormal(scale=1.0)\nobserve y : L <- Normal(loc=v, scale=1.0)"
+    text = "v,log_lik.1,log_lik.2,log_lik.3\n0,1,2,3\n"
+    assert carry(*program_of(steps), text).text == text.replace("1,2,3", "3,1,2")
+    both = program_of(steps + "\nobserve w <- Normal(loc=v, scale=1.0)")
+    assert errors(carry(*both, text, status=1)) == ["carry-untraced"]
+
+
 def test_a_row_that_was_cut_short_is_refused(carry):
     result = carry(SURVEY, RENAMED, DRAWS[: DRAWS.index(",0.9")], status=1)
     assert places(result) == [("in", 7, 1)]
@@ -421,7 +439,9 @@ def test_large_draws_stream_through_little_memory(empty):
     command = [BINARY, "carry", "old.qvr", "new.qvr", "in.csv", "-o", "out.csv"]
     # A child starts with its parent's peak, which a shell in between sheds.
     script = '"$@" & while grep VmHWM /proc/$!/status 2>/dev/null; do sleep 0.05; done'
-    done = subprocess.run(["sh", "-c", script, "sh", *command], cwd=empty.root, capture_output=True)
+    done = subprocess.run(
+        ["sh", "-c", script, "sh", *command], cwd=empty.root, capture_output=True, check=False
+    )
     peak = max(int(line.split()[1]) for line in done.stdout.splitlines())
     assert (empty.root / "out.csv").stat().st_size == (empty.root / "in.csv").stat().st_size
     assert peak < 32 << 10 or b"__asan_init" in BINARY.read_bytes()
@@ -473,7 +493,9 @@ def test_no_path_leads_to_overwriting_an_input(pair, output):
 def test_nor_does_standard_output(pair):
     with (pair.root / "fit/in.json").open("a") as same:
         command = [BINARY, "carry", "old.qvr", "new.qvr", "fit/in.json"]
-        done = subprocess.run(command, cwd=pair.root, stdout=same, stderr=subprocess.PIPE)
+        done = subprocess.run(
+            command, cwd=pair.root, stdout=same, stderr=subprocess.PIPE, check=False
+        )
     assert done.returncode == 2
     assert (pair.root / "fit/in.json").read_text() == INITS
 
@@ -494,6 +516,7 @@ def test_a_full_disk_leaves_the_old_output(pair):
         cwd=pair.root,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8)),
         capture_output=True,
+        check=False,
     )
     assert (done.returncode, (pair.root / "out").read_text()) == (2, "before")
     assert not list(pair.root.glob(".qvr-*"))

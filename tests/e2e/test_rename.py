@@ -1,4 +1,4 @@
-"""`rename` on small sources. In each, `§` stands for the name at just the places that must change."""
+"""`rename` on small sources. `§` stands for the name at just the places that must change."""
 
 import os
 import re

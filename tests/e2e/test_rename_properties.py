@@ -9,7 +9,7 @@ from own_models import own_models
 from renaming import places_of, sample, with_equal_outcomes
 
 # Without --full: every binding of so many models, and one binding of so many more.
-WHOLE, SAMPLED = 2, 40
+WHOLE, SAMPLED = 1, 30
 MODULES = ["tests/dumps/*.qvr", "tests/schema/*.qvr", "examples/*/*.qvr"]
 # The language or a string fixes these.
 FIXED = {"random", "score", "Command", "Thing", "Verb", "Prep", "word"}
