@@ -236,7 +236,8 @@ def test_jags_draws_an_observation_that_is_left_out(qvrbuild, jags, tmp_path):
 
 
 def by_name(names, rows):
-    return {name: np.array(column, float) for name, column in zip(names, zip(*rows), strict=True)}
+    columns = zip(*rows, strict=True)
+    return {name: np.array(column, float) for name, column in zip(names, columns, strict=True)}
 
 
 def test_webppl_returns_them_from_any_inference(output, tmp_path):
