@@ -300,6 +300,7 @@ JULIA = {
     "turing": (
         "DynamicPPL",
         """
+        @assert "grid" in string.(keys(rand(model(; inputs..., grid = missing))))
         instance = model(; inputs...)
         for _ in 1:%d
             kept = DynamicPPL.OnlyAccsVarInfo(DynamicPPL.RawValueAccumulator(true))
@@ -312,6 +313,8 @@ JULIA = {
     "gen": (
         "Gen",
         """
+        left_out = arguments(; inputs..., grid = missing)
+        @assert isfinite(generate(model, left_out, constraints(left_out...))[1][(:grid, 3, 2)])
         given = arguments(; inputs...)
         for _ in 1:%d
             result = get_retval(generate(model, given, constraints(given...))[1])

@@ -179,6 +179,7 @@ static const IrModel *prepare_noting(Judge *judge, const IrModel *model, const I
                                                  &(IrWatcher){judge_model, judge}, diagnostics);
     if (prepared == NULL) {
         fail_msg("the passes refused: %s", diagnostics->list.items[0].message);
+        return model;
     }
     require_valid(judge->arena, "the passes", prepared, ir_validate(judge->arena, prepared));
     require_valid(judge->arena, "the passes", prepared,
@@ -201,7 +202,10 @@ const IrModel *test_ir_generating(Arena *arena, const QiecComputation *entry,
                                   const IrProfile *profile, Diagnostics *diagnostics) {
     const IrModel *model =
         ir_lower(arena, entry, (LowerOptions){.generate = {{true, true, true}}}, diagnostics);
-    assert_non_null(model);
+    if (model == NULL) {
+        fail_msg("lowering refused `%s`", entry->name);
+        return NULL;
+    }
     return prepare_noting(&(Judge){.arena = arena}, model, profile, diagnostics);
 }
 

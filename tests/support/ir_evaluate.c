@@ -272,7 +272,8 @@ static void run_position(Interpreter *interpreter, const IrStatement *statement,
 static void run_block(Interpreter *interpreter, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         IrStatementKind kind = statement->kind;
-        bool defines = statement->variable != NULL && kind != IR_FOLD && kind != IR_KEEP;
+        bool defines =
+            kind == IR_SAMPLE || (statement->label == NULL && kind != IR_FOLD && kind != IR_KEEP);
         bool observes = kind == IR_OBSERVE;
         Numbers out =
             observes ? open_observation(interpreter, statement)

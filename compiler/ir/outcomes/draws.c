@@ -82,47 +82,49 @@ const IrExpression *draw_class(const Drawer *drawer, const char *role, IrIndices
         arena, draw_natively(drawer, ir_temporary(role), indices, (QiecShape){0}, law), indices);
 }
 
-// A truncation is what the combinators make of it. NULL, with the reason, if they make nothing.
-static const IrExpression *truncated_law(Arena *arena, const IrStatement *note,
-                                         const char **fault) {
-    const IrExpression *law = note->law;
-    const IrExpression *bounds[] = {note->support.lower, note->support.upper};
-    if (bounds[0] == NULL && bounds[1] == NULL) {
-        return law;
-    }
-    const Composed *composed = law->family->composed;
+// A truncation is what the combinators make of it. NULL if they make nothing.
+static const Family *truncated_family(Arena *arena, Map *known, const IrStatement *note) {
+    const Family *base = note->law->family;
+    const char *fault = NULL;
+    const Composition row = {.kind = COMPOSITION_ROW, .row = base};
     const Composition *tree =
-        composed != NULL
-            ? composed->tree
-            : composition_make(arena, (Composition){.kind = COMPOSITION_ROW, .row = law->family},
-                               fault);
+        base->composed != NULL ? base->composed->tree : composition_make(arena, row, &fault);
     const Composition wrappers[] = {{.kind = COMPOSITION_RESTRICT,
-                                     .low = bounds[0] != NULL ? END_CLOSED : END_NONE,
-                                     .high = bounds[1] != NULL ? END_CLOSED : END_NONE},
+                                     .low = note->support.lower != NULL ? END_CLOSED : END_NONE,
+                                     .high = note->support.upper != NULL ? END_CLOSED : END_NONE},
                                     {.kind = COMPOSITION_NORMALIZE}};
     for (size_t i = 0; tree != NULL && i < COUNT_OF(wrappers); i++) {
-        tree = composition_wrap(arena, wrappers[i], tree, fault);
+        tree = composition_wrap(arena, wrappers[i], tree, &fault);
     }
-    if (tree == NULL) {
-        return NULL;
+    if (tree == NULL || tree->kind == COMPOSITION_ROW) {
+        return tree != NULL ? tree->row : NULL;
+    }
+    Buffer repeats = {.arena = arena};
+    buffer_add_repeated(&repeats, '0', tree->parameter_count);
+    Composed composed = {tree, note->law->element, .repeats = buffer_text(&repeats)};
+    const char *key = composed_key(arena, composed);
+    if (map_get(known, key) == NULL) {
+        map_put(arena, known, key, composed_family(arena, composed, &fault));
+    }
+    return map_get(known, key);
+}
+
+static const IrExpression *law_of(Arena *arena, const Step *observation) {
+    const IrStatement *note = &observation->note;
+    if (observation->truncated == NULL) {
+        return note->law;
     }
     VECTOR(const IrExpression *) operands = {0};
-    Buffer repeats = {.arena = arena};
-    for (size_t i = 0; i < law->operands.count + COUNT_OF(bounds); i++) {
-        const IrExpression *operand =
-            i < law->operands.count ? law->operands.items[i] : bounds[i - law->operands.count];
-        if (operand != NULL) {
-            VECTOR_PUSH(arena, &operands, operand);
-            buffer_add_character(&repeats, '0');
-        }
+    VECTOR_EACH (operand, &note->law->operands) {
+        VECTOR_PUSH(arena, &operands, *operand);
     }
-    const Family *family =
-        tree->kind == COMPOSITION_ROW
-            ? tree->row
-            : composed_family(arena, (Composed){tree, law->element, 0, buffer_text(&repeats)},
-                              fault);
-    return family == NULL ? NULL
-                          : ir_law(arena, family, (IrExpressions){operands.items, operands.count});
+    if (note->support.lower != NULL) {
+        VECTOR_PUSH(arena, &operands, note->support.lower);
+    }
+    if (note->support.upper != NULL) {
+        VECTOR_PUSH(arena, &operands, note->support.upper);
+    }
+    return ir_law(arena, observation->truncated, (IrExpressions){operands.items, operands.count});
 }
 
 static QiecShape event_of(Arena *arena, const Step *observation) {
@@ -146,12 +148,14 @@ static const Family *missing_noise(const Drawer *drawer, const Step *observation
     return NULL;
 }
 
-const char *draw_obstacle(const Drawer *drawer, const Step *observation) {
+const char *draw_obstacle(const Drawer *drawer, Map *truncations, Step *observation) {
     Arena *arena = drawer->builder->arena;
-    const char *fault = NULL;
+    const IrStatement *note = &observation->note;
     step_enter(drawer->builder, observation);
-    const IrExpression *law = truncated_law(arena, &observation->note, &fault);
-    if (law == NULL || law->family->draw == NULL) {
+    bool has_bounds = note->support.lower != NULL || note->support.upper != NULL;
+    observation->truncated = has_bounds ? truncated_family(arena, truncations, note) : NULL;
+    const IrExpression *law = law_of(arena, observation);
+    if ((has_bounds && observation->truncated == NULL) || law->family->draw == NULL) {
         return text_format(arena, "the law of `%s` has no sampler", observation->note.label);
     }
     const Family *missing = drawer->is_sampler ? NULL : missing_noise(drawer, observation, law);
@@ -204,9 +208,7 @@ const IrVariable *draw_observation(const Drawer *drawer, IrName name, const Step
     Arena *arena = builder->arena;
     draw_classes(drawer, observation->block, count);
     step_enter(builder, observation);
-    const char *fault = NULL;
-    const IrExpression *law =
-        at_drawn_classes(arena, observation, truncated_law(arena, &observation->note, &fault));
+    const IrExpression *law = at_drawn_classes(arena, observation, law_of(arena, observation));
     IrIndices plate = step_plate(arena, observation);
     const IrExpression *point = observation->note.values.items[0];
     IrIndices all = ir_indices_join(arena, plate, ir_array_indices(point));

@@ -254,11 +254,12 @@ static void replicate(Generator *generator, Step *observation) {
 }
 
 static void generate_replicas(Generator *generator, IrBlock body) {
-    Step *const *next = generator->work->observations.items;
-    for (size_t i = 0; i < body.count; i++) {
+    const Steps *observations = &generator->work->observations;
+    size_t seen = 0;
+    for (size_t i = 0; i < body.count && seen < observations->count; i++) {
         const IrStatement *statement = &body.items[i];
         if (statement->kind == IR_NOTE || statement->kind == IR_OBSERVE) {
-            Step *observation = *next++;
+            Step *observation = observations->items[seen++];
             if (observation->unit->undrawn == NULL) {
                 replicate(generator, observation);
             }

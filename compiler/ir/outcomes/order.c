@@ -71,7 +71,7 @@ static void mark_all(Outcomes *work, const IrBlock *body, Unit *const *units) {
     }
 }
 
-static const char *own_obstacle(Outcomes *work, const Step *observation) {
+static const char *own_obstacle(Outcomes *work, Step *observation) {
     Arena *arena = work->builder->arena;
     const IrStatement *note = &observation->note;
     if (observation->input == NULL) {
@@ -92,7 +92,8 @@ static const char *own_obstacle(Outcomes *work, const Step *observation) {
                            "observations after it",
                            note->label);
     }
-    return draw_obstacle(&(Drawer){work->builder, work->profile, draws_singly}, observation);
+    return draw_obstacle(&(Drawer){work->builder, work->profile, draws_singly}, &work->truncations,
+                         observation);
 }
 
 // Stages

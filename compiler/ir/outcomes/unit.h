@@ -19,6 +19,7 @@ struct Step {
 
     // Of an observation.
     const IrVariable *input; // that it sees all of, or NULL
+    const Family *truncated; // what it is drawn from, if it has bounds; set by draw_obstacle
     IrBlock readers;         // what waits for it, in the ordered body
 
     // Of a block.
@@ -56,6 +57,7 @@ typedef struct {
     Steps observations; // of all units: one for each IR_NOTE or IR_OBSERVE of the ordered body
     VECTOR(Facts *) facts;
     size_t round;
+    Map truncations; // the families that have been composed for them
 } Outcomes;
 
 // unit.c
@@ -114,7 +116,7 @@ const IrVariable *draw_from(const Drawer *drawer, IrName name, IrIndices indices
 const IrExpression *draw_class(const Drawer *drawer, const char *role, IrIndices indices,
                                const IrIndex *class, const IrExpression *share);
 // NULL if the observation's law can be drawn from, and else what completes "because".
-const char *draw_obstacle(const Drawer *drawer, const Step *observation);
+const char *draw_obstacle(const Drawer *drawer, Map *truncations, Step *observation);
 // Draws a value of its input. It first draws the classes around it that are not `drawn`, given
 // `count` observations.
 const IrVariable *draw_observation(const Drawer *drawer, IrName name, const Step *observation,
