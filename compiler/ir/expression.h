@@ -63,6 +63,7 @@ const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
 const IrVariable *ir_shifted_variable(const IrStatement *statement);
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
+bool ir_has_measure(const IrExpression *expression);
 // Whether it reads a variable that varies.
 bool ir_varies(const IrExpression *expression);
 // Structural, up to the choice of bound indices. NULL equals only NULL.

@@ -42,7 +42,16 @@ void ir_mark_unproven(IrBuilder *builder);
 void ir_hoist_reductions(IrBuilder *builder);
 void ir_count_from_one(IrBuilder *builder);
 void ir_split_deep(IrBuilder *builder);
-void ir_share_repeats(IrBuilder *builder);
+void ir_share_repeats(IrBuilder *builder, const IrProfile *profile);
+// Whether the node alone costs more than a few additions do (pass_share.c).
+bool ir_is_costly_node(const IrExpression *expression);
+// Those of fuse/. Each gives whether it changed the model.
+bool ir_take_logits(IrBuilder *builder);
+bool ir_fuse_hazards(IrBuilder *builder, const IrProfile *profile);
+bool ir_gather_regressions(IrBuilder *builder, const IrProfile *profile);
+bool ir_write_out_mixtures(IrBuilder *builder, const IrProfile *profile);
+bool ir_hoist_data(IrBuilder *builder);
+bool ir_reuse_arrays(IrBuilder *builder);
 void ir_respell_labels(IrBuilder *builder, const IrProfile *profile);
 void ir_choose_names(IrBuilder *builder, const IrProfile *profile);
 

@@ -8,6 +8,7 @@ typedef struct {
     IrPass pass;
     IrTable seen; // the statement's costly expressions
     bool repeats;
+    bool branches; // the target computes only one arm of a choice on data
 } Sharing;
 
 typedef struct {
@@ -26,6 +27,10 @@ static size_t own_cost(const IrExpression *expression) {
     return expression->primitive < PRIMITIVE_POW || expression->primitive == PRIMITIVE_SQUARE
                ? 1
                : LEAST_SHARED_COST;
+}
+
+bool ir_is_costly_node(const IrExpression *expression) {
+    return own_cost(expression) >= LEAST_SHARED_COST;
 }
 
 static bool add_work(const IrExpression *expression, void *context) {
@@ -61,18 +66,28 @@ static const IrExpression *rewrite(IrPass *pass, const IrExpression *expression)
     return repeated ? ir_hoist(pass->builder, "shared", expression) : expression;
 }
 
+// What one arm repeats would then be computed for the other too.
+static bool is_branch_on_data(const IrStatement *statement) {
+    if (statement->kind != IR_SCORE || !ir_applies(statement->value, PRIMITIVE_SELECT)) {
+        return false;
+    }
+    const IrVariable *test = ir_whole_read(statement->value->operands.items[0], (IrIndices){0});
+    return statement->indices.count > 0 && test != NULL && !test->varies;
+}
+
 static void replace(IrPass *pass, IrStatement *statement) {
     Sharing *sharing = (Sharing *)pass;
     ir_table_truncate(&sharing->seen, 0);
     sharing->repeats = false;
     ir_walk_statement(statement, count_use, sharing);
-    if (sharing->repeats) {
+    if (sharing->repeats && !(sharing->branches && is_branch_on_data(statement))) {
         ir_rewrite_statement(pass, statement);
     }
     ir_emit(pass->builder, *statement);
 }
 
-void ir_share_repeats(IrBuilder *builder) {
-    Sharing sharing = {.pass = {builder, rewrite, replace}};
+void ir_share_repeats(IrBuilder *builder, const IrProfile *profile) {
+    Sharing sharing = {.pass = {builder, rewrite, replace},
+                       .branches = profile->choice_style == CHOICES_BRANCH};
     ir_pass_run(&sharing.pass);
 }

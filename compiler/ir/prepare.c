@@ -7,6 +7,33 @@ static void finished(const IrBuilder *builder, const IrWatcher *watcher, const c
     }
 }
 
+// For a pass that may have changed nothing.
+static bool ran(const IrBuilder *builder, const IrWatcher *watcher, const char *pass,
+                bool changed) {
+    if (changed) {
+        finished(builder, watcher, pass);
+    }
+    return changed;
+}
+
+// These come before `outcomes`, which moves densities into functions that cannot see the links.
+static bool fuse_links(IrBuilder *builder, const IrProfile *profile, const IrWatcher *watcher) {
+    bool changed =
+        profile->takes_logits && ran(builder, watcher, "logits", ir_take_logits(builder));
+    changed |= profile->choice_style != CHOICES_UNKNOWN &&
+               ran(builder, watcher, "hazards", ir_fuse_hazards(builder, profile));
+    return changed;
+}
+
+// These come after it, since they suit only the sum of a site's terms.
+static bool fuse_sums(IrBuilder *builder, const IrProfile *profile, const IrWatcher *watcher) {
+    bool changed = profile->regression != NULL &&
+                   ran(builder, watcher, "regressions", ir_gather_regressions(builder, profile));
+    changed |= profile->sums_densities &&
+               ran(builder, watcher, "mixtures", ir_write_out_mixtures(builder, profile));
+    return changed;
+}
+
 // `expanded` says that the model has reads whose subscripts are yet to be judged.
 static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrProfile *profile,
                                  bool expanded, const IrWatcher *watcher,
@@ -31,6 +58,8 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
     if (scans && diagnostics->error_count == earlier_errors) {
         finished(&builder, watcher, "scans");
     }
+    expanded |=
+        diagnostics->error_count == earlier_errors && fuse_links(&builder, profile, watcher);
     if (diagnostics->error_count > earlier_errors) {
         ir_drop_dead(&builder);
     } else if (needs_notes) {
@@ -38,6 +67,7 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
         expanded = true;
         finished(&builder, watcher, "outcomes");
     }
+    expanded |= diagnostics->error_count == earlier_errors && fuse_sums(&builder, profile, watcher);
     expanded = ir_expand_families(&builder, profile) || expanded || scans;
     finished(&builder, watcher, "families");
     // That pass may have put scores beside the draws that are left in a loop.
@@ -65,7 +95,12 @@ static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrPro
     }
     ir_split_deep(&builder);
     finished(&builder, watcher, "split");
-    ir_share_repeats(&builder);
+    // These look at every node's whole subtree, so they wait until no tree is deep.
+    if (profile->precomputes_data) {
+        ran(&builder, watcher, "data", ir_hoist_data(&builder));
+    }
+    ran(&builder, watcher, "reuse", ir_reuse_arrays(&builder));
+    ir_share_repeats(&builder, profile);
     finished(&builder, watcher, "share");
     if (profile->sites_share_names) {
         ir_respell_labels(&builder, profile);

@@ -23,6 +23,33 @@ typedef enum {
     CALLS_NATIVE,
 } IrCallStyle;
 
+// What a choice on one value of the data costs.
+typedef enum {
+    CHOICES_UNKNOWN, // perhaps both arms, so no pass adds one
+    CHOICES_BRANCH,  // only the arm that is taken
+    CHOICES_FOLDED,  // both are traced, and the target's compiler drops what it can show to be idle
+} IrChoiceStyle;
+
+// A target's function for a family, one of whose parameters is linear in data.
+typedef struct {
+    size_t parameter;
+    bool has_link;
+    Primitive link; // which gives the parameter from the predictor
+    bool may_lack_slopes, lacks_intercept;
+    bool takes_log_mean; // which is the predictor plus the log of the first parameter
+} IrRegression;
+
+// predictor[n] = intercept + sum(k: design[n, k] * slopes[k]). Either term may be absent, as NULL.
+typedef struct {
+    const IrExpression *intercept;
+    const IrVariable *design, *slopes; // the design does not vary
+    bool is_log_mean; // that is the log mean, from which the predictor is written as a difference
+} IrRegressionParts;
+
+// Whether an observation's predictor has that shape, which `ir_prepare` gives it where it can.
+bool ir_regression_parts(const IrRegression *form, const IrStatement *site,
+                         IrRegressionParts *parts);
+
 typedef struct {
     const char *name; // for messages only
     int index_base;   // 0 or 1
@@ -46,6 +73,13 @@ typedef struct {
     // Whether a score cannot pass some hundreds. Stand-ins then have heavy tails, which keep the
     // correction small. The target must have sites of Cauchy, HalfCauchy(1) and Geometric(probs).
     bool scores_are_bounded;
+
+    // These change only what a gradient costs.
+    bool takes_logits;     // its Bernoulli(logits) is exact at infinite logits too
+    bool precomputes_data; // a variable that does not vary is computed once for a whole fit
+    bool sums_densities;   // a native density of vectors gives only the sum of their terms
+    IrChoiceStyle choice_style;
+    const IrRegression *(*regression)(const Family *family); // either may be NULL
 
     // What is not native is written out from its definition or from the catalogue. With neither,
     // the model is refused.

@@ -116,6 +116,14 @@ bool ir_reads_variable(const IrExpression *expression, const IrVariable *variabl
     return found;
 }
 
+bool ir_has_measure(const IrExpression *expression) {
+    bool found = expression->kind == IR_MEASURE;
+    for (size_t i = 0; !found && i < expression->operands.count; i++) {
+        found = ir_has_measure(expression->operands.items[i]);
+    }
+    return found;
+}
+
 bool ir_varies(const IrExpression *expression) {
     bool found = expression->kind == IR_READ && expression->variable->varies;
     for (size_t i = 0; !found && i < expression->operands.count; i++) {

@@ -127,6 +127,19 @@ static const char *demand_text(const Law *law) {
                : text_format(law->evaluator->arena, "`%s` must hold", law->family->condition);
 }
 
+bool law_loses_digits(const Law *law, size_t position, double log_density) {
+    static const double LEAST_MARGIN = 1e-7; // 1 - p then has nine digits
+    bool loses = false;
+    for (size_t i = 0; log_density < log(LEAST_MARGIN) && i < law->family->parameter_count; i++) {
+        Constraint constraint = law->family->parameters[i].constraint;
+        if (constraint == CONSTRAINT_PROBABILITY || constraint == CONSTRAINT_BELOW_ONE) {
+            double margin = 1 - tensor_number(argument_at(law, i, position), 0);
+            loses |= margin > 0 && margin < LEAST_MARGIN;
+        }
+    }
+    return loses;
+}
+
 bool law_open(Law *law, Evaluator *evaluator) {
     law->evaluator = evaluator;
     law->count = extents_count(law->plate);

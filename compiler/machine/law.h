@@ -50,6 +50,8 @@ Interval law_support(Law *law, size_t position);
 bool law_admits(Law *law, size_t position, Tensor point);
 // Minus infinity outside the support.
 bool law_log_density(Law *law, size_t position, Tensor point, double *result);
+// Whether that density rests on 1 - p, for a probability p so near 1 that few digits are left.
+bool law_loses_digits(const Law *law, size_t position, double log_density);
 // The sum of that over the plate.
 bool law_log_density_of_all(Law *law, Tensor value, double *result);
 // log P(above < X <= up_to), from the nearer tail, for a family that has distribution functions.

@@ -65,11 +65,13 @@ typedef struct {
 
 typedef struct {
     Tensor value;
-    double log_joint;      // with every constant, and no Jacobian
-    VECTOR(RunSite) sites; // the latents, in the order that they were reached
-    VECTOR(RunScan) scans; // those with sites, in the order that they ended
+    double log_joint;       // with every constant, and no Jacobian
+    VECTOR(RunSite) sites;  // the latents, in the order that they were reached
+    VECTOR(RunScan) scans;  // those with sites, in the order that they ended
     VECTOR(RunTerms) terms; // in the order that they were added; the latents' in that of `sites`
     VECTOR(RunEvent) trace;
+    bool lost_digits; // a failure was seen at a probability so near 1 that rounding shows in its
+                      // term
 } Run;
 
 // Runs the inputs' entry. If that fails, it reports why and gives NULL.

@@ -161,6 +161,7 @@ static bool score_position(Machine *machine, Observation *seen, size_t position,
                                    : law_log_density(law, position, point, &term))) {
         return false;
     }
+    machine->run->lost_digits |= law_loses_digits(law, position, term);
     // In a block, one class may well rule a value out, and so may one shot of a handler.
     bool is_final = machine->top->block == NULL && machine->total == &machine->run->log_joint;
     if (term == -INFINITY && is_final && machine->run->log_joint > -INFINITY) {

@@ -13,6 +13,8 @@ enum {
 
 // An attempt whose log joint is within this for each entry of its data and latents is taken.
 static const double MODERATE = 4;
+// Puts last a point at which an output that works in logits is more accurate than the machine.
+static const double BLURRED = 1e6;
 static const double PLAIN_SPREAD = 1.5;
 // At the plain spread, this gives the bound of PyTorch's own layers.
 static const double WEIGHT_GAIN = 2.0 / 3;
@@ -126,7 +128,7 @@ static double extremity(Attempt attempt) {
         bool observed = entry->parameters.items[i].role == ROLE_OBSERVATION;
         count += observed ? attempt.inputs->values[i].count : 0;
     }
-    return fabs(attempt.run->log_joint) / (double)count;
+    return fabs(attempt.run->log_joint) / (double)count + (attempt.run->lost_digits ? BLURRED : 0);
 }
 
 static bool is_too_large(const Diagnostics *diagnostics) {

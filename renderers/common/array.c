@@ -35,7 +35,7 @@ ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpelli
                           .spellings = spellings,
                           .assignments = {.arena = arena},
                           .ranges = ir_ranges_find(arena, model),
-                          .order = ARENA_ARRAY(arena, size_t, model->index_count),
+                          .order = ARENA_ARRAY(arena, int64_t, model->index_count),
                           .rows = ARENA_ARRAY(arena, const ArrayRow *, model->variable_count),
                           .holds_plain = ARENA_ARRAY(arena, bool, model->variable_count)};
 }
@@ -300,6 +300,10 @@ static ArrayCode print_reduction(ArrayPrinter *printer, const IrExpression *redu
         reduced = array_join_indices(printer->arena, reduced, body->indices);
     }
     array_bind(printer, reduced);
+    if (printer->spellings->classes_lead && primitive == PRIMITIVE_LOGSUMEXP &&
+        ir_has_measure(body)) {
+        printer->order[reduced.items[0]->id] *= -1;
+    }
     if (primitive != PRIMITIVE_SUM || reduced.count > 1 || !ir_applies(body, PRIMITIVE_MULTIPLY)) {
         return reduce(printer, primitive, array_print(printer, body), reduced);
     }

@@ -53,6 +53,7 @@ const Target EDWARD2_TARGET = {
                 .predicts_from_sites = true,
                 .law_style = LAWS_OVER_ROWS,
                 .call_style = CALLS_NATIVE,
+                .takes_logits = true,
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .is_reserved = is_reserved,

@@ -459,6 +459,43 @@ class _Bernoulli(dist.BernoulliProbs):
         return _xlogy(value, self.probs) + _xlogy(1 - value, 1 - self.probs)
 
 
+def _fold(x: Any) -> Any:
+    """min(x, 0) and exp(-abs(x)), with slopes at 0 that belong to the same side."""
+    return jnp.where(x < 0, x, 0.0), jnp.exp(jnp.where(x < 0, x, -x))
+
+
+class _BernoulliLogits(dist.BernoulliLogits):
+    """Exact at infinite logits, and with the right gradient at 0."""
+
+    def log_prob(self, value: Any) -> Any:
+        below, odds = _fold(jnp.where(value, self.logits, -self.logits))
+        return below - jnp.log1p(odds)
+
+
+class _OrderedLogistic(dist.CategoricalLogits):
+    """Scored from the two cutpoints around each class that is seen, and not from all of them."""
+
+    pytree_data_fields = ("predictor", "cutpoints")
+
+    def __init__(self, predictor: Any, cutpoints: Any) -> None:
+        self.predictor, self.cutpoints = predictor, cutpoints
+        super().__init__(_ordered_logistic(predictor, cutpoints))
+
+    def log_prob(self, value: Any) -> Any:
+        def of_class(table: Any) -> Any:
+            rows = jnp.broadcast_shapes(jnp.shape(value), table.shape[:-1])
+            table = jnp.broadcast_to(table, (*rows, table.shape[-1]))
+            return jnp.take_along_axis(table, jnp.broadcast_to(value, rows)[..., None], -1)[..., 0]
+
+        gaps, padding = jnp.diff(self.cutpoints), [(0, 0)] * (self.cutpoints.ndim - 1) + [(1, 1)]
+        ends = jnp.pad(self.cutpoints, padding, constant_values=(-jnp.inf, jnp.inf))
+        widths = jnp.pad(jax.nn.log1mexp(gaps), padding)
+        widths = jnp.where(jnp.all(gaps > 0, -1, keepdims=True), widths, jnp.nan)
+        under, upper_odds = _fold(of_class(ends[..., 1:]) - self.predictor)
+        over, lower_odds = _fold(self.predictor - of_class(ends[..., :-1]))
+        return under + over - jnp.log((1 + upper_odds) * (1 + lower_odds)) + of_class(widths)
+
+
 class _Binomial(dist.BinomialProbs):
     """Exact at the probabilities 0 and 1, which NumPyro clamps."""
 
@@ -466,6 +503,15 @@ class _Binomial(dist.BinomialProbs):
         failures = jnp.maximum(self.total_count - value, 0)
         chance = _xlogy(value, self.probs) + _xlogy(failures, 1 - self.probs)
         return _log_choose(self.total_count, value) + chance
+
+
+class _BinomialLogits(dist.BinomialLogits):
+    """With the right gradient at the logit 0."""
+
+    def log_prob(self, value: Any) -> Any:
+        count, (below, odds) = self.total_count, _fold(self.logits)
+        chance = value * below - (count - value) * (self.logits - below) - count * jnp.log1p(odds)
+        return _log_choose(count, value) + chance
 
 
 class _BetaBinomial(dist.BetaBinomial):
@@ -482,6 +528,16 @@ class _Geometric(dist.GeometricProbs):
 
     def log_prob(self, value: Any) -> Any:
         return jnp.log(self.probs) + _xlogy(value, 1 - self.probs)
+
+
+class _NegativeBinomialLogits(dist.NegativeBinomialLogits):
+    """With one exponential for each row, where NumPyro's takes two."""
+
+    def log_prob(self, value: Any) -> Any:
+        count, (below, odds) = self.total_count, _fold(self.logits)
+        ways = special.gammaln(value + count) - special.gammaln(count)
+        chance = value * below - count * (self.logits - below) - (value + count) * jnp.log1p(odds)
+        return ways - special.gammaln(value + 1.0) + chance
 
 
 class _NegativeBinomial(dist.NegativeBinomialLogits):

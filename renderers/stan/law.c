@@ -96,6 +96,11 @@ static bool is_compound(const Call *call) {
            call->measure != MEASURE_LOG_DENSITY;
 }
 
+bool stan_is_plain_call(Printer *printer, const IrExpression *measure) {
+    Call call = plan_call(printer, measure, OUTSIDE_REJECTS);
+    return !is_compound(&call);
+}
+
 // Text that is short enough to write twice, so that nested calls cannot multiply its size.
 static Term repeatable(Printer *printer, const IrExpression *expression, const Sweep *sweep) {
     const Sweep attempt = {.outer = sweep};
@@ -204,8 +209,7 @@ Term stan_density(Printer *printer, const IrExpression *measure, Outside outside
                              test, fill_call(printer, &call, arguments, (IrIndices){0})));
 }
 
-// The class codes of a point, counted from 1 in `transformed data`, as an array has no arithmetic.
-static Code classes_from_one(Printer *printer, const IrExpression *point, IrIndices over) {
+Code stan_classes_from_one(Printer *printer, const IrExpression *point, IrIndices over) {
     Arena *arena = printer->arena;
     const char *stem = text_format(arena, "%s_class", stan_storage(printer, point->variable)->name);
     const IrVariable *copy =
@@ -262,7 +266,7 @@ Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *me
             is_predictor ? stan_orient(printer, term, over.items[0], NULL).code : term.code;
     }
     if (call.has_classes) {
-        arguments[0] = classes_from_one(printer, call.point, over);
+        arguments[0] = stan_classes_from_one(printer, call.point, over);
     }
     return covers ? term_of(fill_call(printer, &call, arguments, over)) : TERM_FAILED;
 }

@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "base/map.h"
 #include "ir/expression.h"
-#include "ir/range.h"
+#include "ir/prepare.h"
 #include "renderers/common/code.h"
 #include "renderers/common/slice.h"
 #include "renderers/common/writer.h"
@@ -44,7 +44,8 @@ typedef struct {
     VECTOR(Storage) storage;   // by variable id; the renderer's own variables follow the model's
     Map names;                 // each name in use, to how many have been made from it
     VECTOR(Assignment) copies; // of class codes, to be made in `transformed data`
-    size_t bound_cost;         // the size of the functions written for bounds
+    VECTOR(const char *) constants; // more lines for the end of that block
+    size_t bound_cost;              // the size of the functions written for bounds
 
     Writer *writer;
     Span span;                 // of what is being written, for refusals
@@ -151,12 +152,25 @@ bool stan_arguments_suit_call(const Printer *printer, const IrExpression *law);
 // An attempt at the sum of `body` over one or two indices.
 Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outside outside,
               const Sweep *outer);
+// The same for the target, as a sum of sums where that spares Stan a vector.
+Term stan_total(Printer *printer, IrIndices over, const IrExpression *body, Outside outside);
 // An IR_MEASURE at each swept position.
 Term stan_density(Printer *printer, const IrExpression *measure, Outside outside,
                   const Sweep *sweep);
 // An attempt at the sum of an IR_MEASURE over one or two indices, in one call.
 Term stan_total_density(Printer *printer, IrIndices over, const IrExpression *measure,
                         Outside outside);
+
+// Whether an observation's IR_MEASURE needs no more than a call of its family's function.
+bool stan_is_plain_call(Printer *printer, const IrExpression *measure);
+// The class codes of a point, counted from 1 in `transformed data`, as an array has no arithmetic.
+Code stan_classes_from_one(Printer *printer, const IrExpression *point, IrIndices over);
+
+// regression.c: the GLM functions.
+
+const IrRegression *stan_regression(const Family *family);
+// Adds an IR_OBSERVE, whose density is `measure`, to the target; or writes nothing and gives false.
+bool stan_write_regression(Printer *printer, const IrStatement *site, const IrExpression *measure);
 
 // statement.c and definition.c: statements.
 
@@ -169,6 +183,8 @@ void stan_assign(Printer *printer, Assignment assignment);
 void stan_write_whole(Printer *printer, const IrVariable *variable, bool declares, Code value);
 // Writes a new variable that holds an IR_ARRAY or a scalar, and gives its name.
 Term stan_hold(Printer *printer, const char *stem, const IrExpression *value);
+void stan_add_to_target(Printer *printer, IrIndices indices, const IrExpression *value,
+                        Outside outside);
 // Writes an IR_SAMPLE, IR_OBSERVE or IR_SCORE as additions to the target.
 void stan_write_density(Printer *printer, const IrStatement *statement);
 // Writes any other but a branch. `declares` is false if its variable is declared already.

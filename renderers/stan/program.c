@@ -57,9 +57,12 @@ static void write_transformed_data(Printer *printer) {
     printer->only_data = false;
 }
 
-static void write_class_copies(Printer *printer) {
+static void write_late_data(Printer *printer) {
     VECTOR_EACH (copy, &printer->copies) {
         stan_assign(printer, *copy);
+    }
+    VECTOR_EACH (line, &printer->constants) {
+        writer_line(printer->writer, "%s", *line);
     }
 }
 
@@ -164,7 +167,7 @@ Draws stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     printer.writer = &blocks[BLOCK_GENERATED];
     stan_write_outputs(&printer, &outputs);
     printer.writer = &blocks[BLOCK_TRANSFORMED_DATA];
-    write_class_copies(&printer);
+    write_late_data(&printer);
     write_blocks(out, model, blocks);
     return draws;
 }

@@ -101,6 +101,44 @@ Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outsid
     return reduce_whole(printer, PRIMITIVE_SUM, over, stan_multiply(printer, left, right));
 }
 
+static bool reads_any(IrIndices over, const IrExpression *expression) {
+    bool found = false;
+    for (size_t i = 0; !found && i < over.count; i++) {
+        found = ir_reads_index(expression, over.items[i]);
+    }
+    return found;
+}
+
+// `sum(a) - sum(b)` for `a - b`, and `c * sum(a)` for `c * a`, where `c` is the same throughout.
+static Term split_total(Printer *printer, IrIndices over, const IrExpression *body,
+                        Outside outside) {
+    bool adds = ir_applies(body, PRIMITIVE_ADD), scales = ir_applies(body, PRIMITIVE_MULTIPLY);
+    if (body->element != ELEMENT_REAL ||
+        !(adds || scales || ir_applies(body, PRIMITIVE_SUBTRACT))) {
+        return TERM_FAILED;
+    }
+    const IrExpression *const *sides = body->operands.items;
+    if (reads_any(over, sides[0]) == scales || !reads_any(over, sides[1])) {
+        return TERM_FAILED;
+    }
+    Term left = scales ? stan_term(printer, sides[0], &(const Sweep){0})
+                       : stan_total(printer, over, sides[0], outside);
+    Term right = term_failed(left) ? left : stan_total(printer, over, sides[1], outside);
+    if (term_failed(right) || left.is_int || right.is_int) {
+        return TERM_FAILED;
+    }
+    return term_of(code_infix(printer->arena, left.code,
+                              scales ? "*"
+                              : adds ? "+"
+                                     : "-",
+                              scales ? BINDS_PRODUCT : BINDS_SUM, right.code));
+}
+
+Term stan_total(Printer *printer, IrIndices over, const IrExpression *body, Outside outside) {
+    Term total = split_total(printer, over, body, OUTSIDE_MATTERS);
+    return term_failed(total) ? stan_sum(printer, over, body, outside, NULL) : total;
+}
+
 Term stan_reduce(Printer *printer, const IrExpression *reduction, const Sweep *sweep) {
     IrIndices over = reduction->indices;
     const IrExpression *body = reduction->operands.items[0];

@@ -177,10 +177,54 @@ Term stan_hold(Printer *printer, const char *stem, const IrExpression *value) {
     return stan_read(printer, place, stan_sweep(printer, indices, NULL));
 }
 
-static void add_to_target(Printer *printer, IrIndices indices, const IrExpression *value,
+// A choice that is the same for all terms is made once, so that its arms can be swept.
+static bool add_by_choice(Printer *printer, IrIndices indices, const IrExpression *value,
                           Outside outside) {
+    if (indices.count == 0 || !expression_is_choice(value) ||
+        ir_whole_read(value->operands.items[0], (IrIndices){0}) == NULL) {
+        return false;
+    }
+    writer_open(printer->writer, "if (%s) {",
+                stan_term(printer, value->operands.items[0], NULL).code.text);
+    stan_add_to_target(printer, indices, value->operands.items[1], outside);
+    writer_close(printer->writer, NULL);
+    writer_open(printer->writer, "} else {");
+    stan_add_to_target(printer, indices, value->operands.items[2], outside);
+    writer_close(printer->writer, "}");
+    return true;
+}
+
+// With a vector of all rows for each class, if the terms can be swept.
+static bool add_mixture(Printer *printer, IrIndices row, const IrExpression *value) {
+    if (row.count != 1 || value->kind != IR_REDUCE || value->primitive != PRIMITIVE_LOGSUMEXP) {
+        return false;
+    }
+    Term terms = stan_term(printer, value->operands.items[0], stan_sweep(printer, row, NULL));
+    terms = stan_orient(printer, terms, row.items[0], NULL);
+    if (term_failed(terms)) {
+        return false;
+    }
+    Arena *arena = printer->arena;
+    const IrVariable *held =
+        stan_new_variable(printer, "by_class", ELEMENT_REAL,
+                          ir_indices_shape(arena, ir_indices_join(arena, value->indices, row)));
+    stan_storage(printer, held)->dense_rank = 1;
+    stan_declare(printer, held);
+    stan_open_loops(printer, value->indices);
+    writer_line(printer->writer, "%s[%s] = %s;", held->name,
+                printer->model->index_names[value->indices.items[0]->id], terms.code.text);
+    stan_close_loops(printer, 1);
+    writer_line(printer->writer, "target += sum_of_mixtures(%s);", held->name);
+    return true;
+}
+
+void stan_add_to_target(Printer *printer, IrIndices indices, const IrExpression *value,
+                        Outside outside) {
     Arena *arena = printer->arena;
     value = choice_without_repeats(&printer->ranges, value);
+    if (add_by_choice(printer, indices, value, outside) || add_mixture(printer, indices, value)) {
+        return;
+    }
     while (value->kind == IR_REDUCE && value->primitive == PRIMITIVE_SUM) {
         indices = ir_indices_join(arena, indices, value->indices);
         value = value->operands.items[0];
@@ -189,7 +233,7 @@ static void add_to_target(Printer *printer, IrIndices indices, const IrExpressio
     Sweeps sweeps = sweeps_among(arena, count > 1 ? indices.items[count - 2] : NULL,
                                  count > 0 ? indices.items[count - 1] : NULL);
     for (size_t i = 0; i < sweeps.count; i++) {
-        Term total = stan_sum(printer, sweeps.items[i], value, outside, NULL);
+        Term total = stan_total(printer, sweeps.items[i], value, outside);
         if (!term_failed(total)) {
             size_t loops = open_other_loops(printer, indices, sweeps.items[i]);
             writer_line(printer->writer, "target += %s;", total.code.text);
@@ -212,8 +256,9 @@ void stan_write_density(Printer *printer, const IrStatement *statement) {
             is_sample ? stan_rest_of(printer, statement->variable, statement->indices) : value;
         value = ir_measure(printer->arena, MEASURE_LOG_DENSITY, statement->law, point);
     }
-    if (value != NULL) {
-        add_to_target(printer, statement->indices, value,
-                      is_sample ? OUTSIDE_IMPOSSIBLE : OUTSIDE_REJECTS);
+    if (value != NULL &&
+        (statement->kind != IR_OBSERVE || !stan_write_regression(printer, statement, value))) {
+        stan_add_to_target(printer, statement->indices, value,
+                           is_sample ? OUTSIDE_IMPOSSIBLE : OUTSIDE_REJECTS);
     }
 }

@@ -308,6 +308,7 @@ const Target TURING_TARGET = {
                 .draws_in_loops = true,
                 .law_style = LAWS_ONE_BY_ONE,
                 .call_style = CALLS_NATIVE,
+                .takes_logits = true,
                 .has_primitive = julia_has_primitive,
                 .has_family = has_family,
                 .has_site = has_site,

@@ -49,6 +49,30 @@ const IrProfile RICH_PROFILE = {.name = "Rich",
                                 .has_family = has_any_family,
                                 .is_reserved = is_reserved};
 
+static const IrRegression *regression_of(const Family *family) {
+    static const IrRegression PLAIN = {0}, ORDERED = {.lacks_intercept = true};
+    static const IrRegression LOG = {
+        .has_link = true, .link = PRIMITIVE_EXP, .may_lack_slopes = true};
+    static const IrRegression ODDS = {.parameter = 1, .takes_log_mean = true};
+    return family_is(family, "Poisson", NULL)                ? &LOG
+           : family_is(family, "NegativeBinomial", "logits") ? &ODDS
+           : family_is(family, "OrderedLogistic", NULL)      ? &ORDERED
+           : family_is(family, "Normal", NULL) || family_is(family, "Bernoulli", "logits") ? &PLAIN
+                                                                                           : NULL;
+}
+
+const IrProfile FUSING_PROFILE = {.name = "Fusing",
+                                  .discrete_latents = true,
+                                  .call_style = CALLS_NATIVE,
+                                  .takes_logits = true,
+                                  .precomputes_data = true,
+                                  .sums_densities = true,
+                                  .choice_style = CHOICES_FOLDED,
+                                  .regression = regression_of,
+                                  .has_primitive = has_any_primitive,
+                                  .has_family = has_any_family,
+                                  .is_reserved = is_reserved};
+
 const IrProfile BARE_PROFILE = {.name = "Bare",
                                 .discrete_latents = true,
                                 .call_style = CALLS_NATIVE,
@@ -96,6 +120,11 @@ const IrProfile SPELLING_PROFILE = {.name = "Spelling",
                                     .has_primitive = has_any_primitive,
                                     .has_family = has_any_family,
                                     .has_draw = has_noise,
+                                    .takes_logits = true,
+                                    .precomputes_data = true,
+                                    .sums_densities = true,
+                                    .choice_style = CHOICES_BRANCH,
+                                    .regression = regression_of,
                                     .is_reserved = is_reserved};
 
 const IrProfile PREDICTING_PROFILE = {.name = "Predicting",
@@ -103,6 +132,8 @@ const IrProfile PREDICTING_PROFILE = {.name = "Predicting",
                                       .discrete_latents = true,
                                       .call_style = CALLS_NATIVE,
                                       .predicts_from_sites = true,
+                                      .takes_logits = true,
+                                      .choice_style = CHOICES_FOLDED,
                                       .has_primitive = has_any_primitive,
                                       .has_family = has_any_family,
                                       .is_reserved = is_reserved};
@@ -232,13 +263,16 @@ const char *test_ir_refusal(Arena *arena, const char *source, const IrProfile *p
 // The lowered model is judged last, which shows too that the passes left it as it was.
 static void judge_every_form(Judge *judge, const IrModel *model) {
     const IrProfile *const profiles[] = {&RICH_PROFILE, &BARE_PROFILE, &STAND_IN_PROFILE,
-                                         &DEFINING_PROFILE};
+                                         &DEFINING_PROFILE, &FUSING_PROFILE};
     for (size_t form = 0; form < 2 * COUNT_OF(profiles); form++) {
         IrProfile profile = *profiles[form / 2];
         profile.index_base = (int)(form % 2);
         if (profile.law_style == LAWS_OVER_ROWS && profile.index_base == 1) {
             profile.law_style = LAWS_ONE_BY_ONE;
             profile.draws_in_loops = true;
+        }
+        if (profile.choice_style == CHOICES_FOLDED && profile.index_base == 1) {
+            profile.choice_style = CHOICES_BRANCH;
         }
         // A stand-in's part need not exist for a point that the source rules out.
         if (profile.law_style == LAWS_BY_STAND_IN && !isfinite(judge->wanted.log_joint)) {

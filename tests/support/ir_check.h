@@ -9,6 +9,8 @@
 
 // All count from 0. The last two have every primitive, and few families or none.
 extern const IrProfile RICH_PROFILE, BARE_PROFILE, STAND_IN_PROFILE, DEFINING_PROFILE;
+// It has everything, and takes every fused form.
+extern const IrProfile FUSING_PROFILE;
 
 // For one that asks for all of `generate`: a target that spells it out, and one that has sites.
 extern const IrProfile SPELLING_PROFILE, PREDICTING_PROFILE;

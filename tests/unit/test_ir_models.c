@@ -23,6 +23,7 @@ static void the_examples_agree(void **state) {
     glob_t paths;
     assert_int_equal(glob("examples/*.qvr", 0, NULL, &paths), 0);
     assert_int_equal(glob("tests/models/families_*.qvr", GLOB_APPEND, NULL, &paths), 0);
+    assert_int_equal(glob("tests/models/fused_*.qvr", GLOB_APPEND, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         test_ir_agrees(arena, read_text(arena, paths.gl_pathv[i]), NULL);
     }

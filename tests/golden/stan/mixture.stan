@@ -1,4 +1,28 @@
 // The program `mixture`, compiled from QVR by qvrbuild.
+functions {
+  // The sum over the rows of log_sum_exp over the classes, given a vector for each class.
+  real sum_of_mixtures(array[] vector terms) {
+    // Probabilities are faster than logs, if none overflows and no row's total underflows.
+    real top = negative_infinity();
+    for (term in terms) {
+      top = fmax(top, max(term));
+    }
+    if (top < 600) {
+      vector[rows(terms[1])] chance = exp(terms[1]);
+      for (k in 2:size(terms)) {
+        chance += exp(terms[k]);
+      }
+      if (min(chance) > 1e-260) {
+        return sum(log(chance));
+      }
+    }
+    real total = 0;
+    for (n in 1:rows(terms[1])) {
+      total += log_sum_exp(terms[:, n]);
+    }
+    return total;
+  }
+}
 data {
   array[100] int<lower=0, upper=9> group;
   array[100] int<lower=0> count;
@@ -35,9 +59,11 @@ model {
   for (r in 1:100) {
     word_by_group[group_index[r]] += log(to_vector(words[:, word_index[r]]))';
   }
-  for (g in 1:10) {
-    target += log_sum_exp(kind_log_prior + word_by_group[g]');
+  array[3] vector[10] by_class;
+  for (topic in 1:3) {
+    by_class[topic] = kind_log_prior[topic] + word_by_group[:, topic];
   }
+  target += sum_of_mixtures(by_class);
 }
 generated quantities {
   vector[3] share_value = share;

@@ -5,6 +5,8 @@ data {
 }
 transformed data {
   vector[3] doubled_data = 2.0 * x;
+  matrix[3, 1] y_design;
+  y_design[:, 1] = doubled_data;
 }
 parameters {
   real a;
@@ -12,8 +14,8 @@ parameters {
 model {
   target += normal_lpdf(a | 0.0, 1.0);
   real scale = exp(a);
-  vector[3] centre = scale * doubled_data;
-  target += normal_lpdf(y | centre, scale);
+  vector[1] y_slopes = [scale]';
+  target += normal_id_glm_lpdf(y | y_design, 0.0, y_slopes, scale);
 }
 generated quantities {
   real scale = exp(a);

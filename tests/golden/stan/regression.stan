@@ -28,9 +28,8 @@ model {
   target += normal_lpdf(by_town | 0.0, spread);
   target += student_t_lpdf(slope | 3.0, 0.0, 1.0);
   target += cauchy_lpdf(noise | 0.0, 2.0) + 4 * log(2.0);
-  vector[Person] centre = by_town[town_index] + x * slope;
   vector[Person] scale = noise[town_index];
-  target += normal_lpdf(height | centre, scale);
+  target += normal_id_glm_lpdf(height | x, by_town[town_index], slope, scale);
 }
 generated quantities {
   vector[3] slope_value = slope;
