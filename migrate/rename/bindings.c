@@ -42,13 +42,13 @@ static void declare_names(Resolver *resolver, const Syntax *syntax) {
     const char *noun = DECLARED[syntax->kind].noun;
     SYNTAX_EACH (each, name->kind == SYNTAX_LIST ? name : NULL) {
         if (syntax->kind == SYNTAX_CATEGORY) {
-            declare_once(resolver, NAMES_CATEGORY, each, "category");
+            names_declare_once(resolver, NAMES_CATEGORY, each, "category");
         } else {
-            declare(resolver, names, each, noun, syntax);
+            names_declare(resolver, names, each, noun, syntax);
         }
     }
     if (noun != NULL) {
-        declare(resolver, names, name, noun, syntax);
+        names_declare(resolver, names, name, noun, syntax);
     }
     SYNTAX_EACH (inner, syntax->kind == SYNTAX_DEFINE ? syntax->define.where : NULL) {
         declare_names(resolver, inner);
@@ -67,26 +67,26 @@ static void declare_names(Resolver *resolver, const Syntax *syntax) {
 // The levels of an enumeration are also categories, if categories are built over it.
 static void declare_levels(Resolver *resolver, const Syntax *object) {
     const Syntax *value = object->object.value;
-    const Binding *owner = find(resolver, NAMES_OBJECT, object->object.names->items[0]->text);
+    const Binding *owner = names_find(resolver, NAMES_OBJECT, object->object.names->items[0]->text);
     SYNTAX_EACH (level, value->kind == SYNTAX_ENUMERATION ? value : NULL) {
-        member(resolver, owner, MEMBER_SYMBOL, level, "level");
+        member_refer(resolver, owner, MEMBER_SYMBOL, level, "level");
     }
     if (value->kind != SYNTAX_FREE || !text_equal(value->text, "FreeResiduated")) {
         return;
     }
-    const Binding *atoms = find(resolver, NAMES_OBJECT, value->free.generators->text);
+    const Binding *atoms = names_find(resolver, NAMES_OBJECT, value->free.generators->text);
     for (size_t hops = 0; atoms != NULL && atoms->syntax->object.value->kind == SYNTAX_NAME &&
                           hops < resolver->binding_count;
          hops++) {
-        atoms = find(resolver, NAMES_OBJECT, atoms->syntax->object.value->text);
+        atoms = names_find(resolver, NAMES_OBJECT, atoms->syntax->object.value->text);
     }
     if (atoms == NULL || atoms->syntax->object.value->kind != SYNTAX_ENUMERATION) {
         return;
     }
-    owner = find(resolver, NAMES_OBJECT, atoms->syntax->object.names->items[0]->text);
+    owner = names_find(resolver, NAMES_OBJECT, atoms->syntax->object.names->items[0]->text);
     SYNTAX_EACH (level, atoms->syntax->object.value) {
         Binding *binding = member_find(resolver, owner, MEMBER_SYMBOL, level->text);
-        binding_join(find(resolver, NAMES_CATEGORY, level->text), binding);
+        binding_join(names_find(resolver, NAMES_CATEGORY, level->text), binding);
         map_put(resolver->arena, &resolver->spaces[NAMES_CATEGORY], level->text, binding);
     }
 }
@@ -94,12 +94,13 @@ static void declare_levels(Resolver *resolver, const Syntax *object) {
 // Without laws, it names a built-in rule.
 static void walk_composition(Resolver *resolver, const Syntax *composition) {
     if (composition->composition.laws != NULL) {
-        declare(resolver, NAMES_UNREAD, composition->composition.name, "composition", composition);
+        names_declare(resolver, NAMES_UNREAD, composition->composition.name, "composition",
+                      composition);
     }
     SYNTAX_EACH (law, composition->composition.laws) {
         size_t scope = scope_enter(resolver);
         SYNTAX_EACH (parameter, law->entry.arguments) {
-            declare(resolver, NAMES_LOCAL, parameter, "parameter", NULL);
+            names_declare(resolver, NAMES_LOCAL, parameter, "parameter", NULL);
         }
         walk_value(resolver, law->entry.value);
         scope_leave(resolver, scope);

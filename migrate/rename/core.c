@@ -11,16 +11,16 @@ void declare_core(Resolver *resolver, const Syntax *syntax) {
     const char *name = syntax->slots[0]->text;
     SYNTAX_EACH (constructor, syntax->kind == SYNTAX_INDEX ? syntax->index.constructors : NULL) {
         const Syntax *own = head_of(constructor);
-        map_put(
-            resolver->arena, &resolver->spaces[NAMES_INDEX], own->text,
-            member(resolver, find(resolver, NAMES_SORT, name), MEMBER_SORT, own, "constructor"));
+        map_put(resolver->arena, &resolver->spaces[NAMES_INDEX], own->text,
+                member_refer(resolver, names_find(resolver, NAMES_SORT, name), MEMBER_SORT, own,
+                             "constructor"));
     }
     SYNTAX_EACH (each, syntax->kind == SYNTAX_FAMILY ? syntax->family.constructors : NULL) {
-        declare(resolver, NAMES_CONSTRUCTOR, each->operation.name, "constructor", each);
+        names_declare(resolver, NAMES_CONSTRUCTOR, each->operation.name, "constructor", each);
     }
     SYNTAX_EACH (each, syntax->kind == SYNTAX_EFFECT ? syntax->effect.operations : NULL) {
-        member(resolver, find(resolver, NAMES_EFFECT, name), MEMBER_SYMBOL, each->operation.name,
-               "operation")
+        member_refer(resolver, names_find(resolver, NAMES_EFFECT, name), MEMBER_SYMBOL,
+                     each->operation.name, "operation")
             ->syntax = each;
     }
 }
@@ -29,9 +29,9 @@ void declare_core(Resolver *resolver, const Syntax *syntax) {
 
 static void walk_sort(Resolver *resolver, const Syntax *sort) {
     if (sort->kind == SYNTAX_APPLIED) {
-        refer_all(resolver, NAMES_SIGNATURE, sort->applied.statics);
+        names_refer_all(resolver, NAMES_SIGNATURE, sort->applied.statics);
     } else if (!text_among(sort->text, "Type Effect Shape")) {
-        refer(resolver, NAMES_SORT, sort);
+        names_refer(resolver, NAMES_SORT, sort);
     }
 }
 
@@ -42,8 +42,8 @@ static void declare_statics(Resolver *resolver, const Syntax *binders) {
         if (has_sort) {
             walk_sort(resolver, binder->pair.value);
         }
-        declare(resolver, NAMES_STATIC, has_sort ? binder->pair.name : binder, "static parameter",
-                binder);
+        names_declare(resolver, NAMES_STATIC, has_sort ? binder->pair.name : binder,
+                      "static parameter", binder);
     }
 }
 
@@ -62,35 +62,36 @@ static void walk_static(Resolver *resolver, const Syntax *term, const char *sort
 // `binders` gives their sorts, if those are known.
 static void walk_statics(Resolver *resolver, const Syntax *terms, const Syntax *binders,
                          const char *otherwise) {
-    for (size_t i = 0; i < syntax_count(terms); i++) {
+    for (size_t i = 0; terms != NULL && i < terms->count; i++) {
         walk_static(resolver, terms->items[i],
-                    i < syntax_count(binders) ? head_of(binders->items[i]->pair.value)->text
-                                              : otherwise);
+                    binders != NULL && i < binders->count
+                        ? head_of(binders->items[i]->pair.value)->text
+                        : otherwise);
     }
 }
 
 // One name may be a type, an effect, an index and an object, so the sort that is wanted decides.
 static Binding *refer_static(Resolver *resolver, const Syntax *name, const char *sort) {
     static const Names ANY[] = {NAMES_FAMILY, NAMES_EFFECT, NAMES_INDEX, NAMES_OBJECT};
-    const Binding *declared = sort != NULL ? find(resolver, NAMES_SORT, sort) : NULL;
-    if (find(resolver, NAMES_STATIC, name->text) != NULL) {
-        return refer(resolver, NAMES_STATIC, name);
+    const Binding *declared = sort != NULL ? names_find(resolver, NAMES_SORT, sort) : NULL;
+    if (names_find(resolver, NAMES_STATIC, name->text) != NULL) {
+        return names_refer(resolver, NAMES_STATIC, name);
     }
     if (declared != NULL) {
-        return member(resolver, declared, MEMBER_SORT, name, NULL);
+        return member_refer(resolver, declared, MEMBER_SORT, name, NULL);
     }
     if (sort != NULL && text_among(sort, "Type Effect Nat Shape")) {
-        return refer(resolver,
-                     text_equal(sort, "Type")     ? NAMES_FAMILY
-                     : text_equal(sort, "Effect") ? NAMES_EFFECT
-                                                  : NAMES_OBJECT,
-                     name);
+        return names_refer(resolver,
+                           text_equal(sort, "Type")     ? NAMES_FAMILY
+                           : text_equal(sort, "Effect") ? NAMES_EFFECT
+                                                        : NAMES_OBJECT,
+                           name);
     }
     size_t space = 0;
-    while (space < COUNT_OF(ANY) && find(resolver, ANY[space], name->text) == NULL) {
+    while (space < COUNT_OF(ANY) && names_find(resolver, ANY[space], name->text) == NULL) {
         space++;
     }
-    return refer(resolver, ANY[space % COUNT_OF(ANY)], name);
+    return names_refer(resolver, ANY[space % COUNT_OF(ANY)], name);
 }
 
 static void walk_static(Resolver *resolver, const Syntax *term, const char *sort) {
@@ -110,14 +111,15 @@ static void walk_static(Resolver *resolver, const Syntax *term, const char *sort
                      head == NULL ? "Type" : NULL);
         const Binding *signature =
             head == NULL && text_ends_with(name, "__Term")
-                ? find(resolver, NAMES_SIGNATURE,
-                       text_copy(resolver->arena, name, strlen(name) - strlen("__Term")))
+                ? names_find(resolver, NAMES_SIGNATURE,
+                             text_copy(resolver->arena, name, strlen(name) - strlen("__Term")))
                 : NULL;
         SYNTAX_EACH (index, signature != NULL ? term->applied.indices : NULL) {
-            if (index->kind == SYNTAX_NAME && find(resolver, NAMES_STATIC, index->text) != NULL) {
-                refer(resolver, NAMES_STATIC, index);
+            if (index->kind == SYNTAX_NAME &&
+                names_find(resolver, NAMES_STATIC, index->text) != NULL) {
+                names_refer(resolver, NAMES_STATIC, index);
             } else {
-                member(resolver, signature, MEMBER_SORT, index, NULL);
+                member_refer(resolver, signature, MEMBER_SORT, index, NULL);
             }
         }
         walk_statics(resolver, signature == NULL ? term->applied.indices : NULL,
@@ -134,9 +136,9 @@ void walk_type(Resolver *resolver, const Syntax *type) {
 
 static void walk_row(Resolver *resolver, const Syntax *row) {
     if (row != NULL) {
-        refer_all(resolver, NAMES_INSTANCE, row->row.instances);
-        declare_once(resolver, NAMES_ROW, row->row.tail, "row variable");
-        refer_all(resolver, NAMES_INSTANCE, row->row.lacks);
+        names_refer_all(resolver, NAMES_INSTANCE, row->row.instances);
+        names_declare_once(resolver, NAMES_ROW, row->row.tail, "row variable");
+        names_refer_all(resolver, NAMES_INSTANCE, row->row.lacks);
     }
 }
 
@@ -144,7 +146,7 @@ static void walk_row(Resolver *resolver, const Syntax *row) {
 
 // NULL for one of the prelude.
 static const Binding *effect_of(const Resolver *resolver, const Syntax *applied) {
-    return find(resolver, NAMES_EFFECT, head_of(applied)->text);
+    return names_find(resolver, NAMES_EFFECT, head_of(applied)->text);
 }
 
 static void walk_use(Resolver *resolver, const Syntax *call, const Binding *callee) {
@@ -158,7 +160,7 @@ static void walk_use(Resolver *resolver, const Syntax *call, const Binding *call
 
 void walk_construction(Resolver *resolver, const Syntax *construction) {
     const Syntax *call = construction->construct.call;
-    walk_use(resolver, call, refer(resolver, NAMES_CONSTRUCTOR, call->call.name));
+    walk_use(resolver, call, names_refer(resolver, NAMES_CONSTRUCTOR, call->call.name));
     walk_type(resolver, construction->construct.type);
 }
 
@@ -172,7 +174,7 @@ static bool walk_traversal(Resolver *resolver, const Syntax *call) {
     }
     walk_value(resolver, arguments->items[0]);
     size_t scope = scope_enter(resolver);
-    declare(resolver, NAMES_LOCAL, lambda->lambda.parameter, "parameter", NULL);
+    names_declare(resolver, NAMES_LOCAL, lambda->lambda.parameter, "parameter", NULL);
     walk_action(resolver, lambda->lambda.body);
     scope_leave(resolver, scope);
     return true;
@@ -181,19 +183,21 @@ static bool walk_traversal(Resolver *resolver, const Syntax *call) {
 void walk_action(Resolver *resolver, const Syntax *action) {
     if (action->kind == SYNTAX_PERFORM) {
         const Syntax *call = action->perform.call;
-        const Binding *instance = refer(resolver, NAMES_INSTANCE, action->perform.instance);
+        const Binding *instance = names_refer(resolver, NAMES_INSTANCE, action->perform.instance);
         const Binding *effect =
             instance != NULL ? effect_of(resolver, instance->syntax->instance.effect) : NULL;
-        walk_use(resolver, call, member(resolver, effect, MEMBER_SYMBOL, call->call.name, NULL));
+        walk_use(resolver, call,
+                 member_refer(resolver, effect, MEMBER_SYMBOL, call->call.name, NULL));
     } else if (action->kind != SYNTAX_CALL) {
         walk_value(resolver, action);
     } else if (!walk_traversal(resolver, action)) {
         const Syntax *name = action->call.name;
-        Names names = find(resolver, NAMES_COMPUTATION, name->text) != NULL ? NAMES_COMPUTATION
-                      : find(resolver, NAMES_STATIC, name->text) != NULL && resolver->free != NULL
-                          ? NAMES_STATIC
-                          : NAMES_CALLABLE;
-        const Binding *callee = refer(resolver, names, name);
+        Names names =
+            names_find(resolver, NAMES_COMPUTATION, name->text) != NULL ? NAMES_COMPUTATION
+            : names_find(resolver, NAMES_STATIC, name->text) != NULL && resolver->free != NULL
+                ? NAMES_STATIC
+                : NAMES_CALLABLE;
+        const Binding *callee = names_refer(resolver, names, name);
         walk_use(resolver, action, callee);
         share_inputs(resolver, callee, syntax_count(action->call.arguments));
     }
@@ -206,8 +210,8 @@ static void declare_parameters(Resolver *resolver, const Syntax *parameters) {
     SYNTAX_EACH (parameter, parameters) {
         bool has_type = parameter->kind == SYNTAX_PAIR;
         walk_type(resolver, has_type ? parameter->pair.value : NULL);
-        declare(resolver, NAMES_LOCAL, has_type ? parameter->pair.name : parameter, "parameter",
-                NULL);
+        names_declare(resolver, NAMES_LOCAL, has_type ? parameter->pair.name : parameter,
+                      "parameter", NULL);
     }
 }
 
@@ -229,7 +233,7 @@ static void walk_case(Resolver *resolver, const Syntax *match) {
     walk_type(resolver, match->match.motive);
     scope_leave(resolver, scope);
     SYNTAX_EACH (branch, match->match.branches) {
-        refer(resolver, NAMES_CONSTRUCTOR, branch->clause.name);
+        names_refer(resolver, NAMES_CONSTRUCTOR, branch->clause.name);
         walk_clause(resolver, branch);
     }
 }
@@ -239,18 +243,18 @@ static void walk_statement(Resolver *resolver, const Syntax *statement) {
         walk_type(resolver, statement->binding.type);
         (statement->kind == SYNTAX_LET ? walk_value : walk_action)(resolver,
                                                                    statement->binding.value);
-        declare(resolver, NAMES_LOCAL, statement->binding.name, "let", statement);
+        names_declare(resolver, NAMES_LOCAL, statement->binding.name, "let", statement);
     } else if (statement->kind == SYNTAX_HANDLE) {
         const Syntax *handler = statement->handle.handler;
-        refer(resolver, NAMES_INSTANCE, statement->handle.instance);
-        const Binding *used = refer(resolver, NAMES_HANDLER, head_of(handler));
+        names_refer(resolver, NAMES_INSTANCE, statement->handle.instance);
+        const Binding *used = names_refer(resolver, NAMES_HANDLER, head_of(handler));
         walk_statics(resolver, handler->kind == SYNTAX_APPLIED ? handler->applied.statics : NULL,
                      binders_of(used), NULL);
         walk_value(resolver, statement->handle.arguments);
         walk_body(resolver, statement->handle.body);
     } else if (statement->kind == SYNTAX_WITH) {
         walk_static(resolver, statement->instance.effect, "Effect");
-        declare(resolver, NAMES_INSTANCE, statement->instance.name, "instance", statement);
+        names_declare(resolver, NAMES_INSTANCE, statement->instance.name, "instance", statement);
         walk_body(resolver, statement->instance.body);
     } else if (statement->kind == SYNTAX_IF) {
         walk_value(resolver, statement->conditional.condition);
@@ -290,8 +294,8 @@ static void walk_handler(Resolver *resolver, const Syntax *handler) {
     declare_parameters(resolver, handler->handler.parameters);
     walk_row(resolver, option_of(handler->handler.options, "introduces"));
     SYNTAX_EACH (clause, handler->handler.clauses) {
-        member(resolver, effect_of(resolver, handler->handler.effect), MEMBER_SYMBOL,
-               clause->clause.name, NULL);
+        member_refer(resolver, effect_of(resolver, handler->handler.effect), MEMBER_SYMBOL,
+                     clause->clause.name, NULL);
         walk_clause(resolver, clause);
     }
 }
@@ -301,8 +305,9 @@ void walk_core(Resolver *resolver, const Syntax *syntax) {
     declare_statics(resolver, binders_of(&(Binding){.syntax = syntax}));
     if (syntax->kind == SYNTAX_INDEX) {
         SYNTAX_EACH (constructor, syntax->index.constructors) {
-            refer_all(resolver, NAMES_SORT,
-                      constructor->kind == SYNTAX_APPLIED ? constructor->applied.indices : NULL);
+            names_refer_all(resolver, NAMES_SORT,
+                            constructor->kind == SYNTAX_APPLIED ? constructor->applied.indices
+                                                                : NULL);
         }
     } else if (syntax->kind == SYNTAX_FAMILY) {
         size_t scope = scope_enter(resolver);

@@ -1,6 +1,8 @@
 #include "migrate/rename/gate.h"
 
+#include <inttypes.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "elab/outline.h"
 #include "qiec/check.h"
@@ -18,26 +20,10 @@ Checked checked_of(Arena *arena, Bytes text, LexiconFiles lexicons) {
     return checked;
 }
 
-// The most `q`s in a row, in either case.
-static size_t longest_run(Bytes text) {
-    size_t longest = 0;
-    for (size_t i = 0, run = 0; i < text.size; i++) {
-        run = text.data[i] == 'q' || text.data[i] == 'Q' ? run + 1 : 0;
-        longest = run > longest ? run : longest;
-    }
-    return longest;
-}
-
-const char *gate_mark(Arena *arena, Bytes text, LexiconFiles lexicons, const char *name) {
-    size_t longest = longest_run(text) + longest_run(bytes_of(name));
-    VECTOR_EACH (file, &lexicons) {
-        size_t run = longest_run(file->text);
-        longest = run > longest ? run : longest;
-    }
-    Buffer mark = {.arena = arena};
-    buffer_add(&mark, "00");
-    buffer_add_repeated(&mark, 'q', longest + 2);
-    return buffer_text(&mark);
+// No text holds its own hash.
+const char *gate_mark(Arena *arena, Bytes text, const char *name) {
+    XXH64_hash_t hash = XXH3_64bits_withSeed(text.data, text.size, XXH3_64bits(name, strlen(name)));
+    return text_format(arena, "00%016" PRIx64, (uint64_t)hash);
 }
 
 typedef struct {

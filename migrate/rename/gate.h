@@ -20,8 +20,8 @@ typedef struct {
 
 Checked checked_of(Arena *arena, Bytes text, LexiconFiles lexicons);
 
-// It is in none of the texts. It has no capitals, and sorts before any other end of a name.
-const char *gate_mark(Arena *arena, Bytes text, LexiconFiles lexicons, const char *name);
+// It is in neither. It has no capitals, and leaves a name where it was in the order of names.
+const char *gate_mark(Arena *arena, Bytes text, const char *name);
 // Whether they compile to the same core and the same tensors, once the marks are taken out.
 // With `may_unshadow`, a static binder that hid another of its name need no longer do so.
 bool gate_passes(const Checked *plain, const Checked *marked, const char *mark, bool may_unshadow);

@@ -9,8 +9,9 @@ static const Binding *deduction_of(const Resolver *resolver, const Syntax *deduc
 // A constructor need not be listed, but for `span` the language gives the name.
 static Binding *symbol(Resolver *resolver, const Binding *deduction, const Syntax *name,
                        const char *noun) {
-    return text_equal(name->text, "span") ? NULL
-                                          : member(resolver, deduction, MEMBER_SYMBOL, name, noun);
+    return text_equal(name->text, "span")
+               ? NULL
+               : member_refer(resolver, deduction, MEMBER_SYMBOL, name, noun);
 }
 
 static void declare_constructors(Resolver *resolver, const Binding *deduction,
@@ -43,7 +44,7 @@ void declare_deduction_names(Resolver *resolver, const Syntax *deduction) {
     }
     SYNTAX_EACH (entry, deduction->deduction.entries) {
         if (entry->kind == SYNTAX_RULE) {
-            member(resolver, owner, MEMBER_RULE, entry->rule.name, "rule");
+            member_refer(resolver, owner, MEMBER_RULE, entry->rule.name, "rule");
             declare_constructors(resolver, owner, entry->rule.premises);
             declare_constructors(resolver, owner, entry->rule.conclusion);
         }
@@ -70,14 +71,14 @@ static void walk_pattern(Resolver *resolver, const Binding *deduction, const Syn
     }
     if (pattern->kind == SYNTAX_NAME) {
         Binding *atom = member_find(resolver, deduction, MEMBER_SYMBOL, pattern->text);
-        if (find(resolver, NAMES_LOCAL, pattern->text) != NULL) {
-            refer(resolver, NAMES_LOCAL, pattern);
+        if (names_find(resolver, NAMES_LOCAL, pattern->text) != NULL) {
+            names_refer(resolver, NAMES_LOCAL, pattern);
         } else if (deduction == NULL) {
-            refer(resolver, NAMES_CATEGORY, pattern);
+            names_refer(resolver, NAMES_CATEGORY, pattern);
         } else if (is_listed(atom, NULL) || is_form) {
-            mention(resolver, pattern, atom);
+            mention_add(resolver, pattern, atom);
         } else {
-            declare(resolver, NAMES_LOCAL, pattern, "variable", NULL);
+            names_declare(resolver, NAMES_LOCAL, pattern, "variable", NULL);
         }
     } else if (pattern->kind == SYNTAX_CALL) {
         const Syntax *arguments = pattern->call.arguments;
@@ -87,7 +88,7 @@ static void walk_pattern(Resolver *resolver, const Binding *deduction, const Syn
         size_t scope = scope_enter(resolver);
         for (size_t i = 0; i < syntax_count(arguments); i++) {
             if (binds && i == 0) {
-                declare(resolver, NAMES_LOCAL, arguments->items[0], "variable", NULL);
+                names_declare(resolver, NAMES_LOCAL, arguments->items[0], "variable", NULL);
             } else {
                 walk_pattern(resolver, deduction, arguments->items[i], is_form);
             }
@@ -105,11 +106,11 @@ static void walk_pattern(Resolver *resolver, const Binding *deduction, const Syn
 static void walk_rule(Resolver *resolver, const Binding *deduction, const Syntax *rule) {
     size_t scope = scope_enter(resolver);
     SYNTAX_EACH (variable, rule->rule.variables) {
-        declare(resolver, NAMES_LOCAL, variable, "variable", NULL);
+        names_declare(resolver, NAMES_LOCAL, variable, "variable", NULL);
     }
     walk_pattern(resolver, deduction, rule->rule.premises, false);
     walk_pattern(resolver, deduction, rule->rule.conclusion, false);
-    member(resolver, deduction, MEMBER_RULE, option_of(rule->rule.options, "parent"), NULL);
+    member_refer(resolver, deduction, MEMBER_RULE, option_of(rule->rule.options, "parent"), NULL);
     scope_leave(resolver, scope);
 }
 
@@ -118,10 +119,10 @@ static void walk_deduction(Resolver *resolver, const Syntax *deduction) {
     const Syntax *options = deduction->deduction.options;
     walk_object(resolver, deduction->deduction.domain);
     walk_object(resolver, deduction->deduction.codomain);
-    member(resolver, owner, MEMBER_SYMBOL, option_of(options, "start"), NULL);
-    refer(resolver, NAMES_CALLABLE, option_of(options, "axioms"));
-    refer(resolver, NAMES_CALLABLE, option_of(options, "encoder"));
-    refer(resolver, NAMES_SIGNATURE, option_of(options, "signature"));
+    member_refer(resolver, owner, MEMBER_SYMBOL, option_of(options, "start"), NULL);
+    names_refer(resolver, NAMES_CALLABLE, option_of(options, "axioms"));
+    names_refer(resolver, NAMES_CALLABLE, option_of(options, "encoder"));
+    names_refer(resolver, NAMES_SIGNATURE, option_of(options, "signature"));
     SYNTAX_EACH (entry, deduction->deduction.entries) {
         if (entry->kind == SYNTAX_RULE) {
             walk_rule(resolver, owner, entry);
@@ -138,7 +139,7 @@ static void walk_schema(Resolver *resolver, const Syntax *schema) {
     SYNTAX_EACH (group, schema->schema.parameters) {
         walk_object(resolver, group->pair.value);
         SYNTAX_EACH (variable, group->pair.name) {
-            declare(resolver, NAMES_LOCAL, variable, "variable", NULL);
+            names_declare(resolver, NAMES_LOCAL, variable, "variable", NULL);
         }
     }
     walk_pattern(resolver, NULL, schema->schema.domain, false);
@@ -146,12 +147,13 @@ static void walk_schema(Resolver *resolver, const Syntax *schema) {
 }
 
 static void walk_interpretation(Resolver *resolver, const Syntax *syntax) {
-    const Binding *deduction = refer(resolver, NAMES_CALLABLE, syntax->interpret.deduction);
+    const Binding *deduction = names_refer(resolver, NAMES_CALLABLE, syntax->interpret.deduction);
     walk_type(resolver, syntax->interpret.type);
     SYNTAX_EACH (entry, syntax->interpret.entries) {
-        member(resolver, deduction, text_equal(entry->text, "rule") ? MEMBER_RULE : MEMBER_SYMBOL,
-               entry->entry.name, NULL);
-        refer(resolver, NAMES_COMPUTATION, entry->entry.value);
+        member_refer(resolver, deduction,
+                     text_equal(entry->text, "rule") ? MEMBER_RULE : MEMBER_SYMBOL,
+                     entry->entry.name, NULL);
+        names_refer(resolver, NAMES_COMPUTATION, entry->entry.value);
     }
 }
 
@@ -161,7 +163,7 @@ void walk_grammar(Resolver *resolver, const Syntax *syntax) {
     } else if (syntax->kind == SYNTAX_SCHEMA) {
         walk_schema(resolver, syntax);
     } else if (syntax->kind == SYNTAX_BUNDLE) {
-        refer_all(resolver, NAMES_SCHEMA, syntax->bundle.rules);
+        names_refer_all(resolver, NAMES_SCHEMA, syntax->bundle.rules);
     } else if (syntax->kind == SYNTAX_DEDUCTION) {
         walk_deduction(resolver, syntax);
     } else {
@@ -174,13 +176,13 @@ void declare_parser_names(Resolver *resolver, const Syntax *value) {
         value->kind == SYNTAX_CALL && text_among(value->call.name->text, "parser ccg lambek");
     const Syntax *categories = is_parser ? option_of(value->call.arguments, "categories") : NULL;
     SYNTAX_EACH (name, categories != NULL && categories->kind == SYNTAX_ARRAY ? categories : NULL) {
-        declare_once(resolver, NAMES_CATEGORY, name, "category");
+        names_declare_once(resolver, NAMES_CATEGORY, name, "category");
     }
 }
 
 void walk_parser(Resolver *resolver, const Syntax *call) {
     const Syntax *settings = call->call.arguments;
-    refer_all(resolver, NAMES_SCHEMA, option_of(settings, "rules"));
-    refer(resolver, NAMES_OBJECT, option_of(settings, "terminal"));
-    refer(resolver, NAMES_CATEGORY, option_of(settings, "start"));
+    names_refer_all(resolver, NAMES_SCHEMA, option_of(settings, "rules"));
+    names_refer(resolver, NAMES_OBJECT, option_of(settings, "terminal"));
+    names_refer(resolver, NAMES_CATEGORY, option_of(settings, "start"));
 }

@@ -47,7 +47,7 @@ static void walk_call(Resolver *resolver, const Syntax *call) {
     }
     bool is_keyword =
         text_among(name->text, "identity cup cap from_data fan repeat stack scan chart_fold");
-    const Binding *callee = is_keyword ? NULL : refer(resolver, NAMES_CALLABLE, name);
+    const Binding *callee = is_keyword ? NULL : names_refer(resolver, NAMES_CALLABLE, name);
     if (callee != NULL && callee->syntax->kind == SYNTAX_PROGRAM) {
         for (size_t i = 0; i < syntax_count(call->call.statics); i++) {
             walk_static_argument(resolver, callee, i, call->call.statics->items[i]);
@@ -72,9 +72,9 @@ static void walk_morphism(Resolver *resolver, const Syntax *syntax) {
     }
     if (syntax->kind == SYNTAX_NAME) {
         // In its own declaration, a name is a built-in transformation's.
-        const Binding *known = find(resolver, NAMES_CALLABLE, syntax->text);
+        const Binding *known = names_find(resolver, NAMES_CALLABLE, syntax->text);
         if (known == NULL || known->free != resolver->free) {
-            share_part(resolver, refer(resolver, NAMES_CALLABLE, syntax), false);
+            share_part(resolver, names_refer(resolver, NAMES_CALLABLE, syntax), false);
         }
     } else if (syntax->kind == SYNTAX_BINARY) {
         walk_morphism(resolver, syntax->binary.left);
@@ -100,7 +100,7 @@ static void open_names(Resolver *resolver, Syntax *const *names, size_t count) {
 
 static void walk_contraction(Resolver *resolver, const Syntax *syntax) {
     SYNTAX_EACH (input, syntax->contraction.inputs) {
-        declare(resolver, NAMES_UNREAD, input->pair.name, "parameter", NULL);
+        names_declare(resolver, NAMES_UNREAD, input->pair.name, "parameter", NULL);
         walk_object(resolver, input->pair.value);
     }
     walk_object(resolver, syntax->contraction.domain);
@@ -129,9 +129,9 @@ void walk_morphism_declaration(Resolver *resolver, const Syntax *syntax) {
         }
     } else if (syntax->export.value->kind == SYNTAX_NAME) {
         const Syntax *name = syntax->export.value;
-        bool is_computation = find(resolver, NAMES_CALLABLE, name->text) == NULL &&
-                              find(resolver, NAMES_COMPUTATION, name->text) != NULL;
-        refer(resolver, is_computation ? NAMES_COMPUTATION : NAMES_CALLABLE, name);
+        bool is_computation = names_find(resolver, NAMES_CALLABLE, name->text) == NULL &&
+                              names_find(resolver, NAMES_COMPUTATION, name->text) != NULL;
+        names_refer(resolver, is_computation ? NAMES_COMPUTATION : NAMES_CALLABLE, name);
     } else {
         open_names(resolver, NULL, 0);
         walk_morphism(resolver, syntax->export.value);

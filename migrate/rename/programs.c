@@ -7,11 +7,12 @@
 // Aliases and products of a domain. Past that, the gate refuses what is missed.
 enum { MOST_FOLLOWED = 1000 };
 
-static Binding *bind(Resolver *resolver, const Syntax *name, const char *noun, const Syntax *step) {
+static Binding *bind_name(Resolver *resolver, const Syntax *name, const char *noun,
+                          const Syntax *step) {
     Binding *binding = binding_make(resolver, name->text, name->span, noun);
     binding->syntax = step;
     map_put(resolver->arena, &resolver->free->by_name, name->text, binding);
-    return mention(resolver, name, binding);
+    return mention_add(resolver, name, binding);
 }
 
 void share_names(Resolver *resolver, Bindings names) {
@@ -114,21 +115,22 @@ void walk_static_argument(Resolver *resolver, const Binding *template, size_t po
         template != NULL && template->syntax != NULL && template->syntax->kind == SYNTAX_PROGRAM
             ? template->syntax->program.statics
             : NULL;
-    bool takes_morphism = position < syntax_count(statics) &&
+    bool takes_morphism = statics != NULL && position < statics->count &&
                           statics->items[position]->pair.value->kind == SYNTAX_APPLIED;
     if (!takes_morphism || argument->kind != SYNTAX_NAME ||
-        find(resolver, NAMES_STATIC, argument->text) != NULL) {
+        names_find(resolver, NAMES_STATIC, argument->text) != NULL) {
         walk_object(resolver, argument);
         return;
     }
-    share_passed(resolver, template, refer(resolver, NAMES_CALLABLE, argument));
+    share_passed(resolver, template, names_refer(resolver, NAMES_CALLABLE, argument));
 }
 
 static void walk_draw(Resolver *resolver, const Syntax *step) {
     const Syntax *name = step->draw.callee;
-    Binding *parameter = find(resolver, NAMES_STATIC, name->text);
+    Binding *parameter = names_find(resolver, NAMES_STATIC, name->text);
     bool is_parameter = parameter != NULL && parameter->syntax->kind == SYNTAX_APPLIED;
-    const Binding *callee = refer(resolver, is_parameter ? NAMES_STATIC : NAMES_CALLABLE, name);
+    const Binding *callee =
+        names_refer(resolver, is_parameter ? NAMES_STATIC : NAMES_CALLABLE, name);
     bool has_arguments = syntax_count(step->draw.arguments) > 0;
     walk_object(resolver, step->draw.annotation);
     walk_argument(resolver, &(Syntax){SYNTAX_CALL, .call = {step->draw.callee,
@@ -146,7 +148,8 @@ static void walk_steps(Resolver *resolver, const Syntax *steps) {
     SYNTAX_EACH (step, steps) {
         if (step->kind == SYNTAX_LET || step->kind == SYNTAX_SCORE || step->kind == SYNTAX_BIND) {
             (step->kind == SYNTAX_BIND ? walk_action : walk_value)(resolver, step->binding.value);
-            bind(resolver, step->binding.name, step->kind == SYNTAX_SCORE ? "score" : "let", step);
+            bind_name(resolver, step->binding.name, step->kind == SYNTAX_SCORE ? "score" : "let",
+                      step);
             continue;
         }
         const Syntax *pattern = step->draw.pattern;
@@ -157,10 +160,10 @@ static void walk_steps(Resolver *resolver, const Syntax *steps) {
             seen->syntax = seen->syntax != NULL ? seen->syntax : step;
             note_seen(resolver, seen);
         } else if (pattern->kind == SYNTAX_NAME) {
-            bind(resolver, pattern, step->kind == SYNTAX_SAMPLE ? "site" : "latent", step);
+            bind_name(resolver, pattern, step->kind == SYNTAX_SAMPLE ? "site" : "latent", step);
         }
         SYNTAX_EACH (name, pattern->kind == SYNTAX_TUPLE ? pattern : NULL) {
-            bind(resolver, name, "site", step);
+            bind_name(resolver, name, "site", step);
         }
         walk_steps(resolver, step->draw.body);
     }
@@ -185,7 +188,7 @@ static void name_factors(Resolver *resolver, const Syntax *domain, size_t *budge
         name_factors(resolver, domain->binary.right, budget);
     }
     Binding *object =
-        domain->kind == SYNTAX_NAME ? find(resolver, NAMES_OBJECT, domain->text) : NULL;
+        domain->kind == SYNTAX_NAME ? names_find(resolver, NAMES_OBJECT, domain->text) : NULL;
     const Syntax *value = object != NULL ? object->syntax->object.value : NULL;
     if (value != NULL && (value->kind == SYNTAX_NAME || value->kind == SYNTAX_BINARY)) {
         name_factors(resolver, value, budget);
@@ -213,7 +216,7 @@ static void derive_input(Resolver *resolver, Binding *input) {
             continue;
         }
         const char *start = text_copy(resolver->arena, input->name, (size_t)(rest - input->name));
-        Binding *source = is_weight ? find(resolver, NAMES_CALLABLE, start)
+        Binding *source = is_weight ? names_find(resolver, NAMES_CALLABLE, start)
                                     : map_get(&resolver->free->by_name, start);
         if (source != NULL) {
             derive(input, (Derivation){source, .is_loose = true});
@@ -226,7 +229,7 @@ static void derive_input(Resolver *resolver, Binding *input) {
 static void walk_header(Resolver *resolver, const Syntax *program) {
     SYNTAX_EACH (parameter, program->program.statics) {
         const Syntax *sort = parameter->pair.value;
-        declare(resolver, NAMES_STATIC, parameter->pair.name, "static parameter", sort);
+        names_declare(resolver, NAMES_STATIC, parameter->pair.name, "static parameter", sort);
     }
     SYNTAX_EACH (parameter, program->program.statics) {
         const Syntax *sort = parameter->pair.value;
@@ -235,11 +238,11 @@ static void walk_header(Resolver *resolver, const Syntax *program) {
     walk_object(resolver, program->program.domain);
     walk_object(resolver, program->program.codomain);
     const Binding *prior =
-        refer(resolver, NAMES_CALLABLE, option_of(program->program.options, "posterior_of"));
+        names_refer(resolver, NAMES_CALLABLE, option_of(program->program.options, "posterior_of"));
     SYNTAX_EACH (parameter, program->program.parameters) {
         bool is_typed = parameter->kind == SYNTAX_PAIR;
-        Binding *bound =
-            bind(resolver, is_typed ? parameter->pair.name : parameter, "parameter", parameter);
+        Binding *bound = bind_name(resolver, is_typed ? parameter->pair.name : parameter,
+                                   "parameter", parameter);
         if (is_typed) {
             walk_type(resolver, parameter->pair.value);
         } else if (prior != NULL && prior->free != NULL) {

@@ -331,7 +331,7 @@ bool rename_binding(Arena *arena, Bytes source, RenameRequest request, Renamed *
                        diagnostics,
                        line_table_build(arena, source),
                        mentions_find(arena, &renamed->before.syntax, renamed->before.module),
-                       .mark = gate_mark(arena, source, request.lexicons, request.new)};
+                       .mark = gate_mark(arena, source, request.new)};
     if (!choose(&renamer) || !may_rename(&renamer) || !settle_mentions(&renamer)) {
         return false;
     }

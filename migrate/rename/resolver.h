@@ -65,28 +65,28 @@ Binding *binding_root(Binding *binding);
 void binding_join(Binding *binding, Binding *other);
 Binding *binding_make(Resolver *resolver, const char *name, Span span, const char *noun);
 // `binding` may be NULL. It gives that back.
-Binding *mention(Resolver *resolver, const Syntax *name, Binding *binding);
+Binding *mention_add(Resolver *resolver, const Syntax *name, Binding *binding);
 
 // Until the scope is left. `syntax` is the declaration.
-Binding *declare(Resolver *resolver, Names names, const Syntax *name, const char *noun,
-                 const Syntax *syntax);
+Binding *names_declare(Resolver *resolver, Names names, const Syntax *name, const char *noun,
+                       const Syntax *syntax);
 // The first mention declares it.
-Binding *declare_once(Resolver *resolver, Names names, const Syntax *name, const char *noun);
+Binding *names_declare_once(Resolver *resolver, Names names, const Syntax *name, const char *noun);
 static inline size_t scope_enter(const Resolver *resolver) {
     return resolver->shadows.count;
 }
 void scope_leave(Resolver *resolver, size_t scope);
-Binding *find(const Resolver *resolver, Names names, const char *name);
+Binding *names_find(const Resolver *resolver, Names names, const char *name);
 // It also knows the names that declarations generate, and gives NULL for those.
-Binding *refer(Resolver *resolver, Names names, const Syntax *name);
+Binding *names_refer(Resolver *resolver, Names names, const Syntax *name);
 // To a name or each in a list.
-void refer_all(Resolver *resolver, Names names, const Syntax *syntax);
+void names_refer_all(Resolver *resolver, Names names, const Syntax *syntax);
 
 // `owner` may be NULL. With a noun, the first mention declares it.
 Binding *member_find(const Resolver *resolver, const Binding *owner, Members members,
                      const char *name);
-Binding *member(Resolver *resolver, const Binding *owner, Members members, const Syntax *name,
-                const char *noun);
+Binding *member_refer(Resolver *resolver, const Binding *owner, Members members, const Syntax *name,
+                      const char *noun);
 
 // The value of the option, or NULL.
 const Syntax *option_of(const Syntax *options, const char *key);

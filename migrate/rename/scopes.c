@@ -48,13 +48,13 @@ static void mention_part(Resolver *resolver, const Syntax *name, size_t offset, 
     }
 }
 
-Binding *mention(Resolver *resolver, const Syntax *name, Binding *binding) {
+Binding *mention_add(Resolver *resolver, const Syntax *name, Binding *binding) {
     mention_part(resolver, name, 0, is_name(name) ? binding : NULL);
     return binding;
 }
 
-Binding *declare(Resolver *resolver, Names names, const Syntax *name, const char *noun,
-                 const Syntax *syntax) {
+Binding *names_declare(Resolver *resolver, Names names, const Syntax *name, const char *noun,
+                       const Syntax *syntax) {
     if (!is_name(name)) {
         return NULL;
     }
@@ -63,13 +63,13 @@ Binding *declare(Resolver *resolver, Names names, const Syntax *name, const char
     VECTOR_PUSH(resolver->arena, &resolver->shadows,
                 (Shadow){names, name->text, map_get(&resolver->spaces[names], name->text)});
     map_put(resolver->arena, &resolver->spaces[names], name->text, binding);
-    return mention(resolver, name, binding);
+    return mention_add(resolver, name, binding);
 }
 
-Binding *declare_once(Resolver *resolver, Names names, const Syntax *name, const char *noun) {
-    Binding *known = is_name(name) ? find(resolver, names, name->text) : NULL;
-    return known != NULL ? mention(resolver, name, known)
-                         : declare(resolver, names, name, noun, NULL);
+Binding *names_declare_once(Resolver *resolver, Names names, const Syntax *name, const char *noun) {
+    Binding *known = is_name(name) ? names_find(resolver, names, name->text) : NULL;
+    return known != NULL ? mention_add(resolver, name, known)
+                         : names_declare(resolver, names, name, noun, NULL);
 }
 
 void scope_leave(Resolver *resolver, size_t scope) {
@@ -80,7 +80,7 @@ void scope_leave(Resolver *resolver, size_t scope) {
 }
 
 // A morphism or a program hides a family or a builtin only from the declarations after it.
-Binding *find(const Resolver *resolver, Names names, const char *name) {
+Binding *names_find(const Resolver *resolver, Names names, const char *name) {
     Binding *binding = map_get(&resolver->spaces[names], name);
     bool is_later =
         names == NAMES_CALLABLE && binding != NULL && binding->position >= resolver->position;
@@ -96,8 +96,8 @@ static void refer_to_maker(Resolver *resolver, Names names, const Syntax *name) 
     const char *last = strrchr(text, '_');
     if (names == NAMES_CALLABLE && last != NULL && last[1] != '\0' &&
         last[1 + strspn(last + 1, "0123456789")] == '\0') {
-        Binding *whole =
-            find(resolver, NAMES_CALLABLE, text_copy(resolver->arena, text, (size_t)(last - text)));
+        Binding *whole = names_find(resolver, NAMES_CALLABLE,
+                                    text_copy(resolver->arena, text, (size_t)(last - text)));
         if (whole != NULL && whole->syntax->kind == SYNTAX_MORPHISM &&
             option_of(whole->syntax->morphism.options, "replicate") != NULL) {
             mention_part(resolver, name, 0, whole);
@@ -109,9 +109,10 @@ static void refer_to_maker(Resolver *resolver, Names names, const Syntax *name) 
         ArenaMark mark = arena_mark(resolver->arena);
         const char *start = text_copy(resolver->arena, text, (size_t)(end - text));
         Binding *signature = names == NAMES_SORT || text_equal(end, "__Term")
-                                 ? find(resolver, NAMES_SIGNATURE, start)
+                                 ? names_find(resolver, NAMES_SIGNATURE, start)
                                  : NULL;
-        Binding *found = signature != NULL ? signature : find(resolver, NAMES_CALLABLE, start);
+        Binding *found =
+            signature != NULL ? signature : names_find(resolver, NAMES_CALLABLE, start);
         maker = found != NULL ? found : maker;
         arena_rewind(resolver->arena, mark);
     }
@@ -123,22 +124,22 @@ static void refer_to_maker(Resolver *resolver, Names names, const Syntax *name) 
     }
 }
 
-Binding *refer(Resolver *resolver, Names names, const Syntax *name) {
+Binding *names_refer(Resolver *resolver, Names names, const Syntax *name) {
     if (!is_name(name)) {
         return NULL;
     }
-    Binding *binding = find(resolver, names, name->text);
+    Binding *binding = names_find(resolver, names, name->text);
     if (binding == NULL && names != NAMES_OBJECT && names != NAMES_SCHEMA &&
         names != NAMES_CATEGORY && names <= NAMES_HANDLER) {
         refer_to_maker(resolver, names, name);
     }
-    return mention(resolver, name, binding);
+    return mention_add(resolver, name, binding);
 }
 
-void refer_all(Resolver *resolver, Names names, const Syntax *syntax) {
-    refer(resolver, names, syntax);
+void names_refer_all(Resolver *resolver, Names names, const Syntax *syntax) {
+    names_refer(resolver, names, syntax);
     SYNTAX_EACH (item, syntax != NULL && syntax_has_items(syntax->kind) ? syntax : NULL) {
-        refer(resolver, names, item);
+        names_refer(resolver, names, item);
     }
 }
 
@@ -154,8 +155,8 @@ Binding *member_find(const Resolver *resolver, const Binding *owner, Members mem
                : NULL;
 }
 
-Binding *member(Resolver *resolver, const Binding *owner, Members members, const Syntax *name,
-                const char *noun) {
+Binding *member_refer(Resolver *resolver, const Binding *owner, Members members, const Syntax *name,
+                      const char *noun) {
     if (owner == NULL || !is_name(name)) {
         return NULL;
     }
@@ -165,7 +166,7 @@ Binding *member(Resolver *resolver, const Binding *owner, Members members, const
         map_put(resolver->arena, &resolver->members,
                 member_key(resolver->arena, owner, members, name->text), binding);
     }
-    return mention(resolver, name, binding);
+    return mention_add(resolver, name, binding);
 }
 
 const Syntax *option_of(const Syntax *options, const char *key) {

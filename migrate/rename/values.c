@@ -15,8 +15,8 @@ void walk_object(Resolver *resolver, const Syntax *object) {
         return;
     }
     if (object->kind == SYNTAX_NAME) {
-        bool is_static = find(resolver, NAMES_STATIC, object->text) != NULL;
-        refer(resolver, is_static ? NAMES_STATIC : NAMES_OBJECT, object);
+        bool is_static = names_find(resolver, NAMES_STATIC, object->text) != NULL;
+        names_refer(resolver, is_static ? NAMES_STATIC : NAMES_OBJECT, object);
     } else if (object->kind == SYNTAX_FREE) {
         walk_object(resolver, object->free.generators);
     } else if (object->kind == SYNTAX_SPACE) {
@@ -41,7 +41,7 @@ Binding *free_name(Resolver *resolver, const char *name, Span span) {
 }
 
 static Binding *find_value(const Resolver *resolver, const char *name) {
-    Binding *local = find(resolver, NAMES_LOCAL, name);
+    Binding *local = names_find(resolver, NAMES_LOCAL, name);
     return local != NULL || resolver->free == NULL ? local
                                                    : map_get(&resolver->free->by_name, name);
 }
@@ -51,7 +51,7 @@ Binding *read_name(Resolver *resolver, const Syntax *name) {
     if (binding == NULL && resolver->free != NULL) {
         binding = free_name(resolver, name->text, name->span);
     }
-    return mention(resolver, name, binding);
+    return mention_add(resolver, name, binding);
 }
 
 static bool is_lambda(const Binding *binding) {
@@ -74,7 +74,7 @@ static bool walk_parse(Resolver *resolver, const Syntax *call) {
         syntax_count(arguments) == 0) {
         return false;
     }
-    refer(resolver, NAMES_CALLABLE, arguments->items[0]);
+    names_refer(resolver, NAMES_CALLABLE, arguments->items[0]);
     for (size_t i = 1; i < arguments->count; i++) {
         bool is_object = i == 2 && arguments->items[i]->kind == SYNTAX_NAME;
         (is_object ? walk_object : walk_value)(resolver, arguments->items[i]);
@@ -86,7 +86,7 @@ static bool walk_parse(Resolver *resolver, const Syntax *call) {
 static void walk_call(Resolver *resolver, const Syntax *call) {
     const Syntax *name = call->call.name;
     Binding *local = find_value(resolver, name->text);
-    const Binding *declared = find(resolver, NAMES_CALLABLE, name->text);
+    const Binding *declared = names_find(resolver, NAMES_CALLABLE, name->text);
     const Syntax *role = declared != NULL && declared->syntax->kind == SYNTAX_MORPHISM
                              ? option_of(declared->syntax->morphism.options, "role")
                              : NULL;
@@ -95,10 +95,10 @@ static void walk_call(Resolver *resolver, const Syntax *call) {
                        primitive_find(name->text, 1, ELEMENT_REAL, &(Primitive){0}) ||
                        text_among(name->text, "length map logsumexp_over fold site parse");
     if (is_lambda(local)) {
-        mention(resolver, name, local);
+        mention_add(resolver, name, local);
     } else if ((declared != NULL || !text_starts_with(name->text, "parse_")) &&
                (!is_built_in || (is_function && resolver->free != NULL))) {
-        refer(resolver, NAMES_CALLABLE, name);
+        names_refer(resolver, NAMES_CALLABLE, name);
     } else if (walk_parse(resolver, call)) {
         return;
     }
@@ -118,16 +118,16 @@ void walk_value(Resolver *resolver, const Syntax *value) {
         walk_call(resolver, value);
     } else if (value->kind == SYNTAX_METHOD) {
         if (read_name(resolver, value->method.receiver) == NULL) {
-            refer(resolver, NAMES_CALLABLE, value->method.receiver);
+            names_refer(resolver, NAMES_CALLABLE, value->method.receiver);
         }
         walk_value(resolver, value->method.arguments);
     } else if (value->kind == SYNTAX_LAMBDA) {
-        declare(resolver, NAMES_LOCAL, value->lambda.parameter, "parameter", NULL);
+        names_declare(resolver, NAMES_LOCAL, value->lambda.parameter, "parameter", NULL);
         walk_value(resolver, value->lambda.body);
     } else if (value->kind == SYNTAX_FACTOR) {
         SYNTAX_EACH (binder, value->factor.binders) {
             walk_object(resolver, binder->pair.value);
-            declare(resolver, NAMES_LOCAL, binder->pair.name, "index", NULL);
+            names_declare(resolver, NAMES_LOCAL, binder->pair.name, "index", NULL);
         }
         walk_value(resolver, value->factor.body);
         walk_value(resolver, value->factor.cases);

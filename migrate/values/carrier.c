@@ -32,15 +32,36 @@ static void compare_objects(Carrier *carrier) {
     }
 }
 
+static void compare_positions(Carrier *carrier, Positions old, Positions new) {
+    for (size_t i = 0; old.factors.rank == new.factors.rank &&i < old.factors.rank; i++) {
+        map_levels(carrier, old.factors.items[i], new.factors.items[i]);
+    }
+}
+
+// An enumeration that was renamed is known by the values that have it.
+static void compare_axes(Carrier *carrier) {
+    VECTOR_EACH (each, &carrier->old.list) {
+        const Stored *old = *each;
+        const Stored *new = partner_of(carrier, old);
+        if (new == NULL || stored_rank(old) != stored_rank(new)) {
+            continue;
+        }
+        compare_positions(carrier, old->codes, new->codes);
+        for (size_t i = 0; i < stored_rank(old); i++) {
+            compare_positions(carrier, old->axes[i], new->axes[i]);
+        }
+    }
+}
+
 Carrier *carrier_make(Arena *arena, CarryVersion old, CarryVersion new, Policies *policies) {
     Carrier *carrier = ARENA_MAKE(arena, Carrier, arena, inventory_of(arena, old),
                                   inventory_of(arena, new), .policies = policies);
     policies_index(carrier);
     pair_values(carrier);
     compare_objects(carrier);
+    compare_axes(carrier);
     VECTOR_EACH (value, &carrier->old.list) {
-        const char *name = map_get(&carrier->renames, (*value)->name);
-        add_move(carrier, *value, name != NULL ? map_get(&carrier->new.by_name, name) : NULL);
+        add_move(carrier, *value, partner_of(carrier, *value));
     }
     VECTOR_EACH (value, &carrier->new.list) {
         if (map_get(&carrier->by_new, (*value)->name) == NULL) {

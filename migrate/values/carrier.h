@@ -47,8 +47,12 @@ const Policy *policy_find(const Carrier *carrier, PolicyKind kind, const char *n
 // "`--drop x`", quoted for a shell. `value` may be NULL.
 const char *policy_text(Arena *arena, PolicyKind kind, const char *name, const char *value);
 
-// pairing.c: fills in `renames`, `doubts` and `is_same`.
+// pairing.c
+
+// Fills in `renames`, `doubts` and `is_same`.
 void pair_values(Carrier *carrier);
+// What an old value has become, or NULL.
+const Stored *partner_of(const Carrier *carrier, const Stored *old);
 
 // move.c
 

@@ -467,7 +467,9 @@ static bool has_any(const Document *document) {
     return has;
 }
 
-static void write_document(Document *document, Span whole) {
+static void write_document(Document *document) {
+    const Member *first = document->members.items;
+    const Member *last = first + document->members.count - 1;
     VECTOR_EACH (member, &document->members) {
         if (member->move != NULL && stored_is_tensor(member->move->old)) {
             measure(document, member);
@@ -475,16 +477,14 @@ static void write_document(Document *document, Span whole) {
         member->new_name =
             member->move != NULL ? place(document, member) : place_stranger(document, member);
     }
-    const Member *last = &document->members.items[document->members.count - 1];
-    copy(document, 0, document->members.items[0].key.start);
+    copy(document, 0, first->key.start);
     VECTOR_EACH (member, &document->members) {
         if (member->new_name != NULL) {
             write_member(document, member);
         }
     }
     write_arrivals(document);
-    copy(document, last->value.end, whole.end);
-    copy(document, whole.end, (uint32_t)document->text.size);
+    copy(document, last->value.end, (uint32_t)document->text.size);
 }
 
 void carry_json(Carrier *carrier, Cargo *cargo) {
@@ -495,10 +495,10 @@ void carry_json(Carrier *carrier, Cargo *cargo) {
     Span whole = json_text_whole(cargo->text);
     read_members(&document, whole);
     settle_namesakes(&document);
-    if (has_any(&document)) {
-        write_document(&document, whole);
-    } else if (document.members.count == 0) {
+    if (document.members.items == NULL) {
         copy(&document, 0, (uint32_t)cargo->text.size);
+    } else if (has_any(&document)) {
+        write_document(&document);
     } else {
         diagnose_error(cargo->diagnostics, (Span){whole.start, whole.start + 1}, "carry-unknown",
                        "wanted data, inits or weights for the old `%s`, but it has none of these "

@@ -191,7 +191,7 @@ uint32_t metric_rewrite(const Metric *metric, Cargo *cargo, const char *comment,
         for (size_t i = 0; i < (is_diagonal ? 1 : metric->sources.count); i++) {
             int64_t source = is_diagonal ? 0 : metric->sources.items[i];
             ArenaMark mark = arena_mark(&arena);
-            Spans old = source != POSITION_NONE
+            Spans old = source != POSITION_NONE && rows.count > 0
                             ? numbers_in(&arena, cargo->text, rows.items[source])
                             : (Spans){0};
             buffer_add(out, line_end);

@@ -290,7 +290,7 @@ static const Policy *policy_for(const Carrier *carrier, const Move *move, Policy
     return policy == NULL && is_own ? policy_find(carrier, kind, move->old->name) : policy;
 }
 
-static void decide(Carrier *carrier, Move *move) {
+static void decide(Carrier *carrier, Move *move, const char *name) {
     Arena *arena = carrier->arena;
     const Policy *setting = move->new != NULL ? policy_for(carrier, move, POLICY_SET) : NULL;
     bool is_dropped = policy_for(carrier, move, POLICY_DROP) != NULL;
@@ -301,7 +301,7 @@ static void decide(Carrier *carrier, Move *move) {
         move->fate = FATE_DROPPED;
     } else if (move->old == NULL) {
         block(arena, move, "carry-new", "is new; add %s if it was renamed, %s",
-              policy_text(arena, POLICY_RENAME, "OLD", move->new->name), replacements(arena, move));
+              policy_text(arena, POLICY_RENAME, "OLD", name), replacements(arena, move));
     } else if (move->new != NULL && map_get(&carrier->doubts, move->old->name) != NULL) {
         block(arena, move, "carry-inexact-rename",
               "looks like the old `%s`, but the density changed too; add %s if it is, %s",
@@ -321,7 +321,7 @@ static void decide(Carrier *carrier, Move *move) {
 
 Move *move_of(Carrier *carrier, const Stored *old, const Stored *new) {
     Move *move = ARENA_MAKE(carrier->arena, Move, FATE_CARRIED, old, .new = new);
-    decide(carrier, move);
+    decide(carrier, move, value_of(move)->name);
     return move;
 }
 

@@ -27,7 +27,7 @@ static bool pair(Pairing *pairing, const Stored *old, const char *name) {
     return true;
 }
 
-static const Stored *partner_of(const Carrier *carrier, const Stored *old) {
+const Stored *partner_of(const Carrier *carrier, const Stored *old) {
     const char *name = map_get(&carrier->renames, old->name);
     return name != NULL ? map_get(&carrier->new.by_name, name) : NULL;
 }

@@ -139,16 +139,26 @@ static Map add_copies(Arena *arena, Inventory *inventory) {
     return copies;
 }
 
+typedef VECTOR(const QiecAxis *) Axes;
+
+static void add_axes(Arena *arena, Axes *axes, QiecShape more) {
+    for (size_t i = 0; i < more.rank; i++) {
+        VECTOR_PUSH(arena, axes, more.items[i]);
+    }
+}
+
 // The terms of one observation come row by row. Those of several cannot be told apart.
-static void join_terms(Arena *arena, Ties *ties, const Spelling *terms, Positions *joined) {
+static Positions join_terms(Arena *arena, Ties *ties, const Spelling *terms) {
+    Axes factors = {0};
+    Axes rivals = {0};
     VECTOR_EACH (part, &terms->parts) {
         for (size_t i = 0; i < (*part)->shape.rank; i++) {
             Positions own = ties_of_object(ties, (*part)->shape.items[i]);
-            QiecShape *factors = terms->parts.count == 1 ? &joined->factors : &joined->rivals;
-            *factors = qiec_shape_join(arena, *factors, own.factors);
-            joined->rivals = qiec_shape_join(arena, joined->rivals, own.rivals);
+            add_axes(arena, terms->parts.count == 1 ? &factors : &rivals, own.factors);
+            add_axes(arena, &rivals, own.rivals);
         }
     }
+    return (Positions){{factors.items, factors.count}, .rivals = {rivals.items, rivals.count}};
 }
 
 const char *generated_subject(Arena *arena, const Spelling *spelling, size_t part) {
@@ -180,8 +190,7 @@ static Stored *add_asked(Arena *arena, Inventory *inventory, const Spelling *spe
         stored->codes = seen->codes;
         stored->is_traced = true;
     } else if (is_joined && stored->asked == spelling) {
-        stored->axes[0] = (Positions){0};
-        join_terms(arena, inventory->ties, spelling, &stored->axes[0]);
+        stored->axes[0] = join_terms(arena, inventory->ties, spelling);
     }
     return stored;
 }

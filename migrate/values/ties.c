@@ -1,7 +1,6 @@
 #include "migrate/values/ties.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <string.h>
 
 #include "ir/expression.h"
@@ -282,16 +281,27 @@ static Node *trace_read(Ties *ties, const IrExpression *read) {
     return codes_node(ties, read->variable);
 }
 
+typedef struct {
+    char letter;
+    Node *node;
+} Lettered;
+
 // The axes of one use of a family, by their letters.
 typedef struct {
-    Node *of[UCHAR_MAX + 1];
+    VECTOR(Lettered) axes;
     bool is_symmetric;
 } Letters;
 
 static Node *letter_node(const Ties *ties, Letters *letters, char letter) {
-    Node **node = &letters->of[(unsigned char)letter];
-    *node = *node != NULL ? *node : ARENA_NEW(ties->arena, Node);
-    return letters->is_symmetric ? *node : pin(ties, *node);
+    Node *node = NULL;
+    VECTOR_EACH (axis, &letters->axes) {
+        node = axis->letter == letter ? axis->node : node;
+    }
+    if (node == NULL) {
+        node = ARENA_NEW(ties->arena, Node);
+        VECTOR_PUSH(ties->arena, &letters->axes, (Lettered){letter, node});
+    }
+    return letters->is_symmetric ? node : pin(ties, node);
 }
 
 static Order order_of_parameter(Ties *ties, Letters *letters, const Family *family,

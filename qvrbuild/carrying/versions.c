@@ -17,37 +17,41 @@ static const IrModel *prepare(Arena *arena, const IrModel *model, IrGenerate gen
     return ir_prepare(arena, asking, &STAN_TARGET.profile, &(Diagnostics){.arena = arena});
 }
 
-static Spelling spelling_of(Arena *arena, const IrModel *prepared, const StanVariable *declared) {
+static void add_spellings(Arena *arena, Spellings *spellings, const IrModel *prepared,
+                          bool are_generated) {
     static const SpellingKind KINDS[] = {[GENERATE_LOG_LIK] = SPELLED_TERMS,
                                          [GENERATE_PREDICT] = SPELLED_REPLICA,
                                          [GENERATE_CLASSES] = SPELLED_CLASSES};
-    Spelling spelling = {declared->is_generated ? SPELLED_COPY : SPELLED_OWN, declared->name,
-                         declared->source, .dense_rank = declared->dense_rank};
-    for (size_t i = 0; declared->is_generated && i < prepared->generated.count; i++) {
-        IrGenerated part = prepared->generated.items[i];
-        if (part.variable == declared->variable ||
-            (part.kind == GENERATE_LOG_LIK && declared->variable == prepared->log_lik)) {
-            spelling.kind = KINDS[part.kind];
-            VECTOR_PUSH(arena, &spelling.parts, part.variable);
+    Spelling *by_variable = ARENA_ARRAY(arena, Spelling, prepared->variable_count);
+    VECTOR_EACH (part, &prepared->generated) {
+        const IrVariable *shown =
+            part->kind == GENERATE_LOG_LIK ? prepared->log_lik : part->variable;
+        by_variable[shown->id].kind = KINDS[part->kind];
+        VECTOR_PUSH(arena, &by_variable[shown->id].parts, part->variable);
+    }
+    StanVariables variables = stan_interface(arena, prepared);
+    VECTOR_EACH (each, &variables) {
+        Spelling spelling = by_variable[each->variable->id];
+        if (spelling.parts.count == 0) {
+            spelling.kind = each->is_generated ? SPELLED_COPY : SPELLED_OWN;
+        }
+        spelling.name = each->name;
+        spelling.source = each->source;
+        spelling.dense_rank = each->dense_rank;
+        if (each->is_generated == are_generated) {
+            VECTOR_PUSH(arena, spellings, spelling);
         }
     }
-    return spelling;
 }
 
 // Draws may have whatever could be generated, whether the settings ask for it now or not.
 static Spellings spellings_of(Arena *arena, const IrModel *model) {
     Spellings spellings = {0};
     const IrModel *own = model != NULL ? prepare(arena, model, model->generate) : NULL;
-    const IrModel *full =
-        own != NULL ? prepare(arena, model, (IrGenerate){{true, true, true}}) : NULL;
-    const IrModel *sources[] = {own, full != NULL ? full : own};
-    for (size_t i = 0; own != NULL && i < COUNT_OF(sources); i++) {
-        StanVariables variables = stan_interface(arena, sources[i]);
-        VECTOR_EACH (each, &variables) {
-            if (each->is_generated == (i > 0)) {
-                VECTOR_PUSH(arena, &spellings, spelling_of(arena, sources[i], each));
-            }
-        }
+    if (own != NULL) {
+        const IrModel *full = prepare(arena, model, (IrGenerate){{true, true, true}});
+        add_spellings(arena, &spellings, own, false);
+        add_spellings(arena, &spellings, full != NULL ? full : own, true);
     }
     return spellings;
 }

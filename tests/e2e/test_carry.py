@@ -318,6 +318,12 @@ def test_a_value_whose_order_matters_is_refused(carry, case):
     assert carry(old, new, '{"v": [1, 2]}', "--keep", "v").text == '{"v": [1, 2]}'
 
 
+def test_cutpoints_are_refused_under_a_new_name_for_their_classes(carry):
+    old, new = program_of(ORDERED["cutpoints"])
+    result = carry(old, new.replace(" L ", " Grade "), '{"v": [1, 2]}', status=1)
+    assert errors(result) == ["carry-ordered"]
+
+
 @pytest.mark.parametrize("use", ["v[0]", "sum(v * [1.0, 2.0, 3.0])", "v[g] * real(g)"])
 def test_a_step_that_goes_by_position_needs_a_refit(carry, use):
     old, new = program_of(f"sample v : L <- Normal(loc=0.0, scale=1.0)\nscore s = {use}")

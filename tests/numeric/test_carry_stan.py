@@ -44,6 +44,7 @@ DATA = {
 }
 
 
+@pytest.mark.full
 def test_cmdstan_generates_the_carried_columns_again(qvrbuild, cmdstan, tmp_path):
     cmdstanpy = pytest.importorskip("cmdstanpy")
     files = {"old.qvr": OLD, "new.qvr": NEW, "project.yaml": PROJECT, "data.json": json.dumps(DATA)}
