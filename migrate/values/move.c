@@ -355,7 +355,7 @@ void move_tell(Arena *arena, const Move *move, Cargo *cargo) {
                                            : text_format(arena, "left out `%s`", name));
         return;
     }
-    if (move->old != NULL && !text_equal(move->old->name, name)) {
+    if (!text_equal(move->old->name, name)) {
         VECTOR_PUSH(arena, &cargo->changes,
                     text_format(arena, "renamed `%s` to `%s`", move->old->name, name));
     }
