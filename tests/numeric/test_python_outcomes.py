@@ -153,6 +153,18 @@ def test_a_plain_observation_is_predicted_from_one_that_is_given(output):
     np.testing.assert_allclose(drawn["y"], Y, atol=1e-7)
 
 
+def test_old_draws_of_more_groups_are_refused(output):
+    steps = (
+        "sample a : Group <- Normal(loc=0.0, scale=1.0)",
+        "let mean = a[group]",
+        "observe y : Row <- Normal(loc=mean, scale=1e-9)",
+    )
+    model, point = output(program(*steps, "return a", objects=OBJECTS)), {"a": [5.0, 6.0, 7.0]}
+    with pytest.raises((TypeError, ValueError, ModelError), match=r"\(3,\)"):
+        model.draws(point, group=[1, 0])
+    np.testing.assert_allclose(model.draws(point, group=[1, 0], Group=3)["y"], [6, 5], atol=1e-7)
+
+
 def test_a_score_in_the_block_is_no_part_of_the_likelihood(output):
     terms, tilted = output(TILTED).terms(POINT, y=Y), np.log(SHARE) + CENTRE / 4
     expected = special.logsumexp(special.log_softmax(tilted) + by_class(Y).sum(0))

@@ -111,7 +111,7 @@ void python_write_function(PythonRenderer *outer, const IrModel *function, const
 #define PYTHON_RESERVED_STEMS                                                                      \
     PYTHON_KEYWORDS " abc ast collections copy dataclasses enum functools inspect io itertools "   \
                     "json logging math numbers numpy operator os pickle queue random re scipy "    \
-                    "select signal statistics string sys time token tqdm types typing"
+                    "select signal statistics string sys time token tqdm types typing warnings"
 
 // functions.c
 
