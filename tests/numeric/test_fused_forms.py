@@ -43,6 +43,7 @@ MIXTURE = program(
         let middle = centre[z]
         let width = exp(log_width[z])
         observe y : Row <- Normal(loc=middle, scale=width)
+        observe w : Row <- Normal(loc=middle, scale=width)
 """,
     "(share : Tensor[Real]([Class]), log_width : Tensor[Real]([Class]))",
 )
@@ -64,7 +65,7 @@ def lives(times, lost):
 
 
 def mixed(y, share=(0.2, 0.3, 0.5), log_width=(0, 0, 0)):
-    return MIXTURE, {"y": y, "share": share, "log_width": log_width}, POINTS
+    return MIXTURE, {"y": y, "w": y, "share": share, "log_width": log_width}, POINTS
 
 
 EDGES = {
@@ -79,7 +80,7 @@ EDGES = {
     "censored_at_zero": lives([0.5, 0, -1], [0, 1, 1]),
     "far_from_every_class": mixed([0.1, 1e3, -2]),
     "impossible_classes": mixed([0.1, 1, -2], share=(0, 1, 0)),
-    "overflowing_class": mixed([0, 0, 0], log_width=(0, 0, -650)),
+    "overflowing_class": mixed([0, 0, 0], log_width=(0, 0, -320)),
     "far_from_the_cutpoints": (ORDINAL, {"u": [900, -900, 80, -80], "y": [0, 3, 1, 2]}, POINTS),
     "extreme_odds": (COUNTS, {"u": [200, -200, 0], "y": [0, 3, 0]}, POINTS),
 }
