@@ -35,7 +35,7 @@ ArrayPrinter array_printer(Arena *arena, const IrModel *model, const ArraySpelli
                           .spellings = spellings,
                           .assignments = {.arena = arena},
                           .ranges = ir_ranges_find(arena, model),
-                          .order = ARENA_ARRAY(arena, int64_t, model->index_count),
+                          .order = ARENA_ARRAY(arena, size_t, model->index_count),
                           .rows = ARENA_ARRAY(arena, const ArrayRow *, model->variable_count),
                           .holds_plain = ARENA_ARRAY(arena, bool, model->variable_count)};
 }
@@ -291,8 +291,40 @@ static ArrayCode reduce(ArrayPrinter *printer, Primitive primitive, ArrayCode bo
                        .indices = kept};
 }
 
+// Whether the class is only ever a whole subscript, which a Python number and a traced one both
+// can be. A mixture within would multiply the copies.
+static bool only_selects(const IrExpression *expression, const IrIndex *class) {
+    bool holds = !ir_is_position(expression, class) &&
+                 (expression->kind != IR_REDUCE || expression->primitive != PRIMITIVE_LOGSUMEXP);
+    for (size_t i = 0; holds && i < expression->operands.count; i++) {
+        const IrExpression *operand = expression->operands.items[i];
+        holds = (expression->kind == IR_READ && operand->kind == IR_INDEX) ||
+                only_selects(operand, class);
+    }
+    return holds;
+}
+
+static ArrayCode print_mixture(ArrayPrinter *printer, const IrIndex *class,
+                               const IrExpression *weight) {
+    // No part that reads the class can be named ahead of the statement.
+    const char *subject = printer->subject;
+    printer->subject = NULL;
+    printer->order[class->id] = 0;
+    ArrayCode term = array_print(printer, weight);
+    printer->subject = subject;
+    Code name = code_atom(printer->model->index_names[class->id]);
+    return (ArrayCode){.code = CODE_FILL(printer->arena, printer->spellings->mixture, name,
+                                         term.code, array_extent(printer, class->axis)),
+                       .indices = term.indices};
+}
+
 static ArrayCode print_reduction(ArrayPrinter *printer, const IrExpression *reduction) {
     Primitive primitive = reduction->primitive;
+    const IrExpression *weight = reduction->operands.items[0];
+    if (primitive == PRIMITIVE_LOGSUMEXP && printer->spellings->mixture != NULL &&
+        ir_has_measure(weight) && only_selects(weight, reduction->indices.items[0])) {
+        return print_mixture(printer, reduction->indices.items[0], weight);
+    }
     IrIndices reduced = {0};
     const IrExpression *body = reduction;
     for (; body->kind == IR_REDUCE && body->primitive == primitive;
@@ -300,10 +332,6 @@ static ArrayCode print_reduction(ArrayPrinter *printer, const IrExpression *redu
         reduced = array_join_indices(printer->arena, reduced, body->indices);
     }
     array_bind(printer, reduced);
-    if (printer->spellings->classes_lead && primitive == PRIMITIVE_LOGSUMEXP &&
-        ir_has_measure(body)) {
-        printer->order[reduced.items[0]->id] *= -1;
-    }
     if (primitive != PRIMITIVE_SUM || reduced.count > 1 || !ir_applies(body, PRIMITIVE_MULTIPLY)) {
         return reduce(printer, primitive, array_print(printer, body), reduced);
     }

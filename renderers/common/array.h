@@ -51,7 +51,8 @@ typedef struct {
     const char *extreme;
     bool never_promotes;      // an operator cannot mix an Int or a Bool with a Real
     bool takes_scalars_first; // among subscripts, so that they do not count as gathers
-    bool classes_lead; // the few classes of a mixture are summed faster along a first dimension
+    // Index, body, extent: the logsumexp of densities over a class, taken one class at a time.
+    const char *mixture;
     bool lacks_dot_t;  // so that `transpose` serves for matrices too
     const char
         *product; // left, right: sums over the last dimension of one and the first of the other
@@ -74,8 +75,8 @@ struct ArrayPrinter {
     const ArraySpellings *spellings;
     IrRanges ranges;
     // By index id: outer indices come earlier. 0 marks the index of a loop, which is a scalar.
-    int64_t *order;
-    int64_t bound_count;
+    size_t *order;
+    size_t bound_count;
     bool *holds_plain;     // by variable id: it may be a Python number
     const ArrayRow **rows; // by variable id; a read takes the deepest one that fits it
     // While `subject` is set, long parts of an expression get names made from it. `assignments`

@@ -6,7 +6,7 @@
 
 // The index, if the expression is one that is a dimension; else NULL.
 static const IrIndex *dimension_of(const ArrayPrinter *printer, const IrExpression *expression) {
-    return expression->kind == IR_INDEX && printer->order[expression->index->id] != 0
+    return expression->kind == IR_INDEX && printer->order[expression->index->id] > 0
                ? expression->index
                : NULL;
 }

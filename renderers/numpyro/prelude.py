@@ -96,6 +96,17 @@ def _logsumexp(x: Any, axis: Any = None) -> Any:
     return jnp.log(total + 1e-20) + jnp.squeeze(top, axis)
 
 
+def _mixture(term: Any, count: int) -> Any:
+    """_logsumexp over the classes. XLA takes half the time if each of a few has its own array."""
+    if count > 16:
+        return _logsumexp(jax.vmap(term)(jnp.arange(count)), 0)
+    terms = [term(each) for each in range(count)]
+    top = jax.lax.stop_gradient(functools.reduce(jnp.maximum, terms))
+    limits = jnp.finfo(top.dtype)
+    shift = jnp.clip(top, limits.min, limits.max)
+    return jnp.log(functools.reduce(jnp.add, [jnp.exp(each - shift) for each in terms]) + 1e-20) + top
+
+
 def _forward_in_logs(start: Any, transition: Any, emission: Any) -> Any:
     def step(forward: Any, emitted: Any) -> Any:
         return _logsumexp(forward[:, None] + transition, 0) + emitted, None

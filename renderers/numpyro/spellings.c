@@ -103,6 +103,6 @@ const ArraySpellings NUMPYRO_SPELLINGS = {
     .scatter = "jax.ops.segment_sum($1, $2, num_segments=$3)",
     .subscript = "_subscript($1, $2, $3)",
     .measure = python_measure,
-    .classes_lead = true,
+    .mixture = "_mixture(lambda $1: $2, $3)",
     .extreme = "_nearest($1)",
 };

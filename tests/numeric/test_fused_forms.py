@@ -81,6 +81,11 @@ EDGES = {
     "far_from_every_class": mixed([0.1, 1e3, -2]),
     "impossible_classes": mixed([0.1, 1, -2], share=(0, 1, 0)),
     "overflowing_class": mixed([0, 0, 0], log_width=(0, 0, -320)),
+    "many_classes": (
+        MIXTURE.replace("FinSet 3", "FinSet 17").replace("[a, b, 0.0]", "a + b * share"),
+        mixed([0.1, 1e3, -2], share=[0, *range(16)], log_width=[0.1] * 17)[1],
+        POINTS,
+    ),
     "far_from_the_cutpoints": (ORDINAL, {"u": [900, -900, 80, -80], "y": [0, 3, 1, 2]}, POINTS),
     "extreme_odds": (COUNTS, {"u": [200, -200, 0], "y": [0, 3, 0]}, POINTS),
 }

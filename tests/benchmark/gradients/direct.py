@@ -1,9 +1,12 @@
 """The six models written directly in NumPyro. Each takes the name of one of its FORMS."""
 
+import functools
+
 import jax.numpy as jnp
 import numpy as np
 import numpyro
 import numpyro.distributions as dist
+from jax.lax import stop_gradient
 from jax.nn import log_sigmoid, softplus
 from jax.scipy.special import gammaln, logsumexp
 
@@ -11,7 +14,7 @@ FORMS = {
     "linear": ("Normal",),
     "logistic": ("probs", "logits", "softplus"),
     "counts": ("NegativeBinomial2", "NegativeBinomialLogits", "written out"),
-    "mixture": ("MixtureSameFamily", "logsumexp", "classes first"),
+    "mixture": ("MixtureSameFamily", "logsumexp", "classes first", "class by class"),
     "ordinal": ("OrderedLogistic", "two cutpoints"),
     "survival": ("masks", "split rows", "log hazard"),
 }
@@ -66,9 +69,13 @@ def mixture(form, y):
     elif form == "logsumexp":
         terms = jnp.log(share) + dist.Normal(centre, spread).log_prob(y[:, None])
         numpyro.factor("y", logsumexp(terms, axis=1))
-    else:
+    elif form == "classes first":
         terms = jnp.log(share)[:, None] + dist.Normal(centre[:, None], spread[:, None]).log_prob(y)
         numpyro.factor("y", logsumexp(terms, axis=0))
+    else:
+        terms = [jnp.log(share[k]) + dist.Normal(centre[k], spread[k]).log_prob(y) for k in range(3)]
+        top = stop_gradient(functools.reduce(jnp.maximum, terms))
+        numpyro.factor("y", top + jnp.log(sum(jnp.exp(each - top) for each in terms)))
 
 
 def ordinal(form, x, y):
