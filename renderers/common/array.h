@@ -53,7 +53,7 @@ typedef struct {
     bool takes_scalars_first; // among subscripts, so that they do not count as gathers
     // Index, body, extent: the logsumexp of densities over a class, taken one class at a time.
     const char *mixture;
-    bool lacks_dot_t;  // so that `transpose` serves for matrices too
+    bool lacks_dot_t; // so that `transpose` serves for matrices too
     const char
         *product; // left, right: sums over the last dimension of one and the first of the other
     const char *gather;  // array, subscript, dimension: when the other dimensions are whole

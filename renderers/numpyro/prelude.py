@@ -104,7 +104,9 @@ def _mixture(term: Any, count: int) -> Any:
     top = jax.lax.stop_gradient(functools.reduce(jnp.maximum, terms))
     limits = jnp.finfo(top.dtype)
     shift = jnp.clip(top, limits.min, limits.max)
-    return jnp.log(functools.reduce(jnp.add, [jnp.exp(each - shift) for each in terms]) + 1e-20) + top
+    return (
+        jnp.log(functools.reduce(jnp.add, [jnp.exp(each - shift) for each in terms]) + 1e-20) + top
+    )
 
 
 def _forward_in_logs(start: Any, transition: Any, emission: Any) -> Any:

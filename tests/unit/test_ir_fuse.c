@@ -77,7 +77,8 @@ static const char SURVIVAL[] =
 
 static void censored_rows_share_one_formula(void **state) {
     const char *text = fused(state, SURVIVAL);
-    assert_contains(text, "let y_z : Real[Row:3] = s * (y_log[r] - scale_log[r])");
+    assert_contains(text,
+                    "let y_z : Real[Row:3] = sum(i in 2: y_design[r, i] * (s * y_slopes[i]))");
     assert_contains(text, "score y = select(y_is_regular, ");
     assert_contains(text, "score w = select(w_is_regular, ");
     assert_lacks(text, "let scale ");

@@ -74,11 +74,12 @@ static bool has_plain_subscripts(const IrExpression *read) {
     return true;
 }
 
-const IrExpression *ir_unfold(Arena *arena, const IrFacts *facts, const IrExpression *expression) {
+const IrExpression *ir_unfold(Arena *arena, const IrFacts *facts, const IrExpression *expression,
+                              size_t uses) {
     const IrFact *fact = expression->kind == IR_READ && expression->variable->varies
                              ? fact_of(facts, expression->variable)
                              : NULL;
-    if (fact == NULL || fact->uses != 1 || !has_plain_subscripts(expression)) {
+    if (fact == NULL || fact->uses != uses || !has_plain_subscripts(expression)) {
         return expression;
     }
     return ir_substitute(arena, fact->definition->value, fact->definition->indices,

@@ -31,9 +31,10 @@ bool ir_is_outside_loops(const IrBuilder *builder);
 bool ir_is_lazy(const IrExpression *expression);
 // Whether it is an observation, a score, or an IR_DEFINE with a fact that one of those needs.
 bool ir_feeds_density(const IrFacts *facts, const IrStatement *statement);
-// What a read at plain indices stands for, if it varies and nothing else in the density reads that
-// variable. Any other expression is given back.
-const IrExpression *ir_unfold(Arena *arena, const IrFacts *facts, const IrExpression *expression);
+// What a read at plain indices stands for, if it varies and the density reads that variable just
+// so many times. Any other expression is given back.
+const IrExpression *ir_unfold(Arena *arena, const IrFacts *facts, const IrExpression *expression,
+                              size_t uses);
 
 // Whether the expression is `link(x)`, or reads a variable that is defined so. In the pass that
 // follows, ir_split_link then gives that `x` a variable, before its statement is emitted, and
@@ -50,3 +51,10 @@ IrTerms ir_terms_of(Arena *arena, const IrFacts *facts, const IrExpression *sum)
 // 0 for no terms.
 const IrExpression *ir_add_up(Arena *arena, IrTerms terms);
 const IrExpression *ir_signed(Arena *arena, IrTerm term);
+
+// pass_regressions.c
+
+// `scale` times the sum at one bound row, with what is linear in data as one matrix product. The
+// scale is reusable, and does not read the row.
+const IrExpression *ir_scaled_regression(IrBuilder *builder, IrIndices row, IrTerms terms,
+                                         const IrExpression *scale);

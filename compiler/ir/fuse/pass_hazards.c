@@ -8,23 +8,25 @@
 #include "ir/fuse/fuse.h"
 #include "ir/law.h"
 
+// The log `z` of the cumulative hazard is `k * (t + log(rate))` or `k * (t - log(scale))`, where
+// `t` is the log of the time, and `k` is the family's second parameter or else 1.
 typedef struct {
     const char *family;
-    // Of `e`, which is 1 for an event; the logs `t` of the time and `s` of the family's first
-    // parameter; and any second parameter `k`. Each product stands alone, for a target to sum.
-    const char *letters, *formula;
+    bool takes_scale; // first, and else a rate
+    // `e` is 1 for an event. Each product stands alone, for a target to sum.
+    const char *formula;
 } Hazard;
 
 static const Hazard HAZARDS[] = {
-    {"Exponential", "ets", "s * e - exp(s + t)"},
-    {"Weibull", "etsk", "z = k * (t - s); log(k) * e + e * z - e * t - exp(z)"},
+    {"Exponential", false, "e * z - e * t - exp(z)"},
+    {"Weibull", true, "log(k) * e + e * z - e * t - exp(z)"},
 };
 
 // The statuses of `cens`, in the order that lowering tests for them, and the measure of each.
 static const int64_t STATUSES[] = {0, 1, -1};
 static const IrMeasure MEASURES[] = {MEASURE_LOG_DENSITY, MEASURE_LOG_CCDF, MEASURE_LOG_CDF};
 
-enum { STATUS_COUNT = COUNT_OF(STATUSES), MOST_LETTERS = 4 };
+enum { STATUS_COUNT = COUNT_OF(STATUSES) };
 
 typedef struct {
     const Hazard *hazard;
@@ -113,23 +115,49 @@ static const IrExpression *in_arm(const Fusing *fusing, const IrExpression *test
     return IR_APPLY_TO(arena, SELECT, test, holds ? value : idle, holds ? idle : value);
 }
 
+static const IrExpression *shape_of(Arena *arena, const Censoring *censoring) {
+    IrExpressions parameters = censoring->law->operands;
+    return parameters.count > 1 ? parameters.items[1] : ir_real(arena, 1);
+}
+
+// The terms of the log of the first parameter, if the target gains by a design matrix and nothing
+// else in the density reads that parameter. Otherwise there are none.
+static IrTerms linear_terms(const Fusing *fusing, const Censoring *censoring, IrIndices rows) {
+    Arena *arena = fusing->pass.builder->arena;
+    if (fusing->profile->regression == NULL || fusing->profile->choice_style != CHOICES_BRANCH ||
+        rows.count != 1 || ir_reads_index(shape_of(arena, censoring), rows.items[0])) {
+        return (IrTerms){0};
+    }
+    const IrExpression *first =
+        ir_unfold(arena, &fusing->facts, censoring->law->operands.items[0], STATUS_COUNT);
+    return ir_applies(first, PRIMITIVE_EXP) && ir_reads_index(first, rows.items[0])
+               ? ir_terms_of(arena, &fusing->facts, first->operands.items[0])
+               : (IrTerms){0};
+}
+
+// `terms` add up to the log of the first parameter. With an index in `rows`, they are gathered.
 static const IrExpression *by_hazard(const Fusing *fusing, const Censoring *censoring,
-                                     const IrExpression *test, const IrExpression *log_first) {
+                                     const IrExpression *test, IrTerms terms, IrIndices rows) {
     IrBuilder *builder = fusing->pass.builder;
     Arena *arena = builder->arena;
-    IrExpressions parameters = censoring->law->operands;
+    const IrExpression *event =
+        ir_hoist(builder, "is_event", ir_convert(arena, censoring->tests[0], ELEMENT_REAL));
     const IrExpression *time = IR_APPLY_TO(arena, SELECT, test, censoring->time, ir_real(arena, 1));
-    const IrExpression *items[MOST_LETTERS] = {
-        ir_hoist(builder, "is_event", ir_convert(arena, censoring->tests[0], ELEMENT_REAL)),
-        ir_hoist(builder, "log", IR_APPLY_TO(arena, LOG, time)),
-        log_first != NULL
-            ? in_arm(fusing, test, true, log_first)
-            : IR_APPLY_TO(arena, LOG, in_arm(fusing, test, true, parameters.items[0])),
-        in_arm(fusing, test, true, parameters.items[parameters.count - 1])};
-    IrExpressions arguments = {items, 2 + parameters.count};
-    const Formula *formula =
-        formula_of_text(arena, censoring->hazard->formula, censoring->hazard->letters,
-                        ir_argument_types(arena, arguments));
+    const IrExpression *log_time = ir_hoist(builder, "log", IR_APPLY_TO(arena, LOG, time));
+    IrTerms all = {0};
+    VECTOR_PUSH(arena, &all, (IrTerm){.value = log_time});
+    VECTOR_EACH (term, &terms) {
+        bool is_negative = term->is_negative != censoring->hazard->takes_scale;
+        VECTOR_PUSH(arena, &all, (IrTerm){term->value, is_negative});
+    }
+    const IrExpression *shape =
+        ir_reusable(builder, "shape", in_arm(fusing, test, true, shape_of(arena, censoring)));
+    const IrExpression *z = rows.count == 1
+                                ? ir_scaled_regression(builder, rows, all, shape)
+                                : IR_APPLY_TO(arena, MULTIPLY, shape, ir_add_up(arena, all));
+    IrExpressions arguments = IR_LIST(event, log_time, z, shape);
+    const Formula *formula = formula_of_text(arena, censoring->hazard->formula, "etzk",
+                                             ir_argument_types(arena, arguments));
     return ir_instantiate(builder, formula, arguments, (IrIndices){0});
 }
 
@@ -157,22 +185,39 @@ static const IrExpression *in_general(const Fusing *fusing, const Censoring *cen
     return terms;
 }
 
+static const IrExpression *fused(const Fusing *fusing, const Censoring *censoring, IrIndices rows) {
+    IrBuilder *builder = fusing->pass.builder;
+    Arena *arena = builder->arena;
+    const IrExpression *test = is_regular(builder, censoring, rows);
+    const IrExpression *first = censoring->law->operands.items[0];
+    IrTerms terms = linear_terms(fusing, censoring, rows);
+    bool is_linear = terms.count > 0;
+    const IrExpression *log_first =
+        is_linear ? ir_add_up(arena, terms)
+                  : ir_under_link(arena, &fusing->facts, PRIMITIVE_EXP, first);
+    if (!is_linear) {
+        const IrExpression *whole =
+            log_first != NULL ? in_arm(fusing, test, true, log_first)
+                              : IR_APPLY_TO(arena, LOG, in_arm(fusing, test, true, first));
+        VECTOR_PUSH(arena, &terms, (IrTerm){.value = whole});
+    }
+    ir_bind(builder, rows);
+    const IrExpression *regular =
+        by_hazard(fusing, censoring, test, terms, is_linear ? rows : (IrIndices){0});
+    const IrExpression *general = in_general(fusing, censoring, test, log_first);
+    ir_unbind(builder, rows);
+    return IR_APPLY_TO(arena, SELECT, test, regular, general);
+}
+
 static void replace(IrPass *pass, IrStatement *statement) {
     Fusing *fusing = (Fusing *)pass;
-    IrBuilder *builder = pass->builder;
     Censoring censoring;
-    ir_split_link(builder, &fusing->facts, "log", statement);
-    if (ir_is_outside_loops(builder) && read_censoring(statement, fusing->profile, &censoring)) {
-        const IrExpression *test = is_regular(builder, &censoring, statement->indices);
-        ir_bind(builder, statement->indices);
-        const IrExpression *log_first = ir_under_link(builder->arena, &fusing->facts, PRIMITIVE_EXP,
-                                                      censoring.law->operands.items[0]);
-        const IrExpression *fused = by_hazard(fusing, &censoring, test, log_first);
-        statement->value = IR_APPLY_TO(builder->arena, SELECT, test, fused,
-                                       in_general(fusing, &censoring, test, log_first));
-        ir_unbind(builder, statement->indices);
+    ir_split_link(pass->builder, &fusing->facts, "log", statement);
+    if (ir_is_outside_loops(pass->builder) &&
+        read_censoring(statement, fusing->profile, &censoring)) {
+        statement->value = fused(fusing, &censoring, statement->indices);
     }
-    ir_emit(builder, *statement);
+    ir_emit(pass->builder, *statement);
 }
 
 bool ir_fuse_hazards(IrBuilder *builder, const IrProfile *profile) {
@@ -182,7 +227,9 @@ bool ir_fuse_hazards(IrBuilder *builder, const IrProfile *profile) {
         Censoring censoring;
         if (read_censoring(statement, profile, &censoring)) {
             fusing.facts = found ? fusing.facts : ir_facts_find(builder);
-            ir_want_link(&fusing.facts, PRIMITIVE_EXP, censoring.law->operands.items[0]);
+            if (linear_terms(&fusing, &censoring, statement->indices).count == 0) {
+                ir_want_link(&fusing.facts, PRIMITIVE_EXP, censoring.law->operands.items[0]);
+            }
             found = true;
         }
     }

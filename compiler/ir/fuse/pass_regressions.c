@@ -46,6 +46,10 @@ static bool gather_factors(const Predictor *predictor, const IrExpression *produ
     return true;
 }
 
+static bool has_columns(const Predictor *predictor) {
+    return predictor->matrices.data.count + predictor->singles.data.count > 0;
+}
+
 static void add_column(Arena *arena, Columns *columns, IrIndices over, Factors factors) {
     VECTOR_PUSH(arena, &columns->data, ir_array(arena, over, factors.data));
     VECTOR_PUSH(arena, &columns->slopes, ir_array(arena, over, factors.slope));
@@ -58,7 +62,7 @@ static bool add_slope(Predictor *predictor, IrTerm term) {
     bool is_open = is_matrix && over.items[0]->axis->size <= 0;
     size_t count = predictor->matrices.data.count;
     Factors factors = {0};
-    if (predictor->is_open || (is_open && count + predictor->singles.data.count > 0) ||
+    if (predictor->is_open || (is_open && has_columns(predictor)) ||
         (is_matrix && count == MOST_MATRICES) ||
         !gather_factors(predictor, is_matrix ? term.value->operands.items[0] : term.value, 1,
                         &factors) ||
@@ -88,8 +92,7 @@ static void sort_terms(Predictor *predictor, IrTerms terms) {
         return;
     }
     const IrExpression *offset = ir_add_up(arena, predictor->offsets);
-    bool has_slopes = predictor->matrices.data.count + predictor->singles.data.count > 0;
-    if (is_shared && has_slopes && !predictor->is_open) {
+    if (is_shared && has_columns(predictor) && !predictor->is_open) {
         add_column(arena, &predictor->singles, (IrIndices){0},
                    (Factors){offset, ir_real(arena, 1)});
     } else {
@@ -140,7 +143,7 @@ static const IrVariable *join(IrBuilder *builder, const char *role, IrIndices le
     return whole != NULL ? whole : ir_define(builder, ir_temporary(role), all, entry);
 }
 
-static const IrExpression *product_of(const Predictor *predictor) {
+static const IrExpression *product_of(const Predictor *predictor, const IrExpression *scale) {
     IrBuilder *builder = predictor->builder;
     Arena *arena = builder->arena;
     const Columns *matrices = &predictor->matrices, *singles = &predictor->singles;
@@ -151,8 +154,21 @@ static const IrExpression *product_of(const Predictor *predictor) {
     IrIndices column = ir_new_indices(builder, slopes->shape);
     const IrExpression *entry =
         ir_read_at(arena, design, ir_indices_join(arena, predictor->row, column));
+    const IrExpression *slope =
+        IR_APPLY_TO(arena, MULTIPLY, scale, ir_read_at(arena, slopes, column));
     return ir_reduce(arena, PRIMITIVE_SUM, column.items[0],
-                     IR_APPLY_TO(arena, MULTIPLY, entry, ir_read_at(arena, slopes, column)));
+                     IR_APPLY_TO(arena, MULTIPLY, entry, slope));
+}
+
+const IrExpression *ir_scaled_regression(IrBuilder *builder, IrIndices row, IrTerms terms,
+                                         const IrExpression *scale) {
+    Arena *arena = builder->arena;
+    Predictor predictor = {.builder = builder, .row = row};
+    sort_terms(&predictor, terms);
+    const IrExpression *sum = ir_add_up(arena, predictor.others);
+    sum = predictor.others.count > 0 ? IR_APPLY_TO(arena, MULTIPLY, scale, sum) : sum;
+    return has_columns(&predictor) ? IR_APPLY_TO(arena, ADD, sum, product_of(&predictor, scale))
+                                   : sum;
 }
 
 // Whether the sum subtracted that, which it then no longer does.
@@ -178,7 +194,7 @@ static const IrExpression *gathered(const Gathering *gathering, const IrRegressi
     Arena *arena = builder->arena;
     const IrExpression *argument = site->law->operands.items[form->parameter];
     if (form->has_link) {
-        argument = ir_unfold(arena, &gathering->facts, argument);
+        argument = ir_unfold(arena, &gathering->facts, argument, 1);
         if (!ir_applies(argument, form->link)) {
             return NULL;
         }
@@ -190,7 +206,7 @@ static const IrExpression *gathered(const Gathering *gathering, const IrRegressi
     bool is_log_mean =
         form->takes_log_mean && take_subtracted(&terms, IR_APPLY_TO(arena, LOG, first));
     sort_terms(&predictor, terms);
-    bool has_slopes = predictor.matrices.data.count + predictor.singles.data.count > 0;
+    bool has_slopes = has_columns(&predictor);
     bool has_intercept = predictor.others.count > 0;
     if ((!has_slopes && !form->may_lack_slopes) || (has_intercept && form->lacks_intercept)) {
         return NULL;
@@ -198,7 +214,8 @@ static const IrExpression *gathered(const Gathering *gathering, const IrRegressi
     const IrExpression *sum =
         ir_reusable(builder, has_slopes ? "intercept" : "predictor",
                     has_slopes ? ir_add_up(arena, predictor.others) : argument);
-    sum = has_slopes ? IR_APPLY_TO(arena, ADD, sum, product_of(&predictor)) : sum;
+    sum =
+        has_slopes ? IR_APPLY_TO(arena, ADD, sum, product_of(&predictor, ir_real(arena, 1))) : sum;
     if (is_log_mean) {
         first = ir_reusable(builder, site->law->family->parameters[0].name, first);
         sum = IR_APPLY_TO(arena, SUBTRACT, sum, IR_APPLY_TO(arena, LOG, first));

@@ -21,7 +21,7 @@ static bool is_arithmetic(const IrExpression *value) {
 static void add_terms(Reading *reading, IrTerm term, size_t unfoldings) {
     const IrExpression *value = term.value;
     if (value->kind == IR_READ && value->operands.count > 0 && unfoldings > 0) {
-        const IrExpression *unfolded = ir_unfold(reading->arena, reading->facts, value);
+        const IrExpression *unfolded = ir_unfold(reading->arena, reading->facts, value, 1);
         if (unfolded != value && (is_arithmetic(unfolded) || unfolded->kind == IR_READ)) {
             add_terms(reading, (IrTerm){unfolded, term.is_negative}, unfoldings - 1);
             return;

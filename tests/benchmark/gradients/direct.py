@@ -73,7 +73,9 @@ def mixture(form, y):
         terms = jnp.log(share)[:, None] + dist.Normal(centre[:, None], spread[:, None]).log_prob(y)
         numpyro.factor("y", logsumexp(terms, axis=0))
     else:
-        terms = [jnp.log(share[k]) + dist.Normal(centre[k], spread[k]).log_prob(y) for k in range(3)]
+        terms = [
+            jnp.log(share[k]) + dist.Normal(centre[k], spread[k]).log_prob(y) for k in range(3)
+        ]
         top = stop_gradient(functools.reduce(jnp.maximum, terms))
         numpyro.factor("y", top + jnp.log(sum(jnp.exp(each - top) for each in terms)))
 

@@ -1,4 +1,4 @@
-// forms: split rows, log hazard
+// forms: split rows, log hazard, time as a column
 data {
   int form;
   int Row;
@@ -14,6 +14,7 @@ transformed data {
   matrix[Row - events, 5] x_censored = x[order[(events + 1):]];
   vector[Row - events] y_censored = y[order[(events + 1):]];
   vector[Row] log_y = log(y);
+  matrix[Row, 6] wider = append_col(x, log_y);
   vector[Row] is_event = 1 - to_vector(censored);
 }
 parameters {
@@ -28,8 +29,11 @@ model {
   if (form == 0) {
     y_seen ~ weibull(shape, exp(level + x_seen * slope));
     target += weibull_lccdf(y_censored | shape, exp(level + x_censored * slope));
-  } else {
+  } else if (form == 1) {
     vector[Row] log_hazard = shape * (log_y - level - x * slope);
+    target += events * log(shape) + dot_product(is_event, log_hazard) - sum(exp(log_hazard));
+  } else {
+    vector[Row] log_hazard = wider * append_row(-shape * slope, shape) - shape * level;
     target += events * log(shape) + dot_product(is_event, log_hazard) - sum(exp(log_hazard));
   }
 }
