@@ -1,6 +1,6 @@
 """Prints, as JSON, what Quivers makes of each source named: its output, or null if it refuses.
 
-Quivers 0.25.2 has no open axis, matrix of data, `concat` or `logits`, so they are written out.
+Quivers 0.25.2 has no open axis, matrix of data, `cumsum` or `logits`, so they are written out.
 """
 
 import json
@@ -14,7 +14,8 @@ REWORDINGS = {
     "FinSet _": f"FinSet {sys.argv[1]}",
     "(x : Tensor[Real]([Row, Feature]))": "",
     "matmul(x, slope)": " + ".join(f"slope[{k}] * x{k}" for k in range(5)),
-    "concat([first], gap)": "[first, gap[0], gap[1], gap[2]]",
+    "cumsum(concat([first], gap))": "[first, first + gap[0], first + gap[0] + gap[1], "
+    "first + gap[0] + gap[1] + gap[2]]",
     "logits=log_odds": "probs=chance",
     "log_odds = log_mean - log(dispersion)": "chance = sigmoid(log_mean - log(dispersion))",
 }
