@@ -2,13 +2,12 @@
 // one another, and those with several axes come row by row.
 #include "renderers/stan/printer.h"
 
-bool stan_joins(const Printer *printer, const IrVariable *variable) {
+void stan_mark_joined(Printer *printer) {
     VECTOR_EACH (part, &printer->model->generated) {
-        if (part->variable == variable) {
-            return part->kind == GENERATE_LOG_LIK && variable != printer->model->log_lik;
+        if (part->kind == GENERATE_LOG_LIK && part->variable != printer->model->log_lik) {
+            stan_storage(printer, part->variable)->is_joined = true;
         }
     }
-    return false;
 }
 
 bool stan_needs_join(const Printer *printer) {

@@ -20,12 +20,13 @@ static const char *suffixed(Printer *printer, const char *name, const char *suff
 Outputs stan_plan_outputs(Printer *printer) {
     const IrModel *model = printer->model;
     Outputs outputs = {0};
+    stan_mark_joined(printer);
     VECTOR_EACH (saved, &model->saved) {
         const IrVariable *variable = *saved;
         Storage *storage = stan_storage(printer, variable);
         // A latent is in the draws as it is, and an input cannot give up its name.
         bool is_let = variable->origin == ORIGIN_LET || variable->origin == ORIGIN_TEMPORARY;
-        if (is_let && !storage->is_output && !stan_joins(printer, variable)) {
+        if (is_let && !storage->is_output && !storage->is_joined) {
             add_output(printer, &outputs, variable, storage->name);
             storage->name =
                 variable->varies ? storage->name : suffixed(printer, storage->name, "data");

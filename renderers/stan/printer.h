@@ -23,6 +23,7 @@ typedef struct {
     bool is_inlined; // its value is written into the one transform that reads it, or not needed
     size_t read_count;
     bool is_output; // it is returned or saved
+    bool is_joined; // it is only a part of `log_lik`, and so stays out of the draws
 } Storage;
 
 // `place = value`, for each position of the indices.
@@ -200,8 +201,7 @@ void stan_write_draw(Printer *printer, const IrStatement *draw, bool declares);
 // log_lik.c: one vector of all pointwise terms, unless the model has made that itself.
 
 bool stan_needs_join(const Printer *printer);
-// Whether the variable is only a part of that vector, and so stays out of the draws.
-bool stan_joins(const Printer *printer, const IrVariable *variable);
+void stan_mark_joined(Printer *printer);
 // It also asks the slicer for the parts.
 void stan_declare_log_lik(Printer *printer);
 void stan_fill_log_lik(Printer *printer);
