@@ -9,8 +9,9 @@
 
 static Tensor add_terms(Machine *machine, RunTermsKind kind, const char *label, Extents rows) {
     Arena *arena = machine->arena;
-    RunTerms terms = {kind, text_format(arena, "%s", label),
-                      .terms = tensor_make(arena, ELEMENT_REAL, extents_join(arena, rows, (Extents){0}))};
+    RunTerms terms = {
+        kind, text_format(arena, "%s", label),
+        .terms = tensor_make(arena, ELEMENT_REAL, extents_join(arena, rows, (Extents){0}))};
     VECTOR_PUSH(arena, &machine->run->terms, terms);
     return terms.terms;
 }
@@ -115,13 +116,14 @@ static void add_chain(Machine *machine, const Block *block, Extents groups) {
     bool has_own = tally->has_scores || tally->observations.count == 0;
     for (size_t count = has_own ? 0 : 1; count <= tally->observations.count; count++) {
         Tensor terms =
-            count == 0
-                ? add_terms(machine, RUN_TERMS_SCORE, block->term->variable->name, groups)
-                : add_terms(machine, RUN_TERMS_OBSERVATION, tally->observations.items[count - 1]->label, groups);
+            count == 0 ? add_terms(machine, RUN_TERMS_SCORE, block->term->variable->name, groups)
+                       : add_terms(machine, RUN_TERMS_OBSERVATION,
+                                   tally->observations.items[count - 1]->label, groups);
         machine->run->terms.items[machine->run->terms.count - 1].follows_others = count > 1;
         for (size_t group = 0; group < block->group_count; group++) {
             double before = count > (has_own ? 0 : 1) ? reduced(block, count - 1, group) : 0;
-            terms.entries[group].real = before == -INFINITY ? 0 : reduced(block, count, group) - before;
+            terms.entries[group].real =
+                before == -INFINITY ? 0 : reduced(block, count, group) - before;
         }
     }
 }

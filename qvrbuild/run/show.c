@@ -146,8 +146,9 @@ static const char **term_addresses(Arena *arena, const Run *run) {
         const RunTerms *terms = &run->terms.items[i];
         Uses *uses = map_get(&labels, terms->label);
         addresses[i] = terms->kind == RUN_TERMS_LATENT ? run->sites.items[latents++].address
-                       : uses->count == 1              ? terms->label
-                                          : text_format(arena, "%s@%zu", terms->label, uses->numbered++);
+                       : uses->count == 1
+                           ? terms->label
+                           : text_format(arena, "%s@%zu", terms->label, uses->numbered++);
     }
     return addresses;
 }
@@ -163,9 +164,10 @@ static void show_terms(const Invocation *invocation, const Run *run) {
         const RunTerms *step = &run->terms.items[i];
         double total = reduce_reals(PRIMITIVE_SUM, step->terms);
         if (invocation->report->format != FORMAT_TEXT) {
-            json_array_append_new(list, json_pack("{ss ss so so}", "kind", KINDS[step->kind], "name",
-                                                  addresses[i], "total", real_to_json(total), "terms",
-                                                  tensor_to_json(arena, step->terms)));
+            json_array_append_new(list,
+                                  json_pack("{ss ss so so}", "kind", KINDS[step->kind], "name",
+                                            addresses[i], "total", real_to_json(total), "terms",
+                                            tensor_to_json(arena, step->terms)));
             continue;
         }
         Buffer line = {.arena = arena};

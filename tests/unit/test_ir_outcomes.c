@@ -80,7 +80,8 @@ static void assert_frequencies(Arena *arena, const char *source, const char *dat
     Random noise = {1};
     for (size_t draw = 0; draw < DRAW_COUNT; draw++) {
         ArenaMark mark = arena_mark(arena);
-        Doubles drawn = test_ir_predict(arena, model, given.inputs, given.run, &noise).generated[GENERATE_PREDICT];
+        Doubles drawn = test_ir_predict(arena, model, given.inputs, given.run, &noise)
+                            .generated[GENERATE_PREDICT];
         assert_int_equal(drawn.count, truths);
         unsigned outcome = 0;
         for (unsigned i = 0; i < truths; i++) {
@@ -94,7 +95,8 @@ static void assert_frequencies(Arena *arena, const char *source, const char *dat
         double chance = likelihood(point_at(arena, entry, filled(arena, data, outcome)).run);
         double wanted = DRAW_COUNT * chance;
         if (fabs((double)counts[outcome] - wanted) > 4 * sqrt(wanted) + 1) {
-            fail_msg("%s came up %zu times, for %g\n%s", filled(arena, data, outcome), counts[outcome], wanted, test_ir_text(arena, model));
+            fail_msg("%s came up %zu times, for %g\n%s", filled(arena, data, outcome),
+                     counts[outcome], wanted, test_ir_text(arena, model));
         }
         total += chance;
     }
@@ -117,16 +119,17 @@ static void replicas_follow_the_likelihood(void **state) {
                  "        observe u : Group <- Bernoulli(logits=eta[z])\n"),
          "{'g': [1, 0, 1], 'x': [0.5, 0, -1], 'y': [?, ?, ?], 'u': [?, ?]}"},
         // Later steps read earlier observations, in the block and after it.
-        {PROGRAM("    marginalize z <- Categorical(probs=w)\n"
-                 "        observe a <- Bernoulli(logits=eta[z])\n"
-                 "        let shares = t[select(a, 1, 0)]\n"
-                 "        marginalize v <- Categorical(probs=shares)\n"
-                 "            let m = 2.0 * eta[v] - eta[z]\n"
-                 "            observe b <- Bernoulli(logits=m)\n"
-                 "    let sum_so_far = fold([real(a), real(b)], -1.0, s -> e -> 2.0 * s + 3.0 * e)\n"
-                 "    marginalize k <- Bernoulli(logits=sum_so_far)\n"
-                 "        let chance = select(k, 0.95, 0.05)\n"
-                 "        observe c <- Bernoulli(probs=chance)\n"),
+        {PROGRAM(
+             "    marginalize z <- Categorical(probs=w)\n"
+             "        observe a <- Bernoulli(logits=eta[z])\n"
+             "        let shares = t[select(a, 1, 0)]\n"
+             "        marginalize v <- Categorical(probs=shares)\n"
+             "            let m = 2.0 * eta[v] - eta[z]\n"
+             "            observe b <- Bernoulli(logits=m)\n"
+             "    let sum_so_far = fold([real(a), real(b)], -1.0, s -> e -> 2.0 * s + 3.0 * e)\n"
+             "    marginalize k <- Bernoulli(logits=sum_so_far)\n"
+             "        let chance = select(k, 0.95, 0.05)\n"
+             "        observe c <- Bernoulli(probs=chance)\n"),
          "{'a': ?, 'b': ?, 'c': ?}"},
         // Scores change the classes' weights, even if they come last or lie deeper.
         {PROGRAM("    marginalize z <- Categorical(probs=w)\n"
@@ -144,10 +147,12 @@ static void replicas_follow_the_likelihood(void **state) {
                  "        observe u : Group <- Bernoulli(logits=eta[z])\n"),
          "{'h': [0, 2, 2], 'g': [1, 0, 1], 'y': [?, ?, ?], 'u': [?, ?]}"},
         {CHAIN("        let m = 2.0 * eta[z] - real(before) + x[0]\n"
-               "        observe y <- Bernoulli(logits=m)\n", ""),
+               "        observe y <- Bernoulli(logits=m)\n",
+               ""),
          "{" SEQUENCE ", 'y': [?, ?, ?]}"},
         {CHAIN("        let m = 2.0 * eta[z] - x[0]\n"
-               "        observe y <- Bernoulli(logits=m)\n", ", reverse=true"),
+               "        observe y <- Bernoulli(logits=m)\n",
+               ", reverse=true"),
          "{" SEQUENCE ", 'y': [?, ?, ?]}"},
         // A block in each visit of a plain scan.
         {OBJECTS "program cell(x, before) : Val * Val -> Val\n"
@@ -176,19 +181,23 @@ static void plain_observations_and_whole_sequences_are_replicated_together(void 
     assert_frequencies(test_arena(state),
                        CHAIN("        observe a <- Bernoulli(logits=eta[z])\n"
                              "        let m = eta[z] - 3.0 * real(a)\n"
-                             "        observe b <- Bernoulli(logits=m)\n", ""),
+                             "        observe b <- Bernoulli(logits=m)\n",
+                             ""),
                        "{'val': [[0], [0]], 'a': [?, ?], 'b': [?, ?]}", &SPELLING_PROFILE);
 }
 
-static double mean_draw(Arena *arena, const char *source, const char *data, const IrProfile *profile) {
+static double mean_draw(Arena *arena, const char *source, const char *data,
+                        const IrProfile *profile) {
     const QiecComputation *entry = test_compile(arena, source)->default_entry;
-    const IrModel *model = test_ir_generating(arena, entry, profile, &(Diagnostics){.arena = arena});
+    const IrModel *model =
+        test_ir_generating(arena, entry, profile, &(Diagnostics){.arena = arena});
     Point given = point_at(arena, entry, data);
     Random noise = {1};
     double sum = 0;
     for (size_t draw = 0; draw < DRAW_COUNT / 10; draw++) {
         ArenaMark mark = arena_mark(arena);
-        Doubles drawn = test_ir_predict(arena, model, given.inputs, given.run, &noise).generated[GENERATE_PREDICT];
+        Doubles drawn = test_ir_predict(arena, model, given.inputs, given.run, &noise)
+                            .generated[GENERATE_PREDICT];
         assert_int_equal(drawn.count, 1);
         sum += drawn.items[0];
         arena_rewind(arena, mark);
@@ -203,13 +212,18 @@ static void a_draw_is_truncated_but_neither_weighted_nor_censored(void **state) 
     } CASES[] = {
         {PROGRAM("    observe y <- Exponential(rate=4.0) [trunc_lower=2.0]\n"), "{'y': 3}", 2.25},
         // The counts 1 and 2 are as likely as each other.
-        {PROGRAM("    observe y <- Poisson(rate=2.0) [trunc_lower=1, trunc_upper=2]\n"), "{'y': 1}", 1.5},
-        {PROGRAM("    observe y <- Normal(loc=3.0, scale=0.25) [trunc_lower=3.0, trunc_upper=9.0]\n"), "{'y': 4}", 3.2},
-        {PROGRAM("    observe y <- Exponential(rate=4.0) [cens=1, weights=0.0]\n"), "{'y': 9}", 0.25},
+        {PROGRAM("    observe y <- Poisson(rate=2.0) [trunc_lower=1, trunc_upper=2]\n"), "{'y': 1}",
+         1.5},
+        {PROGRAM(
+             "    observe y <- Normal(loc=3.0, scale=0.25) [trunc_lower=3.0, trunc_upper=9.0]\n"),
+         "{'y': 4}", 3.2},
+        {PROGRAM("    observe y <- Exponential(rate=4.0) [cens=1, weights=0.0]\n"), "{'y': 9}",
+         0.25},
     };
     for (size_t i = 0; i < COUNT_OF(CASES) * COUNT_OF(PROFILES); i++) {
         size_t at = i / COUNT_OF(PROFILES);
-        double mean = mean_draw(test_arena(state), CASES[at].source, CASES[at].data, PROFILES[i % COUNT_OF(PROFILES)]);
+        double mean = mean_draw(test_arena(state), CASES[at].source, CASES[at].data,
+                                PROFILES[i % COUNT_OF(PROFILES)]);
         assert_close(mean, CASES[at].mean, 0.08);
     }
 }
@@ -217,7 +231,8 @@ static void a_draw_is_truncated_but_neither_weighted_nor_censored(void **state) 
 static Doubles shares(Arena *arena, const char *source, const char *data) {
     const QiecComputation *entry = test_compile(arena, source)->default_entry;
     Point given = point_at(arena, entry, data);
-    const IrModel *model = test_ir_generating(arena, entry, &SPELLING_PROFILE, &(Diagnostics){.arena = arena});
+    const IrModel *model =
+        test_ir_generating(arena, entry, &SPELLING_PROFILE, &(Diagnostics){.arena = arena});
     return test_ir_evaluate(arena, model, given.inputs, given.run).generated[GENERATE_CLASSES];
 }
 
@@ -235,11 +250,12 @@ static void an_inner_class_is_averaged_over_the_outer(void **state) {
         joint[z][v] = W[z] * T[z][v] * bernoulli(Y[0], ETA[v]) * bernoulli(Y[1], ETA[v]);
         total += joint[z][v];
     }
-    Doubles found = shares(test_arena(state),
-                           PROGRAM("    marginalize z <- Categorical(probs=w) [over=Group]\n"
-                                   "        marginalize v <- Categorical(probs=t[z]) [over=Group]\n"
-                                   "            observe y : Class <- Bernoulli(logits=eta[v]) [via=g]\n"),
-                           "{'g': [0, 0], 'y': [1, 0]}");
+    Doubles found =
+        shares(test_arena(state),
+               PROGRAM("    marginalize z <- Categorical(probs=w) [over=Group]\n"
+                       "        marginalize v <- Categorical(probs=t[z]) [over=Group]\n"
+                       "            observe y : Class <- Bernoulli(logits=eta[v]) [via=g]\n"),
+               "{'g': [0, 0], 'y': [1, 0]}");
     assert_int_equal(found.count, 8);
     assert_close(found.items[1], (joint[1][0] + joint[1][1]) / total, 1e-12);
     assert_close(found.items[3], W[1], 1e-12);
@@ -259,14 +275,16 @@ static void a_scan_has_the_shares_of_every_path(void **state) {
             for (unsigned visit = 0; visit < COUNT_OF(Y); visit++) {
                 unsigned from = path >> visit & 1U;
                 unsigned to = path >> (visit + 1) & 1U;
-                weight *= T[from][to] * bernoulli(Y[is_reversed ? 2 - visit : visit], ETA[to] + from);
+                weight *=
+                    T[from][to] * bernoulli(Y[is_reversed ? 2 - visit : visit], ETA[to] + from);
             }
             for (unsigned visit = 0; visit < COUNT_OF(Y); visit++) {
                 in_second[is_reversed ? 2 - visit : visit] += weight * (path >> (visit + 1) & 1U);
             }
             total += weight;
         }
-        Doubles found = shares(test_arena(state), SOURCES[is_reversed], "{" SEQUENCE ", 'y': [1, 0, 0]}");
+        Doubles found =
+            shares(test_arena(state), SOURCES[is_reversed], "{" SEQUENCE ", 'y': [1, 0, 0]}");
         assert_int_equal(found.count, 2 * COUNT_OF(Y));
         for (size_t at = 0; at < COUNT_OF(Y); at++) {
             assert_close(found.items[2 * at + 1], in_second[at] / total, 1e-12);
@@ -288,7 +306,8 @@ static void what_cannot_be_drawn_or_split_says_why(void **state) {
                  "        marginalize z <- Categorical(probs=w) [over=Group]\n"
                  "            observe y : Row <- Normal(loc=eta[z], scale=1.0) [via=g]\n"),
          false, "no-pointwise-terms", "change with a class"},
-        {PROGRAM("    observe y <- Normal(loc=0.0, scale=1.0) [weights=2.0]\n    score s = 2.0 * y\n"),
+        {PROGRAM(
+             "    observe y <- Normal(loc=0.0, scale=1.0) [weights=2.0]\n    score s = 2.0 * y\n"),
          false, "no-prediction", "also weighs `y`"},
         {PROGRAM("    marginalize z <- Categorical(probs=w)\n"
                  "        observe y <- Normal(loc=eta[z], scale=1.0)\n"
@@ -307,7 +326,8 @@ static void what_cannot_be_drawn_or_split_says_why(void **state) {
                  "        observe u <- Normal(loc=eta[z], scale=1.0)\n"),
          true, "no-prediction", "would change the classes"},
         {CHAIN("        observe y <- Bernoulli(logits=eta[z])\n"
-               "        observe u <- Bernoulli(logits=eta[z])\n", ""),
+               "        observe u <- Bernoulli(logits=eta[z])\n",
+               ""),
          true, "no-pointwise-terms", "several observations"},
     };
     Arena *arena = test_arena(state);
@@ -315,7 +335,8 @@ static void what_cannot_be_drawn_or_split_says_why(void **state) {
         const IrProfile *profile = PROFILES[i % COUNT_OF(PROFILES)];
         size_t at = i / COUNT_OF(PROFILES);
         Diagnostics diagnostics = {.arena = arena};
-        const IrModel *model = test_ir_generating(arena, test_compile(arena, CASES[at].source)->default_entry, profile, &diagnostics);
+        const IrModel *model = test_ir_generating(
+            arena, test_compile(arena, CASES[at].source)->default_entry, profile, &diagnostics);
         const char *said = test_diagnostics_text(CASES[at].source, &diagnostics);
         if (CASES[at].only_as_sites && !profile->predicts_from_sites) {
             assert_string_equal(said, "");
