@@ -29,7 +29,7 @@ NameMap describe_names(Arena *arena, const Target *target, Rendering rendering) 
         map.generated = schema_name_map(arena, generated);
         json_decref(generated);
     }
-    if (target->render_for_arviz != NULL) {
+    if (target->is_read_by_arviz) {
         json_t *keywords = draws_for_arviz(arena, &rendering.draws);
         map.arviz = schema_arviz_keywords(arena, keywords);
         json_decref(keywords);

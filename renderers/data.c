@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "ir/expression.h"
-
 static void add_entry(Buffer *out, QiecElement element, double entry) {
     if (isnan(entry)) {
         buffer_add(out, "NaN");
@@ -70,44 +68,4 @@ const char *data_json(Arena *arena, const ProbeJob *job) {
 
 const char *data_json_with_extents(Arena *arena, const ProbeJob *job) {
     return object_of_job(arena, job, true);
-}
-
-static bool draws_whole(Arena *arena, const IrStatement *statement, const IrVariable *input) {
-    if (statement->kind != IR_OBSERVE ||
-        (statement->defined != NULL && statement->defined->draw == NULL)) {
-        return false;
-    }
-    IrIndices indices =
-        ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
-    return ir_whole_read(ir_array_body(statement->value), indices) == input &&
-           !ir_reads_variable(statement->law, input);
-}
-
-typedef struct {
-    const IrVariable *input;
-    bool is_read;
-} ReadSearch;
-
-static bool note_read(const IrExpression *expression, void *context) {
-    ReadSearch *search = context;
-    search->is_read |= expression->kind == IR_READ && expression->variable == search->input;
-    return !search->is_read;
-}
-
-bool data_may_omit(Arena *arena, const DataFormat *format, const IrModel *model, const char *name) {
-    ReadSearch search = {0};
-    VECTOR_EACH (input, &model->inputs) {
-        search.input = text_equal(input->variable->name, name) ? input->variable : search.input;
-    }
-    bool is_drawn = false;
-    VECTOR_EACH (statement, &model->body) {
-        if (search.input != NULL && !is_drawn && draws_whole(arena, statement, search.input)) {
-            is_drawn = true;
-            search.is_read |=
-                format->needs_classes && statement->law->family->support.kind == SUPPORT_CLASSES;
-        } else if (!is_drawn || format->omission == OMISSION_UNREAD) {
-            ir_walk_statement(statement, note_read, &search);
-        }
-    }
-    return format->omission >= OMISSION_UNREAD && is_drawn && !search.is_read;
 }

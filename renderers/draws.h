@@ -22,6 +22,7 @@ typedef struct {
     VECTOR(DrawnValue) values;
     VECTOR(Dimension) dimensions; // those that have been named
     Map dimension_names;
+    Map optional; // the names of the observations that it draws if its data lacks them
 } Draws;
 
 // ArviZ has dimensions of these names, and PyMC ends the names of transformed values so.

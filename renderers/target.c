@@ -25,12 +25,7 @@ Rendering target_render(Arena *arena, const Target *target, const IrModel *model
     size_t count_before = diagnostics->list.count;
     const IrModel *prepared = ir_prepare(arena, model, &target->profile, diagnostics);
     Buffer out = {.arena = arena};
-    Draws draws = {0};
-    if (prepared != NULL && target->render_for_arviz != NULL) {
-        draws = target->render_for_arviz(&out, prepared, diagnostics);
-    } else if (prepared != NULL) {
-        target->render(&out, prepared, diagnostics);
-    }
+    Draws draws = prepared != NULL ? target->render(&out, prepared, diagnostics) : (Draws){0};
     if (prepared == NULL || diagnostics->error_count > errors_before) {
         ir_trace_refusals(model, diagnostics, count_before);
         return (Rendering){0};

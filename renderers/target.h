@@ -16,9 +16,8 @@ typedef struct {
     const char *reserved_stems;
     IrProfile profile;
     // Prints a prepared model. It may still refuse, by reporting an error.
-    void (*render)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
-    // In place of that, for a runtime whose draws ArviZ reads: it also says what they hold.
-    Draws (*render_for_arviz)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+    Draws (*render)(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+    bool is_read_by_arviz; // only then does `render` list the values of the draws
     // The names that it prints for variables, by id; or NULL, if they are the prepared model's.
     const char **(*respell)(Arena *arena, const IrModel *model);
     const Checker *checker; // how `all` checks an output

@@ -61,6 +61,10 @@ const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
 // The variable, if the statement defines its rows moved on by one; else NULL. The value is then a
 // choice whose first alternative gives the first row.
 const IrVariable *ir_shifted_variable(const IrStatement *statement);
+// The input that an IR_OBSERVE sees whole and in its own order; else NULL.
+const IrVariable *ir_observed_input(Arena *arena, const IrStatement *statement);
+// By variable id.
+const size_t *ir_count_reads(Arena *arena, const IrModel *model, const IrBlock *block);
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
 bool ir_has_measure(const IrExpression *expression);

@@ -116,6 +116,31 @@ bool ir_reads_variable(const IrExpression *expression, const IrVariable *variabl
     return found;
 }
 
+const IrVariable *ir_observed_input(Arena *arena, const IrStatement *statement) {
+    if (statement->kind != IR_OBSERVE) {
+        return NULL;
+    }
+    IrIndices indices =
+        ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
+    const IrVariable *variable = ir_whole_read(ir_array_body(statement->value), indices);
+    return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
+}
+
+static bool count_read(const IrExpression *expression, void *counts) {
+    if (expression->kind == IR_READ) {
+        ((size_t *)counts)[expression->variable->id]++;
+    }
+    return true;
+}
+
+const size_t *ir_count_reads(Arena *arena, const IrModel *model, const IrBlock *block) {
+    size_t *counts = ARENA_ARRAY(arena, size_t, model->variable_count);
+    VECTOR_EACH (statement, block) {
+        ir_walk_statement(statement, count_read, counts);
+    }
+    return counts;
+}
+
 bool ir_has_measure(const IrExpression *expression) {
     bool found = expression->kind == IR_MEASURE;
     for (size_t i = 0; !found && i < expression->operands.count; i++) {

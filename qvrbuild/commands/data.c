@@ -32,7 +32,7 @@ typedef struct {
     bool simulates, predicts;
     AncestralOptions drawing;
     const Target *target; // or NULL
-    const IrModel *model; // as prepared for it
+    Rendering output;     // for it
     Dataset dataset;
     Absence *absences;       // for each input
     Diagnostics diagnostics; // located in the source
@@ -104,7 +104,7 @@ static bool read_options(Job *job) {
 }
 
 static bool takes_stand_ins(const Job *job) {
-    return job->target != NULL && job->target->data.omission == OMISSION_STAND_IN;
+    return job->target != NULL && job->target->data.takes_stand_ins;
 }
 
 // Only errors are kept: what is merely unwise in the source is for `check` to say.
@@ -118,7 +118,7 @@ static const QiecComputation *compile(Job *job, Source source) {
     if (pipeline_run(job->arena, &compilation, job->target != NULL ? STAGE_IR : STAGE_ENTRY,
                      &found) &&
         job->target != NULL) {
-        job->model = target_render(job->arena, job->target, compilation.model, &found).model;
+        job->output = target_render(job->arena, job->target, compilation.model, &found);
     }
     if (found.error_count > 0) {
         job->diagnostics = found;
@@ -130,8 +130,8 @@ static const QiecComputation *compile(Job *job, Source source) {
 // Then every later step reads the replica, and no prediction depends on the data's value.
 static bool is_replicated(const Job *job, const char *name) {
     const char *replica = text_format(job->arena, "%s_rep", name);
-    for (size_t i = 0; takes_stand_ins(job) && i < job->model->generated.count; i++) {
-        if (text_equal(job->model->generated.items[i].variable->name, replica)) {
+    for (size_t i = 0; takes_stand_ins(job) && i < job->output.model->generated.count; i++) {
+        if (text_equal(job->output.model->generated.items[i].variable->name, replica)) {
             return true;
         }
     }
@@ -147,8 +147,7 @@ static Absence absence_of(const Job *job, size_t input) {
     if (!use.is_observed || json_object_get(job->dataset.members, name) != NULL) {
         return ABSENCE_REFUSED;
     }
-    if (job->target == NULL ? job->predicts
-                            : data_may_omit(job->arena, &job->target->data, job->model, name)) {
+    if (job->target == NULL ? job->predicts : map_get(&job->output.draws.optional, name) != NULL) {
         return ABSENCE_KEPT;
     }
     return job->predicts && is_replicated(job, name) ? ABSENCE_STAND_IN : ABSENCE_REFUSED;
@@ -309,7 +308,7 @@ static const char *print_inputs(Job *job, const Inputs *inputs) {
     if (!check_integers(job, inputs)) {
         return NULL;
     }
-    ProbeJob values = reference_data(job->arena, inputs, job->model);
+    ProbeJob values = reference_data(job->arena, inputs, job->output.model);
     return job->target->data.print(job->arena, &values);
 }
 

@@ -129,9 +129,10 @@ static bool is_reserved(const char *name) {
            text_among(name, "for in var data model deviance infinity NA");
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     (void)diagnostics;
     graph_render(out, model, &DIALECT);
+    return graph_draws(out->arena, model, &DIALECT);
 }
 
 static const char **respell(Arena *arena, const IrModel *model) {
@@ -178,5 +179,5 @@ const Target BUGS_TARGET = {
     .checker = &(const Checker){GRAPH_CHECKER, .describe_data = data},
     .probe = &(const Probe){GRAPH_PROBE, .describe = describe, .offset = offset,
                             .evidence = "run through JAGS"},
-    .data = {.print = data_list, .omission = OMISSION_UNREAD},
+    .data = {.print = data_list},
 };

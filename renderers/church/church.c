@@ -120,7 +120,7 @@ static void write_function(Writer *writer, IrFunction function, Diagnostics *dia
     *writer = printer->writer;
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     ChurchPrinter church = church_printer(out->arena, model);
     FunctionalPrinter *printer = &church.functional;
     functional_refuse_long_integers(printer, diagnostics);
@@ -135,6 +135,7 @@ static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) 
         write_body(printer, "model", code_atom(""));
     }
     functional_finish(printer, out, (Prelude){EMBEDDED_CHURCH_PRELUDE_CHURCH, "qvr-"});
+    return (Draws){0};
 }
 
 const Target CHURCH_TARGET = {

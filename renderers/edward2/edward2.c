@@ -58,8 +58,9 @@ const Target EDWARD2_TARGET = {
                 .has_family = has_family,
                 .is_reserved = is_reserved,
                 .is_reserved_label = edward2_is_reserved_label},
-    .render_for_arviz = render,
+    .render = render,
+    .is_read_by_arviz = true,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
-    .data = {.print = data_json, .omission = OMISSION_READ_LATER},
+    .data = {.print = data_json},
 };

@@ -100,7 +100,7 @@ void edward2_write_observation(PythonRenderer *renderer, const IrStatement *site
     Arena *arena = renderer->arena;
     Code *operands = python_site_operands(renderer, site);
     Code inside = python_site_support_test(renderer, site, operands);
-    const IrVariable *input = python_observed_input(arena, site);
+    const IrVariable *input = ir_observed_input(arena, site);
     // Outside its support, a density may be NaN, which no further term would make up for.
     if (input == NULL && inside.text != NULL) {
         writer_line(renderer->writer, "_factor(%s, _log_prob_inside(%s, %s, %s))",

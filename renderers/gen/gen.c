@@ -135,7 +135,7 @@ static void write_site(JuliaRenderer *renderer, const IrStatement *site) {
     Arena *arena = renderer->arena;
     if (site->kind == IR_SAMPLE) {
         write_sample(renderer, site);
-    } else if (julia_observed_input(arena, site) != NULL) {
+    } else if (ir_observed_input(arena, site) != NULL) {
         write_in_loops(renderer, site,
                        CODE_FILL(arena, "{$1} ~ $2", site_address(renderer, site),
                                  julia_law(renderer, site->law, site->defined)));
@@ -206,7 +206,7 @@ static void write_constraints(JuliaRenderer *renderer) {
     open_function(renderer, "function constraints");
     writer_line(renderer->writer, "qvr_choices = choicemap()");
     VECTOR_EACH (statement, &renderer->model->body) {
-        const IrVariable *input = julia_observed_input(renderer->arena, statement);
+        const IrVariable *input = ir_observed_input(renderer->arena, statement);
         if (input != NULL) {
             write_observed_values(renderer, statement, input);
         } else if (statement->kind == IR_SCORE || statement->kind == IR_OBSERVE) {
@@ -248,9 +248,9 @@ static const JuliaDialect DIALECT = {
     .write_model = write_model,
 };
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     (void)diagnostics;
-    julia_render(out, model, &DIALECT);
+    return julia_render(out, model, &DIALECT);
 }
 
 static const Probe PROBE = {
@@ -284,5 +284,5 @@ const Target GEN_TARGET = {
     .render = render,
     .checker = &JULIA_CHECKER,
     .probe = &PROBE,
-    .data = {.print = data_json, .omission = OMISSION_UNREAD},
+    .data = {.print = data_json},
 };

@@ -40,9 +40,10 @@ static bool is_reserved(const char *name) {
     return name[0] == '_' || text_among(name, "in var data model deviance infinity");
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     (void)diagnostics;
     graph_render(out, model, &DIALECT);
+    return graph_draws(out->arena, model, &DIALECT);
 }
 
 static const char *data(Arena *arena, const ProbeJob *job) {
@@ -71,5 +72,5 @@ const Target JAGS_TARGET = {
     .render = render,
     .checker = &(const Checker){GRAPH_CHECKER, .describe_data = data},
     .probe = &(const Probe){GRAPH_PROBE, .describe = describe},
-    .data = {.print = data, .omission = OMISSION_UNREAD, .needs_classes = true},
+    .data = {.print = data},
 };

@@ -67,8 +67,9 @@ const Target NUMPYRO_TARGET = {
                 .has_primitive = has_primitive,
                 .has_family = has_family,
                 .is_reserved = is_reserved},
-    .render_for_arviz = render,
+    .render = render,
+    .is_read_by_arviz = true,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
-    .data = {.print = data_json, .omission = OMISSION_READ_LATER},
+    .data = {.print = data_json},
 };

@@ -49,8 +49,9 @@ const Target PYMC_TARGET = {
                 .has_family = has_family,
                 .is_reserved = is_reserved,
                 .is_reserved_label = draws_reserve},
-    .render_for_arviz = render,
+    .render = render,
+    .is_read_by_arviz = true,
     .checker = &PYTHON_CHECKER,
     .probe = &PROBE,
-    .data = {.print = data_json, .omission = OMISSION_READ_LATER},
+    .data = {.print = data_json},
 };

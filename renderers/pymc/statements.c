@@ -213,7 +213,7 @@ void pymc_write_observation(PythonRenderer *renderer, const IrStatement *site) {
     Code *operands = python_site_operands(renderer, site);
     Code value = operands[site->law->operands.count];
     Code law = site_law(renderer, site, operands);
-    const IrVariable *input = python_observed_input(arena, site);
+    const IrVariable *input = ir_observed_input(arena, site);
     const IrStatement *drawn_by = input != NULL ? renderer->drawn_by[input->id] : NULL;
     const char *label = python_string(arena, site->label).text;
     Code inside = python_site_support_test(renderer, site, operands);

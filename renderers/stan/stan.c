@@ -33,10 +33,9 @@ const Target STAN_TARGET = {
                 .has_draw = stan_has_draw,
                 .is_reserved = stan_is_reserved,
                 .is_reserved_function = stan_is_reserved_function},
-    .render_for_arviz = stan_render,
+    .render = stan_render,
+    .is_read_by_arviz = true,
     .checker = &STAN_CHECKER,
     .probe = &STAN_PROBE,
-    .data = {.print = data_json_with_extents,
-             .omission = OMISSION_STAND_IN,
-             .has_short_integers = true},
+    .data = {.print = data_json_with_extents, .takes_stand_ins = true, .has_short_integers = true},
 };

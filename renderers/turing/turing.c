@@ -213,7 +213,7 @@ static void write_tilde(JuliaRenderer *renderer, const IrStatement *site,
 
 // Turing observes only an argument of the model, and under its own name.
 static void write_site(JuliaRenderer *renderer, const IrStatement *site) {
-    const IrVariable *input = julia_observed_input(renderer->arena, site);
+    const IrVariable *input = ir_observed_input(renderer->arena, site);
     if (site->kind == IR_SAMPLE) {
         write_tilde(renderer, site, site->variable);
     } else if (input != NULL && renderer->variables[input->id].observed_at == site) {
@@ -228,7 +228,7 @@ static void mark_rebound(JuliaRenderer *renderer) {
     VECTOR_EACH (statement, &renderer->model->body) {
         const IrVariable *variable = statement->kind == IR_SAMPLE
                                          ? statement->variable
-                                         : julia_observed_input(renderer->arena, statement);
+                                         : ir_observed_input(renderer->arena, statement);
         if (variable != NULL) {
             renderer->variables[variable->id].is_rebound = true;
         }
@@ -283,9 +283,9 @@ static const JuliaDialect DIALECT = {
     .write_model = write_model,
 };
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     (void)diagnostics;
-    julia_render(out, model, &DIALECT);
+    return julia_render(out, model, &DIALECT);
 }
 
 static const Probe PROBE = {
@@ -317,5 +317,5 @@ const Target TURING_TARGET = {
     .render = render,
     .checker = &JULIA_CHECKER,
     .probe = &PROBE,
-    .data = {.print = data_json, .omission = OMISSION_UNREAD},
+    .data = {.print = data_json},
 };

@@ -59,7 +59,7 @@ static void write_function(Writer *writer, IrFunction function, Diagnostics *dia
     *writer = printer.writer;
 }
 
-static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     Arena *arena = out->arena;
     FunctionalPrinter printer = functional_printer(arena, model, &WEBPPL_SPELLINGS, "//");
     Writer *writer = &printer.writer;
@@ -75,6 +75,7 @@ static void render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) 
     functional_write(&printer, CODE_FILL(arena, "return $1;", functional_results(&printer)));
     writer_close(writer, "};");
     functional_finish(&printer, out, (Prelude){EMBEDDED_WEBPPL_PRELUDE_WPPL, "qvr_"});
+    return (Draws){0};
 }
 
 const Target WEBPPL_TARGET = {

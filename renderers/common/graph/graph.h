@@ -5,6 +5,7 @@
 
 #include "ir/prepare.h"
 #include "renderers/common/scalar.h"
+#include "renderers/draws.h"
 #include "renderers/probe.h"
 
 typedef struct Graph Graph; // see printer.h
@@ -51,6 +52,8 @@ typedef struct {
 } GraphInterface;
 
 GraphInterface graph_render(Buffer *out, const IrModel *model, const GraphDialect *dialect);
+// It draws an observation that is left out if nothing but its own node reads it.
+Draws graph_draws(Arena *arena, const IrModel *model, const GraphDialect *dialect);
 // The names that it gives the variables, by id.
 const char **graph_variable_names(Arena *arena, const IrModel *model, const GraphDialect *dialect);
 

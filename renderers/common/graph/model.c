@@ -230,3 +230,17 @@ GraphInterface graph_render(Buffer *out, const IrModel *model, const GraphDialec
     return (GraphInterface){
         graph.names, dialect->is_classic ? graph.constants : (GraphConstants){0}, graph.offset};
 }
+
+Draws graph_draws(Arena *arena, const IrModel *model, const GraphDialect *dialect) {
+    const size_t *reads = ir_count_reads(arena, model, &model->body);
+    Draws draws = {0};
+    VECTOR_EACH (site, &model->body) {
+        const IrVariable *input = ir_observed_input(arena, site);
+        // A `data` block shifts observed classes before anything is drawn.
+        if (input != NULL && reads[input->id] == 1 &&
+            (dialect->is_classic || site->law->family->support.kind != SUPPORT_CLASSES)) {
+            map_put(arena, &draws.optional, input->name, input);
+        }
+    }
+    return draws;
+}

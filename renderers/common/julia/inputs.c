@@ -14,39 +14,22 @@ static void add_item(Buffer *list, const char *item) {
     buffer_add(list, item);
 }
 
-const IrVariable *julia_observed_input(Arena *arena, const IrStatement *statement) {
-    if (statement->kind != IR_OBSERVE) {
-        return NULL;
-    }
-    IrIndices indices =
-        ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
-    const IrVariable *variable = ir_whole_read(ir_array_body(statement->value), indices);
-    return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
-}
-
 bool julia_is_optional(const JuliaRenderer *renderer, const IrVariable *input) {
-    const JuliaVariable *known = &renderer->variables[input->id];
-    return known->observed_at != NULL && known->read_count == 1;
-}
-
-static bool count_read(const IrExpression *expression, void *variables) {
-    if (expression->kind == IR_READ) {
-        ((JuliaVariable *)variables)[expression->variable->id].read_count++;
-    }
-    return true;
+    return renderer->variables[input->id].is_optional;
 }
 
 // What is generated does not keep an observation from being left out.
 static void study_observations(JuliaRenderer *renderer) {
     JuliaBody body = julia_split_body(renderer);
+    const size_t *reads = ir_count_reads(renderer->arena, renderer->model, &body.density);
     VECTOR_EACH (statement, &body.density) {
-        ir_walk_statement(statement, count_read, renderer->variables);
-        const IrVariable *input = julia_observed_input(renderer->arena, statement);
+        const IrVariable *input = ir_observed_input(renderer->arena, statement);
         if (input == NULL) {
             continue;
         }
         JuliaVariable *known = &renderer->variables[input->id];
         known->observed_at = known->observed_at != NULL ? known->observed_at : statement;
+        known->is_optional = reads[input->id] == 1;
         Support support = statement->law->family->support;
         IrRange range = renderer->ranges.by_variable[input->id];
         double lower = 0, upper = 0;

@@ -77,7 +77,7 @@ static bool stays_inside(const IrStatement *observation, const IrRanges *ranges)
         return false;
     }
     IrRange range = ir_range(ranges, observation->value);
-    bool strictly = julia_observed_input(ranges->arena, observation) == NULL;
+    bool strictly = ir_observed_input(ranges->arena, observation) == NULL;
     return (!support.lower_open || ir_range_is_above(range, lower, strictly)) &&
            (!support.upper_open || ir_range_is_below(range, upper, strictly));
 }

@@ -105,7 +105,7 @@ JuliaRenderer julia_renderer(Writer *writer, const IrModel *model, const JuliaDi
     return renderer;
 }
 
-void julia_render(Buffer *out, const IrModel *model, const JuliaDialect *dialect) {
+Draws julia_render(Buffer *out, const IrModel *model, const JuliaDialect *dialect) {
     Arena *arena = out->arena;
     Buffer code = {.arena = arena};
     Writer writer = {.out = &code, .indent = 4, .comment = "#"};
@@ -130,4 +130,12 @@ void julia_render(Buffer *out, const IrModel *model, const JuliaDialect *dialect
     buffer_add_character(out, '\n');
     prelude_add_needed(out, (Prelude){EMBEDDED_COMMON_JULIA_PRELUDE_JL, "qvr_"}, rest.data);
     buffer_add_bytes(out, rest.data, rest.size);
+
+    Draws draws = {0};
+    VECTOR_EACH (input, &model->inputs) {
+        if (julia_is_optional(&renderer, input->variable)) {
+            map_put(arena, &draws.optional, input->variable->name, input->variable);
+        }
+    }
+    return draws;
 }

@@ -7,6 +7,7 @@
 #include "ir/range.h"
 #include "renderers/common/scalar.h"
 #include "renderers/common/writer.h"
+#include "renderers/draws.h"
 #include "renderers/probe.h"
 
 typedef struct JuliaRenderer JuliaRenderer;
@@ -55,7 +56,7 @@ typedef struct {
     IrIndices visits;
     // Of an input: the first site that observes all of it, and how many reads of it there are.
     const IrStatement *observed_at;
-    size_t read_count;
+    bool is_optional;                    // nothing else reads it
     bool excludes_lower, excludes_upper; // some native density is wrong at that end of its support
 } JuliaVariable;
 
@@ -80,7 +81,7 @@ struct JuliaRenderer {
 
 // module.c: the frame of an output.
 
-void julia_render(Buffer *out, const IrModel *model, const JuliaDialect *dialect);
+Draws julia_render(Buffer *out, const IrModel *model, const JuliaDialect *dialect);
 JuliaRenderer julia_renderer(Writer *writer, const IrModel *model, const JuliaDialect *dialect);
 // Julia's keywords, and what the shared code names.
 bool julia_is_reserved(const char *name);
@@ -167,8 +168,6 @@ void julia_write_laws(JuliaRenderer *renderer);
 
 // inputs.c
 
-// The input, if the statement observes all of it and nothing else.
-const IrVariable *julia_observed_input(Arena *arena, const IrStatement *statement);
 // Whether an input may be `missing`, to be drawn at the one site that reads it.
 bool julia_is_optional(const JuliaRenderer *renderer, const IrVariable *input);
 // `x, y, Row`, from `start` up to but without `end`, and with `suffix` after each extent.

@@ -4,16 +4,6 @@
 #include "renderers/common/python/renderer.h"
 #include "renderers/common/support.h"
 
-const IrVariable *python_observed_input(Arena *arena, const IrStatement *statement) {
-    if (statement->kind != IR_OBSERVE) {
-        return NULL;
-    }
-    IrIndices indices =
-        ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
-    const IrVariable *variable = ir_whole_read(ir_array_body(statement->value), indices);
-    return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
-}
-
 bool python_is_joint(const IrStatement *statement) {
     return statement->kind == IR_OBSERVE && statement->defined != NULL &&
            statement->defined->is_path;
@@ -106,7 +96,7 @@ static void withdraw_unsafe_draws(PythonRenderer *renderer) {
 void python_study_observations(PythonRenderer *renderer) {
     bool *is_read = renderer->is_read_later;
     VECTOR_EACH (statement, &renderer->model->body) {
-        const IrVariable *input = python_observed_input(renderer->arena, statement);
+        const IrVariable *input = ir_observed_input(renderer->arena, statement);
         if (input == NULL) {
             ir_walk_statement(statement, note_read, is_read);
             continue;
@@ -121,4 +111,10 @@ void python_study_observations(PythonRenderer *renderer) {
         }
     }
     withdraw_unsafe_draws(renderer);
+    VECTOR_EACH (input, &renderer->model->inputs) {
+        if (renderer->drawn_by[input->variable->id] != NULL) {
+            map_put(renderer->arena, &renderer->draws.optional, input->variable->name,
+                    input->variable);
+        }
+    }
 }

@@ -120,7 +120,7 @@ void plated_write_observation(PythonRenderer *renderer, const IrStatement *site)
     Code value = python_point(renderer, site->law, operands[site->law->operands.count]);
     Code sample = call(renderer, "sample", python_string(arena, site->label),
                        CODE_FILL(arena, "$1, obs=$2", law, value));
-    const IrVariable *input = python_observed_input(arena, site);
+    const IrVariable *input = ir_observed_input(arena, site);
     if (input != NULL && renderer->drawn_by[input->id] == site &&
         (renderer->is_read_later[input->id] || inside.text != NULL)) {
         write_draw(renderer, input, sample);

@@ -135,8 +135,6 @@ void python_write_loop(PythonRenderer *renderer, const IrStatement *fold);
 
 // observations.c
 
-// The input that an IR_OBSERVE sees whole and in its own order, or NULL.
-const IrVariable *python_observed_input(Arena *arena, const IrStatement *statement);
 // Whether it is an IR_OBSERVE under a path, so that one law holds all of its entries.
 bool python_is_joint(const IrStatement *statement);
 // Whether the terms of such a site are not for its rows, but for groups of them.
