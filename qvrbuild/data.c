@@ -1,8 +1,23 @@
 #include "qvrbuild/data.h"
 
-#include "base/sheet.h"
+#include "base/json_text.h"
 #include "qvrbuild/dataset/dataset.h"
 #include "qvrbuild/pipeline.h"
+#include "syntax/encoding.h"
+
+DataKind data_kind(Bytes text, Diagnostics *diagnostics) {
+    bool is_workbook =
+        bytes_start_with(text, "PK\3\4") || bytes_start_with(text, "\xD0\xCF\x11\xE0");
+    const char *found = is_workbook                          ? "a workbook or an archive"
+                        : bytes_start_with(text, "\x1F\x8B") ? "a compressed file"
+                                                             : encoding_wide(text);
+    if (found != NULL) {
+        diagnose_error(diagnostics, (Span){0}, "data-encoding",
+                       "wanted UTF-8 text, found %s; save it as CSV or JSON in UTF-8", found);
+        return DATA_UNREADABLE;
+    }
+    return json_text_opens(text) ? DATA_JSON : DATA_CSV;
+}
 
 json_t *data_parse(Bytes text, Diagnostics *diagnostics) {
     size_t start = byte_order_mark_size(text);
@@ -30,7 +45,9 @@ json_t *data_read(Arena *arena, Report *report, const char *path, Place named_at
         return NULL;
     }
     Diagnostics diagnostics = {.arena = arena};
-    json_t *data = data_parse(source.text, &diagnostics);
+    json_t *data = data_kind(source.text, &diagnostics) != DATA_UNREADABLE
+                       ? data_parse(source.text, &diagnostics)
+                       : NULL;
     report_diagnostics(report, source, &diagnostics);
     return data;
 }
@@ -49,9 +66,6 @@ void data_report(Report *report, Source source, Source data, DataVerdict *verdic
     VECTOR_EACH (misfit, &verdict->fit.list) {
         misfit->message =
             text_format(verdict->fit.arena, "in `%s`: %s", data.path, misfit->message);
-    }
-    if (verdict->syntax.list.count > 0) {
-        sheet_decode(verdict->fit.arena, &data.text, &(Diagnostics){.arena = verdict->fit.arena});
     }
     report_diagnostics(report, data, &verdict->syntax);
     report_diagnostics(report, source, &verdict->fit);

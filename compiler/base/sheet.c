@@ -1,86 +1,11 @@
 #include "base/sheet.h"
 
 #include <csv.h>
-#include <iconv.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool begins(Bytes text, const char *start) {
-    return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
-}
-
 static bool is_line_end(char character) {
     return character == '\n' || character == '\r';
-}
-
-// Whether all of `text` is in that encoding. Its UTF-8 is added to `out`, unless that is NULL.
-static bool convert(Bytes text, const char *encoding, Buffer *out) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) {
-        return false;
-    }
-    char *from = (char *)text.data;
-    size_t left = text.size;
-    for (size_t made = 1; left > 0 && made > 0;) {
-        char piece[BUFSIZ];
-        char *to = piece;
-        size_t room = sizeof piece;
-        iconv(converter, &from, &left, &to, &room);
-        made = sizeof piece - room;
-        if (out != NULL) {
-            buffer_add_bytes(out, piece, made);
-        }
-    }
-    iconv_close(converter);
-    return left == 0;
-}
-
-// NULL if it is UTF-8 already.
-static const char *encoding_of(Bytes text) {
-    bool is_wide = text.size >= 2 && (text.data[0] == '\0') != (text.data[1] == '\0');
-    if (begins(text, "\xFF\xFE") || (is_wide && text.data[1] == '\0')) {
-        return "UTF-16LE";
-    }
-    if (begins(text, "\xFE\xFF") || is_wide) {
-        return "UTF-16BE";
-    }
-    return convert(text, "UTF-8", NULL) ? NULL : "WINDOWS-1252";
-}
-
-static void mend_line_ends(Arena *arena, Bytes *text) {
-    if (memchr(text->data, '\n', text->size) != NULL) {
-        return;
-    }
-    char *copy = text_copy(arena, text->data, text->size);
-    for (char *at = strchr(copy, '\r'); at != NULL; at = strchr(at, '\r')) {
-        *at = '\n';
-    }
-    text->data = copy;
-}
-
-bool sheet_decode(Arena *arena, Bytes *text, Diagnostics *diagnostics) {
-    const char *found = NULL;
-    const char *encoding = encoding_of(*text);
-    Buffer out = {.arena = arena};
-    if (begins(*text, "PK\3\4") || begins(*text, "\xD0\xCF\x11\xE0")) {
-        found = "a workbook or an archive";
-    } else if (begins(*text, "\x1F\x8B")) {
-        found = "a compressed file";
-    } else if (encoding != NULL && !convert(*text, encoding, &out)) {
-        found = "bytes that are not UTF-8, UTF-16 or Windows-1252";
-    } else {
-        *text = encoding != NULL ? buffer_bytes(&out) : *text;
-        found = memchr(text->data, '\0', text->size) != NULL ? "a NUL byte" : NULL;
-    }
-    if (found != NULL) {
-        diagnose_error(diagnostics, (Span){0}, "data-encoding",
-                       "wanted text, found %s; save it as plain text in UTF-8", found);
-        *text = bytes_of("");
-        return false;
-    }
-    mend_line_ends(arena, text);
-    return true;
 }
 
 static size_t line_end(const Sheet *sheet) {
@@ -126,7 +51,7 @@ static char likely_separator(const Sheet *sheet) {
 static void start_parser(Sheet *sheet) {
     // Excel obeys a first line such as `sep=;`.
     Bytes line = {sheet->text.data + sheet->at, line_end(sheet) - sheet->at};
-    if (line.size == strlen("sep=;") && begins(line, "sep=")) {
+    if (line.size == strlen("sep=;") && bytes_start_with(line, "sep=")) {
         sheet->separator = line.data[line.size - 1];
         sheet->at += line.size;
         skip_empty_lines(sheet);
@@ -186,6 +111,10 @@ static bool read_fields(Sheet *sheet) {
         }
         feed.field.end = (uint32_t)end;
         size_t size = end - sheet->at + (end < sheet->text.size);
+        if (memchr(data + sheet->at, '\0', size) != NULL) {
+            return fail(sheet, feed.field.start,
+                        "this field has a NUL byte; the file is binary or damaged");
+        }
         if (csv_parse(sheet->parser, data + sheet->at, size, take_field, end_row, &feed) < size) {
             return fail(sheet, feed.field.start,
                         "this field has a stray quote; wanted the whole field in quotes, with "

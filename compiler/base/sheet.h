@@ -4,11 +4,6 @@
 #include "base/buffer.h"
 #include "base/diagnostic.h"
 
-// The same text as UTF-8, from UTF-16 or Windows-1252 if need be, and with a line feed for each
-// carriage return that ends a line alone. False, after a diagnostic, if it is not text at all.
-// Places are in the result, so that is what to show with a diagnostic.
-bool sheet_decode(Arena *arena, Bytes *text, Diagnostics *diagnostics);
-
 typedef struct {
     const char *text; // without its quotes and the spaces around it
     Span span;        // with its quotes

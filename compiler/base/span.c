@@ -3,7 +3,7 @@
 #include <string.h>
 
 size_t byte_order_mark_size(Bytes text) {
-    return text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return bytes_start_with(text, "\xEF\xBB\xBF") ? 3 : 0;
 }
 
 size_t character_count(Bytes text) {
@@ -17,9 +17,11 @@ size_t character_count(Bytes text) {
 LineTable line_table_build(Arena *arena, Bytes source) {
     LineTable table = {.source = source};
     VECTOR_PUSH(arena, &table.starts, byte_order_mark_size(source));
+    // Some spreadsheets end their lines with a carriage return alone.
+    char line_end = source.size > 0 && memchr(source.data, '\n', source.size) == NULL ? '\r' : '\n';
     // A final line end starts no line: a fault at the end of the file shows the last one.
     for (size_t i = 0; i + 1 < source.size; i++) {
-        if (source.data[i] == '\n') {
+        if (source.data[i] == line_end) {
             VECTOR_PUSH(arena, &table.starts, i + 1);
         }
     }

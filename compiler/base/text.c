@@ -13,6 +13,11 @@ bool bytes_equal(Bytes left, Bytes right) {
            (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
 }
 
+bool bytes_start_with(Bytes bytes, const char *prefix) {
+    size_t size = strlen(prefix);
+    return bytes.size >= size && memcmp(bytes.data, prefix, size) == 0;
+}
+
 char *text_copy(Arena *arena, const char *start, size_t size) {
     char *copy = arena_allocate(arena, size + 1, 1);
     return size == 0 ? copy : memcpy(copy, start, size);

@@ -16,6 +16,7 @@ typedef struct {
 
 Bytes bytes_of(const char *text);
 bool bytes_equal(Bytes left, Bytes right);
+bool bytes_start_with(Bytes bytes, const char *prefix);
 
 char *text_copy(Arena *arena, const char *start, size_t size);
 // A copy of all of it; NULL for NULL.

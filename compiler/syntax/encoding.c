@@ -25,8 +25,16 @@ size_t encoding_decode(Bytes text, uint32_t *character) {
     return *character < smallest[size] || *character > 0x10FFFF || is_surrogate ? 0 : size;
 }
 
-// The name of the wide encoding that the first bytes betray, or NULL.
-static const char *wide_encoding(Bytes source) {
+bool encoding_is_valid(Bytes text) {
+    uint32_t character;
+    for (size_t size = 1; text.size > 0 && size > 0;) {
+        size = encoding_decode(text, &character);
+        text = (Bytes){text.data + size, text.size - size};
+    }
+    return text.size == 0;
+}
+
+const char *encoding_wide(Bytes source) {
     const char *data = source.data;
     if (source.size < 2) {
         return NULL;
@@ -83,7 +91,7 @@ static bool is_plain_run(const char *run) {
 }
 
 bool encoding_check(Bytes source, Diagnostics *diagnostics) {
-    const char *wide = wide_encoding(source);
+    const char *wide = encoding_wide(source);
     if (wide != NULL) {
         diagnose_error(diagnostics, (Span){0}, "source-encoding",
                        "expected UTF-8 text, found %s; save the file as UTF-8", wide);

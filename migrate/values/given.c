@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_text.h"
 #include "migrate/values/carrier.h"
-#include "migrate/values/json_text.h"
 
 void lengths_note(Arena *arena, Map *lengths, const QiecAxis *axis, int64_t length) {
     if (axis->size == 0 && axis->binder != NULL && map_get(lengths, axis->binder) == NULL) {

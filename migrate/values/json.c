@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_text.h"
 #include "migrate/values/carrier.h"
-#include "migrate/values/json_text.h"
 
 typedef struct {
     Span key, value;
@@ -60,11 +60,8 @@ static void read_members(Document *document, Span whole) {
     Arena *arena = document->arena;
     Spans parts = json_text_parts(arena, document->text, whole);
     for (size_t i = 0; i < parts.count; i += 2) {
-        Bytes quoted = json_text_of(document->text, parts.items[i]);
-        json_t *key = json_loadb(quoted.data, quoted.size, JSON_DECODE_ANY, NULL);
         Member member = {parts.items[i], parts.items[i + 1],
-                         text_format(arena, "%s", json_string_value(key)), .visit = ""};
-        json_decref(key);
+                         json_text_string(arena, document->text, parts.items[i]), .visit = ""};
         const Stored *stored = find_stored(document, &member);
         if (stored != NULL) {
             member.move = map_get(&document->carrier->by_old, stored->name);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "migrate/values/json_text.h"
+#include "base/json_text.h"
 
 // The coordinates of one simplex or matrix that Stan constrains as a whole; 1 for other entries.
 static size_t block_size(const Stored *stored, const int64_t *lengths) {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "base/sheet.h"
 #include "qvrbuild/carrying/carrying.h"
 #include "qvrbuild/data.h"
 #include "qvrbuild/pipeline.h"
@@ -11,7 +10,7 @@
 #include "qvrbuild/system/large_file.h"
 #include "qvrbuild/system/view.h"
 
-enum { FIRST_FILE = 2, HEAD_BYTES = 4096 };
+enum { FIRST_FILE = 2 };
 
 // Places in a file are 32-bit offsets.
 static const size_t MOST_DRAWS_BYTES = UINT32_MAX - 1;
@@ -113,28 +112,13 @@ static void take_piece(void *context, Bytes piece, size_t done) {
     large_file_release(&trip->input, done);
 }
 
-static bool is_json(Bytes text) {
-    size_t at = byte_order_mark_size(text);
-    while (at < text.size && text.data[at] != '\0' && strchr(" \t\r\n", text.data[at]) != NULL) {
-        at++;
-    }
-    return at < text.size && (text.data[at] == '{' || text.data[at] == '[');
-}
-
-// A sampler's own file is plain text, and is not read through to show that.
-static bool decode(Arena *arena, Bytes *text, Diagnostics *diagnostics) {
-    Bytes head = {text->data, text->size < HEAD_BYTES ? text->size : HEAD_BYTES};
-    return (sheet_decode(arena, &head, &(Diagnostics){.arena = arena}) &&
-            head.data == text->data) ||
-           sheet_decode(arena, text, diagnostics);
-}
-
 static void carry_text(Carrier *carrier, Cargo *cargo) {
     Diagnostics *diagnostics = cargo->diagnostics;
-    if (!decode(diagnostics->arena, &cargo->text, diagnostics)) {
+    DataKind kind = data_kind(cargo->text, diagnostics);
+    if (kind == DATA_UNREADABLE) {
         return;
     }
-    if (!is_json(cargo->text)) {
+    if (kind == DATA_CSV) {
         carry_draws(carrier, cargo);
     } else if (cargo->text.size > LIMIT_SOURCE_BYTES) {
         diagnose_error(diagnostics, (Span){0}, "file-too-large",

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/suggestion.h"
+#include "syntax/encoding.h"
 
 #define DIGITS "0123456789"
 
@@ -133,8 +134,11 @@ static const char *hint_for(const CellType *type, const char *text) {
 }
 
 const char *cell_read(Arena *arena, const CellType *type, const char *text, Entry *entry) {
+    if (!encoding_is_valid(bytes_of(text))) {
+        return "is not UTF-8; save the file as CSV in UTF-8";
+    }
     if (type->element == ELEMENT_STRING) {
-        entry->string = text_copy(arena, text, strlen(text));
+        entry->string = text_keep(arena, text);
         return NULL;
     }
     const char *wanted = NULL;

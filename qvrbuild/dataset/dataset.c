@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "base/json_text.h"
 #include "base/limits.h"
-#include "base/sheet.h"
 #include "machine/audit.h"
 #include "qvrbuild/data.h"
 #include "qvrbuild/dataset/cell.h"
-#include "qvrbuild/dataset/json_text.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/system/file.h"
 
@@ -15,8 +14,9 @@
 enum { MOST_BLAMED = 20 };
 
 static Span find_span(const DataFile *file, const char *member, Extents indices) {
-    return file->columns != NULL ? columns_find(file->columns, member, indices)
-                                 : json_text_find(file->source.text, member, indices);
+    return file->columns != NULL
+               ? columns_find(file->columns, member, indices)
+               : json_text_find(file->source.text, member, indices.extents, indices.rank);
 }
 
 static const char *place_text(Arena *arena, DataFile *file, Span span) {
@@ -138,27 +138,18 @@ static bool add_columns(Dataset *dataset, DataFile *file) {
     return true;
 }
 
-static bool is_json(Bytes text) {
-    size_t at = byte_order_mark_size(text);
-    while (at < text.size && strchr(" \t\r\n", text.data[at]) != NULL) {
-        at++;
-    }
-    return at == text.size || text.data[at] == '{' || text.data[at] == '[';
-}
-
 void dataset_add_text(Dataset *dataset, Source source) {
     Arena *arena = dataset->arena;
     DataFile *file = ARENA_MAKE(arena, DataFile, source, .diagnostics.arena = arena);
     VECTOR_PUSH(arena, &dataset->files, file);
-    if (!sheet_decode(arena, &file->source.text, &file->diagnostics)) {
-        dataset->is_unreadable = true;
-    } else if (is_json(file->source.text)) {
+    DataKind kind = data_kind(source.text, &file->diagnostics);
+    if (kind == DATA_JSON) {
         json_t *object = data_parse(file->source.text, &file->diagnostics);
         dataset->is_unreadable |= object == NULL;
         add_object(dataset, file, object);
         json_decref(object);
     } else {
-        dataset->is_unreadable |= !add_columns(dataset, file);
+        dataset->is_unreadable |= kind == DATA_UNREADABLE || !add_columns(dataset, file);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "qvrbuild/dataset/columns.h"
 
 typedef struct {
-    Source source;           // as UTF-8; the path may be NULL
+    Source source;           // the path may be NULL
     Diagnostics diagnostics; // located in it
     const Columns *columns;  // NULL for JSON
     LineTable lines;         // made when first needed

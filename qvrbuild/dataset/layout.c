@@ -9,14 +9,12 @@
 
 #define BETWEEN_SUBSCRIPTS ".[], "
 
-typedef VECTOR(const char *) Subscripts;
-
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
-    Map inputs;             // by name
-    Map inputs_by_level;    // one with no name stands for several
-    Subscripts *subscripts; // for each column
+    Map inputs;          // by name
+    Map inputs_by_level; // one with no name stands for several
+    Texts *subscripts;   // for each column
 } Header;
 
 static bool refuse(const Header *header, const Column *column, const char *reason) {
@@ -210,8 +208,7 @@ bool layout_read(Arena *arena, const Sheet *sheet, const QiecComputation *entry,
     while (*sheet->fields.items[count - 1].text == '\0') {
         count--;
     }
-    Header header = {arena, sheet->diagnostics,
-                     .subscripts = ARENA_ARRAY(arena, Subscripts, count)};
+    Header header = {arena, sheet->diagnostics, .subscripts = ARENA_ARRAY(arena, Texts, count)};
     index_inputs(&header, entry, uses);
     for (size_t i = 0; i < count; i++) {
         SheetField field = sheet->fields.items[i];

@@ -114,7 +114,7 @@ def test_faults_are_found_in_blocks_scans_and_computed_values(data):
 def test_other_commands_give_the_place_in_the_data(project):
     project.write("m.qvr", ORCHARD)
     project.write("project.yaml", "targets: [stan]\nmodules: [{path: m.qvr, data: d.csv}]\n")
-    project.write("d.csv", TREES_CSV.replace("clay", "3").encode("utf-16"))
+    project.write("d.csv", TREES_CSV.replace("clay", "3"))
     for command, place in [
         (["run", "m.qvr", "--data-file=d.csv"], "(d.csv:3:12)"),
         (["check"], "(line 3, column 12)"),
@@ -123,7 +123,7 @@ def test_other_commands_give_the_place_in_the_data(project):
         [fault] = faults(project.json(*command, status=1))
         assert fault[:3] == ("qiec-run-evaluation", "m.qvr", 11)
         assert "`soil[1]` must be from 0 to 2" in fault[-1] and fault[-1].endswith(place)
-    project.write("d.csv", TREES_CSV.replace("clay", "peat").encode("utf-16"))
+    project.write("d.csv", TREES_CSV.replace("clay", "peat"))
     for _ in ["judged", "remembered"]:
         assert faults(project.build(status=1))[0][1:4] == ("d.csv", 3, 12)
     project.write("d.csv", TREES_CSV)
@@ -169,6 +169,13 @@ def test_an_observation_is_left_out_where_the_target_draws_it(data):
     assert "weight" not in printed(result) and faults(result) == []
     alone = program(MU, "observe y : Row <- Normal(loc=mu, scale=1.0)")
     assert printed(data(alone, "--to=pymc", "--predict", "--data=Row=4")) == {"Row": 4}
+
+
+@pytest.mark.parametrize("target", ["numpyro", "pyro", "pymc", "edward2", "turing", "gen", "jags"])
+def test_an_observation_that_a_later_score_reads_is_not_left_out(data, target):
+    source = program(MU, "observe y : Row <- Normal(loc=mu, scale=1.0)", "score tilt = sum(y)")
+    [fault] = faults(data(source, "--to", target, "--predict", "--data=Row=2", status=1))
+    assert "another step reads it" in fault[-1]
 
 
 def test_stan_gets_stand_ins_only_when_asked_and_harmless(data):

@@ -29,8 +29,7 @@ SAVED = {
     "decimal commas": GERMAN,
     "quoted decimal commas": quoted(GERMAN),
     "sep=": "sep=|\n" + TREES_CSV.replace(",", "|"),
-    "Unicode text": TREES_CSV.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16BE": TREES_CSV.encode("utf-16-be"),
+    "tabs": TREES_CSV.replace(",", "\t"),
     "spaces": TREES_CSV.replace(",", " , "),
     "empty rows": "\n,,,\n" + TREES_CSV.replace("\n", "\n,,,,,,,,,\n\n"),
     "empty columns": TREES_CSV.replace("\n", ",,,\n"),
@@ -65,7 +64,11 @@ def test_each_form_gives_the_clean_result(data, text):
         (TREES_CSV.replace(",FALSE", ""), (3, 1), "wanted 10 fields"),
         (TREES_CSV.replace("FALSE", "FALSCH"), (3, 32), "TRUE, FALSE, 0 or 1"),
         (TREES_CSV.replace("clay", "Clay"), (3, 12), "did you mean `clay`?"),
-        (TREES_CSV.replace("clay", "cléy").encode("cp1252"), (3, 12), "`cléy`"),
+        (TREES_CSV.replace("clay", "cléy").encode("cp1252"), (3, 12), "is not UTF-8"),
+        (TREES_CSV.replace("clay", "peat").replace("\n", "\r"), (3, 12), "must be a level"),
+        (TREES_CSV.replace("clay", "cl\0y"), (3, 12), "a NUL byte"),
+        (TREES_CSV.encode("utf-16"), (1, 1), "found UTF-16"),
+        (TREES_CSV.encode("utf-16-be"), (1, 1), "found UTF-16"),
         (TREES_CSV.replace("clay,1", "clay,B"), (3, 17), "names can stand only for the levels"),
         (TREES_CSV.replace("1.5,clay", "2,clay"), (3, 8), "one value for all rows"),
         (TREES_CSV.replace("clay", '"clay'), (3, 12), "never closed"),
@@ -100,6 +103,11 @@ def test_unused_columns_are_named_and_may_hold_anything(data):
         ("unused-data", "d.csv", 1, 1),
         ("unused-data", "d.csv", 1, 9),
     ]
+
+
+def test_an_unused_column_may_have_another_encoding(data):
+    result = data(ONE_COLUMN, d_csv="année,y\nété,1\n".encode("cp1252"))
+    assert printed(result) == {"Row": 1, "y": [1]}
 
 
 def test_files_merge_and_the_command_line_overrides(data):

@@ -6,7 +6,6 @@ static const char *rows_of(void **state, Bytes text) {
     Arena *arena = test_arena(state);
     Diagnostics diagnostics = {.arena = arena};
     Buffer out = {.arena = arena};
-    sheet_decode(arena, &text, &diagnostics);
     Sheet sheet = {.text = text, .diagnostics = &diagnostics, .has_comments = true};
     while (sheet_next(&sheet)) {
         VECTOR_EACH (field, &sheet.fields) {
@@ -41,23 +40,17 @@ static void comments_are_not_split(void **state) {
     ASSERT_ROWS("# a;\"b\nc,d\n#\n", "# a;\"b@0-6 # c@7-8 d@9-10 | #@11-12 # ");
 }
 
-static void other_encodings_become_utf8(void **state) {
-    ASSERT_ROWS("\xFF\xFE\xE9\0\t\0b\0", "é@3-5 b@6-7 | ");
-    ASSERT_ROWS("\0a\0,\0b", "a@0-1 b@2-3 | ");
-    ASSERT_ROWS("\xE9,b", "é@0-2 b@3-4 | ");
-}
-
 static void faults_are_located(void **state) {
     ASSERT_ROWS("a,b\n1,\"2\n", "a@0-1 b@2-3 | csv-syntax@6");
     ASSERT_ROWS("a,b\"c\n", "csv-syntax@2");
-    ASSERT_ROWS("PK\3\4", "data-encoding@0");
-    ASSERT_ROWS("ab\0c", "data-encoding@0");
+    ASSERT_ROWS("a,b\0c", "csv-syntax@2");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(fields_have_their_places), ARENA_TEST(the_first_row_gives_the_separator),
-        ARENA_TEST(comments_are_not_split),   ARENA_TEST(other_encodings_become_utf8),
+        ARENA_TEST(fields_have_their_places),
+        ARENA_TEST(the_first_row_gives_the_separator),
+        ARENA_TEST(comments_are_not_split),
         ARENA_TEST(faults_are_located),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

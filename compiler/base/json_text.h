@@ -5,10 +5,16 @@
 
 typedef VECTOR(Span) Spans;
 
+// Whether any text starts as an object or an array does.
+bool json_text_opens(Bytes text);
+
 // The whole value, without a byte-order mark or the space around it.
 Span json_text_whole(Bytes text);
 // The items of an array; of an object, each key and then its value.
 Spans json_text_parts(Arena *arena, Bytes text, Span container);
+const char *json_text_string(Arena *arena, Bytes text, Span quoted);
+// Where the indices lead from a member of the whole, as far as its arrays go; with none, its key.
+Span json_text_find(Bytes text, const char *member, const size_t *indices, size_t count);
 // How many arrays its first entry lies in.
 size_t json_text_depth(Bytes text, Span value);
 
