@@ -208,29 +208,43 @@ static void read_rows(const Reader *reader) {
     }
 }
 
-static bool read_header(Reader *reader, Sheet *sheet, const QiecComputation *entry,
-                        const InputUse *uses) {
+// Under a first row that names no input, a fault is most likely that the row is no header. Without
+// one, the names may only be misspelt, and binding will say so.
+static bool survey_under_strays(Reader reader, Sheet *sheet) {
+    const SheetLayout *layout = &reader.columns->layout;
+    const char *last = layout->columns.items[layout->columns.count - 1].name;
+    Diagnostics *shown = reader.diagnostics;
+    Diagnostics hidden = {.arena = reader.arena};
+    Span header = sheet->span;
+    reader.diagnostics = sheet->diagnostics = &hidden;
+    bool has_numbers = last[strspn(last, "0123456789+-.,")] == '\0';
+    bool is_table = !has_numbers && survey_rows(&reader, sheet);
+    sheet->diagnostics = shown;
+    if (!is_table) {
+        diagnose_error(shown, header, "csv-header",
+                       "wanted the names of the inputs in the first row, found %s",
+                       has_numbers
+                           ? "numbers"
+                           : "none; nothing may stand above them, or above the `{` of JSON");
+    }
+    return is_table;
+}
+
+static bool read_table(Reader *reader, Sheet *sheet, const QiecComputation *entry,
+                       const InputUse *uses) {
     Columns *columns = reader->columns;
-    if (!layout_read(reader->arena, sheet, entry, uses, &columns->layout)) {
-        return false;
-    }
     columns->separator = sheet->separator;
-    const char *last = columns->layout.columns.items[columns->layout.columns.count - 1].name;
-    if (columns->layout.inputs.count == 0 && last[strspn(last, "0123456789+-.,")] == '\0') {
-        diagnose_error(reader->diagnostics, sheet->span, "csv-header",
-                       "wanted the names of the inputs in the first row, found numbers");
-        return false;
-    }
-    return true;
+    return layout_read(reader->arena, sheet, entry, uses, &columns->layout) &&
+           (columns->layout.inputs.count > 0 ? survey_rows(reader, sheet)
+                                             : survey_under_strays(*reader, sheet));
 }
 
 const Columns *columns_read(Arena *arena, Bytes text, const QiecComputation *entry,
                             const InputUse *uses, Diagnostics *diagnostics) {
     Reader reader = {arena, diagnostics, .columns = ARENA_MAKE(arena, Columns, .text = text)};
     Sheet sheet = {.text = text, .diagnostics = diagnostics};
-    bool is_table = !next_row(&sheet)
-                        ? !sheet.has_failed
-                        : read_header(&reader, &sheet, entry, uses) && survey_rows(&reader, &sheet);
+    bool is_table =
+        !next_row(&sheet) ? !sheet.has_failed : read_table(&reader, &sheet, entry, uses);
     sheet_close(&sheet);
     if (!is_table) {
         return NULL;

@@ -79,6 +79,8 @@ def test_each_form_gives_the_clean_result(data, text):
         (renamed("x.1", "x.2.1"), (1, 5), "2 subscripts"),
         (TREES_CSV.split()[0], (1, 1), "found no row"),
         ("1,2\n3,4\n", (1, 1), "found numbers"),
+        ("Orchard survey\n\n" + TREES_CSV, (1, 1), "nothing may stand above them"),
+        ('// by hand\n{\n  "weight": [1]\n}\n', (1, 1), "above the `{` of JSON"),
         (b"PK\x03\x04\x14\x00", (1, 1), "a workbook"),
         (gzip.compress(TREES_CSV.encode(), mtime=0), (1, 1), "compressed"),
     ],
