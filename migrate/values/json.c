@@ -25,7 +25,7 @@ typedef struct {
     Buffer out;
     VECTOR(Member) members;
     bool has[STORED_KIND_COUNT];
-    bool is_for_stan;
+    bool has_visits, is_for_stan;
     Map lengths;
     Map written, moved;  // the new names of members; those of the values that they belong to
     const Member *draws; // a site's with axes for chains or draws, or NULL
@@ -69,6 +69,7 @@ static void read_members(Document *document, Span whole) {
             document->is_for_stan |= member.has_stan_name && stored->kind != STORED_GENERATED;
         }
         document->has[STORED_WEIGHT] |= learned_owner(document->carrier, member.name) != NULL;
+        document->has_visits |= member.visit[0] != '\0';
         VECTOR_PUSH(arena, &document->members, member);
     }
 }
@@ -431,10 +432,6 @@ static void write_arrivals(Document *document) {
             has[STORED_WEIGHT] || (has_data && !had_kind(&document->carrier->old, STORED_WEIGHT)),
         [STORED_SITE] = has[STORED_SITE],
         [STORED_GENERATED] = has[STORED_GENERATED]};
-    bool has_visits = false;
-    VECTOR_EACH (member, &document->members) {
-        has_visits |= member->visit[0] != '\0';
-    }
     VECTOR_EACH (each, &document->carrier->moves) {
         const Move *move = *each;
         if (move->new == NULL || !needs[move->new->kind] ||
@@ -445,7 +442,7 @@ static void write_arrivals(Document *document) {
         if (move->fate == FATE_SET) {
             move_tell(document->arena, move, document->cargo);
         }
-        if (move->fate == FATE_SET && has_visits && move->new->visit_rank > 0) {
+        if (move->fate == FATE_SET && document->has_visits && move->new->visit_rank > 0) {
             write_visits(document, move);
         } else if (move->fate == FATE_SET) {
             write_key(document, NULL, name_for(document, move->new, false));
@@ -465,9 +462,9 @@ static bool has_any(const Document *document) {
 }
 
 static void write_document(Document *document) {
-    const Member *first = document->members.items;
+    Member *first = document->members.items;
     const Member *last = first + document->members.count - 1;
-    VECTOR_EACH (member, &document->members) {
+    for (Member *member = first; member <= last; member++) {
         if (member->move != NULL && stored_is_tensor(member->move->old)) {
             measure(document, member);
         }
@@ -475,7 +472,7 @@ static void write_document(Document *document) {
             member->move != NULL ? place(document, member) : place_stranger(document, member);
     }
     copy(document, 0, first->key.start);
-    VECTOR_EACH (member, &document->members) {
+    for (const Member *member = first; member <= last; member++) {
         if (member->new_name != NULL) {
             write_member(document, member);
         }
