@@ -1,6 +1,7 @@
 #include "base/json_text.h"
 
 #include <jansson.h>
+#include <string.h>
 
 static bool is_between(char character) {
     return character == ' ' || character == ',' || character == ':' || character == '\n' ||
@@ -14,6 +15,13 @@ static uint32_t skip_between(Bytes text, uint32_t at) {
     return at;
 }
 
+static uint32_t closing_quote(Bytes text, uint32_t at) {
+    for (at++; text.data[at] != '"'; at++) {
+        at += text.data[at] == '\\';
+    }
+    return at;
+}
+
 static Span value_at(Bytes text, uint32_t start) {
     uint32_t at = start;
     for (size_t depth = 0; at < text.size; at++) {
@@ -23,9 +31,7 @@ static Span value_at(Bytes text, uint32_t start) {
             break;
         }
         if (character == '"') {
-            for (at++; text.data[at] != '"'; at++) {
-                at += text.data[at] == '\\';
-            }
+            at = closing_quote(text, at);
         }
         depth += character == '[' || character == '{';
         depth -= closes;
@@ -91,6 +97,21 @@ Span json_text_find(Bytes text, const char *member, const size_t *indices, size_
         span = item;
     }
     return span;
+}
+
+Span json_text_head(Bytes text, uint32_t container, size_t position) {
+    uint32_t at = skip_between(text, container + 1);
+    for (; position > 0; position--) {
+        at = skip_between(text, value_at(text, at).end);
+    }
+    return strchr("{}[]", text.data[at]) != NULL ? (Span){at, at + 1} : value_at(text, at);
+}
+
+uint32_t json_text_next_object(Bytes text, uint32_t from) {
+    while (text.data[from] != '{') {
+        from = 1 + (text.data[from] == '"' ? closing_quote(text, from) : from);
+    }
+    return from;
 }
 
 size_t json_text_depth(Bytes text, Span value) {

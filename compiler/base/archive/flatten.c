@@ -67,7 +67,7 @@ static const void *put_node(Archive *archive, const char *key, const Link *link,
         put_number(archive, node == NULL ? ABSENT : FIRST_KNOWN + known->number);
     } else if (link->kind == LINK_REFERS) {
         put_number(archive, NAMED);
-        put_text(archive, *(const char *const *)((const char *)node + link->named->name_offset));
+        put_text(archive, link_name(link, node));
     } else {
         put_number(archive, NEW);
         archive_remember(archive, link->type, node);

@@ -27,6 +27,15 @@ typedef struct {
     const char *owner;
 } Link;
 
+// Whether the node is walked wherever it is first met, having no declaration.
+static inline bool link_holds(const Link *link) {
+    return link->kind == LINK_HOLDS || link->kind == LINK_SHARES;
+}
+
+static inline const char *link_name(const Link *link, const void *node) {
+    return *(const char *const *)((const char *)node + link->named->name_offset);
+}
+
 typedef struct Item Item;
 
 // What an array holds.

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/archive/medium.h"
-#include "base/archive/place.h"
+#include "base/json_text.h"
 #include "base/limits.h"
 #include "base/suggestion.h"
 
@@ -40,7 +40,7 @@ typedef struct {
 
     json_t *object;             // the one in hand
     Spot next;                  // of the array in hand, the item that comes next
-    VECTOR(const char *) keys;  // those asked of the objects in hand, the outermost's first
+    Texts keys;                 // those asked of the objects in hand, the outermost's first
     Map names, locals, entries; // by type and name
     VECTOR(Named *) all_named;
     uint32_t slot_count;
@@ -50,9 +50,9 @@ typedef struct {
 // Places and faults
 
 // Jansson keeps members in their order, so its objects come as their braces do.
-static void place_objects(Reader *reader, json_t *value, size_t *at) {
+static void place_objects(Reader *reader, json_t *value, uint32_t *at) {
     if (json_is_object(value)) {
-        *at = place_next_object(reader->text, *at);
+        *at = json_text_next_object(reader->text, *at);
         archive_remember(&reader->archive, NULL, value)->number = (*at)++;
     }
     for (void *member = json_object_iter(value); member != NULL;
@@ -73,10 +73,10 @@ static Span span_of(const Reader *reader, Spot spot) {
         member = json_object_iter_next(spot.object, member);
     }
     Bytes text = reader->text;
-    size_t brace = archive_find(&reader->archive, NULL, spot.object)->number;
-    size_t at = place_of_part(text, brace, position);
-    return place_span(text,
-                      spot.is_item ? place_of_part(text, place_of_value(text, at), spot.item) : at);
+    uint32_t brace = (uint32_t)archive_find(&reader->archive, NULL, spot.object)->number;
+    Span value = json_text_head(text, brace, 2 * position + 1);
+    return spot.is_item ? json_text_head(text, value.start, spot.item)
+                        : span_join(json_text_head(text, brace, 2 * position), value);
 }
 
 PRINTF_LIKE(4, 5)
@@ -469,7 +469,7 @@ const void *archive_from_document(Arena *arena, const ArchiveType *type, Bytes t
                      spans,
                      diagnostics,
                      .shared = json_object_get(document, KEY_OF_SHARED)};
-    place_objects(&reader, whole, &(size_t){0});
+    place_objects(&reader, whole, &(uint32_t){0});
     void *root = arena_allocate(arena, 1, type->size);
     read_object(&reader, document, KEY_OF_SHARED, type, root);
     VECTOR_EACH (named, &reader.all_named) {

@@ -167,10 +167,6 @@ static void pass_struct(Archive *archive, const char *key, const ArchiveType *ty
     archive_walk(archive, type, field);
 }
 
-static bool is_held(const Link *link) {
-    return link->kind == LINK_HOLDS || link->kind == LINK_SHARES;
-}
-
 static const void *write_node(Archive *archive, const char *key, const Link *link,
                               const void *node) {
     (void)key;
@@ -179,7 +175,7 @@ static const void *write_node(Archive *archive, const char *key, const Link *lin
                                     : known == NULL ? POINTER_NEW
                                                     : POINTER_FIRST_KNOWN + known->number);
     if (node != NULL && known == NULL) {
-        if (is_held(link)) {
+        if (link_holds(link)) {
             archive_walk(archive, link->type, node);
         }
         archive_remember(archive, link->type, node);
@@ -200,7 +196,7 @@ static const void *read_node(Archive *archive, const char *key, const Link *link
     }
     if (stored == POINTER_NEW) {
         node = arena_allocate(archive->arena, 1, link->type->size);
-        if (is_held(link)) {
+        if (link_holds(link)) {
             archive_walk(archive, link->type, node);
         }
         VECTOR_PUSH(&archive->scratch, &record->nodes, (KnownNode){node, .type = link->type});

@@ -1,6 +1,5 @@
 // The two forms of JSON. They differ in their pointers, and in what they leave out.
 #include <math.h>
-#include <string.h>
 
 #include "base/archive/medium.h"
 
@@ -35,10 +34,10 @@ static bool may_leave_out(const Writer *writer, const char *key) {
 // Scalars
 
 static json_t *real_to_json(double real) {
-    return isfinite(real) ? json_real(real)
-                          : json_string(isnan(real) ? "nan"
-                                        : real > 0  ? "inf"
-                                                    : "-inf");
+    if (isfinite(real)) {
+        return json_real(real);
+    }
+    return json_string(isnan(real) ? "nan" : real > 0 ? "inf" : "-inf");
 }
 
 static json_t *scalar_to_json(Scalar kind, const void *field) {
@@ -133,7 +132,7 @@ static json_t *node_position(Writer *writer, const Link *link, const void *node)
     Archive *archive = &writer->archive;
     if (archive_find(archive, link->type, node) == NULL) {
         json_t *object = json_object();
-        if (link->kind == LINK_HOLDS || link->kind == LINK_SHARES) {
+        if (link_holds(link)) {
             fill_object(writer, object, link->type, node);
         }
         json_t *table = table_of(writer, link->type);
@@ -150,12 +149,6 @@ static json_t *node_position(Writer *writer, const Link *link, const void *node)
 
 // Pointers in a document
 
-static const char *name_of(const Link *link, const void *node) {
-    const char *name;
-    memcpy(&name, (const char *)node + link->named->name_offset, sizeof name);
-    return name;
-}
-
 static const char *numbered(Arena *arena, const char *name, size_t number) {
     return number == 1 ? name : text_format(arena, "%s#%zu", name, number);
 }
@@ -163,8 +156,8 @@ static const char *numbered(Arena *arena, const char *name, size_t number) {
 // What references to the node say, unless an earlier node has that too.
 static const char *full_name(Writer *writer, const Link *link, const void *node) {
     return link->owner == NULL
-               ? name_of(link, node)
-               : text_format(writer->archive.arena, "%s.%s", link->owner, name_of(link, node));
+               ? link_name(link, node)
+               : text_format(writer->archive.arena, "%s.%s", link->owner, link_name(link, node));
 }
 
 static const char *identity_of(Writer *writer, const Link *link, const void *node) {
@@ -217,7 +210,7 @@ static json_t *shared_node(Writer *writer, const Link *link, const void *node) {
     }
     size_t pointer_count = writer->pointer_count;
     json_t *object = fill_object(writer, json_object(), link->type, node);
-    if (name_of(link, node) == NULL || writer->pointer_count > pointer_count) {
+    if (link_name(link, node) == NULL || writer->pointer_count > pointer_count) {
         return object;
     }
     json_t *table = table_of(writer, link->type);
@@ -225,7 +218,7 @@ static json_t *shared_node(Writer *writer, const Link *link, const void *node) {
     const json_t *holder;
     size_t number = 0;
     do {
-        name = numbered(archive->arena, name_of(link, node), ++number);
+        name = numbered(archive->arena, link_name(link, node), ++number);
         holder = json_object_get(table, name);
     } while (holder != NULL && !json_equal(holder, object));
     json_object_set_new(table, name, object);
