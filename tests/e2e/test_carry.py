@@ -6,7 +6,7 @@ import resource
 import subprocess
 
 import pytest
-from harness import BINARY
+from harness import BINARY, stopwatch
 from sandbox import codes, places
 
 SURVEY = """\
@@ -442,15 +442,12 @@ def test_large_draws_stream_through_little_memory(empty):
     empty.write("in.csv", head + row * ((64 << 20) // len(row)))
     empty.write("old.qvr", SURVEY)
     empty.write("new.qvr", ROTATED)
-    command = [BINARY, "carry", "old.qvr", "new.qvr", "in.csv", "-o", "out.csv"]
-    # A child starts with its parent's peak, which a shell in between sheds.
-    script = '"$@" & while grep VmHWM /proc/$!/status 2>/dev/null; do sleep 0.05; done'
-    done = subprocess.run(
-        ["sh", "-c", script, "sh", *command], cwd=empty.root, capture_output=True, check=False
-    )
-    peak = max(int(line.split()[1]) for line in done.stdout.splitlines())
-    assert (empty.root / "out.csv").stat().st_size == (empty.root / "in.csv").stat().st_size
-    assert peak < 32 << 10 or b"__asan_init" in BINARY.read_bytes()
+    old, new, given, out = (empty.root / n for n in ("old.qvr", "new.qvr", "in.csv", "out.csv"))
+    peak = stopwatch("process", BINARY, "carry", old, new, given, "-o", out)[1]
+    assert out.stat().st_size == given.stat().st_size
+    if b"__asan_init" in BINARY.read_bytes():
+        pytest.skip("AddressSanitizer holds on to what is freed")
+    assert peak < 32 << 20
 
 
 # Files and revisions
