@@ -8,7 +8,7 @@ SchemaSubject describe_subject(Arena *arena, const Compilation *compilation,
     }
     // A message may quote bytes that are not UTF-8.
     json_t *text = report_string(diagnostic_quoted(arena, diagnostics_first_error(diagnostics)));
-    const char *fault = text_format(arena, "%s", json_string_value(text));
+    const char *fault = text_keep(arena, json_string_value(text));
     json_decref(text);
     return (SchemaSubject){compilation->outline, .fault = fault};
 }

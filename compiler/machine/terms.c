@@ -10,7 +10,7 @@
 static Tensor add_terms(Machine *machine, RunTermsKind kind, const char *label, Extents rows) {
     Arena *arena = machine->arena;
     RunTerms terms = {
-        kind, text_format(arena, "%s", label),
+        kind, text_keep(arena, label),
         .terms = tensor_make(arena, ELEMENT_REAL, extents_join(arena, rows, (Extents){0}))};
     VECTOR_PUSH(arena, &machine->run->terms, terms);
     return terms.terms;

@@ -149,7 +149,7 @@ static void compare_levels(Checker *checker, const QiecAxis *old, const QiecAxis
                new->name != NULL ? new->name : qiec_axis_text(checker->arena, new), before, after);
     if (new->name != NULL) {
         map_put(comparison->arena, &comparison->levels_changed,
-                text_format(comparison->arena, "%s", new->name), comparison);
+                text_keep(comparison->arena, new->name), comparison);
     }
 }
 

@@ -89,7 +89,7 @@ static bool choose(Renamer *renamer) {
 }
 
 static bool is_identifier(const char *name) {
-    bool is = name[0] != '\0' && !isdigit((unsigned char)name[0]) && !text_equal(name, "_");
+    bool is = name[0] != '\0' && !is_digit(name[0]) && !text_equal(name, "_");
     for (const char *at = name; *at != '\0'; at++) {
         is &= *at == '_' || (*at > 0 && isalnum(*at));
     }
@@ -146,12 +146,8 @@ static Checked rewrite(const Renamer *renamer, Arena *arena, const char *name, c
 }
 
 // As it would read without the mark, and placed in the old text.
-static Diagnostic first_error(const Renamer *renamer, const Checked *checked,
-                              const OffsetMap *map) {
-    const Diagnostic *error = checked->diagnostics.list.items;
-    while (error->severity != SEVERITY_ERROR) {
-        error++;
-    }
+static Diagnostic first_error(const Renamer *renamer, Checked *checked, const OffsetMap *map) {
+    const Diagnostic *error = diagnostics_first_error(&checked->diagnostics);
     Buffer message = {.arena = renamer->arena};
     const char *rest = error->message;
     for (const char *mark; (mark = strstr(rest, renamer->mark)) != NULL;
@@ -249,7 +245,7 @@ static bool keeps_bindings(const Renamer *renamer) {
 }
 
 static bool is_same_module(const Renamer *renamer) {
-    const Renamed *renamed = renamer->renamed;
+    Renamed *renamed = renamer->renamed;
     if (renamed->after.module == NULL) {
         Diagnostic error = first_error(renamer, &renamed->after, renamed->map);
         return refuse_capture(renamer, error.span,

@@ -162,7 +162,7 @@ static void travel(const Invocation *invocation, Carrier *carrier, Route route, 
         carry_text(carrier, &cargo);
         report_cargo(invocation->report, route.input, &cargo);
         VECTOR_EACH (change, &cargo.changes) {
-            VECTOR_PUSH(arena, &trip->changes, text_format(arena, "%s", *change));
+            VECTOR_PUSH(arena, &trip->changes, text_keep(arena, *change));
         }
         trip->has_output = route.output != NULL;
         if (trip->has_output && (error = new_file_close(&trip->output)) != 0) {

@@ -50,7 +50,7 @@ static bool read_censorings(Job *job, const char *option, bool is_above) {
             valid = false;
         }
         VECTOR_PUSH(job->arena, &job->drawing.censorings,
-                    (Censoring){text_format(job->arena, "%s", label),
+                    (Censoring){text_keep(job->arena, label),
                                 is_above ? -INFINITY : json_number_value(end),
                                 is_above ? json_number_value(end) : INFINITY});
     }

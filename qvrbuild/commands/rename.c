@@ -1,5 +1,4 @@
 // `rename`: gives a binding another name, in its source and in the project's settings.
-#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +29,7 @@ static bool read_place(const Invocation *invocation, RenameRequest *request) {
         return true;
     }
     char *end = (char *)text;
-    request->line = isdigit((unsigned char)*end) ? strtoul(end, &end, 10) : 0;
+    request->line = is_digit(*end) ? strtoul(end, &end, 10) : 0;
     if (end[0] == ':' && end[1] >= '1' && end[1] <= '9') {
         request->column = strtoul(end + 1, &end, 10);
     }

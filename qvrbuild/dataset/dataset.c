@@ -87,7 +87,7 @@ void dataset_close(Dataset *dataset) {
 static void add_member(Dataset *dataset, DataFile *file, const char *key, json_t *value,
                        const Tensor *tensor) {
     Arena *arena = dataset->arena;
-    const char *name = text_format(arena, "%s", key);
+    const char *name = text_keep(arena, key);
     const DataFile *earlier = map_get(&dataset->file_of, name);
     bool replaces_column = map_get(&dataset->tensors, name) != NULL;
     if (file != NULL && earlier != NULL && (tensor != NULL || replaces_column)) {

@@ -213,7 +213,7 @@ bool layout_read(Arena *arena, const Sheet *sheet, const QiecComputation *entry,
     for (size_t i = 0; i < count; i++) {
         SheetField field = sheet->fields.items[i];
         VECTOR_PUSH(arena, &layout->columns,
-                    (Column){text_format(arena, "%s", field.text), field.span, .position = i});
+                    (Column){text_keep(arena, field.text), field.span, .position = i});
     }
     VECTOR_EACH (column, &layout->columns) {
         assign_by_name(&header, layout, column);

@@ -119,7 +119,7 @@ static bool is_ignored(Snapshot *snapshot, Arena *arena, const char *path) {
         // The `./` keeps a leading colon from being read as a pathspec's magic.
         const char *const *question =
             GIT_ARGUMENTS("check-ignore", "-q", "--", text_format(arena, "./%s", path));
-        map_put(lasting, &snapshot->ignored, text_format(lasting, "%s", path),
+        map_put(lasting, &snapshot->ignored, text_keep(lasting, path),
                 ARENA_MAKE(lasting, bool, git_try(snapshot->git, arena, question).status == 0));
     }
     return *(bool *)map_get(&snapshot->ignored, path);
@@ -155,7 +155,7 @@ static Found find(Snapshot *snapshot, Arena *arena, const char *path) {
     Found found = walk(snapshot, arena, written);
     found = found.kind == FILE_ABSENT ? as_ignored(snapshot, arena, path) : found;
     if (found.kind == FILE_REGULAR && found.file == NULL && snapshot->unversioned == NULL) {
-        snapshot->unversioned = text_format(snapshot->git->arena, "%s", path);
+        snapshot->unversioned = text_keep(snapshot->git->arena, path);
     }
     return found;
 }
