@@ -6,11 +6,15 @@
 //     stopwatch run FILE ENTRY DATA     the seconds from JSON to result on the machine, in process,
 //                                       and that result, which is a number
 //     stopwatch process PROGRAM ARG...  the seconds and the peak bytes of a whole process
+//     stopwatch children LOG PROGRAM ARG...
+//                                       adds to LOG the seconds of all that the program starts
 //
 // Each exits with 1 if what it measures fails.
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 #include "machine/machine.h"
@@ -132,6 +136,32 @@ static bool time_process(Arena *arena, const char *const *arguments) {
     return result.status == 0;
 }
 
+// A process's own clock can be read until it is reaped, and leaves out its children.
+static bool time_children(const char *log_path, char **arguments) {
+    pid_t child = fork();
+    if (child == 0) {
+        execv(arguments[0], arguments);
+        _exit(1);
+    }
+    siginfo_t ending;
+    clockid_t own_clock;
+    struct timespec own;
+    if (child < 0 || waitid(P_PID, (id_t)child, &ending, WEXITED | WNOWAIT) != 0 ||
+        clock_getcpuclockid(child, &own_clock) != 0 || clock_gettime(own_clock, &own) != 0) {
+        return false;
+    }
+    waitpid(child, NULL, 0);
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    double whole = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    FILE *log = fopen(log_path, "a");
+    if (log == NULL) {
+        return false;
+    }
+    fprintf(log, "%.6f\n", whole - (double)own.tv_sec - (double)own.tv_nsec / 1e9);
+    return fclose(log) == 0 && ending.si_status == 0;
+}
+
 int main(int count, char **arguments) {
     Arena arena = {0};
     bool measured = false;
@@ -143,6 +173,8 @@ int main(int count, char **arguments) {
         measured = time_run(&arena, arguments[2], arguments[3], arguments[4]);
     } else if (count >= 3 && text_equal(arguments[1], "process")) {
         measured = time_process(&arena, (const char *const *)arguments + 2);
+    } else if (count >= 4 && text_equal(arguments[1], "children")) {
+        measured = time_children(arguments[2], arguments + 3);
     }
     arena_free(&arena);
     return measured ? 0 : 1;
