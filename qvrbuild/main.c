@@ -12,22 +12,24 @@
 
 // In the order that help lists them.
 static const Command *const COMMANDS[] = {
-    &INIT_COMMAND,      //
-    &ALL_COMMAND,       //
-    &CHECK_COMMAND,     //
-    &TRANSPILE_COMMAND, //
-    &RUN_COMMAND,       //
-    &VERIFY_COMMAND,    //
-    &DATA_COMMAND,      //
-    &DIFF_COMMAND,      //
-    &RENAME_COMMAND,    //
-    &CARRY_COMMAND,     //
-    &MIGRATE_COMMAND,   //
-    &SCHEMA_COMMAND,    //
-    &DUMP_COMMAND,      //
-    &GRAPH_COMMAND,     //
-    &TARGETS_COMMAND,   //
-    &WORKER_COMMAND,    //
+    &INIT_COMMAND,       //
+    &ALL_COMMAND,        //
+    &CHECK_COMMAND,      //
+    &TRANSPILE_COMMAND,  //
+    &RUN_COMMAND,        //
+    &VERIFY_COMMAND,     //
+    &DATA_COMMAND,       //
+    &DIFF_COMMAND,       //
+    &RENAME_COMMAND,     //
+    &CARRY_COMMAND,      //
+    &MIGRATE_COMMAND,    //
+    &NINJA_COMMAND,      //
+    &NINJA_STEP_COMMAND, //
+    &SCHEMA_COMMAND,     //
+    &DUMP_COMMAND,       //
+    &GRAPH_COMMAND,      //
+    &TARGETS_COMMAND,    //
+    &WORKER_COMMAND,     //
     NULL,
 };
 

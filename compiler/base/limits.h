@@ -58,6 +58,8 @@ enum {
     LIMIT_COPIED_VERTICES = 16,
     LIMIT_COPIED_LEVELS = 100,
     LIMIT_SCHEMA_COMPUTATIONS = 100,
+    // The folders and the name of a path in a manifest. Ninja 1.11 stops at more.
+    LIMIT_NINJA_PATH_PARTS = 60,
     // The entries that the policies of `carry` add to one JSON file, or to one row of draws.
     LIMIT_CARRIED_ENTRIES = 10 * 1000 * 1000,
 };

@@ -62,6 +62,11 @@ static void run_stages(Build *build) {
     queue_run(&build->compiles, unit_collect, build);
     queue_close(&build->compiles);
     checks_run(&build->checks);
+    if (build->request.conclude != NULL) {
+        build->request.conclude(build, build->request.context);
+        outputs_close(&build->folder);
+        return;
+    }
     build_report_units(build);
     outputs_close(&build->folder);
     build_report_totals(build);
@@ -82,7 +87,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
     checks.pool_depth = processor_count();
     Build build = {
         .arena = arena,
-        .report = report,
+        .report = request.module_report != NULL ? request.module_report : report,
         .project = project,
         .request = request,
         .cache = cache,
@@ -90,7 +95,9 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
                    .report = report,
                    .project = project,
                    .cache = cache,
-                   .dry_run = request.dry_run},
+                   .dry_run = request.dry_run,
+                   .only_lists = request.only_lists,
+                   .listed = request.listed},
         .compiles = compiles,
         .lane = {.batch_size = COMPILE_BATCH_SIZE},
         .checks =

@@ -8,6 +8,8 @@
 #include "qvrbuild/build/outputs.h"
 #include "qvrbuild/build/records.h"
 
+typedef struct Build Build;
+
 typedef struct {
     ProjectModules modules;
     Targets targets; // if not empty, only these
@@ -16,6 +18,14 @@ typedef struct {
     bool dry_run;
     size_t workers;
     unsigned time_limit; // in seconds, for each start of a checker
+
+    // For a manifest of Ninja and its steps. The first two are as in OutputFolder.
+    bool only_lists;
+    const Texts *listed;
+    Report *module_report; // if set, it hears of the files that modules cannot read
+    // If set, it is called in place of the reports of modules and totals, with the lock still held.
+    void (*conclude)(Build *build, void *context);
+    void *context;
 } BuildRequest;
 
 typedef enum {
@@ -50,7 +60,7 @@ typedef struct {
     const char *failure;       // of that worker, or NULL
 } Unit;
 
-typedef struct {
+struct Build {
     Arena *arena;
     Report *report;
     const Project *project;
@@ -62,7 +72,7 @@ typedef struct {
     Checks checks;
     VECTOR(Unit) units; // in the order of their names
     size_t settled_since_flush;
-} Build;
+};
 
 // Builds, and reports what came of it.
 void build_run(const Invocation *invocation, const Project *project, BuildRequest request);

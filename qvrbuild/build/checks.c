@@ -145,3 +145,16 @@ void checks_run(Checks *checks) {
     queue_run(&checks->queue, collect, checks);
     queue_close(&checks->queue);
 }
+
+void checks_report_absences(const Checks *checks) {
+    VECTOR_EACH (examiner, &checks->examiners) {
+        if ((*examiner)->absence != NULL && !(*examiner)->absence_reported) {
+            Buffer names = {.arena = checks->arena};
+            VECTOR_EACH (target, &(*examiner)->targets) {
+                buffer_format(&names, "%s%s", names.size > 0 ? ", " : "", (*target)->name);
+            }
+            report_note(checks->report, "note: checks of %s outputs were skipped: %s",
+                        buffer_text(&names), (*examiner)->absence);
+        }
+    }
+}

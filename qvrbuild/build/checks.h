@@ -49,3 +49,5 @@ Examiner *checks_examiner(Checks *checks, const ModuleSettings *settings, const 
 const Check *checks_request(Checks *checks, Arena *scratch, Examiner *examiner,
                             const Target *target, CacheKey digest, Sample sample);
 void checks_run(Checks *checks);
+// A note for each checker that was asked for and is absent.
+void checks_report_absences(const Checks *checks);

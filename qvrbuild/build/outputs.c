@@ -52,7 +52,8 @@ static int take_lock(OutputFolder *folder) {
     }
     folder->lock =
         open(own_path(folder, LOCK_NAME), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    struct flock whole = {.l_type = folder->listed != NULL ? F_RDLCK : F_WRLCK,
+                          .l_whence = SEEK_SET};
     if (folder->lock < 0 || fcntl(folder->lock, F_SETLK, &whole) == 0) {
         return folder->lock < 0 ? errno : 0;
     }
@@ -95,6 +96,12 @@ static void read_seals(OutputFolder *folder) {
 bool outputs_open(OutputFolder *folder) {
     folder->lock = folder->list = -1;
     int error = folder->dry_run ? 0 : take_lock(folder);
+    if (error == 0 && folder->listed != NULL) {
+        VECTOR_EACH (name, folder->listed) {
+            find_file(folder, *name)->listed = true;
+        }
+        return true;
+    }
     error = error != 0 ? error : read_list(folder);
     if (error != 0) {
         report_error(folder->report, STATUS_USAGE,
@@ -199,6 +206,12 @@ void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes
                                "the module `%s` belongs here, but qvrbuild did not write this "
                                "file; move or delete it",
                                file->producer->name));
+    } else if (folder->only_lists) {
+        int error = list_ahead(folder, scratch, file);
+        file->change = CHANGE_WRITTEN;
+        if (error != 0) {
+            note_error(folder, file, "list", error);
+        }
     } else {
         int error = list_ahead(folder, scratch, file);
         error = error != 0 ? error : file_replace(scratch, path, text);
@@ -210,6 +223,11 @@ void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes
             seal(folder, file, stamp, cache_key(text));
         }
     }
+}
+
+bool outputs_is_vacant(OutputFolder *folder, const OutputFile *file) {
+    return !crosses_link(folder, folder->arena, file->name) &&
+           file_own_kind(outputs_path(folder->arena, folder, file)) == FILE_ABSENT;
 }
 
 static void remove_listed(OutputFolder *folder, OutputFile *file, const char *path) {
@@ -284,7 +302,7 @@ void outputs_close(OutputFolder *folder) {
                          (*file)->fault);
         }
     }
-    if (!folder->dry_run) {
+    if (!folder->dry_run && folder->listed == NULL) {
         save_list(folder);
     }
     if (folder->new_seals >= SEALS_WORTH_SAVING) {

@@ -29,6 +29,10 @@ typedef struct {
     const Project *project;
     Cache *cache;
     bool dry_run;
+    bool only_lists; // a file to be written is listed and counts as written, but is left to Ninja
+    // If set, these names stand for the list, which is neither read nor tidied. Such builds, each
+    // of other modules, share the lock.
+    const Texts *listed;
     int lock, list;             // descriptors, or -1
     Bytes list_text;            // as it was found
     VECTOR(OutputFile *) files; // sorted by name once closed
@@ -47,6 +51,8 @@ OutputFile *outputs_claim(OutputFolder *folder, const char *name, const ProjectM
 // Whether the file already holds the text with that digest.
 bool outputs_holds(OutputFolder *folder, Arena *scratch, OutputFile *file, CacheKey digest);
 void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes text);
+// Whether nothing is there, and no link is on the way.
+bool outputs_is_vacant(OutputFolder *folder, const OutputFile *file);
 // Only if it is listed. Folders that this leaves empty go too.
 void outputs_remove(OutputFolder *folder, OutputFile *file);
 

@@ -127,16 +127,7 @@ void build_report_totals(const Build *build) {
     if (report->format != FORMAT_TEXT) {
         set_totals(report, &totals);
     }
-    VECTOR_EACH (examiner, &build->checks.examiners) {
-        if ((*examiner)->absence != NULL && !(*examiner)->absence_reported) {
-            Buffer names = {.arena = build->arena};
-            VECTOR_EACH (target, &(*examiner)->targets) {
-                buffer_format(&names, "%s%s", names.size > 0 ? ", " : "", (*target)->name);
-            }
-            report_note(report, "note: checks of %s outputs were skipped: %s", buffer_text(&names),
-                        (*examiner)->absence);
-        }
-    }
+    checks_report_absences(&build->checks);
     report_line(report, "modules: %zu compiled, %zu cached", totals.compiled.count, totals.cached);
     report_line(report, "outputs: %zu written, %zu removed, %zu refused, in %s",
                 totals.written.count, totals.removed.count, totals.refused.count,

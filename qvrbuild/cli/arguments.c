@@ -6,7 +6,7 @@
 
 #include "base/suggestion.h"
 
-static const char PLANNED_COMMANDS[] = "cache explain ninja";
+static const char PLANNED_COMMANDS[] = "cache explain";
 
 typedef struct {
     Invocation *invocation;

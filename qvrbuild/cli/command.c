@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 const Option COMMON_OPTIONS[] = {
     {"directory", 'C', "DIR", "start in DIR"},
@@ -39,6 +40,19 @@ Texts invocation_values(const Invocation *invocation, const char *option) {
         }
     }
     return values;
+}
+
+Texts invocation_list(const Invocation *invocation, const char *option) {
+    Texts names = {0};
+    Texts lists = invocation_values(invocation, option);
+    VECTOR_EACH (list, &lists) {
+        for (const char *rest = *list; rest != NULL;) {
+            size_t size = strcspn(rest, ",");
+            VECTOR_PUSH(invocation->arena, &names, text_copy(invocation->arena, rest, size));
+            rest = rest[size] == ',' ? rest + size + 1 : NULL;
+        }
+    }
+    return names;
 }
 
 bool invocation_integer(const Invocation *invocation, const char *option, int64_t least,

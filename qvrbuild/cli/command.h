@@ -52,6 +52,8 @@ bool invocation_has(const Invocation *invocation, const char *option);
 const char *invocation_value(const Invocation *invocation, const char *option);
 // Every value given, in order.
 Texts invocation_values(const Invocation *invocation, const char *option);
+// The same, split at commas.
+Texts invocation_list(const Invocation *invocation, const char *option);
 // Leaves `number` alone if the option is absent. Reports a bad value, and then gives false.
 bool invocation_integer(const Invocation *invocation, const char *option, int64_t least,
                         int64_t most, int64_t *number);

@@ -7,8 +7,6 @@
 #include "qvrbuild/system/process.h"
 #include "qvrbuild/system/tool.h"
 
-enum { MOST_WORKERS = 4096 };
-
 typedef struct {
     long index, count; // from 1
 } Shard;
@@ -91,6 +89,7 @@ const Command ALL_COMMAND = {
             {"target", 0, "TARGET", "only this target; may be repeated"},
             {"jobs", 'j', "N", "run N workers at once; one per processor by default"},
             {"shard", 0, "I/N", "only part I of N, counted from 1"},
+            {"out", 0, "DIR", "use this output folder, and not the project's"},
             {"no-check", 0, NULL, "do not run the targets' own checkers"},
             {"time-limit", 0, "SECONDS", "stop a checker that runs for longer (120)"},
             {"check", 0, NULL, "write nothing, and fail if an output would change"},

@@ -12,6 +12,8 @@ extern const Command DUMP_COMMAND;
 extern const Command GRAPH_COMMAND;
 extern const Command INIT_COMMAND;
 extern const Command MIGRATE_COMMAND;
+extern const Command NINJA_COMMAND;
+extern const Command NINJA_STEP_COMMAND;
 extern const Command RENAME_COMMAND;
 extern const Command RUN_COMMAND;
 extern const Command SCHEMA_COMMAND;

@@ -54,22 +54,8 @@ bool choose_target(Arena *arena, Report *report, Place place, const char *name, 
     return found;
 }
 
-// The values of an option, split at commas.
-static Texts names_in(const Invocation *invocation, const char *option) {
-    Texts names = {0};
-    Texts lists = invocation_values(invocation, option);
-    VECTOR_EACH (list, &lists) {
-        for (const char *rest = *list; rest != NULL;) {
-            size_t size = strcspn(rest, ",");
-            VECTOR_PUSH(invocation->arena, &names, text_copy(invocation->arena, rest, size));
-            rest = rest[size] == ',' ? rest + size + 1 : NULL;
-        }
-    }
-    return names;
-}
-
 bool choose_targets(const Invocation *invocation, const char *option, Targets *targets) {
-    Texts names = names_in(invocation, option);
+    Texts names = invocation_list(invocation, option);
     VECTOR_EACH (name, &names) {
         if (!choose_target(invocation->arena, invocation->report, PLACE_COMMAND, *name, targets)) {
             return false;
@@ -89,7 +75,7 @@ bool choose_generated(const char *name, IrGenerate *generate) {
 }
 
 bool choose_generate(const Invocation *invocation, IrGenerate *generate) {
-    Texts names = names_in(invocation, "generate");
+    Texts names = invocation_list(invocation, "generate");
     VECTOR_EACH (name, &names) {
         if (!choose_generated(*name, generate)) {
             invocation_misuse(invocation,

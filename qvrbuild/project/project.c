@@ -140,6 +140,11 @@ static void heed_journal(const Loader *loader) {
                    "a migration of this project has not finished; run `qvrbuild migrate` again");
 }
 
+const char *project_cache_folder(Arena *arena, const char *root) {
+    const char *set = getenv("QVRBUILD_CACHE_DIR");
+    return set != NULL && set[0] != '\0' ? set : path_join(arena, root, ".qvr-cache");
+}
+
 const Project *project_read(const Invocation *invocation, const char *root, Source file) {
     return project_read_in(&DISK, invocation, root, file);
 }
@@ -148,11 +153,8 @@ const Project *project_read_in(const FileView *view, const Invocation *invocatio
                                Source file) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
-    const char *cache = getenv("QVRBUILD_CACHE_DIR");
     Project *project = ARENA_MAKE(arena, Project, .file = file, .root = root, .out = "qvr-out",
-                                  .cache_folder = cache != NULL && cache[0] != '\0'
-                                                      ? cache
-                                                      : path_join(arena, root, ".qvr-cache"));
+                                  .cache_folder = project_cache_folder(arena, root));
     size_t errors_before = report->error_count;
     ManifestEntries entries = {0};
     if (!manifest_read(invocation, project, &entries)) {
@@ -165,6 +167,11 @@ const Project *project_read_in(const FileView *view, const Invocation *invocatio
                      .language = chosen_language(invocation),
                      .out = path_tidy(arena, project->out)};
     project->out = path_join(arena, root, loader.out[0] == '\0' ? "." : loader.out);
+    if (invocation_has(invocation, "out")) {
+        const char *out = path_tidy(arena, invocation_value(invocation, "out"));
+        project->out = out[0] == '\0' ? "." : out;
+        project->out_span = (Span){0};
+    }
     VECTOR_EACH (entry, &entries) {
         expand(&loader, entry);
     }
@@ -176,6 +183,10 @@ const Project *project_read_in(const FileView *view, const Invocation *invocatio
 }
 
 const Project *project_load(const Invocation *invocation) {
+    return project_load_in(&DISK, invocation);
+}
+
+const Project *project_load_in(const FileView *view, const Invocation *invocation) {
     Arena *arena = invocation->arena;
     const char *root = project_find_root(arena);
     if (root == NULL) {
@@ -187,6 +198,6 @@ const Project *project_load(const Invocation *invocation) {
     Source file;
     return source_read(arena, invocation->report, path_join(arena, root, PROJECT_FILE),
                        PLACE_COMMAND, &file)
-               ? project_read(invocation, root, file)
+               ? project_read_in(view, invocation, root, file)
                : NULL;
 }

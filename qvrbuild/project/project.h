@@ -63,11 +63,15 @@ const char *project_find_root(Arena *arena);
 // Loads the project of the current folder or its nearest parent. Reports all that is wrong with
 // it, and then gives NULL.
 const Project *project_load(const Invocation *invocation);
+const Project *project_load_in(const FileView *view, const Invocation *invocation);
 // The same for the project of `root`, whose file is given.
 const Project *project_read(const Invocation *invocation, const char *root, Source file);
 // And among other files than those on disk.
 const Project *project_read_in(const FileView *view, const Invocation *invocation, const char *root,
                                Source file);
+
+// $QVRBUILD_CACHE_DIR, or else the one in `root`.
+const char *project_cache_folder(Arena *arena, const char *root);
 
 // The modules that the operands pick, by name, file or folder; all, if there is no operand.
 // Reports an operand that picks none, and then gives false.

@@ -71,6 +71,18 @@ const char *path_resolve(Arena *arena, const char *path) {
     return copy;
 }
 
+const char *path_resolve_folders(Arena *arena, const char *path) {
+    const char *above = path_folder(arena, path);
+    const char *folder = path_resolve(arena, above);
+    if (folder == NULL) {
+        folder = text_equal(above, path) ? "/" : path_resolve_folders(arena, above);
+    }
+    const char *name = path_name(path);
+    return text_equal(name, "..")                     ? path_folder(arena, folder)
+           : name[0] == '\0' || text_equal(name, ".") ? folder
+                                                      : path_join(arena, folder, name);
+}
+
 bool path_lies_in(const char *path, const char *folder) {
     size_t size = strlen(folder);
     return text_starts_with(path, folder) && (size == 1 || path[size] == '/' || path[size] == '\0');

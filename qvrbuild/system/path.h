@@ -1,4 +1,4 @@
-// Paths as text. Only path_absolute and path_resolve look at the file system.
+// Paths as text. Only those that make one absolute look at the file system.
 #pragma once
 
 #include "base/text.h"
@@ -20,6 +20,8 @@ bool path_is_inside(const char *path);
 const char *path_absolute(Arena *arena, const char *path);
 // The one absolute path of it that has no links, or NULL if it cannot be reached.
 const char *path_resolve(Arena *arena, const char *path);
+// The same for its folders alone, as far as they exist. A link at its end is kept.
+const char *path_resolve_folders(Arena *arena, const char *path);
 // These two take resolved paths. A folder lies in itself.
 bool path_lies_in(const char *path, const char *folder);
 const char *path_relative(Arena *arena, const char *path, const char *folder);

@@ -34,6 +34,8 @@ int process_status(int waited);
 // In a child just forked: becomes the program, with these as its standard streams.
 _Noreturn void process_become(const ProcessRequest *request, int input, int output, int errors);
 
+enum { MOST_WORKERS = 4096 };
+
 size_t processor_count(void);
 // On a clock that never goes back, for time limits.
 int64_t clock_milliseconds(void);
