@@ -2,32 +2,30 @@
 // inside a value. So nothing needs to be synced: what a power cut spoils is only missed.
 #include "cache/cache.h"
 
-#include <sqlite3.h>
-#include <unistd.h>
+#include <string.h>
+#include <time.h>
 #include <xxhash.h>
 
 #include "base/map.h"
-#include "base/vector.h"
+#include "cache/recency.h"
 #include "cache/record.h"
 
-// A new layout takes a new name, so that builds of different ages can share a folder.
-#define STORE_NAME "store-1.sqlite"
+enum { SMALL_RECORD_BYTES = 400, MERGE_BYTES = 8 * 1024 * 1024 };
+// A bound on what one record in use can keep from eviction.
+enum { MOST_BUNDLE_RECORDS = 64 };
+// A writer gives up on a reader after two seconds.
+enum { LONGEST_READ_MILLISECONDS = 100 };
 
-enum { BUSY_MILLISECONDS = 2000, SMALL_RECORD_BYTES = 400 };
+// The columns of Store.select, and then the one that a merge adds.
+enum { COLUMN_BUNDLE, COLUMN_CHECKSUM, COLUMN_RECORD, COLUMN_KEY };
 
-// A rollback journal works in a read-only folder and on a network drive; a write-ahead log does
-// not.
-static const char SETTINGS[] = "PRAGMA synchronous = OFF; PRAGMA cache_size = -32768";
-static const char SCHEMA[] = "CREATE TABLE IF NOT EXISTS records"
-                             " (key BLOB PRIMARY KEY, checksum INTEGER, record BLOB)";
-static const char SELECT[] = "SELECT checksum, record FROM records WHERE key = ?";
-static const char INSERT[] = "INSERT INTO records VALUES (?1, ?2, ?3) ON CONFLICT (key) DO UPDATE"
-                             " SET checksum = ?2, record = ?3"
-                             " WHERE checksum IS NOT ?2 OR record IS NOT ?3";
+static const char INSERT[] = "INSERT INTO records VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key)"
+                             " DO UPDATE SET bundle = ?2, checksum = ?3, record = ?4";
 
 typedef struct {
     CacheKey key;
     Bytes record;
+    size_t bundle; // among those that wait, from 0
 } Row;
 
 typedef struct {
@@ -35,104 +33,78 @@ typedef struct {
     VECTOR(Row *) rows;
     Map by_key;
     size_t size;
+    size_t bundle_count;
+    size_t bundle_room;   // for records, in the last bundle
+    int64_t first_bundle; // its number in the store, once stored
 } Pending;
 
 struct Cache {
     Arena *arena;
-    const char *path;
-    sqlite3 *database; // NULL once we do without
-    sqlite3_stmt *select;
-    bool writable;
-    bool replaced; // a damaged file is replaced only once
-    const char *trouble;
+    Store store;
     Pending pending;
+    Uses uses;
+    int64_t reading_since; // in milliseconds
 };
-
-static int execute(Cache *cache, const char *statements) {
-    return sqlite3_exec(cache->database, statements, NULL, NULL, NULL);
-}
-
-static void disconnect(Cache *cache) {
-    sqlite3_finalize(cache->select);
-    sqlite3_close(cache->database);
-    cache->select = NULL;
-    cache->database = NULL;
-}
-
-static int connect(Cache *cache) {
-    int flags = cache->writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int code = sqlite3_open_v2(cache->path, &cache->database, flags | SQLITE_OPEN_NOMUTEX, NULL);
-    code = code != SQLITE_OK ? code : sqlite3_busy_timeout(cache->database, BUSY_MILLISECONDS);
-    code = code != SQLITE_OK ? code : execute(cache, SETTINGS);
-    code = code != SQLITE_OK || !cache->writable ? code : execute(cache, SCHEMA);
-    return code != SQLITE_OK
-               ? code
-               : sqlite3_prepare_v2(cache->database, SELECT, -1, &cache->select, NULL);
-}
-
-// Our statements are valid, so an error in one means that the file has some other schema.
-static bool is_damage(int code) {
-    return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
-           code == SQLITE_CONSTRAINT || code == SQLITE_MISMATCH;
-}
-
-// Starts afresh after damage, and does without the file after any other fault.
-static void recover(Cache *cache, int code) {
-    disconnect(cache);
-    if (is_damage(code) && cache->writable && !cache->replaced) {
-        cache->replaced = true;
-        unlink(text_format(cache->arena, "%s-journal", cache->path));
-        unlink(cache->path);
-        code = connect(cache);
-    }
-    if (code != SQLITE_OK) {
-        disconnect(cache);
-        cache->trouble = sqlite3_errstr(code);
-    }
-}
 
 Cache *cache_open(Arena *arena, const char *folder, CacheAccess access) {
     // SQLite would take a path that starts with `file:` for an address.
-    const char *path = text_format(arena, "%s%s/" STORE_NAME, folder[0] == '/' ? "" : "./", folder);
-    Cache *cache = ARENA_MAKE(arena, Cache, .arena = arena, .path = path,
-                              .writable = access == CACHE_READ_WRITE);
-    int code = connect(cache);
-    if (code != SQLITE_OK) {
-        recover(cache, code);
-    }
+    const char *path = text_format(arena, "%s%s/" CACHE_FILE, folder[0] == '/' ? "" : "./", folder);
+    Cache *cache =
+        ARENA_MAKE(arena, Cache, .arena = arena,
+                   .store = {.arena = arena, .path = path, .writable = access == CACHE_READ_WRITE});
+    store_open(&cache->store);
     return cache;
 }
 
 const char *cache_close(Cache *cache) {
     cache_flush(cache);
-    disconnect(cache);
-    return cache->trouble;
+    uses_save(&cache->store, &cache->uses);
+    store_close(&cache->store);
+    return cache->store.trouble;
+}
+
+static int64_t milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static sqlite3_int64 checksum(CacheKey key, Bytes record) {
     return (sqlite3_int64)XXH3_64bits_withSeed(record.data, record.size, key.low ^ key.high);
 }
 
-static bool get_stored(Cache *cache, Arena *arena, CacheKey key, Bytes *record) {
+static Bytes column_bytes(sqlite3_stmt *row, int column) {
+    const char *data = sqlite3_column_blob(row, column);
+    return data == NULL ? bytes_of("") : (Bytes){data, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+// False if it is damaged. The record lasts while the statement stays at that row.
+static bool read_row(sqlite3_stmt *row, CacheKey key, Bytes *record) {
+    *record = column_bytes(row, COLUMN_RECORD);
+    return sqlite3_column_int64(row, COLUMN_CHECKSUM) == checksum(key, *record);
+}
+
+static bool get_stored(Cache *cache, Arena *arena, CacheKey key, Bytes *record, int64_t *bundle) {
+    Store *store = &cache->store;
+    if (store->database == NULL) {
+        return false;
+    }
     // Outside a transaction, each statement would take the lock and check the file again.
-    if (sqlite3_get_autocommit(cache->database)) {
-        execute(cache, "BEGIN");
+    if (sqlite3_get_autocommit(store->database)) {
+        store_execute(store, "BEGIN");
+        cache->reading_since = milliseconds();
     }
-    sqlite3_stmt *select = cache->select;
-    sqlite3_bind_blob(select, 1, &key, sizeof key, SQLITE_TRANSIENT);
-    int code = sqlite3_step(select);
-    bool found = false;
-    if (code == SQLITE_ROW) {
-        Bytes stored = {sqlite3_column_blob(select, 1), 0};
-        stored.size = (size_t)sqlite3_column_bytes(select, 1);
-        found = sqlite3_column_int64(select, 0) == checksum(key, stored);
-        if (found) {
-            *record = bytes_copy(arena, stored);
-        }
+    sqlite3_bind_blob(store->select, 1, &key, sizeof key, SQLITE_TRANSIENT);
+    int code = sqlite3_step(store->select);
+    Bytes stored;
+    bool found = code == SQLITE_ROW && read_row(store->select, key, &stored);
+    if (found) {
+        *record = bytes_copy(arena, stored);
+        *bundle = sqlite3_column_int64(store->select, COLUMN_BUNDLE);
     }
-    sqlite3_reset(select);
+    sqlite3_reset(store->select);
     if (code != SQLITE_ROW && code != SQLITE_DONE) {
-        recover(cache, code);
+        store_recover(store, code);
     }
     return found;
 }
@@ -145,16 +117,33 @@ bool cache_get(Cache *cache, Arena *arena, CacheKey key, Bytes *record) {
         *record = bytes_copy(arena, row->record);
         return true;
     }
-    return cache->database != NULL && get_stored(cache, arena, key, record);
+    int64_t bundle;
+    bool found = get_stored(cache, arena, key, record, &bundle);
+    if (found) {
+        uses_add(cache->arena, &cache->uses, bundle);
+    }
+    return found;
 }
 
 void cache_put(Cache *cache, CacheKey key, Bytes record) {
     Pending *pending = &cache->pending;
     Arena *arena = &pending->arena;
-    Row *row = ARENA_MAKE(arena, Row, .key = key, .record = bytes_copy(arena, record));
+    if (pending->bundle_room == 0) {
+        pending->bundle_count++;
+        pending->bundle_room = MOST_BUNDLE_RECORDS;
+    }
+    pending->bundle_room--;
+    Row *row = ARENA_MAKE(arena, Row, key, bytes_copy(arena, record), pending->bundle_count - 1);
     VECTOR_PUSH(arena, &pending->rows, row);
     map_put(arena, &pending->by_key, cache_key_text(arena, key), row);
     pending->size += sizeof *row + record.size;
+}
+
+void cache_end_bundle(Cache *cache) {
+    cache->pending.bundle_room = 0;
+    if (milliseconds() - cache->reading_since > LONGEST_READ_MILLISECONDS) {
+        cache_unlock(cache);
+    }
 }
 
 size_t cache_pending_size(const Cache *cache) {
@@ -167,48 +156,111 @@ static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool small)
         const Row *row = pending->rows.items[i];
         if ((row->record.size <= SMALL_RECORD_BYTES) == small) {
             sqlite3_bind_blob(insert, 1, &row->key, sizeof row->key, SQLITE_STATIC);
-            sqlite3_bind_int64(insert, 2, checksum(row->key, row->record));
-            sqlite3_bind_blob64(insert, 3, row->record.data, row->record.size, SQLITE_STATIC);
-            sqlite3_step(insert);
-            code = sqlite3_reset(insert);
+            sqlite3_bind_int64(insert, 2, pending->first_bundle + (int64_t)row->bundle);
+            sqlite3_bind_int64(insert, 3, checksum(row->key, row->record));
+            sqlite3_bind_blob64(insert, 4, row->record.data, row->record.size, SQLITE_STATIC);
+            code = store_run(insert);
         }
     }
     return code;
 }
 
 // Small records are read far more often than large ones, so they go in together, on few pages.
-static int store_pending(Cache *cache) {
+static int store_pending(Store *store, void *context) {
+    Pending *pending = context;
     sqlite3_stmt *insert = NULL;
-    int code = execute(cache, "BEGIN IMMEDIATE");
-    code =
-        code != SQLITE_OK ? code : sqlite3_prepare_v2(cache->database, INSERT, -1, &insert, NULL);
-    code = code != SQLITE_OK ? code : insert_rows(&cache->pending, insert, true);
-    code = code != SQLITE_OK ? code : insert_rows(&cache->pending, insert, false);
+    int code = bundles_make(store, pending->bundle_count, &pending->first_bundle);
+    code = code != SQLITE_OK ? code : store_prepare(store, INSERT, &insert);
+    code = code != SQLITE_OK ? code : insert_rows(pending, insert, true);
+    code = code != SQLITE_OK ? code : insert_rows(pending, insert, false);
     sqlite3_finalize(insert);
-    return code != SQLITE_OK ? code : execute(cache, "COMMIT");
-}
-
-static void store(Cache *cache) {
-    int code = store_pending(cache);
-    if (is_damage(code)) {
-        recover(cache, code);
-        code = cache->database == NULL ? SQLITE_OK : store_pending(cache);
-    }
-    // What cannot be written may still be read.
-    if (code != SQLITE_OK) {
-        execute(cache, "ROLLBACK");
-        cache->writable = false;
-        cache->trouble = sqlite3_errstr(code);
-    }
+    return code;
 }
 
 void cache_flush(Cache *cache) {
-    if (cache->database != NULL && !sqlite3_get_autocommit(cache->database)) {
-        execute(cache, "ROLLBACK");
+    Pending *pending = &cache->pending;
+    cache_unlock(cache);
+    if (pending->rows.count > 0 && store_write(&cache->store, store_pending, pending)) {
+        for (size_t i = 0; i < pending->bundle_count; i++) {
+            uses_add(cache->arena, &cache->uses, pending->first_bundle + (int64_t)i);
+        }
     }
-    if (cache->database != NULL && cache->writable && cache->pending.rows.count > 0) {
-        store(cache);
+    arena_free(&pending->arena);
+    *pending = (Pending){0};
+}
+
+void cache_unlock(Cache *cache) {
+    store_unlock(&cache->store);
+}
+
+CacheEviction cache_trim(Cache *cache, uint64_t limit) {
+    cache_flush(cache);
+    uses_save(&cache->store, &cache->uses);
+    return bundles_evict(&cache->store, limit);
+}
+
+static bool merge_row(Cache *cache, sqlite3_stmt *row) {
+    RecordReader reader = {.rest = column_bytes(row, COLUMN_KEY)};
+    CacheKey key = record_take_key(&reader);
+    Arena scratch = {0};
+    Bytes record;
+    bool is_new = read_row(row, key, &record) &&
+                  !get_stored(cache, &scratch, key, &(Bytes){0}, &(int64_t){0});
+    if (is_new) {
+        cache_put(cache, key, record);
     }
-    arena_free(&cache->pending.arena);
-    cache->pending = (Pending){0};
+    arena_free(&scratch);
+    return is_new;
+}
+
+size_t cache_merge(Cache *cache, Cache *other) {
+    static const char EVERY_ROW[] =
+        "SELECT bundle, checksum, record, key FROM records ORDER BY bundle";
+    if (other->store.database == NULL) {
+        return 0;
+    }
+    sqlite3_stmt *rows = NULL;
+    int code = store_prepare(&other->store, EVERY_ROW, &rows);
+    size_t count = 0;
+    for (int64_t bundle = 0; code == SQLITE_OK && sqlite3_step(rows) == SQLITE_ROW;) {
+        if (sqlite3_column_int64(rows, COLUMN_BUNDLE) != bundle) {
+            bundle = sqlite3_column_int64(rows, COLUMN_BUNDLE);
+            cache_end_bundle(cache);
+            if (cache->pending.size >= MERGE_BYTES) {
+                cache_flush(cache);
+            }
+        }
+        count += merge_row(cache, rows);
+    }
+    code = code != SQLITE_OK ? code : sqlite3_finalize(rows);
+    if (code != SQLITE_OK) {
+        store_recover(&other->store, code);
+    }
+    cache_flush(cache);
+    return count;
+}
+
+// Under the lock, no other process is halfway through a write. SQLite refuses later writes by
+// those that still have the deleted file open.
+void cache_clear(Cache *cache) {
+    Store *store = &cache->store;
+    store_unlock(store);
+    if (store->database != NULL && store_execute(store, "BEGIN EXCLUSIVE") == SQLITE_BUSY) {
+        store->trouble = sqlite3_errstr(SQLITE_BUSY);
+    } else if (store->writable && !text_equal(store->trouble, sqlite3_errstr(SQLITE_BUSY))) {
+        int error = store_remove(store);
+        store->trouble = error != 0 ? strerror(error) : NULL;
+    }
+    store_close(store);
+}
+
+size_t cache_count(Cache *cache) {
+    Store *store = &cache->store;
+    int64_t count = 0;
+    int code = store->database == NULL ? SQLITE_OK
+                                       : store_ask(store, "SELECT count(*) FROM records", &count);
+    if (code != SQLITE_OK) {
+        store_recover(store, code);
+    }
+    return (size_t)count;
 }

@@ -28,6 +28,8 @@ static const Command *const COMMANDS[] = {
     &SCHEMA_COMMAND,     //
     &DUMP_COMMAND,       //
     &GRAPH_COMMAND,      //
+    &EXPLAIN_COMMAND,    //
+    &CACHE_COMMAND,      //
     &TARGETS_COMMAND,    //
     &WORKER_COMMAND,     //
     NULL,

@@ -2,18 +2,10 @@
 #include "qvrbuild/build/build.h"
 
 #include "qvrbuild/project/choices.h"
-#include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"
 
 // A process for each hundred modules costs next to nothing.
 enum { COMPILE_BATCH_SIZE = 100 };
-
-static Cache *open_cache(Arena *arena, const char *folder, bool dry_run) {
-    if (!dry_run && !folder_exists(folder) && folder_make(arena, folder) == 0) {
-        file_write(path_join(arena, folder, ".gitignore"), bytes_of("*\n"));
-    }
-    return cache_open(arena, folder, dry_run ? CACHE_READ_ONLY : CACHE_READ_WRITE);
-}
 
 // Modules that are not being built claim their names too, so that a clash does not depend on
 // which were asked for. Both lists are in the order of their names.
@@ -58,10 +50,15 @@ static void run_stages(Build *build) {
     VECTOR_EACH (unit, &build->units) {
         unit_plan(build, unit);
     }
+    if (build->request.inspect != NULL) {
+        build->request.inspect(build);
+        return;
+    }
     cache_flush(build->cache);
     queue_run(&build->compiles, unit_collect, build);
     queue_close(&build->compiles);
     checks_run(&build->checks);
+    cache_unlock(build->cache);
     if (build->request.conclude != NULL) {
         build->request.conclude(build, build->request.context);
         outputs_close(&build->folder);
@@ -69,18 +66,27 @@ static void run_stages(Build *build) {
     }
     build_report_units(build);
     outputs_close(&build->folder);
+    if (!build->policy.read_only) {
+        history_save(build);
+    }
     build_report_totals(build);
 }
 
 void build_run(const Invocation *invocation, const Project *project, BuildRequest request) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
-    Cache *cache = open_cache(arena, project->cache_folder, request.dry_run);
+    CachePolicy policy;
+    if (!cache_policy_read(invocation, &policy)) {
+        return;
+    }
+    policy.read_only |= request.dry_run;
+    Cache *cache = cache_open_by(arena, project->cache_folder, policy);
     Queue compiles = {.invocation = invocation,
                       .place = PLACE_FILE(project->file.path),
                       .kind = "compile",
                       .activity = "compiling",
-                      .workers = request.workers};
+                      .workers = request.workers,
+                      .drops_jobs = request.inspect != NULL};
     Queue checks = compiles;
     checks.kind = "check";
     checks.activity = "checking";
@@ -90,6 +96,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
         .report = request.module_report != NULL ? request.module_report : report,
         .project = project,
         .request = request,
+        .policy = policy,
         .cache = cache,
         .folder = {.arena = arena,
                    .report = report,
@@ -113,9 +120,5 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
     if (outputs_open(&build.folder)) {
         run_stages(&build);
     }
-    const char *trouble = cache_close(cache);
-    if (trouble != NULL && !request.dry_run) {
-        report_note(report, "note: the cache in `%s` was not kept up to date: %s",
-                    project->cache_folder, trouble);
-    }
+    cache_close_by(arena, report, cache, project->cache_folder, policy);
 }

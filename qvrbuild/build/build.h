@@ -5,19 +5,23 @@
 #pragma once
 
 #include "qvrbuild/build/checks.h"
+#include "qvrbuild/build/history.h"
 #include "qvrbuild/build/outputs.h"
 #include "qvrbuild/build/records.h"
+#include "qvrbuild/caching/policy.h"
 
 typedef struct Build Build;
 
 typedef struct {
     ProjectModules modules;
     Targets targets; // if not empty, only these
-    bool is_full;    // nothing of the project is left out
+    bool is_full;    // outputs that nothing produces are to go
     bool run_checks;
     bool dry_run;
     size_t workers;
     unsigned time_limit; // in seconds, for each start of a checker
+    // If set, this dry run starts no work: once it is planned, it is given to this, and ends.
+    void (*inspect)(Build *build);
 
     // For a manifest of Ninja and its steps. The first two are as in OutputFolder.
     bool only_lists;
@@ -58,6 +62,8 @@ typedef struct {
     Source source, data;       // their texts are kept only if a diagnostic needs them
     bool compiled;             // by a worker, in this run
     const char *failure;       // of that worker, or NULL
+    bool is_retried;           // with a job that needs nothing from the cache
+    FileMarks files;
 } Unit;
 
 struct Build {
@@ -66,6 +72,7 @@ struct Build {
     const Project *project;
     BuildRequest request;
     Cache *cache;
+    CachePolicy policy;
     OutputFolder folder;
     Queue compiles;
     Lane lane;
@@ -81,6 +88,9 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
 void unit_plan(Build *build, Unit *unit);
 // unit.c: the Collector of those jobs, with the build as its context.
 void unit_collect(void *context, Delivery delivery);
+
+// history.c: notes what the modules were built from.
+void history_save(const Build *build);
 
 // complaint.c: reports the check of an output, unless it passed.
 void complaint_report(const Build *build, const Unit *unit, const Output *output);

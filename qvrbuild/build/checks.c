@@ -26,6 +26,7 @@ static const char *version_of(Checks *checks, const Tool *tool, const char *prog
     if (stamped && cache_get(checks->cache, checks->arena, key, &remembered)) {
         return remembered.data;
     }
+    cache_unlock(checks->cache);
     const char *version = tool_version(checks->arena, tool, program, checks->time_limit);
     if (stamped && version != NULL) {
         cache_put(checks->cache, key, bytes_of(version));
@@ -55,6 +56,7 @@ static Examiner *find_examiner(Checks *checks, const Checker *checker) {
                         checker->tool->remedy, checker->tool->setting);
     } else {
         examiner->program = program;
+        examiner->version = version;
         examiner->key = key_of_checker(checker, version);
     }
     return examiner;

@@ -25,6 +25,7 @@ typedef struct {
     const char *program; // NULL if it cannot be used
     const char *absence; // then why
     bool absence_reported;
+    const char *version;
     CacheKey key;
     Lane lane;
 } Examiner;

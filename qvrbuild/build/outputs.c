@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cache/record.h"
+#include "qvrbuild/build/history.h"
 #include "qvrbuild/system/file.h"
 
 #define LIST_NAME ".qvr-outputs"
@@ -172,6 +173,7 @@ bool outputs_holds(OutputFolder *folder, Arena *scratch, OutputFile *file, Cache
         seal(folder, file, stamp, digest);
     }
     file->listed = true;
+    file->text = mark_of(digest);
     return true;
 }
 
@@ -220,7 +222,9 @@ void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes
             note_error(folder, file, "write", error);
         } else if (file_stamp(path, &stamp)) {
             file->change = CHANGE_WRITTEN;
-            seal(folder, file, stamp, cache_key(text));
+            CacheKey digest = cache_key(text);
+            file->text = mark_of(digest);
+            seal(folder, file, stamp, digest);
         }
     }
 }

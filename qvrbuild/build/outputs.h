@@ -19,6 +19,7 @@ typedef struct {
     // need not be read.
     uint64_t seal;
     int64_t sealed_at; // the time of change in that stamp; 0 if an earlier build made the seal
+    uint32_t text;     // the Mark of what this build found or wrote there, or 0
     Change change;
     const char *fault_code, *fault; // why it could not be changed, or NULL
 } OutputFile;

@@ -48,6 +48,9 @@ static void close_batch(Queue *queue, Batch *batch) {
 
 void queue_add(Queue *queue, Lane *lane, void *owner, Bytes job) {
     Arena *arena = queue->invocation->arena;
+    if (queue->drops_jobs) {
+        return;
+    }
     if (lane->open == NULL || lane->open->closed) {
         lane->open =
             ARENA_MAKE(arena, Batch, .name = text_format(arena, "batch%zu", ++queue->batch_count));

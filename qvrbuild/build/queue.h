@@ -28,6 +28,7 @@ typedef struct {
     size_t pool_depth;    // a further bound, for work that only computes; or 0
     const char *scratch;  // where it runs; if NULL, a folder is made for the first job
     bool keeps_scratch;   // rather than remove it when the queue is closed or interrupted
+    bool drops_jobs;      // for a build that is only planned
 
     Batches batches;    // those not yet run
     size_t batch_count; // of all that there have been

@@ -216,6 +216,7 @@ static void keep_texts(Build *build, Unit *unit, Bytes source, Bytes data) {
 }
 
 static void pace_cache(Build *build) {
+    cache_end_bundle(build->cache);
     if (++build->settled_since_flush >= UNITS_PER_FLUSH ||
         cache_pending_size(build->cache) >= BYTES_PER_FLUSH) {
         cache_flush(build->cache);
@@ -280,6 +281,7 @@ static void plan_source(Build *build, Arena *scratch, Unit *unit, Bytes source) 
         unit->wants_data_verdict = true;
         unit->data_key = key_of_data(unit->entry_key, data.text);
     }
+    unit->files = marks_of_files(build->arena, source, lexicons, data.text);
     if (!settle(build, scratch, unit)) {
         queue_job(build, scratch, unit, source, lexicons, data.text);
     }
@@ -313,6 +315,15 @@ void unit_plan(Build *build, Unit *unit) {
     pace_cache(build);
 }
 
+// The job left out what the cache had, and since then that has been evicted, damaged or locked.
+static void retry_in_full(Build *build, Arena *scratch, Unit *unit, CompileJob job) {
+    unit->is_retried = true;
+    job.targets = unit->module->settings->targets;
+    job.wants_schema = unit->wants_schema;
+    queue_add(&build->compiles, &build->lane, unit, compile_job_encode(scratch, &job));
+    cache_unlock(build->cache);
+}
+
 void unit_collect(void *context, Delivery delivery) {
     Build *build = context;
     Unit *unit = delivery.owner;
@@ -327,7 +338,10 @@ void unit_collect(void *context, Delivery delivery) {
             cache_put(build->cache, key, record);
         }
     }
-    if (!settle(build, &scratch, unit)) {
+    bool is_settled = settle(build, &scratch, unit);
+    if (!is_settled && delivery.failure == NULL && !unit->is_retried) {
+        retry_in_full(build, &scratch, unit, job);
+    } else if (!is_settled) {
         unit->failure = text_format(build->arena, "%s",
                                     delivery.failure != NULL ? delivery.failure
                                                              : "the worker is from another build");

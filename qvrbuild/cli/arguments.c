@@ -6,15 +6,12 @@
 
 #include "base/suggestion.h"
 
-static const char PLANNED_COMMANDS[] = "cache explain";
-
 typedef struct {
     Invocation *invocation;
     const Command *const *commands;
     char *const *next;
     // The first fault is held back until --format, which may come after it, has been read.
     const char *fault;
-    const char *planned_command;
 } Parser;
 
 static void note_fault(Parser *parser, const char *fault) {
@@ -31,7 +28,6 @@ static void take_command(Parser *parser, const char *name) {
         }
         suggestion_offer(&suggestion, (*command)->name);
     }
-    parser->planned_command = text_among(name, PLANNED_COMMANDS) ? name : NULL;
     note_fault(parser, text_format(arena, "wanted a command, found `%s`%s", name,
                                    suggestion_hint(arena, &suggestion)));
 }
@@ -145,10 +141,7 @@ bool arguments_parse(Invocation *invocation, const Command *const *commands,
     take_arguments(&parser);
     set_up_report(&parser);
     count_operands(&parser);
-    if (parser.planned_command != NULL) {
-        report_error(invocation->report, STATUS_USAGE, PLACE_COMMAND, "unsupported-command",
-                     "the command `%s` is not supported yet", parser.planned_command);
-    } else if (parser.fault != NULL) {
+    if (parser.fault != NULL) {
         invocation_misuse(invocation, "%s", parser.fault);
     }
     return parser.fault == NULL;

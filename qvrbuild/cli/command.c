@@ -10,6 +10,7 @@ const Option COMMON_OPTIONS[] = {
     {"language", 0, "RELEASE", "the Quivers release that the sources are written for"},
     {"format", 0, "text|json", "with json, print one document on standard output"},
     {"deny-warnings", 0, NULL, "count warnings as findings"},
+    {"cache-read-only", 0, NULL, "use the cache, but change nothing in it"},
     {"help", 'h', NULL, "show this help"},
     {"version", 0, NULL, "show the version"},
     {0},

@@ -39,21 +39,6 @@ static ProjectModules take_shard(Arena *arena, ProjectModules modules, Shard sha
     return taken;
 }
 
-// A build of nothing would look like a success.
-static bool targets_are_listed(const Invocation *invocation, const BuildRequest *request) {
-    bool listed = request->targets.count == 0;
-    VECTOR_EACH (module, &request->modules) {
-        VECTOR_EACH (target, &request->targets) {
-            listed |= targets_include(&module->settings->targets, *target);
-        }
-    }
-    if (!listed) {
-        invocation_misuse(invocation, "no module that was asked for lists `%s` in its `targets`",
-                          request->targets.items[0]->name);
-    }
-    return listed;
-}
-
 static void run(Invocation *invocation) {
     BuildRequest request = {.run_checks = !invocation_has(invocation, "no-check"),
                             .dry_run = invocation_has(invocation, "check")};
@@ -68,14 +53,15 @@ static void run(Invocation *invocation) {
     }
     const Project *project = project_load(invocation);
     if (project == NULL || !project_select(invocation, project, &request.modules) ||
-        !targets_are_listed(invocation, &request)) {
+        !modules_list_targets(invocation, request.modules, request.targets)) {
         return;
     }
     request.modules = take_shard(invocation->arena, request.modules, shard);
     request.workers = (size_t)workers;
     request.time_limit = (unsigned)time_limit;
-    request.is_full =
-        invocation->operands.count == 0 && request.targets.count == 0 && shard.count == 1;
+    // The shards of a `--check` must together find all that one run would.
+    request.is_full = invocation->operands.count == 0 && request.targets.count == 0 &&
+                      (shard.count == 1 || (request.dry_run && shard.index == 1));
     build_run(invocation, project, request);
 }
 
@@ -93,6 +79,7 @@ const Command ALL_COMMAND = {
             {"no-check", 0, NULL, "do not run the targets' own checkers"},
             {"time-limit", 0, "SECONDS", "stop a checker that runs for longer (120)"},
             {"check", 0, NULL, "write nothing, and fail if an output would change"},
+            CACHE_SIZE_OPTION,
             {0},
         },
     .examples = "qvrbuild all\n"

@@ -4,11 +4,13 @@
 #include "qvrbuild/cli/command.h"
 
 extern const Command ALL_COMMAND;
+extern const Command CACHE_COMMAND;
 extern const Command CARRY_COMMAND;
 extern const Command CHECK_COMMAND;
 extern const Command DATA_COMMAND;
 extern const Command DIFF_COMMAND;
 extern const Command DUMP_COMMAND;
+extern const Command EXPLAIN_COMMAND;
 extern const Command GRAPH_COMMAND;
 extern const Command INIT_COMMAND;
 extern const Command MIGRATE_COMMAND;

@@ -29,6 +29,7 @@ static bool read_options(const Invocation *invocation, Verification *verificatio
     parallel = parallel < DEFAULT_MOST_PARALLEL ? parallel : DEFAULT_MOST_PARALLEL;
     bool valid = choose_targets(invocation, "target", &verification->targets) &&
                  invocation_integer(invocation, "points", 1, MOST_POINTS, &points) &&
+                 cache_policy_read(invocation, &verification->cache) &&
                  invocation_integer(invocation, "seed", 0, INT64_MAX, &seed) &&
                  invocation_integer(invocation, "time-limit", 1, MOST_TIME_LIMIT, &time_limit) &&
                  invocation_integer(invocation, "jobs", 1, MOST_PARALLEL, &parallel);

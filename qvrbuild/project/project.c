@@ -142,7 +142,10 @@ static void heed_journal(const Loader *loader) {
 
 const char *project_cache_folder(Arena *arena, const char *root) {
     const char *set = getenv("QVRBUILD_CACHE_DIR");
-    return set != NULL && set[0] != '\0' ? set : path_join(arena, root, ".qvr-cache");
+    if (set != NULL && set[0] != '\0') {
+        return set;
+    }
+    return root == NULL ? NULL : path_join(arena, root, ".qvr-cache");
 }
 
 const Project *project_read(const Invocation *invocation, const char *root, Source file) {

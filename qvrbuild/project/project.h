@@ -70,12 +70,15 @@ const Project *project_read(const Invocation *invocation, const char *root, Sour
 const Project *project_read_in(const FileView *view, const Invocation *invocation, const char *root,
                                Source file);
 
-// $QVRBUILD_CACHE_DIR, or else the one in `root`.
+// $QVRBUILD_CACHE_DIR, or else the one in `root`. NULL if that is NULL too.
 const char *project_cache_folder(Arena *arena, const char *root);
 
 // The modules that the operands pick, by name, file or folder; all, if there is no operand.
 // Reports an operand that picks none, and then gives false.
 bool project_select(const Invocation *invocation, const Project *project, ProjectModules *selected);
+
+// Whether one of the modules lists one of the targets, or there are no targets. Reports if not.
+bool modules_list_targets(const Invocation *invocation, ProjectModules modules, Targets targets);
 
 static inline Place project_place(const Project *project, Span span) {
     return (Place){project->file, span};

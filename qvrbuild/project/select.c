@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/suggestion.h"
+#include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/file.h"
 
 // With the links in its folder resolved, so that any spelling of a path gives the same text.
@@ -103,4 +104,19 @@ bool project_select(const Invocation *invocation, const Project *project,
         }
     }
     return complete;
+}
+
+// A build of nothing would look like a success.
+bool modules_list_targets(const Invocation *invocation, ProjectModules modules, Targets targets) {
+    bool listed = targets.count == 0;
+    VECTOR_EACH (module, &modules) {
+        VECTOR_EACH (target, &targets) {
+            listed |= targets_include(&module->settings->targets, *target);
+        }
+    }
+    if (!listed) {
+        invocation_misuse(invocation, "no module that was asked for lists `%s` in its `targets`",
+                          targets.items[0]->name);
+    }
+    return listed;
 }

@@ -1,8 +1,8 @@
 // Runs the probes. A runtime is slow to start, so jobs go to it in batches.
 #include <string.h>
-#include <unistd.h>
 
 #include "base/limits.h"
+#include "qvrbuild/caching/extras.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/tool.h"
 #include "qvrbuild/verify/order.h"
@@ -42,15 +42,9 @@ static void skip(const Verification *verification, const Target *target, Pending
     }
 }
 
-// The cache is disposable: without it, what the probe builds lasts for this run only.
 static const char *kept_folder(const Verification *verification, const Target *target) {
-    Arena *arena = verification->arena;
-    const char *folder =
-        path_absolute(arena, text_format(arena, "%s/probes/%s", verification->project->cache_folder,
-                                         target->name));
-    return folder_make(arena, folder) == 0 && access(folder, W_OK) == 0
-               ? folder
-               : verification->queue.scratch;
+    return probe_folder(verification->arena, verification->project->cache_folder, target->name,
+                        verification->cache.read_only, verification->queue.scratch);
 }
 
 // Batches are as few as the probe allows, and of about the same load.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qvrbuild/build/queue.h"
+#include "qvrbuild/caching/policy.h"
 #include "qvrbuild/project/project.h"
 #include "qvrbuild/verify/trial.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     const json_t *given_points; // by module, an array of objects of sites; or NULL
     bool as_written;            // score the files in the output folder, even if edited
     unsigned time_limit;        // in seconds, for each start of a runtime
+    CachePolicy cache;
 
     Queue queue; // its scratch folder holds one for each target, and in that the jobs
     Trials trials;

@@ -70,12 +70,12 @@ class Sandbox:
         self.folder = folder
         self.root = folder / "project"
         self.out = self.root / "qvr-out"
-        self.store = self.root / ".qvr-cache/store-1.sqlite"
+        self.store = self.root / ".qvr-cache/store-2.sqlite"
         self.scratch = folder / "scratch"
         self.scratch.mkdir(parents=True)
         self.env = {
             **dict.fromkeys(OTHER_TOOLS, "absent"),
-            "QVRBUILD_CACHE_DIR": None,
+            **dict.fromkeys(f"QVRBUILD_CACHE_{name}" for name in ("DIR", "SIZE", "READ_ONLY")),
             "QVRBUILD_PYTHON": sys.executable,
             "TMPDIR": self.scratch,
         }

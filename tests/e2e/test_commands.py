@@ -37,7 +37,6 @@ def test_version(qvrbuild):
         ("all --shard 3/2", "usage", "I/N"),
         ("all --format xml", "usage", "`text` or `json`"),
         ("all -C absent", "usage", "`absent`"),
-        ("explain models/a", "unsupported-command", "not supported yet"),
         ("check --language 0.25.2.1", "unknown-language", "0.25.2.1"),
         ("check --language 1.0", "unknown-language", "up to 0.70"),
         ("check absent.qvr", "file-missing", "absent.qvr:1:1:"),

@@ -16,7 +16,7 @@ static int set_up(void **state) {
     static Fixture fixture;
     *state = &fixture;
     int error = folder_make_scratch(&fixture.arena, &fixture.folder);
-    fixture.store = path_join(&fixture.arena, fixture.folder, "store-1.sqlite");
+    fixture.store = path_join(&fixture.arena, fixture.folder, CACHE_FILE);
     return error;
 }
 
