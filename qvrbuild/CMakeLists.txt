@@ -5,6 +5,8 @@ target_compile_definitions(qvr_tool PRIVATE _DEFAULT_SOURCE)
 
 file(GLOB starter_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} starter/*)
 qvr_embed(qvr_tool ${starter_files})
+# SARIF describes each code in the words of the manual.
+qvr_embed(qvr_tool ../docs/diagnostics.md)
 
 # The build identity enters the cache's keys, so that no build trusts what another compiled.
 file(GLOB_RECURSE identity_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/compiler/*

@@ -8,6 +8,7 @@
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/identity.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/reports/reports.h"
 #include "qvrbuild/system/tool.h"
 
 // In the order that help lists them.
@@ -70,12 +71,13 @@ static bool accept_language(const Invocation *invocation) {
            chosen_language(invocation) != RELEASE_UNKNOWN;
 }
 
-static void dispatch(Invocation *invocation) {
+static void dispatch(Invocation *invocation, ReportRequests *reports) {
     if (invocation_has(invocation, "help")) {
         show_help(invocation);
     } else if (invocation_has(invocation, "version")) {
         show_version(invocation->report);
-    } else if (enter_folders(invocation) && accept_language(invocation)) {
+    } else if (enter_folders(invocation) && reports_choose(invocation, reports) &&
+               accept_language(invocation)) {
         invocation->command->run(invocation);
     }
 }
@@ -84,10 +86,12 @@ int main(int count, char **arguments) {
     Arena arena = {0};
     Report report = {0};
     Invocation invocation = {.arena = &arena, .report = &report};
+    ReportRequests reports = {0};
     if (count > 0 && arguments_parse(&invocation, COMMANDS, arguments + 1)) {
         invocation.self = tool_find_self(&arena, arguments[0]);
-        dispatch(&invocation);
+        dispatch(&invocation, &reports);
     }
+    reports_deliver(&invocation, reports);
     Status status = report_finish(&report);
     arena_free(&arena);
     return (int)status;

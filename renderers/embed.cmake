@@ -23,10 +23,11 @@ endif()
 # `stan/probe.cpp` is declared as `extern const char EMBEDDED_STAN_PROBE_CPP[];`.
 function(qvr_embed library)
     foreach(file ${ARGN})
-        string(MAKE_C_IDENTIFIER "EMBEDDED_${file}" symbol)
+        string(REPLACE "../" "" name ${file})
+        string(MAKE_C_IDENTIFIER "EMBEDDED_${name}" symbol)
         string(TOUPPER ${symbol} symbol)
         set(input ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-        set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${file}.c)
+        set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.c)
         add_custom_command(
             OUTPUT ${output}
             COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output} -DSYMBOL=${symbol}

@@ -95,6 +95,12 @@ void history_save(const Build *build);
 // complaint.c: reports the check of an output, unless it passed.
 void complaint_report(const Build *build, const Unit *unit, const Output *output);
 
+// cases.c: what is reported between the two calls of a pair belongs to that case.
+void case_open_module(const Build *build, const Unit *unit);
+void case_close_module(const Build *build, const Unit *unit);
+void case_open_check(const Build *build, const Unit *unit, const Output *output);
+void case_close_check(const Build *build, const Unit *unit, const Output *output);
+
 // summary.c: every module's diagnostics in order, then the totals.
 void build_report_units(Build *build);
 void build_report_totals(const Build *build);

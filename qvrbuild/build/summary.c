@@ -41,6 +41,7 @@ static bool report_clash(const Build *build, const Unit *unit, const OutputFile 
 
 void build_report_units(Build *build) {
     VECTOR_EACH (unit, &build->units) {
+        case_open_module(build, unit);
         if (unit->summary != NULL) {
             report_source(build, unit);
         }
@@ -51,10 +52,13 @@ void build_report_units(Build *build) {
             report_error(build->report, STATUS_FINDINGS, PLACE_FILE(unit->source.path),
                          "worker-failed", "cannot compile this module: %s", unit->failure);
         }
+        case_close_module(build, unit);
         VECTOR_EACH (output, &unit->outputs) {
+            case_open_check(build, unit, output);
             if (!report_clash(build, unit, output->file) && output->check != NULL) {
                 complaint_report(build, unit, output);
             }
+            case_close_check(build, unit, output);
         }
         report_clash(build, unit, unit->schema);
     }

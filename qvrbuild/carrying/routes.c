@@ -65,7 +65,7 @@ bool routes_plan(const Invocation *invocation, Routes *routes) {
         invocation_misuse(invocation, "wanted --output with %s",
                           output != NULL ? "a path"
                           : count > 1    ? "a folder for several files"
-                                         : "--format json");
+                                         : "any --format but text");
         return false;
     }
     bool is_folder =

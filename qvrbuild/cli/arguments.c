@@ -102,6 +102,10 @@ static void take_arguments(Parser *parser) {
     }
 }
 
+static bool is_question(const Invocation *invocation) {
+    return invocation_has(invocation, "help") || invocation_has(invocation, "version");
+}
+
 static void set_up_report(Parser *parser) {
     const Invocation *invocation = parser->invocation;
     const char *format = invocation_value(invocation, "format");
@@ -109,19 +113,30 @@ static void set_up_report(Parser *parser) {
         invocation->report->format = FORMAT_UPSTREAM_JSON;
     } else if (text_equal(format, "json")) {
         invocation->report->format = FORMAT_JSON;
+    } else if (format != NULL && text_among(format, CI_FORMATS)) {
+        // Help is no report.
+        invocation->report->format = is_question(invocation) ? FORMAT_TEXT : FORMAT_FOR_CI;
     } else if (format != NULL && !text_equal(format, "text") &&
                !command_has_option(invocation->command, "format")) {
-        note_fault(parser,
-                   text_format(invocation->arena,
-                               "wanted `text` or `json` after --format, found `%s`", format));
+        note_fault(
+            parser,
+            text_format(
+                invocation->arena,
+                "wanted `text`, `json`, `github`, `sarif` or `junit` after --format, found `%s`",
+                format));
     }
     invocation->report->deny_warnings = invocation_has(invocation, "deny-warnings");
+    if (invocation->report->format == FORMAT_FOR_CI || invocation_has(invocation, "report")) {
+        invocation->report->ledger = ARENA_MAKE(
+            invocation->arena, Ledger, invocation->arena,
+            .command = invocation->command != NULL ? invocation->command->name : "usage");
+    }
 }
 
 static void count_operands(Parser *parser) {
     const Invocation *invocation = parser->invocation;
     const Command *command = invocation->command;
-    if (invocation_has(invocation, "help") || invocation_has(invocation, "version")) {
+    if (is_question(invocation)) {
         return;
     }
     if (command == NULL) {

@@ -1,5 +1,7 @@
 #include "qvrbuild/cli/display.h"
 
+#include <string.h>
+
 enum { REPLACEMENT = 0xFFFD, WINDOW = 120, WINDOW_BEFORE = 60 };
 
 static bool is_continuation(char byte) {
@@ -43,7 +45,7 @@ static void add_harmless(Buffer *out, Bytes text) {
     for (size_t at = 0; at < text.size;) {
         Character character = character_at(text, at);
         if (character.code == REPLACEMENT || is_harmful(character.code)) {
-            buffer_add(out, "\xEF\xBF\xBD");
+            buffer_add(out, REPLACEMENT_TEXT);
         } else {
             buffer_add_bytes(out, text.data + at, character.size);
         }
@@ -54,6 +56,32 @@ static void add_harmless(Buffer *out, Bytes text) {
 const char *display_text(Arena *arena, const char *text) {
     Buffer out = {.arena = arena};
     add_harmless(&out, bytes_of(text));
+    return buffer_text(&out);
+}
+
+const char *display_without(Arena *arena, const char *text, const char *mark) {
+    Buffer out = {.arena = arena};
+    for (const char *found = strstr(text, mark); found != NULL; found = strstr(text, mark)) {
+        buffer_add_bytes(&out, text, (size_t)(found - text));
+        buffer_add(&out, REPLACEMENT_TEXT);
+        text = found + 1;
+    }
+    buffer_add(&out, text);
+    return buffer_text(&out);
+}
+
+const char *display_for_github(Arena *arena, const char *lines) {
+    Buffer out = {.arena = arena};
+    bool may_be_blank = true; // the line so far; the runner trims Unicode's spaces too
+    for (const char *at = display_without(arena, lines, "##["); *at != '\0'; at++) {
+        if (may_be_blank && text_starts_with(at, "::")) {
+            buffer_add(&out, REPLACEMENT_TEXT);
+        } else {
+            buffer_add_character(&out, *at);
+        }
+        may_be_blank =
+            *at == '\n' || (may_be_blank && (*at == ' ' || *at == '\t' || (*at & 0x80) != 0));
+    }
     return buffer_text(&out);
 }
 

@@ -6,6 +6,8 @@
 
 #include "qvrbuild/cli/display.h"
 
+static const char NOTE[] = "note: ";
+
 json_t *report_string(const char *text) {
     json_t *string = json_string(text);
     if (string == NULL && text != NULL) {
@@ -37,7 +39,17 @@ static void record(Report *report, const char *path, Position position, Diagnost
     json_array_append_new(report->diagnostics, entry);
 }
 
-static void show(const char *path, Position position, Diagnostic diagnostic) {
+static void put_lines(const Report *report, Arena *arena, const char *lines, FILE *stream) {
+    fputs(report->is_read_by_github ? display_for_github(arena, lines) : lines, stream);
+}
+
+static void add_excerpt(Buffer *out, Position position, Span span) {
+    if (position.text.data != NULL) {
+        display_excerpt(out, position, span.end > span.start ? span.end - span.start : 0);
+    }
+}
+
+static void show(const Report *report, const char *path, Position position, Diagnostic diagnostic) {
     Arena arena = {0};
     Buffer out = {.arena = &arena};
     const char *where =
@@ -47,21 +59,41 @@ static void show(const char *path, Position position, Diagnostic diagnostic) {
         text_format(&arena, "%s: %s[%s]: %s", where, severity_name(diagnostic.severity),
                     diagnostic.code, diagnostic.message);
     buffer_format(&out, "%s\n", display_text(&arena, heading));
-    if (position.text.data != NULL) {
-        Span span = diagnostic.span;
-        display_excerpt(&out, position, span.end > span.start ? span.end - span.start : 0);
-    }
-    fputs(buffer_text(&out), stderr);
+    add_excerpt(&out, position, diagnostic.span);
+    put_lines(report, &arena, buffer_text(&out), stderr);
     arena_free(&arena);
 }
 
-static void emit(Report *report, const char *path, const LineTable *lines, Diagnostic diagnostic) {
+static void enter(const Report *report, Status status, const char *path, const LineTable *lines,
+                  Position position, Diagnostic diagnostic) {
+    Arena arena = {0};
+    Buffer excerpt = {.arena = &arena};
+    add_excerpt(&excerpt, position, diagnostic.span);
+    bool is_error = diagnostic.severity == SEVERITY_ERROR;
+    ledger_add(report->ledger,
+               (Remark){.level = is_error ? LEVEL_ERROR : LEVEL_WARNING,
+                        .fails = is_error || report->deny_warnings,
+                        .code = diagnostic.code,
+                        .message = diagnostic.message,
+                        .file = path,
+                        .region = region_of(lines, diagnostic.span),
+                        .excerpt = buffer_text(&excerpt)},
+               status == STATUS_USAGE ? CASE_BROKEN : CASE_FAILED);
+    arena_free(&arena);
+}
+
+// `status` is the command's, if the diagnostic fails it.
+static void emit(Report *report, Status status, const char *path, const LineTable *lines,
+                 Diagnostic diagnostic) {
     Position position = lines->source.size == 0 ? (Position){.line = 1, .column = 1}
                                                 : line_table_find(lines, diagnostic.span.start);
     if (report->format == FORMAT_TEXT) {
-        show(path, position, diagnostic);
-    } else {
+        show(report, path, position, diagnostic);
+    } else if (report->format != FORMAT_FOR_CI) {
         record(report, path, position, diagnostic);
+    }
+    if (report->ledger != NULL) {
+        enter(report, status, path, lines, position, diagnostic);
     }
     bool is_error = diagnostic.severity == SEVERITY_ERROR;
     report->error_count += is_error;
@@ -79,18 +111,19 @@ void report_diagnostics(Report *report, Source source, Diagnostics *diagnostics)
     LineTable lines = line_table_build(&arena, source.text);
     diagnostics_sort(diagnostics);
     VECTOR_EACH (diagnostic, &diagnostics->list) {
-        emit(report, source.path, &lines, *diagnostic);
+        emit(report, STATUS_FINDINGS, source.path, &lines, *diagnostic);
     }
     arena_free(&arena);
 }
 
-PRINTF_LIKE(5, 0)
-static void report_one(Report *report, Severity severity, Place place, const char *code,
-                       const char *format, va_list arguments) {
+PRINTF_LIKE(6, 0)
+static void report_one(Report *report, Status status, Severity severity, Place place,
+                       const char *code, const char *format, va_list arguments) {
     Arena arena = {0};
     LineTable lines = line_table_build(&arena, place.source.text);
     const char *message = text_format_list(&arena, format, arguments);
-    emit(report, place.source.path, &lines, (Diagnostic){severity, code, message, place.span});
+    emit(report, status, place.source.path, &lines,
+         (Diagnostic){severity, code, message, place.span});
     arena_free(&arena);
 }
 
@@ -98,7 +131,7 @@ void report_error(Report *report, Status status, Place place, const char *code, 
                   ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_one(report, SEVERITY_ERROR, place, code, format, arguments);
+    report_one(report, status, SEVERITY_ERROR, place, code, format, arguments);
     va_end(arguments);
     report_fail(report, status);
 }
@@ -106,7 +139,7 @@ void report_error(Report *report, Status status, Place place, const char *code, 
 void report_warning(Report *report, Place place, const char *code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_one(report, SEVERITY_WARNING, place, code, format, arguments);
+    report_one(report, STATUS_FINDINGS, SEVERITY_WARNING, place, code, format, arguments);
     va_end(arguments);
 }
 
@@ -126,11 +159,16 @@ void report_print(const Report *report, Bytes text) {
 
 PRINTF_LIKE(3, 0)
 static void print_line(const Report *report, FILE *stream, const char *format, va_list arguments) {
+    Arena arena = {0};
+    const char *line = text_format_list(&arena, format, arguments);
     if (report->format == FORMAT_TEXT) {
-        Arena arena = {0};
-        fprintf(stream, "%s\n", display_text(&arena, text_format_list(&arena, format, arguments)));
-        arena_free(&arena);
+        put_lines(report, &arena, text_format(&arena, "%s\n", display_text(&arena, line)), stream);
     }
+    if (stream == stderr && text_starts_with(line, NOTE)) {
+        ledger_add(report->ledger, (Remark){LEVEL_NOTE, .message = line + strlen(NOTE)},
+                   CASE_PASSED);
+    }
+    arena_free(&arena);
 }
 
 void report_line(const Report *report, const char *format, ...) {
@@ -153,7 +191,7 @@ void report_discard(Report *report) {
 }
 
 Status report_finish(Report *report) {
-    if (report->format != FORMAT_TEXT) {
+    if (report->format == FORMAT_JSON || report->format == FORMAT_UPSTREAM_JSON) {
         if (json_object_get(document(report), "ok") == NULL) {
             report_set(report, "ok", json_boolean(report->status == STATUS_SUCCESS));
         }

@@ -1,12 +1,14 @@
 // All that a command tells its user: diagnostics, results and the exit status.
 //
 // As text, diagnostics go to standard error at once. As JSON, they gather in one document, which
-// report_finish prints with whatever report_set added.
+// report_finish prints with whatever report_set added. The reports for CI are written from a
+// ledger, which is kept beside either.
 #pragma once
 
 #include <jansson.h>
 
 #include "base/diagnostic.h"
+#include "qvrbuild/cli/ledger.h"
 
 typedef enum {
     STATUS_SUCCESS,
@@ -18,7 +20,10 @@ typedef enum {
     FORMAT_TEXT,
     FORMAT_JSON,          // --format json
     FORMAT_UPSTREAM_JSON, // --json: upstream's keys as well
+    FORMAT_FOR_CI,        // one of CI_FORMATS: what text and JSON would print is dropped
 } ReportFormat;
+
+#define CI_FORMATS "github sarif junit"
 
 typedef struct {
     const char *path; // as shown; it can be opened from the current folder
@@ -38,7 +43,9 @@ typedef struct {
 typedef struct {
     ReportFormat format;
     bool deny_warnings;
-    Status status; // the worst so far
+    bool is_read_by_github; // its text stands in a log beside annotations
+    Ledger *ledger;         // NULL unless a report for CI is wanted
+    Status status;          // the worst so far
     size_t error_count, warning_count;
     json_t *document, *diagnostics; // made when first needed
 } Report;
@@ -50,6 +57,7 @@ void report_error(Report *report, Status status, Place place, const char *code, 
 void report_warning(Report *report, Place place, const char *code, const char *format, ...)
     PRINTF_LIKE(4, 5);
 // A line on standard error that is no diagnostic, and changes no status. As JSON, it is dropped.
+// The ledger takes one that starts with `note: `.
 void report_note(const Report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 // For a failure that the results already explain.
 void report_fail(Report *report, Status status);

@@ -65,9 +65,12 @@ static void check_module(const Checking *checking, const ProjectModule *module) 
     size_t said_before = report->error_count + report->warning_count;
     Arena arena = {0};
     Source source;
+    ledger_open(report->ledger, "compile", module->name != NULL ? module->name : module->path,
+                module->path);
     if (source_read(&arena, report, module->path, place_of(checking, module->span), &source)) {
         check_source(checking, &arena, module, source);
     }
+    ledger_close(report->ledger, CASE_PASSED, NULL);
     arena_free(&arena);
     json_array_append_new(checking->files, report_string(module->path));
     if (report->error_count + report->warning_count == said_before) {

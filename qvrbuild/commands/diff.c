@@ -161,32 +161,30 @@ static bool compare(const Invocation *invocation, Comparison *comparison) {
 static void run(Invocation *invocation) {
     Report *report = invocation->report;
     const char *format = invocation_value(invocation, "format");
-    if (format != NULL && !text_among(format, "text json markdown github")) {
-        invocation_misuse(
-            invocation, "wanted `text`, `json`, `markdown` or `github` after --format, found `%s`",
-            format);
+    if (format != NULL && !text_among(format, "text json markdown " CI_FORMATS)) {
+        invocation_misuse(invocation,
+                          "wanted `text`, `json`, `markdown`, `github`, `sarif` or `junit` after "
+                          "--format, found `%s`",
+                          format);
         return;
     }
-    bool is_for_github = text_equal(format, "github");
-    report->format = is_for_github ? FORMAT_JSON : report->format;
     Comparison comparison = {.arena = invocation->arena, .report = report};
     bool is_complete = compare(invocation, &comparison);
     if (comparison.sides.git != NULL) {
         git_close(comparison.sides.git);
     }
-    if (is_complete) {
-        comparison_conclude(&comparison);
+    if (!is_complete) {
+        return;
     }
-    if (is_for_github) {
-        comparison_print_github(&comparison, is_complete);
-        report_discard(report);
-    } else if (is_complete && text_equal(format, "json")) {
-        comparison_set_json(&comparison);
-    } else if (is_complete && text_equal(format, "markdown")) {
+    comparison_conclude(&comparison);
+    if (text_equal(format, "markdown")) {
         comparison_print_markdown(&comparison);
-    } else if (is_complete) {
+    } else if (text_equal(format, "json")) {
+        comparison_set_json(&comparison);
+    } else {
         comparison_print_text(&comparison);
     }
+    comparison_record(&comparison);
 }
 
 const Command DIFF_COMMAND = {
@@ -198,8 +196,7 @@ const Command DIFF_COMMAND = {
     .options =
         (const Option[]){
             {"fail-on", 0, "IMPACT", "breaking (the default), refit, compatible, none or never"},
-            {"format", 0, "FORMAT",
-             "also markdown, for a pull request, or github, for annotations"},
+            {"format", 0, "FORMAT", "also markdown, for a pull request"},
             {"from", 0, "RELEASE", "the Quivers release of the old side alone"},
             {"entry", 0, "NAME", "for two files: the program, if not the exported one"},
             {"target", 0, "TARGET", "for two files: one that must go on building; may be repeated"},

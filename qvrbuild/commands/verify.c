@@ -141,12 +141,36 @@ static void print_trial(const Verification *verification, const Trial *trial) {
     }
 }
 
+static void record_trial(const Verification *verification, const Trial *trial) {
+    Ledger *ledger = verification->report->ledger;
+    Arena arena = {0};
+    const ProjectModule *module = trial->module;
+    ledger_open(ledger, text_format(&arena, "verify.%s", trial->target->name), module->name,
+                module->path);
+    // Where the machine gave no points, a diagnostic has said why.
+    if (trial->status == TRIAL_FAIL && trial->origin.points != NULL) {
+        const char *message = text_format(
+            &arena, "the %s output of the module `%s` fails verification: %.*s",
+            trial->target->name, module->name, (int)strcspn(trial->reason, "\n"), trial->reason);
+        ledger_add(ledger,
+                   (Remark){LEVEL_ERROR, .fails = true, "verify-failed", message, module->path},
+                   CASE_FAILED);
+    }
+    ledger_close(ledger,
+                 trial->status == TRIAL_PASS   ? CASE_PASSED
+                 : trial->status == TRIAL_FAIL ? CASE_FAILED
+                                               : CASE_SKIPPED,
+                 trial->reason);
+    arena_free(&arena);
+}
+
 static void report_trials(const Verification *verification) {
     size_t counts[TRIAL_SKIPPED + 1] = {0};
     json_t *results = json_array();
     VECTOR_EACH (trial, &verification->trials) {
         counts[trial->status]++;
         print_trial(verification, trial);
+        record_trial(verification, trial);
         json_array_append_new(results, trial_to_json(verification, trial));
     }
     report_set(verification->report, "results", results);
@@ -177,7 +201,9 @@ static void verify(Verification *verification, ProjectModules modules, const cha
         return;
     }
     VECTOR_EACH (module, &modules) {
+        ledger_open(verification->report->ledger, "compile", module->name, module->path);
         verification_prepare(verification, module);
+        ledger_close(verification->report->ledger, CASE_PASSED, NULL);
     }
     verification_score(verification);
     queue_close(&verification->queue);

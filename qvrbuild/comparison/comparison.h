@@ -10,7 +10,7 @@
 typedef struct {
     Change change;
     const char *file; // from the current folder
-    size_t line, column;
+    Region region;
     const Acceptance *acceptance; // or NULL
 } Finding;
 
@@ -51,12 +51,13 @@ void comparison_add(Comparison *comparison, Edition old, Edition new);
 // Sorts the modules, and applies the new side's acceptances and then the gate.
 void comparison_conclude(Comparison *comparison);
 bool gate_stops(Gate gate, const Finding *finding);
+// Whether it stops a module that has changed with no finding to show for it.
+bool gate_stops_bare(Gate gate, const ComparedModule *module);
 
 void comparison_print_text(const Comparison *comparison);
 void comparison_set_json(const Comparison *comparison);
 void comparison_print_markdown(const Comparison *comparison);
-// With the diagnostics that the report has gathered as JSON. `comparison` has results only if
-// `is_complete`.
-void comparison_print_github(const Comparison *comparison, bool is_complete);
+// Into the report's ledger, if it has one.
+void comparison_record(const Comparison *comparison);
 // "2 modules changed (1 breaking, 1 refit), 5 did not", and what the gate made of that.
 const char *comparison_tally(Arena *arena, const Comparison *comparison);

@@ -59,6 +59,10 @@ bool gate_stops(Gate gate, const Finding *finding) {
     return finding->acceptance == NULL && is_stopping(gate, finding->change.impact);
 }
 
+bool gate_stops_bare(Gate gate, const ComparedModule *module) {
+    return module->findings.count == 0 && is_stopping(gate, IMPACT_NONE);
+}
+
 void comparison_conclude(Comparison *comparison) {
     if (comparison->modules.count > 1) {
         qsort(comparison->modules.items, comparison->modules.count,
@@ -70,8 +74,7 @@ void comparison_conclude(Comparison *comparison) {
     VECTOR_EACH (module, &comparison->modules) {
         comparison->impact =
             module->impact > comparison->impact ? module->impact : comparison->impact;
-        comparison->is_stopped |=
-            module->findings.count == 0 && is_stopping(comparison->gate, IMPACT_NONE);
+        comparison->is_stopped |= gate_stops_bare(comparison->gate, module);
         VECTOR_EACH (finding, &module->findings) {
             comparison->is_stopped |= gate_stops(comparison->gate, finding);
         }

@@ -4,18 +4,18 @@
 static json_t *finding_to_json(const Finding *finding) {
     const Change *change = &finding->change;
     const Acceptance *acceptance = finding->acceptance;
-    return json_pack("{ss ss so so so so so sI sI ss sb so}",   //
-                     "rule", change->rule,                      //
-                     "impact", impact_name(change->impact),     //
-                     "message", report_string(change->message), //
-                     "entry", report_string(change->entry),     //
-                     "old", report_string(change->old_value),   //
-                     "new", report_string(change->new_value),   //
-                     "file", report_string(finding->file),      //
-                     "line", (json_int_t)finding->line,         //
-                     "column", (json_int_t)finding->column,     //
-                     "side", change->is_in_old ? "old" : "new", //
-                     "accepted", acceptance != NULL,            //
+    return json_pack("{ss ss so so so so so sI sI ss sb so}",      //
+                     "rule", change->rule,                         //
+                     "impact", impact_name(change->impact),        //
+                     "message", report_string(change->message),    //
+                     "entry", report_string(change->entry),        //
+                     "old", report_string(change->old_value),      //
+                     "new", report_string(change->new_value),      //
+                     "file", report_string(finding->file),         //
+                     "line", (json_int_t)finding->region.line,     //
+                     "column", (json_int_t)finding->region.column, //
+                     "side", change->is_in_old ? "old" : "new",    //
+                     "accepted", acceptance != NULL,               //
                      "reason", report_string(acceptance != NULL ? acceptance->reason : NULL));
 }
 

@@ -5,15 +5,14 @@
 
 static void add_at(Judge *judge, Change change, const char *file, const LineTable *lines) {
     Arena *arena = judge->comparison->arena;
-    Position at = lines->source.size == 0 ? (Position){.line = 1, .column = 1}
-                                          : line_table_find(lines, change.span.start);
+    Region region = region_or_start(region_of(lines, change.span));
     change.rule = text_keep(arena, change.rule);
     change.entry = text_keep(arena, change.entry);
     change.message = text_keep(arena, change.message);
     change.old_value = text_keep(arena, change.old_value);
     change.new_value = text_keep(arena, change.new_value);
     VECTOR_PUSH(arena, &judge->result.findings,
-                (Finding){change, file, .line = at.line, .column = at.column});
+                (Finding){change, file, .region = region});
     judge->result.impact =
         change.impact > judge->result.impact ? change.impact : judge->result.impact;
 }

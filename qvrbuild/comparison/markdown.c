@@ -80,9 +80,9 @@ static void add_finding(Buffer *out, const Sides *sides, const Finding *finding)
                   finding->acceptance != NULL ? ", accepted" : "");
     add_sentence(out, change->message);
     buffer_format(out, " (`%s`, %s ", change->rule, change->is_in_old ? "was at" : "at");
-    add_code(out,
-             text_format(out->arena, "%s:%zu",
-                         sides_path_from_top(out->arena, sides, finding->file), finding->line));
+    add_code(out, text_format(out->arena, "%s:%zu",
+                              sides_path_from_top(out->arena, sides, finding->file),
+                              finding->region.line));
     buffer_add(out, ")\n");
     if (finding->acceptance != NULL && finding->acceptance->reason != NULL) {
         buffer_add(out, "  - Reason: ");

@@ -298,14 +298,7 @@ const char *side_own_path(const Side *side, const char *path) {
 }
 
 const char *sides_path_from_top(Arena *arena, const Sides *sides, const char *path) {
-    if (sides->git == NULL) {
-        return path;
-    }
-    const char *absolute = "/";
-    Texts parts = path_split(arena, path_absolute(arena, path));
-    VECTOR_EACH (part, &parts) {
-        absolute = text_equal(*part, "..") ? path_folder(arena, absolute)
-                                           : path_join(arena, absolute, *part);
-    }
-    return path_relative(arena, absolute, sides->git->top);
+    return sides->git == NULL
+               ? path
+               : path_relative(arena, path_absolute_plain(arena, path), sides->git->top);
 }

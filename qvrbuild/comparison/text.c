@@ -32,9 +32,9 @@ const char *comparison_tally(Arena *arena, const Comparison *comparison) {
 
 static void print_finding(const Report *report, const Finding *finding) {
     const Change *change = &finding->change;
-    report_line(report, "  %s:%zu:%zu%s: %s[%s]: %s", finding->file, finding->line, finding->column,
-                change->is_in_old ? " (old)" : "", impact_name(change->impact), change->rule,
-                change->message);
+    report_line(report, "  %s:%zu:%zu%s: %s[%s]: %s", finding->file, finding->region.line,
+                finding->region.column, change->is_in_old ? " (old)" : "",
+                impact_name(change->impact), change->rule, change->message);
     if (finding->acceptance != NULL) {
         const char *reason = finding->acceptance->reason;
         report_line(report, "    accepted%s%s", reason != NULL ? ": " : "",

@@ -123,6 +123,23 @@ static void note_unused_consent(const Summary *summary) {
     }
 }
 
+// What was reported of a file that is held back is in a case of this name already.
+static void record_file(const Migration *migration, const MigrationFile *file) {
+    Ledger *ledger = migration->report->ledger;
+    ledger_open(ledger, "migrate", file->path, file->path);
+    if (migration->is_check && file->fate == FATE_MIGRATED) {
+        ledger_add(ledger,
+                   (Remark){LEVEL_ERROR, .fails = true, "not-migrated",
+                            "`qvrbuild migrate` would rewrite this file", file->path},
+                   CASE_FAILED);
+    }
+    bool is_held_back = file->fate == FATE_HELD_BACK;
+    ledger_close(ledger, is_held_back ? CASE_FAILED : CASE_PASSED,
+                 is_held_back ? text_format(migration->arena, "held back: %s",
+                                            joined(migration->arena, &file->obstacles, ", "))
+                              : NULL);
+}
+
 void migration_report(Migration *migration) {
     Summary summary = {migration, .say = migration->is_diff ? report_note : report_line};
     bool is_unfinished = false;
@@ -131,6 +148,7 @@ void migration_report(Migration *migration) {
         VECTOR_EACH (file, &(*site)->files) {
             VECTOR_PUSH(migration->arena, &summary.files, *file);
             summary.counts[(*file)->fate]++;
+            record_file(migration, *file);
         }
     }
     if (is_unfinished && (!migration->writes || migration->output != NULL)) {

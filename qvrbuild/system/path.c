@@ -64,6 +64,16 @@ const char *path_absolute(Arena *arena, const char *path) {
     return path_join(arena, folder, path);
 }
 
+const char *path_absolute_plain(Arena *arena, const char *path) {
+    const char *plain = "/";
+    Texts parts = path_split(arena, path_absolute(arena, path));
+    VECTOR_EACH (part, &parts) {
+        plain =
+            text_equal(*part, "..") ? path_folder(arena, plain) : path_join(arena, plain, *part);
+    }
+    return plain;
+}
+
 const char *path_resolve(Arena *arena, const char *path) {
     char *resolved = realpath(path[0] == '\0' ? "." : path, NULL);
     const char *copy = text_keep(arena, resolved);

@@ -18,6 +18,8 @@ const char *path_tidy(Arena *arena, const char *path);
 bool path_is_inside(const char *path);
 // A form that holds in any folder. Links are kept.
 const char *path_absolute(Arena *arena, const char *path);
+// The same without `..`, each of which takes away the name before it, even that of a link.
+const char *path_absolute_plain(Arena *arena, const char *path);
 // The one absolute path of it that has no links, or NULL if it cannot be reached.
 const char *path_resolve(Arena *arena, const char *path);
 // The same for its folders alone, as far as they exist. A link at its end is kept.

@@ -35,7 +35,7 @@ def test_version(qvrbuild):
         ("all --check=yes", "usage", "no value"),
         ("all -j0", "usage", "from 1 to"),
         ("all --shard 3/2", "usage", "I/N"),
-        ("all --format xml", "usage", "`text` or `json`"),
+        ("all --format xml", "usage", "`text`, `json`, `github`"),
         ("all -C absent", "usage", "`absent`"),
         ("check --language 0.25.2.1", "unknown-language", "0.25.2.1"),
         ("check --language 1.0", "unknown-language", "up to 0.70"),

@@ -1,31 +1,14 @@
 """The reports of `diff`, in which users' text stays text."""
 
 import re
-from urllib.parse import unquote
 
 import pytest
+from ci_reports import ANNOTATION, ODD_NAMES, annotation, harmless
 from repository import changes
 from sandbox import BROKEN, PROJECT, model
 
-ODD_NAMES = [
-    "a`b``c",
-    "`",
-    "x` @all `y",
-    "<b>bold<b>",
-    "[link](x) **strong** _low_ ~~out~~ $x$",
-    "#1 &amp; www.example.org :smile: | \\",
-    "100%0A,title=x::y",
-    "one\n::error::two\r# three",
-    "##[error]four",
-    "\x1b[31mred\u202e",
-]
 # As CommonMark reads one: a run of backticks, up to the next run of just that length.
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
-ANNOTATION = re.compile(r"::(error|warning|notice) ((?:\w+=[^:,]*,)*title=[^:,]*)::(.*)")
-
-
-def harmless(text):
-    return re.sub("[\n\r\x1b\u202e]", "\ufffd", text)
 
 
 def report(repo, format, *arguments, status=1, cwd="."):
@@ -37,13 +20,7 @@ def annotations(result):
     assert result.stderr == ""
     *lines, last = result.stdout.removesuffix("\n").split("\n")
     assert re.fullmatch(r"The impact is [\w :;,()]+\.", last)
-    found = []
-    for line in lines:
-        level, properties, message = ANNOTATION.fullmatch(line).groups()
-        pairs = (pair.split("=", 1) for pair in properties.split(","))
-        found.append({"level": level, "message": unquote(message)})
-        found[-1] |= {key: unquote(value) for key, value in pairs}
-    return found
+    return [annotation(line) for line in lines]
 
 
 @pytest.fixture
@@ -175,6 +152,6 @@ def test_a_diff_that_cannot_be_made_is_annotated(repo):
     assert repo.run("diff", "absent", "--format=markdown", status=2).stdout == ""
 
 
-def test_only_diff_has_these_formats(repo):
+def test_only_diff_has_markdown(repo):
     assert "`github`" in repo.run("diff", "HEAD", "--format=html", status=2).stderr
     repo.run("check", "--format=markdown", status=2)
