@@ -254,9 +254,9 @@ def test_columns_count_code_points_and_end_past_the_last(empty, start, end):
 
 
 def test_an_annotation_of_several_lines_has_no_columns(empty):
-    empty.write("project.yaml", "name: [a,\n  b]\n" + PROJECT)
+    empty.write("project.yaml", "checks: not\n  known\n" + PROJECT)
     texts = reports(empty, "check", status=2)
-    assert sarif_place(sarif_run(texts["sarif"])["results"][0])[1:] == (1, 7, 2, 5)
+    assert sarif_place(sarif_run(texts["sarif"])["results"][0])[1:] == (1, 9, 2, 8)
     (marked,) = annotations(texts["github"])
     assert (marked["line"], marked["endLine"], "col" in marked) == ("1", "2", False)
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "qvrbuild/reports/rules.h"
 
 // GitHub's limit on a description.
