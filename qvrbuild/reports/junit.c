@@ -21,23 +21,28 @@ static void add_markup_free(Buffer *out, const char *text) {
 }
 
 static void add_attribute(Buffer *out, const char *name, const char *value) {
+    Arena arena = {0};
     buffer_format(out, " %s=\"", name);
-    add_markup_free(out, display_text(out->arena, value));
+    add_markup_free(out, display_text(&arena, value));
     buffer_add(out, "\"");
+    arena_free(&arena);
 }
 
 // GitLab would take what follows the mark for the path of a file to show.
 static void add_line(Buffer *out, const char *text) {
-    add_markup_free(out,
-                    display_without(out->arena, display_text(out->arena, text), "[[ATTACHMENT|"));
+    Arena arena = {0};
+    add_markup_free(out, display_without(&arena, display_text(&arena, text), "[[ATTACHMENT|"));
     buffer_add(out, "\n");
+    arena_free(&arena);
 }
 
 static void add_lines(Buffer *out, const char *text) {
-    Texts lines = texts_of_lines(out->arena, text != NULL ? text : "");
+    Arena arena = {0};
+    Texts lines = texts_of_lines(&arena, text != NULL ? text : "");
     VECTOR_EACH (line, &lines) {
         add_line(out, *line);
     }
+    arena_free(&arena);
 }
 
 // As the terminal shows it, but with the path from the top.
@@ -93,9 +98,11 @@ static void add_verdict(Writer *writer, const TestCase *judged) {
 
 // Two names may look alike once they are harmless, and GitLab would drop the second case.
 static const char *unique_name(Arena *arena, Map *uses, const TestCase *judged) {
+    ArenaMark mark = arena_mark(arena);
     Buffer name = {.arena = arena};
     add_markup_free(&name, display_text(arena, judged->name));
     if (strstr(buffer_text(&name), REPLACEMENT_TEXT) == NULL) {
+        arena_rewind(arena, mark);
         return judged->name;
     }
     const char *key = text_format(arena, "%s %s", judged->group, buffer_text(&name));
