@@ -13,7 +13,7 @@ enum { RED_ZONE = 16, MOST_SPARES = 0 };
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-enum { RED_ZONE = 0, MOST_SPARES = 64 };
+enum { RED_ZONE = 0, MOST_SPARES = 256 };
 #endif
 
 enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 8 };

@@ -57,6 +57,25 @@ void buffer_add_integer(Buffer *buffer, int64_t number) {
     buffer_add_bytes(buffer, first, (size_t)(digits + sizeof digits - first));
 }
 
+// Most numbers have few decimals, and printf is slow to find that out. Division rounds as reading
+// does, so the test is exact.
+static bool add_short_real(Buffer *buffer, double number) {
+    enum { SCALE = 10000, LARGEST = 1000 * 1000 * 1000 };
+    double scaled = round(fabs(number) * SCALE);
+    if (fabs(number) > LARGEST || scaled / SCALE != fabs(number)) {
+        return false;
+    }
+    buffer_add(buffer, signbit(number) ? "-" : "");
+    buffer_add_integer(buffer, (int64_t)scaled / SCALE);
+    buffer_add_character(buffer, '.');
+    int64_t rest = (int64_t)scaled % SCALE;
+    do {
+        buffer_add_character(buffer, (char)('0' + rest * 10 / SCALE));
+        rest = rest * 10 % SCALE;
+    } while (rest > 0);
+    return true;
+}
+
 void buffer_add_number(Buffer *buffer, double number) {
     if (isnan(number)) {
         buffer_add(buffer, "nan");
@@ -74,6 +93,9 @@ void buffer_add_number(Buffer *buffer, double number) {
 }
 
 void buffer_add_real(Buffer *buffer, double number) {
+    if (add_short_real(buffer, number)) {
+        return;
+    }
     size_t start = buffer->size;
     buffer_add_number(buffer, number);
     if (isfinite(number) && strpbrk(buffer->data + start, ".e") == NULL) {

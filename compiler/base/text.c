@@ -43,17 +43,45 @@ char *text_format(Arena *arena, const char *format, ...) {
     return text;
 }
 
+static bool takes_only_texts(const char *format) {
+    const char *mark = strchr(format, '%');
+    while (mark != NULL && mark[1] == 's') {
+        mark = strchr(mark + 2, '%');
+    }
+    return mark == NULL;
+}
+
+// Most formats are such, and this is several times as fast as vsnprintf. It adds no NUL.
+static int splice_texts(char *out, size_t room, const char *format, va_list arguments) {
+    size_t size = 0;
+    while (*format != '\0') {
+        Bytes piece = {format, strcspn(format, "%")};
+        format += piece.size;
+        if (piece.size == 0) {
+            const char *text = va_arg(arguments, const char *);
+            piece = bytes_of(text != NULL ? text : "(null)");
+            format += strlen("%s");
+        }
+        if (size + piece.size < room) {
+            memcpy(out + size, piece.data, piece.size);
+        }
+        size += piece.size;
+    }
+    return (int)size;
+}
+
 char *text_format_list(Arena *arena, const char *format, va_list arguments) {
+    __typeof__(splice_texts) *print = takes_only_texts(format) ? splice_texts : vsnprintf;
     // Most results are short, and are then formatted only once.
     char attempt[256];
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(attempt, sizeof attempt, format, arguments);
+    size_t size = (size_t)print(attempt, sizeof attempt, format, arguments);
     char *text = arena_allocate(arena, size + 1, 1);
     if (size < sizeof attempt) {
         memcpy(text, attempt, size);
     } else {
-        vsnprintf(text, size + 1, format, again);
+        print(text, size + 1, format, again);
     }
     va_end(again);
     return text;

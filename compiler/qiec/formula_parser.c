@@ -9,8 +9,10 @@
 static const Span NOWHERE = {0};
 
 bool formula_accept(FormulaParser *parser, const char *token) {
-    parser->next += strspn(parser->next, " ");
-    if (!text_starts_with(parser->next, token)) {
+    while (*parser->next == ' ') {
+        parser->next++;
+    }
+    if (*parser->next != *token || !text_starts_with(parser->next, token)) {
         return false;
     }
     parser->next += strlen(token);

@@ -14,7 +14,18 @@ static void add_flat(Buffer *out, const json_t *value) {
     json_dump_callback(value, buffer_take_piece, out, JSON_ENCODE_ANY);
 }
 
+static bool needs_no_escape(const char *text) {
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\') {
+        text++;
+    }
+    return *text == '\0';
+}
+
+// Nearly all are plain names, for which Jansson would take a quarter of a schema's time.
 const char *layout_string(Arena *arena, const char *text) {
+    if (text != NULL && needs_no_escape(text)) {
+        return text_format(arena, "\"%s\"", text);
+    }
     Buffer out = {.arena = arena};
     json_t *string = json_string(text);
     add_flat(&out, string);

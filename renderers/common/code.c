@@ -120,13 +120,14 @@ Code code_fill(Arena *arena, const char *pattern, const Code *arguments) {
         return arguments[pattern[1] - '1'];
     }
     Buffer out = {.arena = arena};
-    for (const char *at = pattern; *at != '\0'; at++) {
+    const char *plain = pattern;
+    for (const char *at = pattern; (at = strpbrk(at, "$%")) != NULL; at++) {
         if (is_placeholder(at)) {
+            buffer_add_bytes(&out, plain, (size_t)(at - plain));
             add_within(&out, arguments[at[1] - '1'], *at == '$' ? BINDS_CHOICE : BINDS_ATOM);
-            at++;
-        } else {
-            buffer_add_character(&out, *at);
+            plain = at + 2;
         }
     }
+    buffer_add(&out, plain);
     return (Code){buffer_text(&out), binding_of_pattern(pattern)};
 }

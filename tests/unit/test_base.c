@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/buffer.h"
 #include "base/diagnostic.h"
@@ -46,6 +47,28 @@ static void reals_are_short_and_read_back(void **state) {
     assert_string_equal(real_text(arena, -1e-7), "-1e-07");
     assert_string_equal(real_text(arena, -INFINITY), "-inf");
     assert_true(strtod(real_text(arena, M_PI), NULL) == M_PI);
+}
+
+static void reals_with_few_decimals_print_as_printf_has_them(void **state) {
+    Arena *arena = test_arena(state);
+    assert_string_equal(real_text(arena, -0.0), "-0.0");
+    for (int64_t digits = 1; digits < 1000000000000000; digits += digits / 50 + 1) {
+        for (int decimals = 0; decimals < 7; decimals++) {
+            double number = -(double)digits / pow(10, decimals);
+            const char *wanted = text_format(arena, "%.15g", number);
+            wanted = strpbrk(wanted, ".e") ? wanted : text_format(arena, "%s.0", wanted);
+            assert_string_equal(real_text(arena, number), wanted);
+        }
+    }
+}
+
+static void texts_of_any_length_are_spliced(void **state) {
+    Arena *arena = test_arena(state);
+    for (int size = 0; size < 600; size++) {
+        const char *text = text_format(arena, "%.*d", size, 0);
+        assert_string_equal(text_format(arena, "%s<%s%s>s", text, "%s", ""),
+                            text_format(arena, "%.*d<%%s>s", size, 0));
+    }
 }
 
 static void the_least_integer_prints(void **state) {
@@ -99,6 +122,8 @@ int main(void) {
         ARENA_TEST(rewinding_gives_back_zeroed_room),
         ARENA_TEST(map_keeps_every_key_as_it_grows),
         ARENA_TEST(reals_are_short_and_read_back),
+        ARENA_TEST(reals_with_few_decimals_print_as_printf_has_them),
+        ARENA_TEST(texts_of_any_length_are_spliced),
         ARENA_TEST(the_least_integer_prints),
         ARENA_TEST(positions_count_characters_and_skip_the_mark),
         ARENA_TEST(diagnostics_sort_and_lose_repeats),
