@@ -42,6 +42,10 @@ static void remove_unclaimed(Build *build) {
     }
 }
 
+static void release_cache(void *build) {
+    cache_flush(((Build *)build)->cache);
+}
+
 static void run_stages(Build *build) {
     claim_outputs(build);
     if (build->request.is_full) {
@@ -55,10 +59,10 @@ static void run_stages(Build *build) {
         return;
     }
     cache_flush(build->cache);
-    queue_run(&build->compiles, unit_collect, build);
-    queue_close(&build->compiles);
+    queue_run(&build->compiles, (Collector){unit_collect, release_cache, build});
     checks_run(&build->checks);
     cache_unlock(build->cache);
+    queue_close(&build->compiles);
     if (build->request.conclude != NULL) {
         build->request.conclude(build, build->request.context);
         outputs_close(&build->folder);
@@ -117,6 +121,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
                 .time_limit = request.time_limit,
             },
     };
+    build.checks.queue.host = &build.compiles;
     if (outputs_open(&build.folder)) {
         run_stages(&build);
     }

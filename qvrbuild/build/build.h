@@ -86,7 +86,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
 
 // unit.c: reads a module, and settles it or queues a job for it.
 void unit_plan(Build *build, Unit *unit);
-// unit.c: the Collector of those jobs, with the build as its context.
+// unit.c: takes the results of those jobs, with the build as its context.
 void unit_collect(void *context, Delivery delivery);
 
 // history.c: notes what the modules were built from.

@@ -144,8 +144,7 @@ static void collect(void *context, Delivery delivery) {
 
 void checks_run(Checks *checks) {
     cache_flush(checks->cache);
-    queue_run(&checks->queue, collect, checks);
-    queue_close(&checks->queue);
+    queue_run(&checks->queue, (Collector){collect, .context = checks});
 }
 
 void checks_report_absences(const Checks *checks) {

@@ -188,13 +188,15 @@ static void describe_sample(Work *work, const IrModel *model, const Target *targ
     deliver(work, key_of_sample(work->data_key, target), sample_encode(work->arena, &sample));
 }
 
+// The targets take turns in one stretch of memory, which so stays in the processor's cache.
 static void render(Work *work, const IrModel *model, const Target *target) {
-    Outcome outcome = {.diagnostics = {.arena = work->arena}};
-    Rendering rendering = target_render(work->arena, target, model, &outcome.diagnostics);
+    Arena scratch = {0};
+    Outcome outcome = {.diagnostics = {.arena = &scratch}};
+    Rendering rendering = target_render(&scratch, target, model, &outcome.diagnostics);
     outcome.refused = rendering.model == NULL;
     if (!outcome.refused) {
         outcome.digest = cache_key(rendering.text);
-        NameMap names = describe_names(work->arena, target, rendering);
+        NameMap names = describe_names(&scratch, target, rendering);
         outcome.name_map = names.text;
         outcome.arviz = names.arviz;
         outcome.generated = names.generated;
@@ -207,7 +209,8 @@ static void render(Work *work, const IrModel *model, const Target *target) {
     CacheKey key = outcome.diagnostics.list.count > 0
                        ? key_of_placed_output(work->entry_key, target)
                        : key_of_output(work->summary.model_digest, target);
-    deliver(work, key, outcome_encode(work->arena, &outcome));
+    deliver(work, key, outcome_encode(&scratch, &outcome));
+    arena_free(&scratch);
 }
 
 static void describe(Work *work) {

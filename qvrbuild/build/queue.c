@@ -6,13 +6,14 @@
 #include "cache/record.h"
 #include "qvrbuild/build/progress.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/system/large_file.h"
 #include "qvrbuild/system/process.h"
 #include "qvrbuild/system/tool.h"
 
 // A batch is closed early at this size, so that large modules spread over the workers.
 enum { BATCH_BYTES = 512 * 1024, LONGEST_FAILURE = 300 };
 
-// Ninja prints this, and then the size of the batch, when one ends.
+// Ninja prints this, and then the place of the batch in its round, when one ends.
 #define ENDED "ended "
 
 struct Batch {
@@ -20,19 +21,34 @@ struct Batch {
     VECTOR(void *) owners;
     Arena arena; // holds the list until it is written
     Buffer list;
-    bool closed;
+    bool closed, ended;
 };
+
+// One start of Ninja.
+typedef struct {
+    Queue *queue;
+    Batches batches;
+    size_t collected; // of those
+    Collector collector;
+    Progress progress;
+} Round;
 
 static const char *in_scratch(Arena *arena, const Queue *queue, const char *name,
                               const char *extension) {
     return text_format(arena, "%s/%s%s", queue->scratch, name, extension);
 }
 
+static Queue *host_of(Queue *queue) {
+    return queue->host != NULL ? queue->host : queue;
+}
+
 static void write_scratch(Queue *queue, const char *name, Bytes contents) {
     Arena *arena = queue->invocation->arena;
-    if (queue->scratch == NULL && queue->error == 0) {
-        queue->error = folder_make_scratch(arena, &queue->scratch);
+    Queue *host = host_of(queue);
+    if (host->scratch == NULL && queue->error == 0) {
+        queue->error = folder_make_scratch(arena, &host->scratch);
     }
+    queue->scratch = host->scratch;
     if (queue->error == 0) {
         queue->error = file_write(in_scratch(arena, queue, name, ""), contents);
     }
@@ -52,8 +68,8 @@ void queue_add(Queue *queue, Lane *lane, void *owner, Bytes job) {
         return;
     }
     if (lane->open == NULL || lane->open->closed) {
-        lane->open =
-            ARENA_MAKE(arena, Batch, .name = text_format(arena, "batch%zu", ++queue->batch_count));
+        size_t number = ++host_of(queue)->batch_count;
+        lane->open = ARENA_MAKE(arena, Batch, .name = text_format(arena, "batch%zu", number));
         lane->open->list.arena = &lane->open->arena;
         VECTOR_PUSH(arena, &queue->batches, lane->open);
     }
@@ -68,27 +84,22 @@ void queue_add(Queue *queue, Lane *lane, void *owner, Bytes job) {
 // It holds no text but ours, so nothing needs escaping: sources travel in the lists, and even this
 // program's path comes through the environment. Standard error must stay with Ninja, which takes
 // the closing of that pipe for the end of the command and would wait for one worker at a time.
-static Bytes manifest(const Queue *queue) {
+static Bytes manifest(const Queue *queue, Batches batches) {
     Buffer out = {.arena = queue->invocation->arena};
     buffer_format(&out,
                   "pool bounded\n"
                   "  depth = %zu\n"
                   "rule %s\n"
                   "  command = exec \"$$QVRBUILD_WORKER\" worker %s $in $out >$in.log\n"
-                  "  description = $size\n"
+                  "  description = $place\n"
                   "  pool = bounded\n",
                   queue->pool_depth, queue->kind, queue->kind);
-    VECTOR_EACH (batch, &queue->batches) {
-        buffer_format(&out, "build %s.results: %s %s\n  size = %zu\n", (*batch)->name, queue->kind,
-                      (*batch)->name, (*batch)->owners.count);
+    for (size_t place = 0; place < batches.count; place++) {
+        const char *name = batches.items[place]->name;
+        buffer_format(&out, "build %s.results: %s %s\n  place = %zu\n", name, queue->kind, name,
+                      place);
     }
     return buffer_bytes(&out);
-}
-
-static void hear_ninja(void *progress, Bytes line) {
-    if (text_starts_with(line.data, ENDED)) {
-        progress_advance(progress, strtoul(line.data + strlen(ENDED), NULL, 10));
-    }
 }
 
 static const char *first_line(Arena *arena, const char *text) {
@@ -96,9 +107,62 @@ static const char *first_line(Arena *arena, const char *text) {
     return text_copy(arena, text, size < LONGEST_FAILURE ? size : LONGEST_FAILURE);
 }
 
-static bool start_ninja(Queue *queue, const char *ninja, size_t job_count) {
+static const char *failure_of(Arena *arena, const Queue *queue, const Batch *batch) {
+    Bytes log;
+    file_read(arena, in_scratch(arena, queue, batch->name, ".log"), SIZE_MAX, &log);
+    const char *line = first_line(arena, log.data + strspn(log.data, "\r\n"));
+    return line[0] != '\0' ? line : "the worker crashed, or ran out of memory";
+}
+
+// The results are removed at once, before the system has spent time on writing them to the disk.
+static void collect_batch(const Round *round, const Batch *batch) {
+    Queue *queue = round->queue;
+    Collector collector = round->collector;
+    Arena arena = {0};
+    RecordReader jobs = {0};
+    file_read(&arena, in_scratch(&arena, queue, batch->name, ""), SIZE_MAX, &jobs.rest);
+    const char *path = in_scratch(&arena, queue, batch->name, ".results");
+    LargeFile file;
+    large_file_open(&arena, path, SIZE_MAX, &file);
+    file_remove(&arena, path);
+    RecordReader results = {.rest = file.text};
+    VECTOR_EACH (owner, &batch->owners) {
+        Delivery delivery = {.owner = *owner};
+        delivery.job = record_take_bytes(&jobs);
+        delivery.result = record_take_bytes(&results);
+        if (results.failed && batch->owners.count > 1) {
+            queue_add(queue, &(Lane){.batch_size = 1}, *owner, delivery.job);
+            continue;
+        }
+        delivery.failure = results.failed ? failure_of(&arena, queue, batch) : NULL;
+        collector.take(collector.context, delivery);
+    }
+    if (collector.pause != NULL) {
+        collector.pause(collector.context);
+    }
+    large_file_close(&file);
+    arena_free(&arena);
+}
+
+static void hear_ninja(void *context, Bytes line) {
+    Round *round = context;
+    Batches batches = round->batches;
+    size_t place = text_starts_with(line.data, ENDED) ? strtoul(line.data + strlen(ENDED), NULL, 10)
+                                                      : SIZE_MAX;
+    if (place >= batches.count) {
+        return;
+    }
+    batches.items[place]->ended = true;
+    while (round->collected < batches.count && batches.items[round->collected]->ended) {
+        collect_batch(round, batches.items[round->collected++]);
+    }
+    progress_advance(&round->progress, batches.items[place]->owners.count);
+}
+
+static bool start_ninja(Round *round, const char *ninja, size_t job_count) {
+    const Queue *queue = round->queue;
     Arena *arena = queue->invocation->arena;
-    Progress progress = progress_start(queue->activity, job_count);
+    round->progress = progress_start(queue->activity, job_count);
     const char *arguments[] = {ninja, "-k", "0", "-j", text_format(arena, "%zu", queue->workers),
                                NULL};
     const char *environment[] = {text_format(arena, "QVRBUILD_WORKER=%s", queue->invocation->self),
@@ -109,11 +173,11 @@ static bool start_ninja(Queue *queue, const char *ninja, size_t job_count) {
                                 .environment = environment,
                                 .merge_errors = true,
                                 .on_line = hear_ninja,
-                                .context = &progress,
+                                .context = round,
                                 .scratch = queue->keeps_scratch ? NULL : queue->scratch});
-    progress_finish(&progress);
+    progress_finish(&round->progress);
     // A failed batch fails Ninja too, but only once every batch has ended.
-    bool ran = result.status == 0 || progress.done >= job_count;
+    bool ran = result.status == 0 || round->collected == round->batches.count;
     if (!ran) {
         const char *complaint = strstr(result.output.data, "ninja: ");
         report_error(queue->invocation->report, STATUS_USAGE, queue->place, "tool-failed",
@@ -123,15 +187,16 @@ static bool start_ninja(Queue *queue, const char *ninja, size_t job_count) {
     return ran;
 }
 
-static bool run_batches(Queue *queue) {
+static bool run_round(Round *round) {
+    Queue *queue = round->queue;
     Arena *arena = queue->invocation->arena;
     Report *report = queue->invocation->report;
     size_t job_count = 0;
-    VECTOR_EACH (batch, &queue->batches) {
+    VECTOR_EACH (batch, &round->batches) {
         close_batch(queue, *batch);
         job_count += (*batch)->owners.count;
     }
-    write_scratch(queue, "build.ninja", manifest(queue));
+    write_scratch(queue, "build.ninja", manifest(queue, round->batches));
     const char *ninja = tool_find(arena, &NINJA_TOOL);
     if (ninja == NULL) {
         report_error(report, STATUS_USAGE, queue->place, "tool-missing", "%s",
@@ -144,44 +209,20 @@ static bool run_batches(Queue *queue) {
                      "cannot write scratch files: %s; set TMPDIR to a folder with room",
                      strerror(queue->error));
     } else {
-        return start_ninja(queue, ninja, job_count);
+        return start_ninja(round, ninja, job_count);
     }
     return false;
 }
 
-static const char *failure_of(Arena *arena, const Queue *queue, const Batch *batch) {
-    Bytes log;
-    file_read(arena, in_scratch(arena, queue, batch->name, ".log"), SIZE_MAX, &log);
-    const char *line = first_line(arena, log.data + strspn(log.data, "\r\n"));
-    return line[0] != '\0' ? line : "the worker crashed, or ran out of memory";
-}
-
-static void collect_batch(Queue *queue, const Batch *batch, Collector collect, void *context) {
-    Arena arena = {0};
-    RecordReader jobs = {0};
-    RecordReader results = {0};
-    file_read(&arena, in_scratch(&arena, queue, batch->name, ""), SIZE_MAX, &jobs.rest);
-    file_read(&arena, in_scratch(&arena, queue, batch->name, ".results"), SIZE_MAX, &results.rest);
-    VECTOR_EACH (owner, &batch->owners) {
-        Delivery delivery = {.owner = *owner};
-        delivery.job = record_take_bytes(&jobs);
-        delivery.result = record_take_bytes(&results);
-        if (results.failed && batch->owners.count > 1) {
-            queue_add(queue, &(Lane){.batch_size = 1}, *owner, delivery.job);
-            continue;
-        }
-        delivery.failure = results.failed ? failure_of(&arena, queue, batch) : NULL;
-        collect(context, delivery);
-    }
-    arena_free(&arena);
-}
-
-void queue_run(Queue *queue, Collector collect, void *context) {
-    while (queue->batches.count > 0 && run_batches(queue)) {
-        Batches finished = queue->batches;
+void queue_run(Queue *queue, Collector collector) {
+    while (queue->batches.count > 0) {
+        Round round = {queue, queue->batches, .collector = collector};
         queue->batches = (Batches){0};
-        VECTOR_EACH (batch, &finished) {
-            collect_batch(queue, *batch, collect, context);
+        if (!run_round(&round)) {
+            return;
+        }
+        while (round.collected < round.batches.count) {
+            collect_batch(&round, round.batches.items[round.collected++]);
         }
     }
 }

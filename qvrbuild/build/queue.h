@@ -19,7 +19,7 @@ typedef struct {
 } Lane;
 
 // Set the first group of fields.
-typedef struct {
+typedef struct Queue {
     const Invocation *invocation;
     Place place;          // to blame if the work cannot be run at all
     const char *kind;     // the worker's first operand
@@ -29,6 +29,7 @@ typedef struct {
     const char *scratch;  // where it runs; if NULL, a folder is made for the first job
     bool keeps_scratch;   // rather than remove it when the queue is closed or interrupted
     bool drops_jobs;      // for a build that is only planned
+    struct Queue *host;   // whose folder it shares, so that one interrupt clears both; or NULL
 
     Batches batches;    // those not yet run
     size_t batch_count; // of all that there have been
@@ -42,11 +43,16 @@ typedef struct {
     const char *failure; // why there is no result, or NULL
 } Delivery;
 
-typedef void (*Collector)(void *context, Delivery delivery);
+typedef struct {
+    void (*take)(void *context, Delivery delivery);
+    void (*pause)(void *context); // after each batch, when the next may be long in coming; or NULL
+    void *context;
+} Collector;
 
 // The job is copied. `owner` comes back with its result.
 void queue_add(Queue *queue, Lane *lane, void *owner, Bytes job);
-// Runs all that was added, and collects each job once. The jobs of a batch that crashes are tried
-// again, each alone. If the work cannot be run at all, this reports why and collects no more.
-void queue_run(Queue *queue, Collector collect, void *context);
+// Runs all that was added, and collects each job once, in the order of the batches and while later
+// ones run. The jobs of a batch that crashes are tried again, each alone. If the work cannot be run
+// at all, this reports why and collects no more.
+void queue_run(Queue *queue, Collector collector);
 void queue_close(const Queue *queue);

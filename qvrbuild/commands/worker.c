@@ -8,16 +8,39 @@
 #include "qvrbuild/build/queue.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/system/large_file.h"
 #include "qvrbuild/verify/order.h"
 
 typedef VECTOR(Bytes) Jobs;
 
-static void compile_each(const Jobs *jobs, Buffer *results) {
+// Each result is written at once, since a batch of them takes megabytes.
+static void compile_each(Arena *arena, const Jobs *jobs, NewFile *results) {
+    Buffer field = {.arena = arena};
     VECTOR_EACH (job, jobs) {
-        Arena arena = {0};
-        record_add_bytes(results, compile_job_run(&arena, *job));
-        arena_free(&arena);
+        Arena scratch = {0};
+        record_add_bytes(&field, compile_job_run(&scratch, *job));
+        arena_free(&scratch);
+        new_file_add(results, buffer_bytes(&field));
+        buffer_truncate(&field, 0);
     }
+}
+
+static const char *do_jobs(Arena *arena, const char *kind, const char *list_path, const Jobs *jobs,
+                           NewFile *results) {
+    if (text_equal(kind, "compile")) {
+        compile_each(arena, jobs, results);
+        return NULL;
+    }
+    Buffer fields = {.arena = arena};
+    const char *fault = text_equal(kind, "check")
+                            ? check_jobs_run(arena, list_path, jobs->items, &fields, jobs->count)
+                            : probe_orders_run(arena, jobs->items, &fields, jobs->count);
+    new_file_add(results, buffer_bytes(&fields));
+    return fault;
+}
+
+static const char *unwritten(Arena *arena, int error) {
+    return error == 0 ? NULL : text_format(arena, "cannot write the results: %s", strerror(error));
 }
 
 static const char *work(Arena *arena, const char *kind, const char *list_path,
@@ -31,19 +54,21 @@ static const char *work(Arena *arena, const char *kind, const char *list_path,
     while (record_has_more(&list)) {
         VECTOR_PUSH(arena, &jobs, record_take_bytes(&list));
     }
-    Buffer results = {.arena = arena};
-    const char *fault = NULL;
     if (list.failed || !text_among(kind, "compile check probe")) {
-        fault = DAMAGED_LIST;
-    } else if (text_equal(kind, "compile")) {
-        compile_each(&jobs, &results);
-    } else if (text_equal(kind, "check")) {
-        fault = check_jobs_run(arena, list_path, jobs.items, &results, jobs.count);
-    } else {
-        fault = probe_orders_run(arena, jobs.items, &results, jobs.count);
+        return DAMAGED_LIST;
     }
-    error = fault != NULL ? 0 : file_replace(arena, results_path, buffer_bytes(&results));
-    return error != 0 ? text_format(arena, "cannot write the results: %s", strerror(error)) : fault;
+    NewFile results;
+    error = new_file_open(arena, results_path, &results);
+    if (error != 0) {
+        return unwritten(arena, error);
+    }
+    const char *fault = do_jobs(arena, kind, list_path, &jobs, &results);
+    error = new_file_close(&results);
+    if (fault == NULL && error == 0) {
+        return unwritten(arena, new_file_publish(&results));
+    }
+    new_file_discard(&results);
+    return fault != NULL ? fault : unwritten(arena, error);
 }
 
 // What it prints becomes part of the parent's diagnostic.

@@ -69,6 +69,7 @@ int new_file_open(Arena *arena, const char *path, NewFile *file) {
     if (descriptor < 0) {
         return errno;
     }
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     if (fchmod(descriptor, permissions_for(path)) != 0 ||
         (file->stream = fdopen(descriptor, "wb")) == NULL) {
         file->error = errno;

@@ -70,7 +70,8 @@ _Noreturn void process_become(const ProcessRequest *request, int input, int outp
 // Gives the size of the output that has now been heard.
 static size_t announce_lines(const ProcessRequest *request, const Buffer *output, size_t heard) {
     const char *text = buffer_text(output);
-    for (const char *end; (end = memchr(text + heard, '\n', output->size - heard)) != NULL;) {
+    const char *end;
+    while (!interrupt && (end = memchr(text + heard, '\n', output->size - heard)) != NULL) {
         request->on_line(request->context, (Bytes){text + heard, (size_t)(end - text) - heard});
         heard = (size_t)(end - text) + 1;
     }
@@ -147,6 +148,7 @@ ProcessResult process_run(Arena *arena, ProcessRequest request) {
     Buffer streams[STREAM_COUNT] = {{.arena = arena}, {.arena = arena}};
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
+    pid_t outer_child = running_child; // of the run whose listener this is
     handle_interrupts(pass_on);
     pid_t child = open_pipe(output) && open_pipe(errors) ? fork() : -1;
     if (child == 0) {
@@ -175,7 +177,13 @@ ProcessResult process_run(Arena *arena, ProcessRequest request) {
     }
     close(output[0]);
     close(errors[0]);
-    running_child = 0;
+    running_child = outer_child;
+    if (outer_child != 0) {
+        if (interrupt) {
+            pass_on(interrupt);
+        }
+        return result;
+    }
     handle_interrupts(SIG_DFL);
     if (interrupt) {
         if (request.scratch != NULL) {

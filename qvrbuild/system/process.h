@@ -10,7 +10,7 @@ typedef struct {
     const char *folder;             // where it runs; NULL for here
     const char *const *environment; // NAME=value to set, NAME to unset, up to a NULL; or NULL
     bool merge_errors;              // its standard error joins its output
-    // Hears each line of the output as it comes; or NULL.
+    // Hears each line of the output as it comes, and may itself run a process; or NULL.
     void (*on_line)(void *context, Bytes line);
     void *context;
     // A folder to remove if we are interrupted meanwhile; or NULL.

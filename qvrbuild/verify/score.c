@@ -145,7 +145,7 @@ void verification_score(Verification *verification) {
     for (size_t i = 0; target_at(i) != NULL; i++) {
         plan_target(verification, target_at(i));
     }
-    queue_run(&verification->queue, collect, verification->arena);
+    queue_run(&verification->queue, (Collector){collect, .context = verification->arena});
     for (size_t i = 0; target_at(i) != NULL; i++) {
         judge_target(verification, target_at(i));
     }
