@@ -52,6 +52,7 @@ static void run_stages(Build *build) {
         remove_unclaimed(build);
     }
     VECTOR_EACH (unit, &build->units) {
+        process_heed_interrupt();
         unit_plan(build, unit);
     }
     if (build->request.inspect != NULL) {

@@ -16,6 +16,8 @@
 
 #define LIST_NAME ".qvr-outputs"
 #define LOCK_NAME ".qvr-lock"
+// Only a list that has been added to, and not yet tidied, has an empty line.
+#define UNFINISHED "\n\n"
 
 // Reading this many files costs less than a write to the cache.
 enum { SEALS_WORTH_SAVING = 64 };
@@ -75,6 +77,36 @@ static int read_list(OutputFolder *folder) {
     return error == ENOENT ? 0 : error;
 }
 
+// A link among the folders on the way could lead anywhere.
+static bool crosses_link(OutputFolder *folder, Arena *scratch, const char *name) {
+    const char *parent = path_folder(scratch, name);
+    if (parent[0] == '\0' || map_get(&folder->plain_folders, parent) != NULL) {
+        return false;
+    }
+    struct stat status;
+    if (crosses_link(folder, scratch, parent) ||
+        (lstat(own_path(folder, parent), &status) == 0 && S_ISLNK(status.st_mode))) {
+        return true;
+    }
+    map_put(folder->arena, &folder->plain_folders, text_format(folder->arena, "%s", parent),
+            folder);
+    return false;
+}
+
+// A build that was killed may have been writing any of them, even one that is right again now.
+static void clear_leftovers(OutputFolder *folder) {
+    file_clear_leftover(folder->arena, own_path(folder, LIST_NAME));
+    if (strstr(folder->list_text.data, UNFINISHED) != NULL) {
+        VECTOR_EACH (file, &folder->files) {
+            Arena scratch = {0};
+            if (!crosses_link(folder, &scratch, (*file)->name)) {
+                file_clear_leftover(&scratch, outputs_path(&scratch, folder, *file));
+            }
+            arena_free(&scratch);
+        }
+    }
+}
+
 // Seals describe one folder on one disk, which the inode of its lock file stands for.
 static void read_seals(OutputFolder *folder) {
     FileStamp stamp = {0};
@@ -111,6 +143,9 @@ bool outputs_open(OutputFolder *folder) {
                      strerror(error));
         return false;
     }
+    if (!folder->dry_run) {
+        clear_leftovers(folder);
+    }
     read_seals(folder);
     return true;
 }
@@ -142,22 +177,6 @@ static void note_error(OutputFolder *folder, OutputFile *file, const char *verb,
                text_format(folder->arena, "cannot %s this output: %s", verb, strerror(error)));
 }
 
-// A link among the folders on the way could lead anywhere.
-static bool crosses_link(OutputFolder *folder, Arena *scratch, const char *name) {
-    const char *parent = path_folder(scratch, name);
-    if (parent[0] == '\0' || map_get(&folder->plain_folders, parent) != NULL) {
-        return false;
-    }
-    struct stat status;
-    if (crosses_link(folder, scratch, parent) ||
-        (lstat(own_path(folder, parent), &status) == 0 && S_ISLNK(status.st_mode))) {
-        return true;
-    }
-    map_put(folder->arena, &folder->plain_folders, text_format(folder->arena, "%s", parent),
-            folder);
-    return false;
-}
-
 bool outputs_holds(OutputFolder *folder, Arena *scratch, OutputFile *file, CacheKey digest) {
     const char *path = outputs_path(scratch, folder, file);
     FileStamp stamp;
@@ -177,9 +196,10 @@ bool outputs_holds(OutputFolder *folder, Arena *scratch, OutputFile *file, Cache
     return true;
 }
 
-// A name is listed before its file is made, so that a build which is killed leaves no orphan.
+// A name is listed before its file is made, so that a build which is killed leaves no orphan. The
+// first write always adds a line, so that the next build can tell if this one did not finish.
 static int list_ahead(OutputFolder *folder, Arena *scratch, OutputFile *file) {
-    if (file->listed) {
+    if (file->listed && (folder->list >= 0 || folder->listed != NULL)) {
         return 0;
     }
     if (folder->list < 0) {
@@ -187,9 +207,9 @@ static int list_ahead(OutputFolder *folder, Arena *scratch, OutputFile *file) {
                             O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     }
     // The line before may lack its end.
-    Bytes line = bytes_of(text_format(scratch, "\n%s\n", file->name));
+    Bytes line = bytes_of(text_format(scratch, UNFINISHED "%s\n", file->name));
     errno = ENOSPC;
-    file->listed =
+    file->listed |=
         folder->list >= 0 && write(folder->list, line.data, line.size) == (ssize_t)line.size;
     return file->listed ? 0 : errno;
 }
@@ -242,8 +262,9 @@ static void remove_listed(OutputFolder *folder, OutputFile *file, const char *pa
     }
     file->change = error == 0 ? CHANGE_REMOVED : CHANGE_NONE;
     file->listed = false;
+    // A build that was killed may have made, or removed, only some of its folders.
     const char *parent = path_folder(folder->arena, file->name);
-    while (parent[0] != '\0' && rmdir(own_path(folder, parent)) == 0) {
+    while (parent[0] != '\0' && (rmdir(own_path(folder, parent)) == 0 || errno == ENOENT)) {
         parent = path_folder(folder->arena, parent);
     }
 }

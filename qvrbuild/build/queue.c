@@ -46,7 +46,8 @@ static void write_scratch(Queue *queue, const char *name, Bytes contents) {
     Arena *arena = queue->invocation->arena;
     Queue *host = host_of(queue);
     if (host->scratch == NULL && queue->error == 0) {
-        queue->error = folder_make_scratch(arena, &host->scratch);
+        queue->error = scratch_open(arena, &host->own);
+        host->scratch = host->own.path;
     }
     queue->scratch = host->scratch;
     if (queue->error == 0) {
@@ -222,13 +223,16 @@ void queue_run(Queue *queue, Collector collector) {
             return;
         }
         while (round.collected < round.batches.count) {
+            process_heed_interrupt();
             collect_batch(&round, round.batches.items[round.collected++]);
         }
     }
 }
 
 void queue_close(const Queue *queue) {
-    if (queue->scratch != NULL && !queue->keeps_scratch) {
+    if (queue->own.path != NULL) {
+        scratch_close(&queue->own);
+    } else if (queue->scratch != NULL && !queue->keeps_scratch) {
         folder_remove(queue->scratch);
     }
 }

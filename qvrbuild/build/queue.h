@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "qvrbuild/cli/command.h"
+#include "qvrbuild/system/scratch.h"
 
 #define DAMAGED_LIST "the list of work is damaged"
 
@@ -31,6 +32,7 @@ typedef struct Queue {
     bool drops_jobs;      // for a build that is only planned
     struct Queue *host;   // whose folder it shares, so that one interrupt clears both; or NULL
 
+    Scratch own;        // the folder, if it was made here
     Batches batches;    // those not yet run
     size_t batch_count; // of all that there have been
     int error;          // from the first scratch file that failed

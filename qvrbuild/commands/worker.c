@@ -9,6 +9,7 @@
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/large_file.h"
+#include "qvrbuild/system/process.h"
 #include "qvrbuild/verify/order.h"
 
 typedef VECTOR(Bytes) Jobs;
@@ -73,6 +74,7 @@ static const char *work(Arena *arena, const char *kind, const char *list_path,
 
 // What it prints becomes part of the parent's diagnostic.
 static void run(Invocation *invocation) {
+    process_end_with_parent();
     const char *const *operands = invocation->operands.items;
     const char *fault = work(invocation->arena, operands[0], operands[1], operands[2]);
     if (fault != NULL) {

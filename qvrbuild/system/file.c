@@ -211,9 +211,13 @@ int folder_make_new(Arena *arena, const char *parent, const char **path) {
     return *path == NULL ? errno : 0;
 }
 
+const char *folder_for_scratch(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder == NULL || folder[0] == '\0' ? P_tmpdir : folder;
+}
+
 int folder_make_scratch(Arena *arena, const char **path) {
-    const char *parent = getenv("TMPDIR");
-    return folder_make_new(arena, parent == NULL || parent[0] == '\0' ? P_tmpdir : parent, path);
+    return folder_make_new(arena, folder_for_scratch(), path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {

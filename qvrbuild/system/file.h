@@ -40,7 +40,9 @@ int folder_lock(const char *path, int *lock);
 int folder_make(Arena *arena, const char *path);
 // Makes a new, private folder in `parent`, and gives its absolute path.
 int folder_make_new(Arena *arena, const char *parent, const char **path);
-// The same under $TMPDIR.
+// $TMPDIR, or else the system's.
+const char *folder_for_scratch(void);
+// Makes a new, private folder there.
 int folder_make_scratch(Arena *arena, const char **path);
 // Removes it with all that it holds, without following links.
 void folder_remove(const char *path);

@@ -10,6 +10,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include "base/buffer.h"
 #include "qvrbuild/system/file.h"
@@ -19,16 +22,30 @@ enum { OUTPUT, ERRORS, STREAM_COUNT };
 // A program that runs away may print all the while. What it prints past this is dropped.
 enum { MOST_LIMITED_BYTES = 16 * 1024 * 1024 };
 enum { MILLISECONDS = 1000, NANOSECONDS_IN_MILLISECOND = 1000 * 1000 };
+// After an interrupt, a process group has this long to end by itself.
+enum { GRACE_SECONDS = 1 };
 
 static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
 
 // A signal handler can reach nothing but globals. The child is named as `kill` takes it.
 static volatile sig_atomic_t running_child, interrupt;
+static const char *guarded;
+
+static void kill_group(int signal_number) {
+    (void)signal_number;
+    if (running_child < 0) {
+        kill(running_child, SIGKILL);
+    }
+}
 
 static void pass_on(int signal_number) {
     interrupt = signal_number;
     if (running_child != 0) {
         kill(running_child, signal_number);
+    }
+    if (running_child < 0) {
+        signal(SIGALRM, kill_group);
+        alarm(GRACE_SECONDS);
     }
 }
 
@@ -44,8 +61,31 @@ static void handle_interrupts(void (*handler)(int)) {
     }
 }
 
+void process_heed_interrupt(void) {
+    if (interrupt && running_child == 0) {
+        if (guarded != NULL) {
+            folder_remove(guarded);
+        }
+        handle_interrupts(SIG_DFL);
+        raise(interrupt);
+    }
+}
+
+void process_guard(const char *folder) {
+    guarded = folder;
+    handle_interrupts(folder != NULL || running_child != 0 ? pass_on : SIG_DFL);
+    process_heed_interrupt();
+}
+
+void process_end_with_parent(void) {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+#endif
+}
+
 _Noreturn void process_become(const ProcessRequest *request, int input, int output, int errors) {
     handle_interrupts(SIG_DFL);
+    process_end_with_parent();
     if (request->time_limit > 0) {
         setpgid(0, 0);
     }
@@ -177,6 +217,9 @@ ProcessResult process_run(Arena *arena, ProcessRequest request) {
     }
     close(output[0]);
     close(errors[0]);
+    if (interrupt) {
+        kill_group(interrupt); // what a shell starts in the background ignores Ctrl-C
+    }
     running_child = outer_child;
     if (outer_child != 0) {
         if (interrupt) {
@@ -184,13 +227,10 @@ ProcessResult process_run(Arena *arena, ProcessRequest request) {
         }
         return result;
     }
-    handle_interrupts(SIG_DFL);
-    if (interrupt) {
-        if (request.scratch != NULL) {
-            folder_remove(request.scratch);
-        }
-        raise(interrupt);
+    if (interrupt && request.scratch != NULL) {
+        folder_remove(request.scratch);
     }
+    process_guard(guarded);
     return result;
 }
 

@@ -36,6 +36,13 @@ _Noreturn void process_become(const ProcessRequest *request, int input, int outp
 
 enum { MOST_WORKERS = 4096 };
 
+// While a folder is guarded, an interrupt is only noted. NULL ends that.
+void process_guard(const char *folder);
+// After an interrupt, this removes the guarded folder and ends the process. Call it often.
+void process_heed_interrupt(void);
+// Has this process sent SIGTERM when its parent ends, where the system can.
+void process_end_with_parent(void);
+
 size_t processor_count(void);
 // On a clock that never goes back, for time limits.
 int64_t clock_milliseconds(void);
