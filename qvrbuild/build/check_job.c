@@ -76,7 +76,7 @@ const char *check_jobs_run(Arena *arena, const char *prefix, const Bytes *encode
         work.files[i] = text_format(arena, "%s_%zu.%s", prefix, i, job->target->extension);
         int error = write_files(arena, job, work.files[i]);
         if (error != 0) {
-            return text_format(arena, "cannot write a scratch file: %s", strerror(error));
+            return text_format(arena, UNWRITTEN "%s", strerror(error));
         }
     }
     const char **troubles =

@@ -120,21 +120,23 @@ static CacheKey key_of_history(Arena *arena, const Project *project) {
     return cache_key_chain(cache_key(bytes_of(FORMAT " at")), bytes_of(root != NULL ? root : ""));
 }
 
-static bool read_history(Arena *arena, Cache *cache, CacheKey key, History *history) {
-    RecordReader reader = {0};
-    bool found = cache_get(cache, arena, key, &reader.rest);
-    while (record_has_more(&reader)) {
+// Gives the record, whose data is NULL if there is none.
+static Bytes read_history(Arena *arena, Cache *cache, CacheKey key, History *history) {
+    Bytes record = {0};
+    cache_get(cache, arena, key, &record);
+    for (RecordReader reader = {.rest = record}; record_has_more(&reader);) {
         const char *name = record_take_text(&reader);
         Memo *memo = ARENA_MAKE(arena, Memo, .state = (Mark)record_take_number(&reader));
         memo->recipe = record_take_bytes(&reader);
         map_put(arena, &history->by_module, name, memo);
     }
-    return found;
+    return record;
 }
 
 History history_load(Arena *arena, Cache *cache, const Project *project) {
     History history = {0};
-    history.is_own = read_history(arena, cache, key_of_history(arena, project), &history);
+    history.is_own =
+        read_history(arena, cache, key_of_history(arena, project), &history).data != NULL;
     RecordReader latest = {0};
     if (!history.is_own && cache_get(cache, arena, key_of_project(project), &latest.rest)) {
         read_history(arena, cache, record_take_key(&latest), &history);
@@ -238,12 +240,17 @@ void history_save(const Build *build) {
     Bytes saved;
     if (!cache_get(cache, &arena, states_key, &saved) || !bytes_equal(saved, digest)) {
         History history = {0};
-        read_history(&arena, cache, key, &history);
-        cache_end_bundle(cache);
-        cache_put(cache, key, revise_all(build, &arena, &history));
-        cache_put(cache, states_key, digest);
-        cache_put(cache, key_of_project(build->project), (Bytes){(const char *)&key, sizeof key});
-        cache_end_bundle(cache);
+        Bytes old = read_history(&arena, cache, key, &history);
+        Bytes revised = revise_all(build, &arena, &history);
+        // The digest of a partial build is worth no write of its own.
+        if (build->request.is_full || !bytes_equal(old, revised)) {
+            cache_end_bundle(cache);
+            cache_put(cache, key, revised);
+            cache_put(cache, states_key, digest);
+            cache_put(cache, key_of_project(build->project),
+                      (Bytes){(const char *)&key, sizeof key});
+            cache_end_bundle(cache);
+        }
     }
     arena_free(&arena);
 }

@@ -115,6 +115,14 @@ static const char *failure_of(Arena *arena, const Queue *queue, const Batch *bat
     return line[0] != '\0' ? line : "the worker crashed, or ran out of memory";
 }
 
+static void report_unwritten(Queue *queue, const char *cause) {
+    if (!queue->lacks_room) {
+        report_error(queue->invocation->report, STATUS_USAGE, queue->place, "file-unwritable",
+                     UNWRITTEN "%s; set TMPDIR to a folder with room", cause);
+    }
+    queue->lacks_room = true;
+}
+
 // The results are removed at once, before the system has spent time on writing them to the disk.
 static void collect_batch(const Round *round, const Batch *batch) {
     Queue *queue = round->queue;
@@ -131,11 +139,15 @@ static void collect_batch(const Round *round, const Batch *batch) {
         Delivery delivery = {.owner = *owner};
         delivery.job = record_take_bytes(&jobs);
         delivery.result = record_take_bytes(&results);
+        delivery.failure = results.failed ? failure_of(&arena, queue, batch) : NULL;
+        if (results.failed && text_starts_with(delivery.failure, UNWRITTEN)) {
+            report_unwritten(queue, delivery.failure + strlen(UNWRITTEN));
+            break;
+        }
         if (results.failed && batch->owners.count > 1) {
             queue_add(queue, &(Lane){.batch_size = 1}, *owner, delivery.job);
             continue;
         }
-        delivery.failure = results.failed ? failure_of(&arena, queue, batch) : NULL;
         collector.take(collector.context, delivery);
     }
     if (collector.pause != NULL) {
@@ -206,9 +218,7 @@ static bool run_round(Round *round) {
         report_error(report, STATUS_USAGE, queue->place, "tool-missing",
                      "cannot find this program again to start workers; run it by its path");
     } else if (queue->error != 0) {
-        report_error(report, STATUS_USAGE, queue->place, "file-unwritable",
-                     "cannot write scratch files: %s; set TMPDIR to a folder with room",
-                     strerror(queue->error));
+        report_unwritten(queue, strerror(queue->error));
     } else {
         return start_ninja(round, ninja, job_count);
     }

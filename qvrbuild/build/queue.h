@@ -9,6 +9,8 @@
 #include "qvrbuild/system/scratch.h"
 
 #define DAMAGED_LIST "the list of work is damaged"
+// A worker prints this, and then the cause, if the fault is not its jobs' but the disk's.
+#define UNWRITTEN "cannot write scratch files: "
 
 typedef struct Batch Batch;
 typedef VECTOR(Batch *) Batches;
@@ -36,6 +38,7 @@ typedef struct Queue {
     Batches batches;    // those not yet run
     size_t batch_count; // of all that there have been
     int error;          // from the first scratch file that failed
+    bool lacks_room;    // and has said so
 } Queue;
 
 // What came of a job. All that it points to lasts only while it is being collected.

@@ -41,7 +41,7 @@ static const char *do_jobs(Arena *arena, const char *kind, const char *list_path
 }
 
 static const char *unwritten(Arena *arena, int error) {
-    return error == 0 ? NULL : text_format(arena, "cannot write the results: %s", strerror(error));
+    return error == 0 ? NULL : text_format(arena, UNWRITTEN "%s", strerror(error));
 }
 
 static const char *work(Arena *arena, const char *kind, const char *list_path,

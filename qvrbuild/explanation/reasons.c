@@ -99,7 +99,9 @@ static void inspect_file(Inquiry *inquiry, const char *folder, const OutputFile 
     Mark before = past != NULL && inquiry->is_own_past ? past->text : 0;
     Mark found = mark_on_disk(inquiry, file);
     if (file->fault != NULL && !text_equal(file->fault_code, "output-stale")) {
-        add(inquiry, "blocked", file, "%s", file->fault);
+        add(inquiry, "blocked", file, "cannot be written: %s", file->fault);
+    } else if (!is_pending && !file->listed && found != 0) {
+        add(inquiry, "blocked", file, "is in the way, and qvrbuild did not write it");
     } else if (!is_pending && state != OUTPUT_PRODUCED) {
         add(inquiry, "unwanted", file, "is no longer produced, and will be removed");
     } else if (found == 0 && (before != 0 || !is_pending)) {

@@ -9,6 +9,7 @@ typedef struct {
     int lock;         // held for as long as the folder is in use
 } Scratch;
 
-// Gives 0 or an errno. One may be open at a time, and meanwhile an interrupt waits for process_heed_interrupt.
+// Gives 0 or an errno. One may be open at a time, and meanwhile an interrupt waits for
+// process_heed_interrupt.
 int scratch_open(Arena *arena, Scratch *scratch);
 void scratch_close(const Scratch *scratch);
