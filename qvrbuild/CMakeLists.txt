@@ -4,7 +4,7 @@ qvr_library(qvr_tool qvrbuild qvr_elab qvr_machine qvr_renderers qvr_migrate qvr
 target_compile_definitions(qvr_tool PRIVATE _DEFAULT_SOURCE)
 
 file(GLOB starter_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} starter/*)
-qvr_embed(qvr_tool ${starter_files})
+qvr_embed(qvr_tool ${starter_files} cli/completion.sh)
 # SARIF describes each code in the words of the manual.
 qvr_embed(qvr_tool ../docs/diagnostics.md)
 
@@ -27,4 +27,4 @@ target_sources(qvr_tool PRIVATE ${identity}.c)
 
 add_executable(qvrbuild main.c)
 target_link_libraries(qvrbuild PRIVATE qvr_tool)
-install(TARGETS qvrbuild)
+include(packaging/install.cmake)

@@ -32,6 +32,8 @@ static const Command *const COMMANDS[] = {
     &EXPLAIN_COMMAND,    //
     &CACHE_COMMAND,      //
     &TARGETS_COMMAND,    //
+    &COMPLETION_COMMAND, //
+    &MANUAL_COMMAND,     //
     &WORKER_COMMAND,     //
     NULL,
 };
@@ -85,9 +87,9 @@ static void dispatch(Invocation *invocation, ReportRequests *reports) {
 int main(int count, char **arguments) {
     Arena arena = {0};
     Report report = {0};
-    Invocation invocation = {.arena = &arena, .report = &report};
+    Invocation invocation = {.arena = &arena, .report = &report, .commands = COMMANDS};
     ReportRequests reports = {0};
-    if (count > 0 && arguments_parse(&invocation, COMMANDS, arguments + 1)) {
+    if (count > 0 && arguments_parse(&invocation, arguments + 1)) {
         invocation.self = tool_find_self(&arena, arguments[0]);
         dispatch(&invocation, &reports);
     }

@@ -8,7 +8,6 @@
 
 typedef struct {
     Invocation *invocation;
-    const Command *const *commands;
     char *const *next;
     // The first fault is held back until --format, which may come after it, has been read.
     const char *fault;
@@ -21,7 +20,8 @@ static void note_fault(Parser *parser, const char *fault) {
 static void take_command(Parser *parser, const char *name) {
     Arena *arena = parser->invocation->arena;
     Suggestion suggestion = {.typed = name};
-    for (const Command *const *command = parser->commands; *command != NULL; command++) {
+    for (const Command *const *command = parser->invocation->commands; *command != NULL;
+         command++) {
         if (text_equal((*command)->name, name)) {
             parser->invocation->command = *command;
             return;
@@ -150,9 +150,8 @@ static void count_operands(Parser *parser) {
     }
 }
 
-bool arguments_parse(Invocation *invocation, const Command *const *commands,
-                     char *const *arguments) {
-    Parser parser = {.invocation = invocation, .commands = commands, .next = arguments};
+bool arguments_parse(Invocation *invocation, char *const *arguments) {
+    Parser parser = {.invocation = invocation, .next = arguments};
     take_arguments(&parser);
     set_up_report(&parser);
     count_operands(&parser);

@@ -3,7 +3,6 @@
 
 #include "qvrbuild/cli/command.h"
 
-// Fills in the command, its operands and options, and sets up the report. `commands` and
-// `arguments` each end with NULL. Reports wrong usage, and then gives false.
-bool arguments_parse(Invocation *invocation, const Command *const *commands,
-                     char *const *arguments);
+// Fills in the command, its operands and options, and sets up the report. `arguments`
+// ends with NULL. Reports wrong usage, and then gives false.
+bool arguments_parse(Invocation *invocation, char *const *arguments);

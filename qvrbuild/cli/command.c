@@ -8,7 +8,7 @@
 const Option COMMON_OPTIONS[] = {
     {"directory", 'C', "DIR", "start in DIR"},
     {"language", 0, "RELEASE", "the Quivers release that the sources are written for"},
-    {"format", 0, "FORMAT", "text, or on standard output json, github, sarif or junit"},
+    {"format", 0, "FORMAT", "text (the default), json, github, sarif or junit"},
     {"report", 0, "FORMAT=FILE", "also write sarif, junit or github to FILE; may be repeated"},
     {"deny-warnings", 0, NULL, "count warnings as findings"},
     {"cache-read-only", 0, NULL, "use the cache, but change nothing in it"},

@@ -40,8 +40,9 @@ typedef struct {
 struct Invocation {
     Arena *arena; // lasts as long as the process
     Report *report;
-    const char *self;       // the absolute path of this program, or NULL
-    const Command *command; // NULL if none was named
+    const char *self;               // the absolute path of this program, or NULL
+    const Command *const *commands; // all that there are, up to a NULL
+    const Command *command;         // NULL if none was named
     Texts operands;
     VECTOR(GivenOption) options;
 };

@@ -27,20 +27,14 @@ static void add_examples(Buffer *out, const char *lines) {
 }
 
 void help_overview(Buffer *out, const Command *const *commands) {
-    buffer_add(out, "Usage: qvrbuild COMMAND [OPTION...]\n\n"
-                    "Compiles QVR models for other probabilistic languages: the same density as\n"
-                    "the source, or a clear refusal.\n\n"
-                    "Commands:\n");
+    buffer_add(out, "Usage: qvrbuild COMMAND [OPTION...]\n\n" HELP_PURPOSE "\nCommands:\n");
     for (const Command *const *command = commands; *command != NULL; command++) {
         if ((*command)->summary != NULL) {
             buffer_format(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
         }
     }
     add_options(out, "Options of every command", COMMON_OPTIONS);
-    add_examples(out, "qvrbuild init                            start a project here\n"
-                      "qvrbuild all                             build it\n"
-                      "qvrbuild transpile --to stan model.qvr   one file, without a project\n"
-                      "qvrbuild all --help                      more about one command\n");
+    add_examples(out, HELP_EXAMPLES);
     buffer_add(out, "\nExit status: 0 success, 1 findings, 2 wrong usage or environment.\n");
 }
 

@@ -196,7 +196,8 @@ const Command DIFF_COMMAND = {
     .options =
         (const Option[]){
             {"fail-on", 0, "IMPACT", "breaking (the default), refit, compatible, none or never"},
-            {"format", 0, "FORMAT", "also markdown, for a pull request"},
+            {"format", 0, "FORMAT",
+             "text, json, markdown (for a pull request), github, sarif or junit"},
             {"from", 0, "RELEASE", "the Quivers release of the old side alone"},
             {"entry", 0, "NAME", "for two files: the program, if not the exported one"},
             {"target", 0, "TARGET", "for two files: one that must go on building; may be repeated"},

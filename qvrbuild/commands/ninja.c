@@ -92,6 +92,7 @@ const Command NINJA_COMMAND = {
             {"jobs", 'j', "N", "run N checks at once; one per processor by default"},
             {"no-check", 0, NULL, "leave out the targets' own checkers"},
             {"time-limit", 0, "SECONDS", "stop a checker that runs for longer (120)"},
+            CACHE_SIZE_OPTION,
             {0},
         },
     .examples = "qvrbuild ninja && ninja -C qvr-out\n"

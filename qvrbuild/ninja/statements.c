@@ -10,6 +10,7 @@
 #include "qvrbuild/system/file.h"
 
 #define SCOPE "${qvrbuild_scope}"
+#define OPTIONS_OF_EVERY_STEP "deny-warnings cache-read-only cache-size"
 
 typedef struct {
     Arena *arena;
@@ -68,7 +69,7 @@ static void write_plan_rule(Draft *draft) {
     if (draft->style.base != NULL) {
         ninja_add_option(file, "relative-to", from_root(draft, draft->style.base));
     }
-    keep_options(draft, "language deny-warnings jobs no-check time-limit");
+    keep_options(draft, "language jobs no-check time-limit " OPTIONS_OF_EVERY_STEP);
     add(draft, "\n  description = QVR plan ");
     ninja_add_text(file, display_text(draft->arena, in_out(draft, NINJA_MANIFEST)));
     add(draft, "\n  generator = 1\n  restat = 1\n  pool = console\n");
@@ -111,7 +112,7 @@ static void write_rules(Draft *draft) {
     add(draft, "\nstep = $qvrbuild ninja-step");
     ninja_add_option(file, "root", ninja_name_of(file, draft->root));
     ninja_add_option(file, "out", draft->out_name);
-    keep_options(draft, "deny-warnings");
+    keep_options(draft, OPTIONS_OF_EVERY_STEP);
     add(draft, "\n");
     write_plan_rule(draft);
     add(draft, "\nrule qvr_build\n  command = $step $module\n"

@@ -23,6 +23,7 @@ const Option STEP_OPTIONS[] = {
     {"owns", 0, "LIST", "the folders in which its file is a listed output"},
     {"check", 0, "LIST", "run the checkers of these targets, and report only on that"},
     {"time-limit", 0, "SECONDS", "stop a checker that runs for longer"},
+    CACHE_SIZE_OPTION,
     {0},
 };
 

@@ -279,6 +279,14 @@ def test_a_warning_is_shown_once_and_can_be_denied(planned):
     assert "warning[" in ninja(planned, status=1)[1]
 
 
+def test_a_read_only_cache_stays_so(project):
+    project.run("ninja", "--cache-read-only", "--cache-size=1G")
+    project.write("models/c.qvr", model(3.0))
+    settle(project)
+    assert not project.store.parent.exists()
+    assert_equals_all(project)
+
+
 def test_a_missing_checker(project):
     project.env["QVRBUILD_STANC"] = "absent"
     assert "checks of stan outputs were skipped" in project.run("ninja").stderr
