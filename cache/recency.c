@@ -7,7 +7,8 @@
 
 // Eviction holds the lock for this much at a time, and then lets others have it.
 enum { STEP_BYTES = 16 * 1024 * 1024, PAUSE_MILLISECONDS = 3 };
-// It frees this share of the limit as well, so that the next build need not evict again.
+// It frees this share of the limit as well, so that the next build need not evict again; but not at
+// the cost of what is in use.
 enum { SPARE_SHARE = 10 };
 
 #define LAST_TICK "coalesce((SELECT tick FROM clock), 0)"
@@ -105,7 +106,7 @@ typedef struct {
 } Bundle;
 
 typedef struct {
-    uint64_t goal, size;
+    uint64_t limit, size;
     VECTOR(Bundle) oldest_first;
     size_t next;
     CacheEviction result;
@@ -146,7 +147,11 @@ static int evict_next(Store *store, Eviction *eviction) {
 }
 
 static bool has_more(const Eviction *eviction) {
-    return eviction->size > eviction->goal && eviction->next < eviction->oldest_first.count;
+    if (eviction->next == eviction->oldest_first.count) {
+        return false;
+    }
+    bool is_current = eviction->oldest_first.items[eviction->next].is_current;
+    return eviction->size > eviction->limit - (is_current ? 0 : eviction->limit / SPARE_SHARE);
 }
 
 static int evict_some(Store *store, void *context) {
@@ -160,7 +165,7 @@ static int evict_some(Store *store, void *context) {
 }
 
 CacheEviction bundles_evict(Store *store, uint64_t limit) {
-    Eviction eviction = {.goal = limit - limit / SPARE_SHARE};
+    Eviction eviction = {.limit = limit};
     if (store->database == NULL || !store->writable || store_size(store) <= limit) {
         return eviction.result;
     }

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 from repository import Repository
@@ -55,3 +56,20 @@ def data(qvrbuild, tmp_path):
         return qvrbuild("data", "m.qvr", *arguments, "--format=json", cwd=tmp_path, status=status)
 
     return run
+
+
+@pytest.fixture
+def other_build(qvrbuild, binary, tmp_path):
+    """other_build(project) runs `all` with a copy of the binary that has another identity."""
+    identity = qvrbuild("--version", "--format=json").json["build"].encode()
+    copy = tmp_path / "other qvrbuild"
+    copy.write_bytes(binary.read_bytes().replace(identity, b"0" * len(identity)))
+    copy.chmod(0o755)
+
+    def build(project):
+        command = [copy, "all", "--format=json"]
+        return json.loads(
+            subprocess.check_output(command, cwd=project.root, env=project.environment())
+        )
+
+    return build

@@ -1,5 +1,5 @@
-// Preloaded into the binary, it spoils one step of writing files. Steps are calls of write, rename
-// and unlink, counted from 1. QVRBUILD_FAULT is the kind and the step:
+// Preloaded into the binary, it spoils one step of writing files. Steps are calls of write, pwrite
+// (which SQLite uses), rename and unlink, counted from 1. QVRBUILD_FAULT is the kind and the step:
 //
 //     kill 3    the process is killed there; a write is first half done
 //     full 3    from there on, the disk is full
@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,13 @@ ssize_t write(int descriptor, const void *data, size_t size) {
     Fault fault = descriptor > STDERR_FILENO ? next_step() : FAULT_NONE;
     struct iovec piece = {(void *)data, fault == FAULT_NONE ? size : size / 2};
     ssize_t written = writev(descriptor, &piece, 1);
+    return fault == FAULT_NONE ? written : suffer(fault);
+}
+
+ssize_t pwrite64(int descriptor, const void *data, size_t size, int64_t offset);
+ssize_t pwrite64(int descriptor, const void *data, size_t size, int64_t offset) {
+    Fault fault = next_step();
+    ssize_t written = pwrite(descriptor, data, fault == FAULT_NONE ? size : size / 2, offset);
     return fault == FAULT_NONE ? written : suffer(fault);
 }
 

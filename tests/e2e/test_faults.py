@@ -1,147 +1,83 @@
-"""What goes wrong around a build: the cache, workers, tools, other builds, the output folder."""
+"""What goes wrong around a build: workers, tools, sources, the output folder.
+
+test_faults_cache.py has the cache, and test_faults_signals.py kills, interrupts and a full disk.
+"""
 
 import contextlib
 import fcntl
 import json
 import os
 import pty
-import random
-import resource
 import shlex
 import shutil
-import signal
-import sqlite3
-import subprocess
-import time
 
 import pytest
-from sandbox import Sandbox, codes, model, places, totals
-
-
-def start(project, binary, *arguments, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    command = [options.pop("invoked_as", binary), "all", *arguments]
-    return subprocess.Popen(
-        command,
-        executable=binary,
-        cwd=project.root,
-        env=project.environment(),
-        text=True,
-        **options,
-    )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: b"not a database" * 99],
-    ids=["emptied", "truncated", "overwritten"],
+from mishaps import (
+    assert_recovers,
+    clean_outcome,
+    contents,
+    finish,
+    obey_permissions,
+    start,
+    worker_script,
+    write_protected,
 )
-def test_a_damaged_cache_is_replaced(built, damage):
-    wanted = built.files()
-    built.store.write_bytes(damage(built.store.read_bytes()))
-    shutil.rmtree(built.out)
-    assert codes(built.build("--deny-warnings")) == []
-    assert built.files() == wanted
-    assert totals(built.build()) == {"cached": 2}
+from repository import GRAMMAR, OTHER_WORDS, WORDS
+from sandbox import PROJECT, Sandbox, codes, model, places, totals
 
 
-def test_any_one_record_can_be_lost(built):
-    wanted, store = built.files(), built.store.read_bytes()
-    with contextlib.closing(sqlite3.connect(built.store)) as database:
-        rows = database.execute("SELECT rowid FROM records").fetchall()
-    for row in rows:
-        built.store.write_bytes(store)
-        with contextlib.closing(sqlite3.connect(built.store)) as database, database:
-            database.execute("DELETE FROM records WHERE rowid = ?", row)
-        shutil.rmtree(built.out)
-        assert built.build().json["checks"]["passed"] == 4
-        assert built.files() == wanted
-
-
-def test_a_build_needs_no_cache(built):
-    wanted = built.files()
-    shutil.rmtree(built.out)
-    built.env["QVRBUILD_CACHE_DIR"] = built.root / "project.yaml/cannot be"
-    assert "note: the cache" in built.run("all", "--deny-warnings").stderr
-    assert built.files() == wanted
-
-
-def test_a_full_cache_is_done_without(built, binary):
-    for index in range(10):
-        built.write(f"models/m{index}.qvr", model(index + 10.5))
-    built.build("--no-check")
-    size = built.store.stat().st_size
-    for index in range(5):
-        built.write(f"models/m{index}.qvr", model(index + 30.5))
-
-    def forbid_growth():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-    build = start(built, binary, "--no-check", preexec_fn=forbid_growth)
-    assert "note: the cache" in build.communicate()[1]
-    assert build.returncode == 0
-    assert totals(built.build("--no-check")) == {"compiled": 5, "cached": 7}
-
-
-def test_a_locked_cache_is_done_without(built):
-    with contextlib.closing(sqlite3.connect(built.store, isolation_level=None)) as database:
-        database.execute("BEGIN EXCLUSIVE")
-        assert totals(built.build()) == {"compiled": 2}
-    assert totals(built.build()) == {"cached": 2}
-
-
-def test_builds_at_once_share_a_cache(tmp_path, binary):
-    projects = [Sandbox(tmp_path / name) for name in "abc"]
-    for project in projects:
-        project.env["QVRBUILD_CACHE_DIR"] = tmp_path / "cache"
-        for index in range(20):
-            project.write(f"models/m{index}.qvr", model(index + 1.5))
-    builds = [start(project, binary, "--no-check") for project in projects * 2]
-    for build in builds:
-        errors = build.communicate()[1]
-        assert build.returncode == 0, errors
-    assert len(projects[0].outputs()) == 60
-    assert projects[0].files() == projects[1].files() == projects[2].files()
-
-
-def test_a_build_waits_for_the_lock(built, binary):
+def test_a_build_waits_for_the_lock(built):
     built.write("models/c.qvr", model())
     with open(built.out / ".qvr-lock", "w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
-        build = start(built, binary)
+        build = start(built)
         assert "waiting for another build" in build.stderr.readline()
         assert len(built.outputs()) == 6
     build.communicate()
     assert (build.returncode, len(built.outputs())) == (0, 9)
 
 
-def test_a_crashed_batch_is_retried_module_by_module(project, binary):
+@pytest.mark.parametrize("crash", ["kill -KILL $$", "kill -SEGV $$", 'echo 1 > "$4"; exit'])
+def test_a_crashed_batch_is_retried_module_by_module(project, crash):
     project.write("models/ab.qvr", "# FATAL\n" + model())
-    # Workers are started by the name that the build was.
-    body = f'grep -q FATAL "$3" && kill -KILL $$\nexec {shlex.quote(str(binary))} "$@"\n'
-    build = start(project, binary, "--format", "json", invoked_as=project.script("worker", body))
+    worker = worker_script(project, f'ulimit -c 0; if grep -q FATAL "$3"; then {crash}; fi')
+    build = start(project, "--format", "json", invoked_as=worker)
     (diagnostic,) = json.loads(build.communicate()[0])["diagnostics"]
     assert (build.returncode, diagnostic["code"]) == (1, "worker-failed")
     assert diagnostic["file"] == "models/ab.qvr"
     assert len(project.outputs()) == 6
     assert totals(project.build()) == {"compiled": 1, "cached": 2, "written": 3}
+    assert_recovers(project)
 
 
-def test_workers_run_side_by_side(empty, binary):
+@pytest.mark.parametrize("kind", ["compile", "check"])
+def test_a_worker_that_crashes_once_changes_no_result(project, kind):
+    once = f'[ "$2" = {kind} ] && mkdir "$0.crashed" 2>/dev/null && kill -KILL $$'
+    finish(start(project, invoked_as=worker_script(project, once)))
+    assert (project.folder / "worker.crashed").exists()
+    assert contents(project.out) == clean_outcome(project)[2]
+    assert_recovers(project)
+
+
+@pytest.mark.parametrize("kind", ["compile", "check"])
+def test_a_worker_without_room_blames_the_disk_and_not_the_modules(built, kind):
+    before = built.outputs()
+    built.write("models/a.qvr", model(3.5))
+    built.write("models/b.qvr", model(4.5))
+    cramped = worker_script(built, f"trap '' XFSZ; [ $2 != {kind} ] || ulimit -f 1")
+    build = start(built, "--format", "json", invoked_as=cramped)
+    (diagnostic,) = json.loads(build.communicate()[0])["diagnostics"]
+    assert (build.returncode, diagnostic["code"]) == (2, "file-unwritable")
+    assert built.outputs() == before
+    assert_recovers(built)
+
+
+def test_workers_run_side_by_side(empty):
     # Of three batches, the first goes on only when the last has started.
     for index in range(201):
         empty.write(f"models/m{index}.qvr", model())
     gate = 'touch "$0.$3"; [ "$3" != batch1 ] || until [ -e "$0.batch3" ]; do sleep 0.01; done'
-    worker = empty.script("worker", f'{gate}\nexec {shlex.quote(str(binary))} "$@"\n')
-    build = start(empty, binary, "-j2", "--no-check", invoked_as=worker)
+    build = start(empty, "-j2", "--no-check", invoked_as=worker_script(empty, gate))
     try:
         build.communicate(timeout=60)
     finally:
@@ -149,46 +85,91 @@ def test_workers_run_side_by_side(empty, binary):
     assert build.returncode == 0
 
 
-def test_a_source_saved_in_mid_build_is_built_next_time(project):
-    source, edited = project.root / "models/a.qvr", project.write("edited", model(9.5))
-    project.spy_on("QVRBUILD_NINJA", "ninja", shlex.join(["cp", str(edited), str(source)]))
-    project.build("--no-check")
-    assert b"1.5" in project.files()["stan/models/a.stan"]
-    assert project.build("--no-check").json["names"]["compiled"] == ["models/a"]
-    assert b"9.5" in project.files()["stan/models/a.stan"]
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("models/a.qvr", model(9.5)),
+        ("models/a.qvr", model(9.5)[:80]),
+        ("models/words.tsv", OTHER_WORDS),
+        ("a.json", '{"y": [1]}'),
+        ("project.yaml", PROJECT + "generate: [log-lik]\n"),
+    ],
+    ids=["source", "half a source", "lexicon", "data", "project"],
+)
+def test_a_file_saved_in_mid_build_is_built_next_time(project, name, text):
+    project.write("models/grammar.qvr", GRAMMAR)
+    project.write("models/words.tsv", WORDS)
+    project.write("a.json", '{"y": [1, 2, 3]}')
+    project.write("project.yaml", PROJECT + "  - {path: models/a.qvr, data: a.json}\n")
+    before, wanted = (project.root / name).read_text(), clean_outcome(project)
+    saving = shlex.join(["cp", str(project.write("saved", text)), str(project.root / name)])
+    start(project, invoked_as=worker_script(project, saving)).communicate()
+    assert (project.root / name).read_text() == text
+    assert contents(project.out) == wanted[2]
+    assert_recovers(project)
+    # Nothing of the new text was stored under the old one's key.
+    project.write(name, before)
+    assert_recovers(project, wanted=wanted)
 
 
-def test_an_interrupt_leaves_no_child_and_no_scratch(project, binary):
-    project.script("stanc", '[ "$1" = --version ] && exit; echo $$ > "$0.pid"; exec sleep 600')
-    noted = project.folder / "stanc.pid"
-    build = start(project, binary)
-    wait_until(lambda: noted.exists() and noted.read_text().endswith("\n"))
-    build.terminate()
-    build.communicate(timeout=60)
-    assert build.returncode == -signal.SIGTERM
-    assert not list(project.scratch.iterdir())
-    with pytest.raises(ProcessLookupError):
-        wait_until(lambda: os.kill(int(noted.read_text()), 0))
+def keep_size_and_date(path):
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"1.5", b"9.5"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def test_a_killed_build_is_made_good_by_the_next(empty, binary):
-    for index in range(150):
-        empty.write(f"models/m{index}.qvr", model(index + 1.5))
-    began = time.monotonic()
-    empty.build("--no-check")
-    duration, wanted = time.monotonic() - began, empty.files()
-    chance = random.Random(1)
-    for _ in range(8):
-        shutil.rmtree(empty.out)
-        shutil.rmtree(empty.store.parent)
-        extra = empty.write("models/extra.qvr", model())
-        build = start(empty, binary, "--no-check")
-        time.sleep(chance.uniform(0, duration))
-        build.kill()
-        build.communicate()
-        extra.unlink()
-        empty.build("--no-check")
-        assert empty.files() == wanted
+@pytest.mark.parametrize(
+    "edit",
+    [
+        keep_size_and_date,
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n")),
+        lambda path: (path.write_text("// mine"), path.chmod(0o444)),
+        lambda path: shutil.copy(path.with_name("b.stan"), path),
+        lambda path: (path.unlink(), path.symlink_to("b.stan")),
+        lambda path: (path.unlink(), os.mkfifo(path)),
+        lambda path: shutil.rmtree(path.parent.parent),
+    ],
+    ids=["slyly", "emptied", "CRLF", "protected", "swapped", "link", "pipe", "folder gone"],
+)
+def test_an_output_edited_by_hand_is_restored(built, edit):
+    wanted = contents(built.out)
+    edit(built.out / "stan/models/a.stan")
+    assert "output-stale" in codes(built.build("--check", status=1))
+    finish(start(built, preexec_fn=obey_permissions))
+    assert contents(built.out) == wanted
+
+
+@pytest.mark.parametrize("folder", [".", "stan/models"])
+def test_a_write_protected_output_folder_is_an_error_that_passes(built, folder):
+    built.write("models/c.qvr", model(3.5))
+    with write_protected(built.out / folder):
+        assert "Permission denied" in finish(start(built, preexec_fn=obey_permissions), 2)
+    assert_recovers(built)
+
+
+@pytest.mark.parametrize(
+    "odd", ["$HOME $(touch x) `touch x`", "a:b", "a|touch x", " a  b ", "it's \"so\"", "-j", "--"]
+)
+def test_odd_paths_work_everywhere_and_reach_no_shell(tmp_path, binary, odd):
+    """As the project, its sources, data and outputs, the cache, the scratch and every program."""
+    project = Sandbox(tmp_path / odd)
+    project.out = project.root / f"{odd} out"
+    module = {"path": f"{odd}/{odd}.qvr", "data": f"{odd}.json"}
+    settings = {"targets": ["stan", "numpyro"], "out": project.out.name, "modules": [module]}
+    project.write("project.yaml", json.dumps(settings))
+    project.write(module["path"], model(1.5))
+    project.write(module["data"], '{"y": [1, 2, 3]}')
+    project.env["QVRBUILD_CACHE_DIR"] = f"{odd} cache"
+    project.spy_on("QVRBUILD_NINJA", shutil.which("ninja"))
+    finish(start(project, invoked_as=worker_script(project, "")))
+    assert project.build().json["checks"] == {"passed": 2, "failed": 0, "skipped": 0}
+    assert_recovers(project)
+    assert ": up to date" in project.run("explain", "--", module["path"]).stdout
+    project.env["QVRBUILD_CACHE_DIR"] = None
+    project.run("cache", "merge", "--", f"{odd} cache")
+    assert totals(project.build()) == {"cached": 1}
+    assert not list(tmp_path.rglob("x"))
 
 
 def test_what_a_killed_write_left_is_cleared(built):
@@ -251,10 +232,65 @@ def test_nothing_outside_the_output_folder_is_written_or_removed(built):
     assert [path.read_text() for path in outside.parent.iterdir()] == ["// mine"]
 
 
-def test_progress_shows_only_on_a_terminal(project, binary):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "stan",
+        "schema/models",
+        ".qvr-outputs",
+        ".qvr-lock",
+        "..qvr-outputs.qvr-new",
+        "stan/models/a.stan",
+        "stan/models/.a.stan.qvr-new",
+        "stan/models/b.stan",
+    ],
+)
+@pytest.mark.parametrize("target", ["elsewhere", "elsewhere/a.stan", "elsewhere/absent"])
+def test_no_link_in_the_output_folder_is_written_or_removed_through(built, name, target):
+    for leaf in ["a.stan", "b.json", "models/a.stan", "models/b.stan", "models/.a.stan.qvr-new"]:
+        built.write(f"elsewhere/{leaf}", "// mine")
+    before = contents(built.root / "elsewhere")
+    with open(built.out / ".qvr-outputs", "a") as listed:
+        listed.write("\n")  # as after a kill
+    link = built.out / name
+    shutil.rmtree(link) if link.is_dir() else link.unlink(missing_ok=True)
+    link.symlink_to(built.root / target)
+    built.write("models/a.qvr", model(3.5))
+    (built.root / "models/b.qvr").unlink()
+    built.build(status=None)
+    assert contents(built.root / "elsewhere") == before
+    shutil.rmtree(built.out)
+    assert_recovers(built)
+
+
+@pytest.mark.parametrize("name", ["../x", "a/../../../x", "{folder}/x", "..", ".", "a\n../../x"])
+def test_no_module_name_leads_out_of_the_output_folder(project, name):
+    module = {"path": "models/a.qvr", "name": name.format(folder=project.folder)}
+    project.write("project.yaml", json.dumps({"targets": ["stan"], "modules": [module]}))
+    before = contents(project.folder)
+    assert codes(project.build(status=2)) == ["project-bad-value"]
+    assert contents(project.folder) == before
+
+
+def test_sources_outside_the_project_are_written_inside_it(empty):
+    outside = empty.write("../outside/m.qvr", model())
+    empty.write("line\n..qvr", model())
+    (empty.root / "linked").symlink_to(outside.parent)
+    modules = ["../outside/m.qvr", "linked/m.qvr", str(outside.resolve()), "line*.qvr"]
+    empty.write("project.yaml", json.dumps({"targets": ["stan"], "modules": modules}))
+    before = contents(empty.folder)
+    assert empty.build("--no-check").json["written"] == 8
+    empty.write("project.yaml", "modules: []")
+    assert empty.build("--no-check").json["removed"] == 8
+    for made in [empty.out, empty.store.parent]:
+        shutil.rmtree(made)
+    assert contents(empty.folder).keys() == before.keys()
+
+
+def test_progress_shows_only_on_a_terminal(project):
     project.env["TERM"] = "xterm"
     terminal, its_end = pty.openpty()
-    start(project, binary, stderr=its_end).communicate()
+    start(project, stderr=its_end).communicate()
     os.close(its_end)
     shown = b""
     with contextlib.suppress(OSError):

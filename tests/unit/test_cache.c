@@ -138,6 +138,92 @@ static void a_damaged_file_never_gives_a_wrong_record(void **state) {
     }
 }
 
+// Nothing may leave the file in a state in which it is neither used nor replaced.
+static void no_bit_of_the_header_spoils_the_file_for_good(void **state) {
+    enum { HEADER_BITS = 100 * 8 };
+    Fixture *fixture = *state;
+    store_one(fixture, "a", "first");
+    Bytes whole;
+    assert_int_equal(file_read(&fixture->arena, fixture->store, SIZE_MAX, &whole), 0);
+    for (int bit = 0; bit < HEADER_BITS; bit++) {
+        ArenaMark mark = arena_mark(&fixture->arena);
+        char *damaged = text_copy(&fixture->arena, whole.data, whole.size);
+        damaged[bit / 8] = (char)(damaged[bit / 8] ^ 1 << bit % 8);
+        assert_int_equal(file_write(fixture->store, (Bytes){damaged, whole.size}), 0);
+        // The damage may show only once the record is in, which then goes with the file.
+        store_one(fixture, "b", "second");
+        fetch_one(fixture, "b");
+        store_one(fixture, "b", "third");
+        assert_string_equal(fetch_one(fixture, "b"), "third");
+        arena_rewind(&fixture->arena, mark);
+    }
+}
+
+static size_t file_size(const Fixture *fixture) {
+    FileStamp stamp;
+    assert_true(file_stamp(fixture->store, &stamp));
+    return (size_t)stamp.size;
+}
+
+// Each bundle has a small record under its letter, and a large one under two.
+static void store_bundles(Fixture *fixture, const char *letters, size_t size) {
+    Arena *arena = &fixture->arena;
+    Cache *cache = open_cache(fixture);
+    for (const char *letter = letters; *letter != '\0'; letter++) {
+        put(cache, text_format(arena, "%c", *letter), "small");
+        put(cache, text_format(arena, "%c%c", *letter, *letter),
+            text_format(arena, "%*s", (int)size, "large"));
+        cache_end_bundle(cache);
+    }
+    assert_null(cache_close(cache));
+}
+
+static void the_bundles_used_longest_ago_are_evicted_whole(void **state) {
+    enum { SIZE = 9 * 1024 * 1024 }; // so that it takes several transactions
+    Fixture *fixture = *state;
+    store_bundles(fixture, "abcde", SIZE);
+    fetch_one(fixture, "d");
+    fetch_one(fixture, "a");
+    Cache *cache = open_cache(fixture);
+    assert_int_equal(cache_trim(cache, file_size(fixture)).records, 0);
+    CacheEviction eviction = cache_trim(cache, SIZE * 5 / 2);
+    assert_int_equal(eviction.records, 6);
+    assert_false(eviction.took_current);
+    assert_in_range(file_size(fixture), 2 * SIZE, SIZE * 5 / 2);
+    assert_int_equal(cache_trim(cache, SIZE * 3 / 2).records, 2);
+    assert_int_equal(strlen(get(fixture, cache, "aa")), SIZE);
+    assert_true(cache_trim(cache, 0).took_current);
+    assert_int_equal(cache_count(cache), 0);
+    assert_null(cache_close(cache));
+}
+
+static void the_same_uses_again_write_nothing(void **state) {
+    Fixture *fixture = *state;
+    store_bundles(fixture, "ab", 1);
+    fetch_one(fixture, "a");
+    Bytes before, after;
+    file_read(&fixture->arena, fixture->store, SIZE_MAX, &before);
+    fetch_one(fixture, "aa");
+    file_read(&fixture->arena, fixture->store, SIZE_MAX, &after);
+    assert_true(bytes_equal(before, after));
+    fetch_one(fixture, "b");
+    file_read(&fixture->arena, fixture->store, SIZE_MAX, &after);
+    assert_false(bytes_equal(before, after));
+}
+
+static void a_process_that_had_a_cleared_file_open_leaves_the_new_one_alone(void **state) {
+    store_one(*state, "a", "first");
+    Cache *late = open_cache(*state);
+    Cache *cache = open_cache(*state);
+    cache_clear(cache);
+    assert_null(cache_close(cache));
+    store_one(*state, "b", "second");
+    put(late, "c", "third");
+    assert_non_null(cache_close(late));
+    assert_string_equal(fetch_one(*state, "a"), "(missing)");
+    assert_string_equal(fetch_one(*state, "b"), "second");
+}
+
 static void a_locked_file_is_still_read(void **state) {
     store_one(*state, "a", "first");
     sqlite3 *writer = meddle(*state, "BEGIN IMMEDIATE");
@@ -198,6 +284,10 @@ int main(void) {
         STORE_TEST(an_altered_record_is_missed_and_mended),
         STORE_TEST(a_file_with_another_schema_is_replaced),
         STORE_TEST(a_damaged_file_never_gives_a_wrong_record),
+        STORE_TEST(no_bit_of_the_header_spoils_the_file_for_good),
+        STORE_TEST(the_bundles_used_longest_ago_are_evicted_whole),
+        STORE_TEST(the_same_uses_again_write_nothing),
+        STORE_TEST(a_process_that_had_a_cleared_file_open_leaves_the_new_one_alone),
         STORE_TEST(a_locked_file_is_still_read),
         cmocka_unit_test(chained_keys_keep_their_inputs_apart),
         ARENA_TEST(fields_read_back_and_no_prefix_does),
