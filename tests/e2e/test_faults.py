@@ -149,7 +149,7 @@ def test_a_write_protected_output_folder_is_an_error_that_passes(built, folder):
 
 
 @pytest.mark.parametrize(
-    "odd", ["$HOME $(touch x) `touch x`", "a:b", "a|touch x", " a  b ", "it's \"so\"", "-j", "--"]
+    "odd", ["$HOME $(touch x) `touch x`", "a:b", "a|touch x", " a  b ", 'it\'s "so"', "-j", "--"]
 )
 def test_odd_paths_work_everywhere_and_reach_no_shell(tmp_path, binary, odd):
     """As the project, its sources, data and outputs, the cache, the scratch and every program."""
