@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 
 import pytest
 from mishaps import assert_recovers, clean_outcome, contents, database, outcome, write_models
@@ -121,7 +122,8 @@ def test_a_build_with_nothing_to_do_rewrites_no_record(empty):
     empty.build("--no-check")
     empty.write("models/m0.qvr", model(0.5))
     empty.build("--no-check")
-    for _ in range(2):  # for the stamps of the outputs to settle
+    time.sleep(0.05)  # Stamps are kept only once they are older than a tick of the clock.
+    for _ in range(2):
         empty.build("--no-check")
     before = empty.stamps()
     empty.build("--no-check")
