@@ -28,11 +28,11 @@ static void add(Draft *draft, const char *syntax) {
 }
 
 static const char *in_out(const Draft *draft, const char *name) {
-    return path_join(draft->arena, draft->out_name, name);
+    return path_join(draft->file.scratch, draft->out_name, name);
 }
 
 static const char *in_state(const Draft *draft, const char *name) {
-    return in_out(draft, path_join(draft->arena, NINJA_STATE_FOLDER, name));
+    return text_format(draft->arena, "%s/" NINJA_STATE_FOLDER "/%s", draft->out_name, name);
 }
 
 // A larger build may make the program itself. Any other is found from wherever the tree is moved.
@@ -123,7 +123,7 @@ static void write_rules(Draft *draft) {
 static void write_bindings(Draft *draft, const PlannedModule *planned, const char *stamp) {
     NinjaFile *file = &draft->file;
     add(draft, "\n  name = ");
-    ninja_add_text(file, display_text(draft->arena, planned->module->name));
+    ninja_add_text(file, display_text(file->scratch, planned->module->name));
     add(draft, "\n  module =");
     ninja_add_option(file, "stamp", stamp);
     ninja_add_option(file, "name", planned->module->name);
@@ -168,8 +168,8 @@ static void write_check(Draft *draft, const PlannedModule *planned, const char *
     add(draft, ": qvr_check");
     Texts targets = {0};
     VECTOR_EACH (target, &planned->checked) {
-        ninja_add_input(file, in_out(draft, output_name(draft->arena, *target, module->name)));
-        VECTOR_PUSH(draft->arena, &targets, (*target)->name);
+        ninja_add_input(file, in_out(draft, output_name(file->scratch, *target, module->name)));
+        VECTOR_PUSH(file->scratch, &targets, (*target)->name);
     }
     if (module->settings->data != NULL) {
         ninja_add_input(file, ninja_name_of(file, module->settings->data));
@@ -257,7 +257,8 @@ static void write_plan(Draft *draft) {
     add(draft, "\nbuild " SCOPE "qvr$:plan: phony");
     ninja_add_input(file, manifest);
     add(draft, "\n");
-    const char *out = path_relative(draft->arena, draft->out, draft->root);
+    const char *out = path_relative(
+        draft->arena, path_resolve_folders(draft->arena, draft->plan->project->out), draft->root);
     if (draft->style.base == NULL) {
         write_alias(draft, NINJA_MANIFEST);
     }
@@ -272,6 +273,7 @@ Bytes statements_write(const Plan *plan, ManifestStyle style, NinjaState *state)
     Draft draft = {
         .arena = arena,
         .file = {.text.arena = arena,
+                 .scratch = arena,
                  .report = style.invocation->report,
                  .base = style.base,
                  .place = project_place(project, project->out_span)},
@@ -290,11 +292,15 @@ Bytes statements_write(const Plan *plan, ManifestStyle style, NinjaState *state)
         return bytes_of("");
     }
     VECTOR_EACH (planned, &plan->modules) {
+        Arena scratch = {0};
+        draft.file.scratch = &scratch;
         ninja_blame(&draft.file, project_place(project, planned->module->span));
         const char *built = write_build(&draft, planned);
         if (planned->checked.count > 0) {
             write_check(&draft, planned, built);
         }
+        draft.file.scratch = arena;
+        arena_free(&scratch);
     }
     write_phony(&draft, "qvr$:outputs", " " SCOPE "qvr$:plan", draft.built);
     write_phony(&draft, "qvr$:all", " " SCOPE "qvr$:outputs", draft.checked);

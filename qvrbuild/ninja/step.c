@@ -28,7 +28,7 @@ const Option STEP_OPTIONS[] = {
 };
 
 void step_add_module(NinjaFile *file, const ProjectModule *module, Texts owned) {
-    Arena *arena = file->text.arena;
+    Arena *arena = file->scratch;
     const ModuleSettings *settings = module->settings;
     Texts targets = {0};
     VECTOR_EACH (target, &settings->targets) {

@@ -22,7 +22,7 @@ static void refuse(NinjaFile *file, const char *text, const char *cause) {
 }
 
 const char *ninja_name_of(const NinjaFile *file, const char *path) {
-    Arena *arena = file->text.arena;
+    Arena *arena = file->scratch;
     const char *name = path_resolve_folders(arena, path);
     name = file->base == NULL ? name : path_relative(arena, name, file->base);
     return name[0] == '\0' ? "." : name;
@@ -53,7 +53,7 @@ void ninja_add_word(NinjaFile *file, const char *word) {
         buffer_add(&file->text, word);
         return;
     }
-    Buffer quoted = {.arena = file->text.arena};
+    Buffer quoted = {.arena = file->scratch};
     for (const char *at = word; *at != '\0'; at++) {
         if (*at == '\'') {
             buffer_add(&quoted, "'\\'");
@@ -67,12 +67,12 @@ void ninja_add_word(NinjaFile *file, const char *word) {
 
 void ninja_add_option(NinjaFile *file, const char *name, const char *value) {
     if (value != NULL) {
-        ninja_add_word(file, text_format(file->text.arena, "--%s=%s", name, value));
+        ninja_add_word(file, text_format(file->scratch, "--%s=%s", name, value));
     }
 }
 
 void ninja_add_list(NinjaFile *file, const char *name, Texts values) {
-    Buffer list = {.arena = file->text.arena};
+    Buffer list = {.arena = file->scratch};
     VECTOR_EACH (value, &values) {
         buffer_format(&list, "%s%s", list.size > 0 ? "," : "", *value);
     }
@@ -88,7 +88,7 @@ void ninja_add_input(NinjaFile *file, const char *name) {
     }
     if (parts > LIMIT_NINJA_PATH_PARTS) {
         refuse(file, name,
-               text_format(file->text.arena, "Ninja 1.11 takes paths of at most %d parts",
+               text_format(file->scratch, "Ninja 1.11 takes paths of at most %d parts",
                            LIMIT_NINJA_PATH_PARTS));
     }
 }

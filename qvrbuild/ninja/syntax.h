@@ -10,6 +10,7 @@
 // Set the first group of fields.
 typedef struct {
     Buffer text;
+    Arena *scratch; // for names and words, which need not outlast their statement
     Report *report;
     const char *base; // the resolved folder that paths start from; NULL if they are absolute
     Place place;      // to blame for what cannot be written

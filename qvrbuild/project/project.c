@@ -170,7 +170,10 @@ const Project *project_read_in(const FileView *view, const Invocation *invocatio
                      .language = chosen_language(invocation),
                      .out = path_tidy(arena, project->out)};
     project->out = path_join(arena, root, loader.out[0] == '\0' ? "." : loader.out);
-    if (invocation_has(invocation, "out")) {
+    // An unset variable of a script would otherwise fill the current folder.
+    if (text_equal(invocation_value(invocation, "out"), "")) {
+        invocation_misuse(invocation, "wanted a folder after --out, found nothing");
+    } else if (invocation_has(invocation, "out")) {
         const char *out = path_tidy(arena, invocation_value(invocation, "out"));
         project->out = out[0] == '\0' ? "." : out;
         project->out_span = (Span){0};

@@ -150,6 +150,32 @@ def test_all_and_ninja_take_turns(built):
     assert_equals_all(built)
 
 
+def test_all_and_ninja_at_once(project):
+    for number in range(20):
+        project.write(f"models/m{number}.qvr", model(number + 1.0))
+    project.run("ninja", "--no-check")
+    command = [NINJA, "-C", project.out, "-j4"]
+    with subprocess.Popen(command, env=project.environment(), stdout=subprocess.DEVNULL) as other:
+        project.build("--no-check")
+    assert other.returncode == 0
+    assert ninja(project)[0] == []
+    assert_equals_all(project)
+
+
+def test_the_output_folder_may_be_a_link(project):
+    (project.folder / "disk").mkdir()
+    project.out.symlink_to("../disk")
+    project.run("ninja")
+    project.write("models/c.qvr", model())
+    assert "build models/c" in settle(project, "-f", "qvr-out/build.ninja", cwd=project.root)
+    assert_equals_all(project)
+
+
+@pytest.mark.parametrize("command", ["all", "ninja"])
+def test_an_empty_out_is_refused(project, command):
+    assert codes(project.json(command, "--out=", status=2)) == ["usage"]
+
+
 def test_an_edit_runs_only_what_it_changes(planned):
     planned.write("models/a.qvr", "# A comment.\n" + model(1.5))
     assert settle(planned) == ["build models/a", "plan"]
