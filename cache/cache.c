@@ -10,7 +10,7 @@
 #include "cache/recency.h"
 #include "cache/record.h"
 
-enum { SMALL_RECORD_BYTES = 400, MERGE_BYTES = 8 * 1024 * 1024 };
+enum { MERGE_BYTES = 8 * 1024 * 1024 };
 // A bound on what one record in use can keep from eviction.
 enum { MOST_BUNDLE_RECORDS = 64 };
 // A writer gives up on a reader after two seconds.
@@ -150,11 +150,11 @@ size_t cache_pending_size(const Cache *cache) {
     return cache->pending.size;
 }
 
-static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool small) {
+static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool frequent) {
     int code = SQLITE_OK;
     for (size_t i = 0; i < pending->rows.count && code == SQLITE_OK; i++) {
         const Row *row = pending->rows.items[i];
-        if ((row->record.size <= SMALL_RECORD_BYTES) == small) {
+        if (cache_key_is_frequent(row->key) == frequent) {
             sqlite3_bind_blob(insert, 1, &row->key, sizeof row->key, SQLITE_STATIC);
             sqlite3_bind_int64(insert, 2, pending->first_bundle + (int64_t)row->bundle);
             sqlite3_bind_int64(insert, 3, checksum(row->key, row->record));
@@ -165,7 +165,7 @@ static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool small)
     return code;
 }
 
-// Small records are read far more often than large ones, so they go in together, on few pages.
+// The frequent records go in together, on few pages.
 static int store_pending(Store *store, void *context) {
     Pending *pending = context;
     sqlite3_stmt *insert = NULL;

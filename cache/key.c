@@ -13,6 +13,16 @@ CacheKey cache_key_chain(CacheKey key, Bytes input) {
     return cache_key((Bytes){(const char *)pair, sizeof pair});
 }
 
+// SQLite orders keys by their bytes.
+CacheKey cache_key_frequent(CacheKey key) {
+    *(unsigned char *)&key = 0;
+    return key;
+}
+
+bool cache_key_is_frequent(CacheKey key) {
+    return *(const unsigned char *)&key == 0;
+}
+
 bool cache_key_equal(CacheKey left, CacheKey right) {
     return left.low == right.low && left.high == right.high;
 }

@@ -1,5 +1,6 @@
+find_package(Threads REQUIRED)
 qvr_library(qvr_tool qvrbuild qvr_elab qvr_machine qvr_renderers qvr_migrate qvr_cache
-            PkgConfig::YAML)
+            PkgConfig::YAML Threads::Threads)
 # For the type of a folder's entries, which saves a stat of each.
 target_compile_definitions(qvr_tool PRIVATE _DEFAULT_SOURCE)
 

@@ -20,10 +20,13 @@ LineTable line_table_build(Arena *arena, Bytes source) {
     // Some spreadsheets end their lines with a carriage return alone.
     char line_end = source.size > 0 && memchr(source.data, '\n', source.size) == NULL ? '\r' : '\n';
     // A final line end starts no line: a fault at the end of the file shows the last one.
-    for (size_t i = 0; i + 1 < source.size; i++) {
-        if (source.data[i] == line_end) {
-            VECTOR_PUSH(arena, &table.starts, i + 1);
+    for (size_t start = 0; start + 1 < source.size;) {
+        const char *end = memchr(source.data + start, line_end, source.size - 1 - start);
+        if (end == NULL) {
+            break;
         }
+        start = (size_t)(end - source.data) + 1;
+        VECTOR_PUSH(arena, &table.starts, start);
     }
     return table;
 }

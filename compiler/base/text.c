@@ -44,18 +44,20 @@ char *text_format(Arena *arena, const char *format, ...) {
 }
 
 static bool takes_only_texts(const char *format) {
-    const char *mark = strchr(format, '%');
-    while (mark != NULL && mark[1] == 's') {
-        mark = strchr(mark + 2, '%');
+    while (*format != '\0' && (*format != '%' || format[1] == 's')) {
+        format++;
     }
-    return mark == NULL;
+    return *format == '\0';
 }
 
 // Most formats are such, and this is several times as fast as vsnprintf. It adds no NUL.
 static int splice_texts(char *out, size_t room, const char *format, va_list arguments) {
     size_t size = 0;
     while (*format != '\0') {
-        Bytes piece = {format, strcspn(format, "%")};
+        Bytes piece = {format, 0};
+        while (format[piece.size] != '%' && format[piece.size] != '\0') {
+            piece.size++;
+        }
         format += piece.size;
         if (piece.size == 0) {
             const char *text = va_arg(arguments, const char *);

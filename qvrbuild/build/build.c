@@ -1,34 +1,50 @@
 // The order of a build: claim names, clear what is stale, compile, check, report.
 #include "qvrbuild/build/build.h"
 
+#include "qvrbuild/build/survey.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/process.h"
 
 // A process for each hundred modules costs next to nothing.
 enum { COMPILE_BATCH_SIZE = 100 };
 
+// `guesses` has one for the schema, and one for each listed target.
+static void claim_for(Build *build, const ProjectModule *module, bool requested, size_t *guesses) {
+    const Targets *wanted = &build->request.targets;
+    const Targets *listed = &module->settings->targets;
+    Arena scratch = {0};
+    Unit unit = {.module = module, .rendering = {.arena = build->arena}};
+    unit.schema =
+        outputs_claim(&build->folder, schema_name(&scratch, module->name), module, guesses++);
+    unit.outputs.capacity = requested ? listed->count : 0;
+    unit.outputs.items = ARENA_ARRAY(build->arena, Output, unit.outputs.capacity);
+    VECTOR_EACH (target, listed) {
+        const char *name = output_name(&scratch, *target, module->name);
+        OutputFile *file = outputs_claim(&build->folder, name, module, guesses++);
+        if (requested && (wanted->count == 0 || targets_include(wanted, *target))) {
+            VECTOR_PUSH(build->arena, &unit.outputs, (Output){.target = *target, .file = file});
+        }
+    }
+    if (requested && (unit.outputs.count > 0 || wanted->count == 0)) {
+        VECTOR_PUSH(build->arena, &build->units, unit);
+    }
+    arena_free(&scratch);
+}
+
 // Modules that are not being built claim their names too, so that a clash does not depend on
 // which were asked for. Both lists are in the order of their names.
 static void claim_outputs(Build *build) {
-    const BuildRequest *request = &build->request;
+    const ProjectModules *requests = &build->request.modules;
+    build->units.capacity = requests->count;
+    build->units.items = ARENA_ARRAY(build->arena, Unit, requests->count);
+    VECTOR(size_t) guesses = {0};
     size_t next = 0;
     VECTOR_EACH (module, &build->project->modules) {
-        bool requested =
-            next < request->modules.count && request->modules.items[next].name == module->name;
-        Unit unit = {.module = module, .rendering = {.arena = build->arena}};
-        unit.schema =
-            outputs_claim(&build->folder, schema_name(build->arena, module->name), module);
-        VECTOR_EACH (target, &module->settings->targets) {
-            const char *name = output_name(build->arena, *target, module->name);
-            OutputFile *file = outputs_claim(&build->folder, name, module);
-            if (requested &&
-                (request->targets.count == 0 || targets_include(&request->targets, *target))) {
-                VECTOR_PUSH(build->arena, &unit.outputs, (Output){.target = *target, .file = file});
-            }
+        while (guesses.count <= module->settings->targets.count) {
+            VECTOR_PUSH(build->arena, &guesses, 0);
         }
-        if (requested && (unit.outputs.count > 0 || request->targets.count == 0)) {
-            VECTOR_PUSH(build->arena, &build->units, unit);
-        }
+        bool requested = next < requests->count && requests->items[next].name == module->name;
+        claim_for(build, module, requested, guesses.items);
         next += requested;
     }
 }
@@ -42,19 +58,26 @@ static void remove_unclaimed(Build *build) {
     }
 }
 
-static void release_cache(void *build) {
-    cache_flush(((Build *)build)->cache);
-}
-
-static void run_stages(Build *build) {
+static void plan(Build *build) {
+    const BuildRequest *request = &build->request;
+    Survey *survey = request->is_full && request->workers > 1 ? survey_start(&build->folder) : NULL;
     claim_outputs(build);
-    if (build->request.is_full) {
+    if (request->is_full) {
         remove_unclaimed(build);
     }
     VECTOR_EACH (unit, &build->units) {
         process_heed_interrupt();
         unit_plan(build, unit);
     }
+    survey_finish(survey);
+}
+
+static void release_cache(void *build) {
+    cache_flush(((Build *)build)->cache);
+}
+
+static void run_stages(Build *build) {
+    plan(build);
     if (build->request.inspect != NULL) {
         build->request.inspect(build);
         return;

@@ -22,7 +22,7 @@ CacheKey key_of_entry(CacheKey module, const char *entry, Texts save, IrGenerate
         key = chain_text(key, *name);
     }
     // Sealed by a part that no name can be, so that more names never give another kind of key.
-    return chain_text(key, "");
+    return cache_key_frequent(chain_text(key, ""));
 }
 
 CacheKey key_of_model(CacheKey entry) {
@@ -41,20 +41,20 @@ CacheKey key_of_bare_schema(CacheKey entry) {
     return chain_text(entry, "bare schema");
 }
 
-CacheKey key_of_schema(CacheKey entry, Targets targets) {
-    CacheKey key = chain_text(entry, "schema");
+CacheKey key_of_roster(CacheKey entry, Targets targets) {
+    CacheKey key = chain_text(entry, "roster");
     VECTOR_EACH (target, &targets) {
         key = chain_text(key, (*target)->name);
     }
-    return key;
+    return cache_key_frequent(key);
 }
 
 CacheKey key_of_data(CacheKey entry, Bytes data) {
-    return cache_key_chain(chain_text(entry, "data"), data);
+    return cache_key_frequent(cache_key_chain(chain_text(entry, "data"), data));
 }
 
 CacheKey key_of_sample(CacheKey data, const Target *target) {
-    return chain_text(chain_text(data, "sample"), target->name);
+    return cache_key_frequent(chain_text(chain_text(data, "sample"), target->name));
 }
 
 CacheKey key_of_checker(const Checker *checker, const char *version) {
@@ -67,7 +67,8 @@ CacheKey key_of_checker(const Checker *checker, const char *version) {
 
 CacheKey key_of_verdict(CacheKey checker, CacheKey digest, CacheKey data_digest) {
     CacheKey digests[] = {digest, data_digest};
-    return cache_key_chain(checker, (Bytes){(const char *)digests, sizeof digests});
+    return cache_key_frequent(
+        cache_key_chain(checker, (Bytes){(const char *)digests, sizeof digests}));
 }
 
 void record_add_diagnostics(Buffer *record, const Diagnostics *diagnostics) {
@@ -153,6 +154,29 @@ bool outcome_decode(Arena *arena, Bytes record, Outcome *outcome) {
     outcome->arviz = record_take_bytes(&reader);
     outcome->generated = record_take_bytes(&reader);
     outcome->diagnostics = record_take_diagnostics(arena, &reader);
+    return is_complete(&reader);
+}
+
+Bytes roster_encode(Arena *arena, const Roster *roster) {
+    Buffer record = {.arena = arena};
+    record_add_key(&record, roster->schema);
+    VECTOR_EACH (outcome, &roster->outcomes) {
+        record_add_number(&record, outcome->refused);
+        record_add_key(&record, outcome->digest);
+        record_add_diagnostics(&record, &outcome->diagnostics);
+    }
+    return buffer_bytes(&record);
+}
+
+bool roster_decode(Arena *arena, Bytes record, Roster *roster) {
+    RecordReader reader = {.rest = record};
+    *roster = (Roster){.schema = record_take_key(&reader)};
+    while (record_has_more(&reader)) {
+        Outcome outcome = {.refused = record_take_number(&reader)};
+        outcome.digest = record_take_key(&reader);
+        outcome.diagnostics = record_take_diagnostics(arena, &reader);
+        VECTOR_PUSH(arena, &roster->outcomes, outcome);
+    }
     return is_complete(&reader);
 }
 

@@ -5,7 +5,7 @@
 //                                                         schema without its name maps
 //     this build, IR sans places, target  -> output key:  an Outcome
 //     entry key, target                   -> placed key:  an Outcome that has diagnostics
-//     entry key, listed targets           -> schema key:  the digest of the whole schema
+//     entry key, listed targets           -> roster key:  a Roster
 //     an output's text                    -> its digest:  that text
 //     entry key, data                     -> data key:    a DataVerdict
 //     data key or entry key, target       -> sample key:  a Sample
@@ -26,7 +26,7 @@ CacheKey key_of_model(CacheKey entry);
 CacheKey key_of_output(CacheKey model_digest, const Target *target);
 CacheKey key_of_placed_output(CacheKey entry, const Target *target);
 CacheKey key_of_bare_schema(CacheKey entry);
-CacheKey key_of_schema(CacheKey entry, Targets targets);
+CacheKey key_of_roster(CacheKey entry, Targets targets);
 CacheKey key_of_data(CacheKey entry, Bytes data);
 CacheKey key_of_sample(CacheKey data, const Target *target);
 CacheKey key_of_checker(const Checker *checker, const char *version);
@@ -54,6 +54,12 @@ typedef struct {
     Diagnostics diagnostics;
 } Outcome;
 
+// All that a build with nothing to do needs of a module's outputs, in one record for twelve.
+typedef struct {
+    CacheKey schema;          // the digest of the whole
+    VECTOR(Outcome) outcomes; // of the listed targets, in order, without their parts for the schema
+} Roster;
+
 // The data that an output is checked with. Its text is kept under its digest.
 typedef struct {
     const char *absence; // why there is none, or NULL
@@ -65,6 +71,7 @@ Diagnostics record_take_diagnostics(Arena *arena, RecordReader *reader);
 
 Bytes summary_encode(Arena *arena, const Summary *summary);
 Bytes outcome_encode(Arena *arena, const Outcome *outcome);
+Bytes roster_encode(Arena *arena, const Roster *roster);
 Bytes data_verdict_encode(Arena *arena, const DataVerdict *verdict);
 Bytes sample_encode(Arena *arena, const Sample *sample);
 Bytes verdict_encode(Arena *arena, const Verdict *verdict);
@@ -72,6 +79,7 @@ Bytes verdict_encode(Arena *arena, const Verdict *verdict);
 // Each gives false for bytes that are not such a record.
 bool summary_decode(Arena *arena, Bytes record, Summary *summary);
 bool outcome_decode(Arena *arena, Bytes record, Outcome *outcome);
+bool roster_decode(Arena *arena, Bytes record, Roster *roster);
 bool data_verdict_decode(Arena *arena, Bytes record, DataVerdict *verdict);
 bool sample_decode(Bytes record, Sample *sample);
 bool verdict_decode(Bytes record, Verdict *verdict);

@@ -31,13 +31,33 @@ static bool recall_summary(Build *build, Unit *unit) {
     return unit->summary != NULL;
 }
 
-static bool recall_outcome(Build *build, const Unit *unit, const Target *target, Outcome *outcome) {
+static bool recall_outcome(Build *build, Arena *scratch, const Unit *unit, const Target *target,
+                           Outcome *outcome) {
     Bytes record;
-    return (cache_get(build->cache, build->arena,
-                      key_of_output(unit->summary->model_digest, target), &record) ||
-            cache_get(build->cache, build->arena, key_of_placed_output(unit->entry_key, target),
+    return (cache_get(build->cache, scratch, key_of_output(unit->summary->model_digest, target),
+                      &record) ||
+            cache_get(build->cache, scratch, key_of_placed_output(unit->entry_key, target),
                       &record)) &&
-           outcome_decode(build->arena, record, outcome);
+           outcome_decode(scratch, record, outcome);
+}
+
+// NULL if the cache has none.
+static const Roster *recall_roster(Build *build, Arena *scratch, const Unit *unit) {
+    Targets listed = unit->module->settings->targets;
+    Roster *roster = ARENA_NEW(scratch, Roster);
+    Bytes record;
+    bool found =
+        cache_get(build->cache, scratch, key_of_roster(unit->entry_key, listed), &record) &&
+        roster_decode(scratch, record, roster) && roster->outcomes.count == listed.count;
+    return found ? roster : NULL;
+}
+
+static Outcome outcome_in(const Roster *roster, const Unit *unit, const Target *target) {
+    size_t place = 0;
+    while (unit->module->settings->targets.items[place] != target) {
+        place++;
+    }
+    return roster->outcomes.items[place];
 }
 
 static Examiner *examiner_of(Build *build, const Unit *unit, const Target *target) {
@@ -81,9 +101,12 @@ static bool have_written(Build *build, Arena *scratch, const Output *output, Cac
     return true;
 }
 
-static void settle_output(Build *build, Arena *scratch, Unit *unit, Output *output) {
+static void settle_output(Build *build, Arena *scratch, Unit *unit, Output *output,
+                          const Roster *roster) {
     Outcome outcome;
-    if (!recall_outcome(build, unit, output->target, &outcome)) {
+    if (roster != NULL) {
+        outcome = outcome_in(roster, unit, output->target);
+    } else if (!recall_outcome(build, scratch, unit, output->target, &outcome)) {
         return;
     }
     if (outcome.refused) {
@@ -95,7 +118,10 @@ static void settle_output(Build *build, Arena *scratch, Unit *unit, Output *outp
         return;
     }
     VECTOR_EACH (diagnostic, &outcome.diagnostics.list) {
-        diagnostics_add(&unit->rendering, *diagnostic);
+        Diagnostic lasting = *diagnostic;
+        lasting.code = text_format(build->arena, "%s", diagnostic->code);
+        lasting.message = text_format(build->arena, "%s", diagnostic->message);
+        diagnostics_add(&unit->rendering, lasting);
     }
 }
 
@@ -121,44 +147,50 @@ static Targets pending_targets(Arena *arena, const Unit *unit) {
     return targets;
 }
 
-// Every listed target has its map, whichever were asked for. Gives those that have no outcome yet.
-static Targets recall_name_maps(Build *build, Arena *scratch, const Unit *unit, NameMaps *maps) {
+// Of every listed target, whichever were asked for. Gives those that have none yet.
+static Targets recall_outcomes(Build *build, Arena *scratch, const Unit *unit, Roster *roster) {
     Targets missing = {0};
     VECTOR_EACH (target, &unit->module->settings->targets) {
         Outcome outcome = {0};
         if (unit->summary == NULL || (unit->summary->reached == STAGE_IR &&
-                                      !recall_outcome(build, unit, *target, &outcome))) {
+                                      !recall_outcome(build, scratch, unit, *target, &outcome))) {
             VECTOR_PUSH(scratch, &missing, *target);
         }
-        VECTOR_PUSH(scratch, maps,
-                    (NameMap){(*target)->name, outcome.name_map, outcome.arviz, outcome.generated});
+        VECTOR_PUSH(scratch, &roster->outcomes, outcome);
     }
     return missing;
 }
 
-// While the file is as it was, only its digest is read from the cache.
-static bool have_schema(Build *build, Arena *scratch, const Unit *unit) {
-    CacheKey key = key_of_schema(unit->entry_key, unit->module->settings->targets);
-    RecordReader reader = {0};
-    bool is_known = cache_get(build->cache, scratch, key, &reader.rest);
-    if (is_known &&
-        outputs_holds(&build->folder, scratch, unit->schema, record_take_key(&reader))) {
+static NameMaps name_maps_of(Arena *arena, Targets listed, const Roster *roster) {
+    NameMaps maps = {0};
+    for (size_t i = 0; i < listed.count; i++) {
+        const Outcome *outcome = &roster->outcomes.items[i];
+        VECTOR_PUSH(arena, &maps,
+                    (NameMap){listed.items[i]->name, outcome->name_map, outcome->arviz,
+                              outcome->generated});
+    }
+    return maps;
+}
+
+// Puts the schema together unless the file is as it was, and so makes the roster if there is none.
+static bool have_schema(Build *build, Arena *scratch, const Unit *unit, const Roster *known) {
+    if (known != NULL && outputs_holds(&build->folder, scratch, unit->schema, known->schema)) {
         return true;
     }
+    Targets listed = unit->module->settings->targets;
     Bytes text;
-    NameMaps maps = {0};
+    Roster roster = {0};
     if (!cache_get(build->cache, scratch, key_of_bare_schema(unit->entry_key), &text) ||
-        recall_name_maps(build, scratch, unit, &maps).count > 0) {
+        recall_outcomes(build, scratch, unit, &roster).count > 0) {
         return false;
     }
-    text = schema_with_names(scratch, text, maps);
-    CacheKey digest = cache_key(text);
-    if (!is_known) {
-        Buffer record = {.arena = scratch};
-        record_add_key(&record, digest);
-        cache_put(build->cache, key, buffer_bytes(&record));
+    text = schema_with_names(scratch, text, name_maps_of(scratch, listed, &roster));
+    if (known == NULL) {
+        roster.schema = cache_key(text);
+        cache_put(build->cache, key_of_roster(unit->entry_key, listed),
+                  roster_encode(scratch, &roster));
     }
-    if (is_known || !outputs_holds(&build->folder, scratch, unit->schema, digest)) {
+    if (known != NULL || !outputs_holds(&build->folder, scratch, unit->schema, roster.schema)) {
         outputs_write(&build->folder, scratch, unit->schema, text);
     }
     return true;
@@ -182,15 +214,16 @@ static bool settle(Build *build, Arena *scratch, Unit *unit) {
         drop_pending_outputs(build, unit,
                              summary_is_refusal(unit->summary) ? OUTPUT_REFUSED : OUTPUT_FAILED);
     }
+    const Roster *roster = recall_roster(build, scratch, unit);
     VECTOR_EACH (output, &unit->outputs) {
         if (output->state == OUTPUT_PENDING) {
-            settle_output(build, scratch, unit, output);
+            settle_output(build, scratch, unit, output, roster);
         }
     }
     if (!summary_has_schema(unit->summary)) {
         drop_schema(build, unit);
     }
-    unit->wants_schema = unit->wants_schema && !have_schema(build, scratch, unit);
+    unit->wants_schema = unit->wants_schema && !have_schema(build, scratch, unit, roster);
     if (unit->wants_data_verdict) {
         settle_data(build, unit);
     }
@@ -227,7 +260,7 @@ static void pace_cache(Build *build) {
 static void add_schema_work(Build *build, Arena *scratch, const Unit *unit, CompileJob *job) {
     job->wants_schema =
         !cache_get(build->cache, scratch, key_of_bare_schema(unit->entry_key), &(Bytes){0});
-    Targets missing = recall_name_maps(build, scratch, unit, &(NameMaps){0});
+    Targets missing = recall_outcomes(build, scratch, unit, &(Roster){0});
     VECTOR_EACH (target, &missing) {
         if (!targets_include(&job->targets, *target)) {
             VECTOR_PUSH(scratch, &job->targets, *target);

@@ -42,14 +42,22 @@ static Character character_at(Bytes text, size_t offset) {
 }
 
 static void add_harmless(Buffer *out, Bytes text) {
+    size_t added = 0;
     for (size_t at = 0; at < text.size;) {
+        if (text.data[at] >= ' ' && text.data[at] <= '~') {
+            at++;
+            continue;
+        }
         Character character = character_at(text, at);
         if (character.code == REPLACEMENT || is_harmful(character.code)) {
+            buffer_add_bytes(out, text.data + added, at - added);
             buffer_add(out, REPLACEMENT_TEXT);
-        } else {
-            buffer_add_bytes(out, text.data + at, character.size);
+            added = at + character.size;
         }
         at += character.size;
+    }
+    if (added < text.size) {
+        buffer_add_bytes(out, text.data + added, text.size - added);
     }
 }
 
@@ -117,8 +125,10 @@ void display_excerpt(Buffer *out, Position position, size_t size) {
         buffer_add_character(out, line.data[at] == '\t' ? '\t' : ' ');
     }
     buffer_add_character(out, '^');
+    size_t underlined = 0;
     while (at < end && (at += character_at(line, at).size) < end && at < position.offset + size) {
-        buffer_add_character(out, '~');
+        underlined++;
     }
+    buffer_add_repeated(out, '~', underlined);
     buffer_add_character(out, '\n');
 }

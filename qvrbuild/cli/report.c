@@ -49,19 +49,20 @@ static void add_excerpt(Buffer *out, Position position, Span span) {
     }
 }
 
-static void show(const Report *report, const char *path, Position position, Diagnostic diagnostic) {
-    Arena arena = {0};
-    Buffer out = {.arena = &arena};
-    const char *where =
-        path == NULL ? "qvrbuild"
-                     : text_format(&arena, "%s:%zu:%zu", path, position.line, position.column);
-    const char *heading =
-        text_format(&arena, "%s: %s[%s]: %s", where, severity_name(diagnostic.severity),
-                    diagnostic.code, diagnostic.message);
-    buffer_format(&out, "%s\n", display_text(&arena, heading));
-    add_excerpt(&out, position, diagnostic.span);
-    put_lines(report, &arena, buffer_text(&out), stderr);
-    arena_free(&arena);
+static void show(Buffer *shown, const char *path, Position position, Diagnostic diagnostic) {
+    Buffer heading = {.arena = shown->arena};
+    buffer_add(&heading, path != NULL ? path : "qvrbuild");
+    if (path != NULL) {
+        buffer_add_character(&heading, ':');
+        buffer_add_integer(&heading, (int64_t)position.line);
+        buffer_add_character(&heading, ':');
+        buffer_add_integer(&heading, (int64_t)position.column);
+    }
+    buffer_format(&heading, ": %s[%s]: %s", severity_name(diagnostic.severity), diagnostic.code,
+                  diagnostic.message);
+    buffer_add(shown, display_text(shown->arena, buffer_text(&heading)));
+    buffer_add_character(shown, '\n');
+    add_excerpt(shown, position, diagnostic.span);
 }
 
 static void enter(const Report *report, Status status, const char *path, const LineTable *lines,
@@ -82,13 +83,14 @@ static void enter(const Report *report, Status status, const char *path, const L
     arena_free(&arena);
 }
 
-// `status` is the command's, if the diagnostic fails it.
+// `status` is the command's, if the diagnostic fails it. Its text joins `shown`, so that one write
+// serves all of a file's.
 static void emit(Report *report, Status status, const char *path, const LineTable *lines,
-                 Diagnostic diagnostic) {
+                 Diagnostic diagnostic, Buffer *shown) {
     Position position = lines->source.size == 0 ? (Position){.line = 1, .column = 1}
                                                 : line_table_find(lines, diagnostic.span.start);
     if (report->format == FORMAT_TEXT) {
-        show(report, path, position, diagnostic);
+        show(shown, path, position, diagnostic);
     } else if (report->format != FORMAT_FOR_CI) {
         record(report, path, position, diagnostic);
     }
@@ -110,9 +112,11 @@ void report_diagnostics(Report *report, Source source, Diagnostics *diagnostics)
     Arena arena = {0};
     LineTable lines = line_table_build(&arena, source.text);
     diagnostics_sort(diagnostics);
+    Buffer shown = {.arena = &arena};
     VECTOR_EACH (diagnostic, &diagnostics->list) {
-        emit(report, STATUS_FINDINGS, source.path, &lines, *diagnostic);
+        emit(report, STATUS_FINDINGS, source.path, &lines, *diagnostic, &shown);
     }
+    put_lines(report, &arena, buffer_text(&shown), stderr);
     arena_free(&arena);
 }
 
@@ -122,8 +126,10 @@ static void report_one(Report *report, Status status, Severity severity, Place p
     Arena arena = {0};
     LineTable lines = line_table_build(&arena, place.source.text);
     const char *message = text_format_list(&arena, format, arguments);
+    Buffer shown = {.arena = &arena};
     emit(report, status, place.source.path, &lines,
-         (Diagnostic){severity, code, message, place.span});
+         (Diagnostic){severity, code, message, place.span}, &shown);
+    put_lines(report, &arena, buffer_text(&shown), stderr);
     arena_free(&arena);
 }
 

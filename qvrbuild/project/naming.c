@@ -31,7 +31,18 @@ static void add_identifier_character(Buffer *out, uint32_t code) {
     }
 }
 
+static bool is_identifier(const char *text) {
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || *end == '_') {
+        end++;
+    }
+    return isalpha((unsigned char)*text) && *end == '\0';
+}
+
 static const char *identifier_for(Arena *arena, const char *stem) {
+    if (is_identifier(stem)) {
+        return stem;
+    }
     Buffer out = {.arena = arena};
     for (Bytes rest = bytes_of(stem); rest.size > 0;) {
         Character character = character_first(rest);
@@ -53,11 +64,11 @@ static const char *on_one_line(char *name) {
 
 const char *output_name(Arena *arena, const Target *target, const char *module_name) {
     const char *stem = path_name(module_name);
-    int folder_size = (int)(stem - module_name);
+    const char *folder = text_copy(arena, module_name, (size_t)(stem - module_name));
     stem = target->stem_is_identifier ? identifier_for(arena, stem) : stem;
     bool reserved = target->reserved_stems != NULL && text_among(stem, target->reserved_stems);
-    return on_one_line(text_format(arena, "%s/%.*s%s%s.%s", target->name, folder_size, module_name,
-                                   stem, reserved ? "_model" : "", target->extension));
+    return on_one_line(text_format(arena, "%s/%s%s%s.%s", target->name, folder, stem,
+                                   reserved ? "_model" : "", target->extension));
 }
 
 const char *schema_name(Arena *arena, const char *module_name) {

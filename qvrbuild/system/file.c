@@ -16,8 +16,10 @@
 
 enum { OPEN_FOLDERS = 16, PIPE_GUESS = 4096 };
 
-// The size that a file states is only a guess: a pipe has none, and a file may be growing.
-static int read_all(Arena *arena, int descriptor, size_t guess, size_t limit, Bytes *contents) {
+// The size that a file states is only a guess: a pipe has none, and a file may be growing. A
+// regular file that gives just that much, when asked for more, has ended.
+static int read_all(Arena *arena, int descriptor, bool is_regular, size_t guess, size_t limit,
+                    Bytes *contents) {
     size_t capacity = guess + 1;
     size_t size = 0;
     char *data = arena_allocate(arena, capacity + 1, 1);
@@ -28,6 +30,9 @@ static int read_all(Arena *arena, int descriptor, size_t guess, size_t limit, By
         size += (size_t)got;
         if (size > limit) {
             return EFBIG;
+        }
+        if (is_regular && size == guess) {
+            break;
         }
         if (size == capacity) {
             capacity *= 2;
@@ -48,7 +53,7 @@ int file_read(Arena *arena, const char *path, size_t limit, Bytes *contents) {
     bool sized = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     size_t guess = sized ? (size_t)status.st_size : PIPE_GUESS;
     int error =
-        sized && guess > limit ? EFBIG : read_all(arena, descriptor, guess, limit, contents);
+        sized && guess > limit ? EFBIG : read_all(arena, descriptor, sized, guess, limit, contents);
     close(descriptor);
     return error;
 }
@@ -176,8 +181,12 @@ static int64_t nanoseconds(struct timespec time) {
 }
 
 bool file_stamp(const char *path, FileStamp *stamp) {
+    return file_stamp_in(AT_FDCWD, path, stamp);
+}
+
+bool file_stamp_in(int folder, const char *path, FileStamp *stamp) {
     struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode)) {
         return false;
     }
     *stamp = (FileStamp){.size = status.st_size,

@@ -33,6 +33,8 @@ typedef struct {
 
 // False unless there is a regular file, rather than a link to one.
 bool file_stamp(const char *path, FileStamp *stamp);
+// The same, for a path from an open folder.
+bool file_stamp_in(int folder, const char *path, FileStamp *stamp);
 
 // Takes the lock on a folder, until `*lock` is closed. EWOULDBLOCK if another process has it.
 int folder_lock(const char *path, int *lock);

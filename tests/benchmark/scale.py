@@ -31,6 +31,7 @@ ALL = (BINARY, "all")
 # No file is that large, so it stats each and prints nothing.
 FIND = ("find", "models", "qvr-out", "-size", "+1G")
 COPY = ("cp", "-r", "qvr-out", "copy")
+NINJA = ("ninja", "-C", "qvr-out")
 ENVIRONMENT = {
     **os.environ,
     **{name: str(value) for name, value in runtime_settings().items()},
@@ -84,16 +85,14 @@ def combine(choose, costs):
     return Cost(choose(elapsed), choose(processor), max(peaks), any(started), "")
 
 
-def in_turns(rounds, choose, runs):
+def in_turns(runs):
     """They take turns, so that a busy spell of the machine falls on all of them."""
-    costs = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
-    return {name: combine(choose, [each[name] for each in costs]) for name in runs}
+    costs = [{name: run() for name, run in runs.items()} for _ in range(WARM_ROUNDS)]
+    return {name: combine(statistics.median, [each[name] for each in costs]) for name in runs}
 
 
 def clear(root, *folders):
-    """Leaves the disk no earlier writes to catch up with."""
     subprocess.run(["rm", "-rf", *folders], cwd=root, check=True)
-    os.sync()
 
 
 def check_distinct(root, count):
@@ -105,29 +104,51 @@ def check_distinct(root, count):
         sys.exit(f"{count} modules have only {len(fingerprints)} densities")
 
 
-def time_project(root, count, targets, cold_rounds):
+def time_project(root, count, targets, cold_rounds, with_ninja=False):
     files = len(targets) + 1
     write_project(root, count, targets)
     revisions = iter(range(1, WARM_ROUNDS + 1))
 
     def cold():
-        clear(root, "qvr-out", ".qvr-cache", "copy")
+        clear(root, "qvr-out", ".qvr-cache")
         return build(root, count, count * files)
 
     def copy():
-        os.sync()
-        return measure(root, COPY)
+        cost = measure(root, COPY)
+        clear(root, "copy")
+        return cost
 
     def edit():
         module_path(root, count // 2).write_text(module_text(count // 2, next(revisions)))
         return build(root, 1, files)
 
-    is_full = len(targets) > 1
-    costs = in_turns(cold_rounds, min, {"cold": cold} | ({"copy": copy} if is_full else {}))
-    clear(root, "copy")
+    def quickest(run):
+        """The disk starts with no earlier writes to catch up with."""
+        os.sync()
+        return combine(min, [run() for _ in range(cold_rounds)])
+
+    costs = {"cold": quickest(cold)}
     check_distinct(root, count)
-    warm = {"same": lambda: build(root, 0, 0), "find": lambda: measure(root, FIND), "edit": edit}
-    return costs | in_turns(WARM_ROUNDS, statistics.median, warm)
+    warm = {"same": lambda: build(root, 0, 0), "find": lambda: measure(root, FIND)}
+    if len(targets) > 1:
+        costs["copy"] = quickest(copy)
+    os.sync()
+    costs |= in_turns(warm | {"edit": edit})
+    return costs | (time_ninja(root) if with_ninja else {})
+
+
+def time_ninja(root):
+    """The manifest's first run takes a process for each module, and is not timed."""
+    measure(root, (BINARY, "ninja"))
+    measure(root, NINJA)
+
+    def idle():
+        cost = measure(root, NINJA)
+        if "no work to do" not in cost.output:
+            sys.exit(f"Ninja has work to do:\n{cost.output}")
+        return cost
+
+    return in_turns({"ninja": idle, "beside ninja": lambda: build(root, 0, 0)})
 
 
 def time_checks(root):
@@ -194,7 +215,7 @@ def compare_scale(count, with_largest):
     show_sizes(count)
     columns = ("Cold", "`cp -r`", "No change", "One edit", "`find`", "Peak memory")
     table("Seconds elapsed (and of the processor)", "Modules", "Targets", *columns)
-    plans = [(count // 10, TARGETS, COLD_ROUNDS), (count, TARGETS, COLD_ROUNDS)]
+    plans = [(count // 10, TARGETS, COLD_ROUNDS), (count, TARGETS, COLD_ROUNDS, True)]
     if with_largest:
         plans += [(count, [ONE_TARGET], COLD_ROUNDS), (count * 10, [ONE_TARGET], 1)]
     results = []
@@ -207,6 +228,8 @@ def compare_scale(count, with_largest):
     costs = results[1]
     show_ratio("cold", costs["cold"], "`cp -r` of its outputs", costs["copy"], 3)
     show_ratio("no change", costs["same"], "`find`", costs["find"], 1.5)
+    ninja = f"Ninja's own, of {costs['ninja'].elapsed:.3f} s"
+    show_ratio("no change", costs["beside ninja"], ninja, costs["ninja"], 1)
     show_ratio("one edit", costs["edit"], "`find`", costs["find"], 2)
     show_growth(TARGETS, count, *results[:2])
     if with_largest:

@@ -84,7 +84,7 @@ def test_a_failed_module_loses_its_outputs_and_others_still_build(built):
     assert totals(built.build(status=1)) == {"cached": 2}
 
 
-@pytest.mark.parametrize("modules", [2, 40], ids=["read", "stamped"])
+@pytest.mark.parametrize("modules", [2, 40, 120], ids=["read", "stamped", "surveyed"])
 def test_edited_and_missing_outputs_are_restored(empty, modules):
     for index in range(modules):
         empty.write(f"models/m{index}.qvr", model(index + 1.5))
@@ -97,8 +97,47 @@ def test_edited_and_missing_outputs_are_restored(empty, modules):
     edited.write_bytes(edited.read_bytes().replace(b"1.5", b"9.5"))
     os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
     (empty.out / "numpyro/models/m1.py").unlink()
-    assert totals(empty.build("--no-check")) == {"cached": modules, "written": 2}
+    assert totals(empty.build("--no-check", "-j2")) == {"cached": modules, "written": 2}
     assert empty.files() == wanted
+
+
+def test_a_stamp_vouches_only_for_its_own_file_and_text(empty):
+    for index in range(120):
+        empty.write(f"models/m{index}.qvr", model(index + 1.5))
+    empty.build("--no-check")
+    time.sleep(0.05)
+    empty.build("--no-check")
+    # Every line of the list moves.
+    empty.write("models/a.qvr", model(0.5))
+    empty.write("models/m99.qvr", model(0.25))
+    assert totals(empty.build("--no-check", "-j2")) == {"compiled": 2, "cached": 119, "written": 6}
+    empty.write("models/m99.qvr", model(100.5))
+    assert totals(empty.build("--no-check", "-j2")) == {"cached": 121, "written": 3}
+
+    # Behind a link, the files keep their stamps.
+    (empty.out / "stan/models").rename(empty.folder / "elsewhere")
+    (empty.out / "stan/models").symlink_to(empty.folder / "elsewhere")
+    assert codes(empty.build("--no-check", "-j2", status=1)) == ["output-through-link"] * 121
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda lines: lines[::-1],
+        lambda lines: lines + lines[:2],
+        lambda lines: [line.replace("\n", "\r\n") for line in lines],
+        lambda lines: [*lines[:-1], lines[-1].strip()],
+        lambda lines: [*lines, "stan/models/..\n"],
+    ],
+    ids=["unsorted", "repeats", "crlf", "unended", "outside"],
+)
+def test_an_untidy_list_of_outputs_is_understood_and_tidied(built, spoil):
+    wanted = built.files()
+    lines = wanted[".qvr-outputs"].decode().splitlines(keepends=True)
+    built.write("qvr-out/.qvr-outputs", "".join(spoil(lines)))
+    (built.out / "stan/models/b.stan").write_text("edited")
+    assert totals(built.build()) == {"cached": 2, "written": 1}
+    assert built.files() == wanted
 
 
 def test_a_cached_build_equals_a_clean_one_warnings_included(project, tmp_path):

@@ -32,8 +32,9 @@ static bool contains(Bytes text, const char *word) {
     return false;
 }
 
+// Every build asks this of every source, so the search for `lexicon` starts at its rarest letter.
 bool lexicon_files_may_be_named(Bytes source) {
-    return contains(source, "lexicon") && contains(source, "from");
+    return contains(source, "xicon") && contains(source, "from");
 }
 
 // Takes all before the separator, and passes over that.
