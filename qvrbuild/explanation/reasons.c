@@ -10,6 +10,7 @@ typedef struct {
     bool has_past;
     bool is_own_past; // so it tells what this checkout's files held
     bool is_changed;  // some input differs from the past
+    bool lacks_verdicts;
     Reasons reasons;
 } Inquiry;
 
@@ -137,6 +138,7 @@ static void inspect_check(Inquiry *inquiry, const Output *output) {
     } else if (!inquiry->is_changed &&
                (awaits_verdict(output) || (before[0] == '\0' && past->text != 0))) {
         add(inquiry, "unchecked", output->file, "has no verdict from %s in the cache", tool);
+        inquiry->lacks_verdicts = true;
     }
 }
 
@@ -161,19 +163,6 @@ static OutputState schema_state(const Unit *unit) {
     return unit->wants_schema ? OUTPUT_PENDING : is_produced ? OUTPUT_PRODUCED : OUTPUT_FAILED;
 }
 
-// Then a worker has to make the data for the checker, though the cache has lost nothing.
-static bool lacks_only_samples(const Inquiry *inquiry) {
-    const Unit *unit = inquiry->unit;
-    bool only = !unit->wants_schema && !unit->wants_data_verdict;
-    VECTOR_EACH (output, &unit->outputs) {
-        const PastOutput *past = recipe_output(&inquiry->past, output->target->name);
-        only &= output->state != OUTPUT_PENDING ||
-                (output->target->checker->describe_data != NULL && past != NULL &&
-                 past->checker[0] == '\0' && inquiry->build->request.run_checks);
-    }
-    return only;
-}
-
 Explanation explain_unit(Build *build, Arena *arena, const History *history, const Unit *unit) {
     bool compiles = needs_worker(unit);
     if (!compiles && !has_work_on_outputs(unit)) {
@@ -190,13 +179,14 @@ Explanation explain_unit(Build *build, Arena *arena, const History *history, con
         add(&inquiry, "new", NULL, "the cache knows of no earlier build of it");
     }
     inquiry.is_changed = inquiry.reasons.count > 0;
-    if (compiles && !inquiry.is_changed && !lacks_only_samples(&inquiry)) {
-        add(&inquiry, "cache", NULL, "no input has changed, but the cache has lost its records");
-    }
     inspect_file(&inquiry, SCHEMA_FOLDER, unit->schema, schema_state(unit));
     VECTOR_EACH (output, &unit->outputs) {
         inspect_file(&inquiry, output->target->name, output->file, output->state);
         inspect_check(&inquiry, output);
+    }
+    // A first check may need a worker too, to make the checker's data.
+    if (compiles && !inquiry.is_changed && (unit->wants_schema || !inquiry.lacks_verdicts)) {
+        add(&inquiry, "cache", NULL, "no input has changed, but the cache has lost its records");
     }
     return (Explanation){inquiry.reasons, compiles};
 }
