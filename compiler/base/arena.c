@@ -13,7 +13,7 @@ enum { RED_ZONE = 16, MOST_SPARES = 0 };
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-enum { RED_ZONE = 0, MOST_SPARES = 256 };
+enum { RED_ZONE = 0, MOST_SPARES = 1024 };
 #endif
 
 enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 8 };
@@ -52,7 +52,7 @@ static void release_block(ArenaBlock *block) {
     spares.count++;
 }
 
-static void add_block(Arena *arena, size_t needed) {
+__attribute__((noinline)) static void add_block(Arena *arena, size_t needed) {
     size_t capacity = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
     ArenaBlock *block = obtain_block(capacity);
     if (block == NULL) {
@@ -65,7 +65,7 @@ static void add_block(Arena *arena, size_t needed) {
     *arena = (Arena){.block = block};
 }
 
-static void *take(Arena *arena, size_t count, size_t size) {
+static inline void *take(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX) {
         abort();
@@ -78,6 +78,10 @@ static void *take(Arena *arena, size_t count, size_t size) {
     arena->used += padded;
     ASAN_UNPOISON_MEMORY_REGION(room, bytes);
     return room;
+}
+
+void *arena_take(Arena *arena, size_t count, size_t size) {
+    return take(arena, count, size);
 }
 
 void *arena_allocate(Arena *arena, size_t count, size_t size) {

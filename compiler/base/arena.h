@@ -20,6 +20,8 @@ typedef Arena ArenaMark;
 void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)
     __attribute__((returns_nonnull));
+// Room that is not zeroed, for what is about to be filled.
+void *arena_take(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 
 ArenaMark arena_mark(const Arena *arena);
 // Frees all that was allocated since the mark.

@@ -7,21 +7,21 @@
 
 enum { FIRST_CAPACITY = 64, NUMBER_ROOM = 32 };
 
+__attribute__((noinline)) static void make_room(Buffer *buffer, size_t size) {
+    buffer->capacity = size < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * size;
+    char *larger = arena_take(buffer->arena, buffer->capacity, 1);
+    buffer->data = buffer->size == 0 ? larger : memcpy(larger, buffer->data, buffer->size);
+}
+
 // Lengthens the buffer and returns the new part, for the caller to fill.
-static char *extend(Buffer *buffer, size_t extra) {
+static inline char *extend(Buffer *buffer, size_t extra) {
     size_t size = buffer->size + extra;
     if (size >= buffer->capacity) {
-        buffer->capacity = size < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * size;
-        char *larger = arena_allocate(buffer->arena, buffer->capacity, 1);
-        buffer->data = buffer->size == 0 ? larger : memcpy(larger, buffer->data, buffer->size);
+        make_room(buffer, size);
     }
     buffer->data[size] = '\0';
     buffer->size = size;
     return buffer->data + size - extra;
-}
-
-void buffer_add(Buffer *buffer, const char *text) {
-    buffer_add_bytes(buffer, text, strlen(text));
 }
 
 void buffer_add_bytes(Buffer *buffer, const void *data, size_t size) {
@@ -33,10 +33,6 @@ void buffer_add_bytes(Buffer *buffer, const void *data, size_t size) {
 int buffer_take_piece(const char *piece, size_t size, void *buffer) {
     buffer_add_bytes(buffer, piece, size);
     return 0;
-}
-
-void buffer_add_character(Buffer *buffer, char character) {
-    *extend(buffer, 1) = character;
 }
 
 void buffer_add_repeated(Buffer *buffer, char character, size_t count) {

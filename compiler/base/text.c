@@ -19,7 +19,8 @@ bool bytes_start_with(Bytes bytes, const char *prefix) {
 }
 
 char *text_copy(Arena *arena, const char *start, size_t size) {
-    char *copy = arena_allocate(arena, size + 1, 1);
+    char *copy = arena_take(arena, size + 1, 1);
+    copy[size] = '\0';
     return size == 0 ? copy : memcpy(copy, start, size);
 }
 
@@ -79,7 +80,8 @@ char *text_format_list(Arena *arena, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     size_t size = (size_t)print(attempt, sizeof attempt, format, arguments);
-    char *text = arena_allocate(arena, size + 1, 1);
+    char *text = arena_take(arena, size + 1, 1);
+    text[size] = '\0';
     if (size < sizeof attempt) {
         memcpy(text, attempt, size);
     } else {
@@ -90,11 +92,16 @@ char *text_format_list(Arena *arena, const char *format, va_list arguments) {
 }
 
 bool text_equal(const char *left, const char *right) {
-    return left == right || (left != NULL && right != NULL && strcmp(left, right) == 0);
+    return left == right ||
+           (left != NULL && right != NULL && *left == *right && strcmp(left, right) == 0);
 }
 
 bool text_starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    while (*prefix != '\0' && *prefix == *text) {
+        prefix++;
+        text++;
+    }
+    return *prefix == '\0';
 }
 
 bool text_ends_with(const char *text, const char *suffix) {
