@@ -73,7 +73,7 @@ static void plan(Build *build) {
 }
 
 static void release_cache(void *build) {
-    cache_flush(((Build *)build)->cache);
+    cache_unlock(((Build *)build)->cache);
 }
 
 static void run_stages(Build *build) {

@@ -174,7 +174,8 @@ bool outputs_holds(OutputFolder *folder, Arena *scratch, OutputFile *file, Cache
     return true;
 }
 
-void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes text) {
+void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes text,
+                   CacheKey digest) {
     const char *path = outputs_path(scratch, folder, file);
     struct stat status;
     if (crosses_link(folder, file->parent)) {
@@ -202,7 +203,6 @@ void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes
             note_error(folder, file, "write", error);
         } else if (file_stamp(path, &stamp)) {
             file->change = CHANGE_WRITTEN;
-            CacheKey digest = cache_key(text);
             file->text = mark_of(digest);
             seal(folder, file, stamp, digest);
         }

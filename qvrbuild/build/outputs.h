@@ -69,7 +69,8 @@ OutputFile *outputs_claim(OutputFolder *folder, const char *name, const ProjectM
                           size_t *guess);
 // Whether the file already holds the text with that digest.
 bool outputs_holds(OutputFolder *folder, Arena *scratch, OutputFile *file, CacheKey digest);
-void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes text);
+void outputs_write(OutputFolder *folder, Arena *scratch, OutputFile *file, Bytes text,
+                   CacheKey digest);
 // Whether nothing is there, and no link is on the way.
 bool outputs_is_vacant(OutputFolder *folder, const OutputFile *file);
 // Only if it is listed. Folders that this leaves empty go too.

@@ -5,8 +5,9 @@
 #include "qvrbuild/build/compile_job.h"
 #include "qvrbuild/project/choices.h"
 
-// Bounds on how long other builds wait for the cache, and on what waits in memory.
-enum { UNITS_PER_FLUSH = 1000, BYTES_PER_FLUSH = 8 * 1024 * 1024 };
+// Bounds on how long other builds wait for the cache, and on what waits in memory. Each flush
+// rewrites much of the cache's index, so they should be few.
+enum { UNITS_PER_FLUSH = 1000, BYTES_PER_FLUSH = 32 * 1024 * 1024 };
 
 static void drop_output(Build *build, Output *output, OutputState state) {
     output->state = state;
@@ -97,7 +98,7 @@ static bool have_written(Build *build, Arena *scratch, const Output *output, Cac
     if (!cache_get(build->cache, scratch, digest, &text)) {
         return false;
     }
-    outputs_write(&build->folder, scratch, output->file, text);
+    outputs_write(&build->folder, scratch, output->file, text, digest);
     return true;
 }
 
@@ -185,13 +186,13 @@ static bool have_schema(Build *build, Arena *scratch, const Unit *unit, const Ro
         return false;
     }
     text = schema_with_names(scratch, text, name_maps_of(scratch, listed, &roster));
+    roster.schema = cache_key(text);
     if (known == NULL) {
-        roster.schema = cache_key(text);
         cache_put(build->cache, key_of_roster(unit->entry_key, listed),
                   roster_encode(scratch, &roster));
     }
     if (known != NULL || !outputs_holds(&build->folder, scratch, unit->schema, roster.schema)) {
-        outputs_write(&build->folder, scratch, unit->schema, text);
+        outputs_write(&build->folder, scratch, unit->schema, text, roster.schema);
     }
     return true;
 }

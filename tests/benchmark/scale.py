@@ -36,6 +36,8 @@ ENVIRONMENT = {
     **os.environ,
     **{name: str(value) for name, value in runtime_settings().items()},
     "QVRBUILD_CACHE_DIR": "",
+    "QVRBUILD_CACHE_READ_ONLY": "",
+    "QVRBUILD_CACHE_SIZE": "20G",  # the largest project needs a little more than the default
 }
 
 
