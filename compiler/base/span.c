@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { COUNT_SPACING = 256 };
+
 size_t byte_order_mark_size(Bytes text) {
     return bytes_start_with(text, "\xEF\xBB\xBF") ? 3 : 0;
 }
@@ -28,7 +30,19 @@ LineTable line_table_build(Arena *arena, Bytes source) {
         start = (size_t)(end - source.data) + 1;
         VECTOR_PUSH(arena, &table.starts, start);
     }
+    size_t count = 0;
+    VECTOR_PUSH(arena, &table.counts, count);
+    for (size_t at = 0; source.size - at >= COUNT_SPACING; at += COUNT_SPACING) {
+        count += character_count((Bytes){source.data + at, COUNT_SPACING});
+        VECTOR_PUSH(arena, &table.counts, count);
+    }
     return table;
+}
+
+static size_t characters_before(const LineTable *table, size_t offset) {
+    size_t rest = offset % COUNT_SPACING;
+    return table->counts.items[offset / COUNT_SPACING] +
+           character_count((Bytes){table->source.data + offset - rest, rest});
 }
 
 Position line_table_find(const LineTable *table, size_t offset) {
@@ -49,8 +63,11 @@ Position line_table_find(const LineTable *table, size_t offset) {
         end--;
     }
     size_t within = offset < start ? 0 : (offset < end ? offset : end) - start;
+    size_t before = within <= COUNT_SPACING ? character_count((Bytes){data + start, within})
+                                            : characters_before(table, start + within) -
+                                                  characters_before(table, start);
     return (Position){.line = line + 1,
-                      .column = character_count((Bytes){data + start, within}) + 1,
+                      .column = before + 1,
                       .text = {data + start, end - start},
                       .offset = within};
 }

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     Bytes source;
     VECTOR(size_t) starts;
+    VECTOR(size_t) counts; // of the characters before evenly spaced offsets, for long lines
 } LineTable;
 
 LineTable line_table_build(Arena *arena, Bytes source);

@@ -89,6 +89,19 @@ static void positions_count_characters_and_skip_the_mark(void **state) {
     assert_int_equal(line_table_find(&table, source.size).line, 2);
 }
 
+static void columns_hold_far_into_a_line(void **state) {
+    enum { PAIRS = 1000 };
+    Buffer source = {.arena = test_arena(state)};
+    buffer_add(&source, "\xC3\xA9\n");
+    for (size_t i = 0; i < PAIRS; i++) {
+        buffer_add(&source, "\xC3\xA9,");
+    }
+    LineTable table = line_table_build(source.arena, buffer_bytes(&source));
+    for (size_t i = 0; i <= PAIRS; i++) {
+        assert_int_equal(line_table_find(&table, 3 + 3 * i).column, 1 + 2 * i);
+    }
+}
+
 static void diagnostics_sort_and_lose_repeats(void **state) {
     Diagnostics diagnostics = {.arena = test_arena(state)};
     diagnose_error(&diagnostics, (Span){9, 10}, "late", "late");
@@ -126,6 +139,7 @@ int main(void) {
         ARENA_TEST(texts_of_any_length_are_spliced),
         ARENA_TEST(the_least_integer_prints),
         ARENA_TEST(positions_count_characters_and_skip_the_mark),
+        ARENA_TEST(columns_hold_far_into_a_line),
         ARENA_TEST(diagnostics_sort_and_lose_repeats),
         ARENA_TEST(suggestions_are_near_or_absent),
         cmocka_unit_test(words_match_whole),
