@@ -25,7 +25,7 @@ static void report_rejection(const Build *build, const Unit *unit, const Output 
     const Verdict *verdict = &output->check->verdict;
     Arena arena = {0};
     report_error(build->report, STATUS_FINDINGS,
-                 (Place){unit->source, find_origin(&arena, unit, output)}, "check-failed",
+                 (Place){unit->source, .span = find_origin(&arena, unit, output)}, "check-failed",
                  "`%s` rejects the output of the module `%s`, at %s:%zu:%zu: %s",
                  output->target->checker->tool->name, unit->module->name, path, verdict->line,
                  verdict->column, verdict->message);

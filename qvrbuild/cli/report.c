@@ -124,7 +124,8 @@ PRINTF_LIKE(6, 0)
 static void report_one(Report *report, Status status, Severity severity, Place place,
                        const char *code, const char *format, va_list arguments) {
     Arena arena = {0};
-    LineTable lines = line_table_build(&arena, place.source.text);
+    LineTable lines =
+        place.lines != NULL ? *place.lines : line_table_build(&arena, place.source.text);
     const char *message = text_format_list(&arena, format, arguments);
     Buffer shown = {.arena = &arena};
     emit(report, status, place.source.path, &lines,

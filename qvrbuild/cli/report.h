@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     Source source;
     Span span;
+    const LineTable *lines; // of the source, if many problems may lie in it; or NULL
 } Place;
 
 #define PLACE_COMMAND ((Place){0})

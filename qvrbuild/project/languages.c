@@ -305,7 +305,8 @@ static bool confirm(const Editor *editor, const Project *project, const Standing
     Source file = {project->file.path, edits_apply(editor->edits, editor->text, &map)};
     Report quiet = {.format = FORMAT_JSON};
     const Project *edited =
-        project_read(&(Invocation){.arena = editor->arena, .report = &quiet}, project->root, file);
+        project_read_in(project->view, &(Invocation){.arena = editor->arena, .report = &quiet},
+                        project->root, file);
     report_discard(&quiet);
     bool is_right = edited != NULL && edited->modules.count == project->modules.count;
     for (size_t i = 0; is_right && i < project->modules.count; i++) {

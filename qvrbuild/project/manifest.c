@@ -1,6 +1,8 @@
 // Each key of project.yaml is a row of KEYS, with the function that reads its value.
 #include "qvrbuild/project/manifest.h"
 
+#include <string.h>
+
 #include "base/suggestion.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/yaml.h"
@@ -67,6 +69,17 @@ static const char *text_of(const Reader *reader, const YamlNode *node, const cha
     return node->text;
 }
 
+static const char *path_of(const Reader *reader, const YamlNode *node, const char *wanted) {
+    const char *path = text_of(reader, node, wanted);
+    if (path != NULL && strlen(path) > LONGEST_PATH) {
+        fault(reader, node, "project-bad-value",
+              text_format(reader->arena, "wanted at most %d bytes for `%s`, found %zu",
+                          LONGEST_PATH, reader->key, strlen(path)));
+        return NULL;
+    }
+    return path;
+}
+
 // One value may stand for a list of it.
 static Nodes items_of(const Reader *reader, const YamlNode *node) {
     return node->kind == NODE_LIST ? (Nodes){node->items.items, node->items.count}
@@ -88,7 +101,7 @@ static size_t word_of(const Reader *reader, const YamlNode *node, const char *co
 }
 
 static void read_name(Reader *reader, const YamlNode *value) {
-    const char *name = text_of(reader, value, "a name");
+    const char *name = path_of(reader, value, "a name");
     if (reader->entry == NULL) {
         reader->project->name = name;
     } else if (name != NULL && !path_is_inside(name)) {
@@ -118,7 +131,7 @@ static void read_targets(Reader *reader, const YamlNode *value) {
 }
 
 static void read_out(Reader *reader, const YamlNode *value) {
-    if (text_of(reader, value, "a folder") != NULL) {
+    if (path_of(reader, value, "a folder") != NULL) {
         reader->project->out = value->text;
         reader->project->out_span = value->span;
     }
@@ -150,7 +163,7 @@ static void read_modules(Reader *reader, const YamlNode *value) {
 }
 
 static void read_path(Reader *reader, const YamlNode *value) {
-    const char *path = text_of(reader, value, "a path or a glob");
+    const char *path = path_of(reader, value, "a path or a glob");
     reader->entry->path = path == NULL ? "" : path;
     reader->entry->span = value->span;
 }
@@ -160,7 +173,7 @@ static void read_entry(Reader *reader, const YamlNode *value) {
 }
 
 static void read_data(Reader *reader, const YamlNode *value) {
-    if (text_of(reader, value, "the path of a JSON file") != NULL) {
+    if (path_of(reader, value, "the path of a JSON file") != NULL) {
         reader->settings->data = path_join(reader->arena, reader->project->root, value->text);
         reader->settings->data_span = value->span;
     }
@@ -176,7 +189,7 @@ static void read_save(Reader *reader, const YamlNode *value) {
 }
 
 static void read_accepted_module(Reader *reader, const YamlNode *value) {
-    const char *module = text_of(reader, value, "the name of a module");
+    const char *module = path_of(reader, value, "the name of a module");
     reader->accepted->module = module == NULL ? "" : module;
 }
 
@@ -310,6 +323,8 @@ static ManifestEntry read_item(Reader reader, const YamlNode *item) {
 bool manifest_read(const Invocation *invocation, Project *project, ManifestEntries *entries) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
+    LineTable lines = line_table_build(arena, project->file.text);
+    project->lines = arena_copy(arena, &lines, 1, sizeof lines);
     size_t errors_before = report->error_count;
     Diagnostics diagnostics = {.arena = arena};
     const YamlNode *root = yaml_read(arena, project->file.text, &diagnostics);

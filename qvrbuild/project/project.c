@@ -156,8 +156,9 @@ const Project *project_read_in(const FileView *view, const Invocation *invocatio
                                Source file) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
-    Project *project = ARENA_MAKE(arena, Project, .file = file, .root = root, .out = "qvr-out",
-                                  .cache_folder = project_cache_folder(arena, root));
+    Project *project =
+        ARENA_MAKE(arena, Project, .file = file, .view = view, .root = root, .out = "qvr-out",
+                   .cache_folder = project_cache_folder(arena, root));
     size_t errors_before = report->error_count;
     ManifestEntries entries = {0};
     if (!manifest_read(invocation, project, &entries)) {

@@ -47,6 +47,8 @@ typedef struct {
 
 typedef struct {
     Source file;
+    const LineTable *lines; // of the file, once it is read
+    const FileView *view;   // that it was read in
     const YamlNode *document;
     const char *root; // the file's folder; "" for the current one
     const char *name; // or NULL
@@ -81,7 +83,7 @@ bool project_select(const Invocation *invocation, const Project *project, Projec
 bool modules_list_targets(const Invocation *invocation, ProjectModules modules, Targets targets);
 
 static inline Place project_place(const Project *project, Span span) {
-    return (Place){project->file, span};
+    return (Place){project->file, span, project->lines};
 }
 
 // Where a module's output goes, from the output folder: `<target>/<module>.<extension>`, with the

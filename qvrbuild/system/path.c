@@ -36,15 +36,19 @@ Texts path_split(Arena *arena, const char *path) {
 }
 
 const char *path_tidy(Arena *arena, const char *path) {
-    const char *tidy = path[0] == '/' ? "/" : "";
+    char *tidy = arena_allocate(arena, strlen(path) + 1, 1);
+    char *end = stpcpy(tidy, path[0] == '/' ? "/" : "");
     Texts parts = path_split(arena, path);
     VECTOR_EACH (part, &parts) {
-        tidy = path_join(arena, tidy, *part);
+        end = stpcpy(stpcpy(end, part == parts.items ? "" : "/"), *part);
     }
     return tidy;
 }
 
 bool path_is_inside(const char *path) {
+    if (strlen(path) > LONGEST_PATH) {
+        return false;
+    }
     for (;; path++) {
         size_t size = strcspn(path, "/");
         if (size <= 2 && strspn(path, ".") == size) {

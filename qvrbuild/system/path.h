@@ -14,6 +14,8 @@ const char *path_name(const char *path);
 Texts path_split(Arena *arena, const char *path);
 // The path without empty parts and `.`; so "" for the current folder.
 const char *path_tidy(Arena *arena, const char *path);
+// The system opens no longer path, and some work on one takes time for each pair of its parts.
+enum { LONGEST_PATH = 4096 };
 // Whether it is tidy and, links aside, names something below the folder that it starts from.
 bool path_is_inside(const char *path);
 // A form that holds in any folder. Links are kept.

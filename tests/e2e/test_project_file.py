@@ -30,6 +30,8 @@ FAULTS = [
     ("modules: []\n---\nmodules: []", "project-syntax", 2, 1, "second"),
     (b"name: caf\xe9\nmodules: []", "project-syntax", 1, 11, "UTF-8"),
     ("modules: " + "[" * 200_000, "project-too-deep", 1, 109, "100"),
+    ("modules: [" + "a/" * 200_000 + "*]", "project-bad-value", 1, 11, "4096 bytes"),
+    ("modules: []\nout: " + "a/" * 2049, "project-bad-value", 2, 6, "4096 bytes"),
     ("modules: [{path: a, name: x}, {path: b, name: x}]", "repeated-module", 1, 38, "`x`"),
 ]
 
