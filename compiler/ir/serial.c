@@ -200,6 +200,10 @@ static void walk_extent(Archive *archive, void *structure) {
     archive_node(archive, "input", &VARIABLE, &extent->input);
     archive_size(archive, "position", &extent->position);
     ARCHIVE_NODES(archive, "indexed_by", &VARIABLE, &extent->indexed_by);
+    // ir_decode files it under that name.
+    if (extent->variable == NULL || extent->variable->name == NULL) {
+        archive_reject(archive);
+    }
 }
 
 static const ArchiveType EXTENT = {"extents", sizeof(IrExtent), walk_extent};

@@ -104,7 +104,8 @@ static void close_section(Buffer *out) {
 
 Bytes schema_with_names(Arena *arena, Bytes text, NameMaps maps) {
     Buffer out = {.arena = arena};
-    buffer_add_bytes(&out, text.data, text.size - strlen(ENDING));
+    // It comes from the cache, which may hold anything.
+    buffer_add_bytes(&out, text.data, text.size > strlen(ENDING) ? text.size - strlen(ENDING) : 0);
     open_section(&out, "names");
     VECTOR_EACH (map, &maps) {
         add_member(&out, map->target, map->text.size > 0 ? map->text : bytes_of("null"));
