@@ -112,7 +112,7 @@ static void take_piece(void *context, Bytes piece, size_t done) {
     large_file_release(&trip->input, done);
 }
 
-static void carry_text(Carrier *carrier, Cargo *cargo) {
+void carry_text(Carrier *carrier, Cargo *cargo) {
     Diagnostics *diagnostics = cargo->diagnostics;
     DataKind kind = data_kind(cargo->text, diagnostics);
     if (kind == DATA_UNREADABLE) {

@@ -56,6 +56,11 @@ static Spellings spellings_of(Arena *arena, const IrModel *model) {
     return spellings;
 }
 
+CarryVersion version_of(Arena *arena, const Compilation *compilation) {
+    return (CarryVersion){compilation->entry, compilation->model, compilation->outline,
+                          spellings_of(arena, compilation->model)};
+}
+
 // What no target takes can still be carried, so of lowering only a mistaken setting is an error.
 static void compile(Arena *arena, Compilation *work, Diagnostics *diagnostics) {
     Diagnostics lowering = {.arena = arena};
@@ -97,8 +102,7 @@ static bool load(const Invocation *invocation, Origin origin, CarryVersion *vers
         report_diagnostics(invocation->report, *source, &diagnostics);
         return false;
     }
-    *version =
-        (CarryVersion){work.entry, work.model, work.outline, spellings_of(arena, work.model)};
+    *version = version_of(arena, &work);
     return true;
 }
 
