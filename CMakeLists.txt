@@ -3,6 +3,7 @@ project(qvrbuild VERSION 0.1.0 LANGUAGES C)
 
 option(QVRBUILD_TESTS "Build the tests, which need cmocka" OFF)
 option(QVRBUILD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(QVRBUILD_FUZZ "Instrument the sanitizers' build for libFuzzer, which needs Clang" OFF)
 option(QVRBUILD_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -19,12 +20,21 @@ add_compile_definitions(_XOPEN_SOURCE=700)
 # Contraction into fused multiply-adds would make log joints differ between processors.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes
                     -Wmissing-prototypes -ffp-contract=off)
+# Unlike GCC, Clang asks for every field of an inner initializer where the outer one has designators.
+add_compile_options($<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-missing-field-initializers>)
 if(QVRBUILD_WERROR)
     add_compile_options(-Werror)
 endif()
 if(QVRBUILD_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g -O1)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(QVRBUILD_FUZZ)
+    # Only edges are counted, since tracing comparisons too would halve the speed of the tests.
+    set(FUZZ_COVERAGE inline-8bit-counters,pc-table)
+    add_compile_options(-fsanitize-coverage=${FUZZ_COVERAGE} -gline-tables-only)
+    # Every start would relocate the table of edges.
+    string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -20,3 +20,10 @@ target_link_libraries(tabulate PRIVATE qvr_tool)
 add_library(faults MODULE e2e/faults.c)
 set_target_properties(faults PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
                                                   ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# It is preloaded into children too, which lack the runtimes that Clang links into each program.
+if(QVRBUILD_FUZZ)
+    target_compile_options(faults PRIVATE -fno-sanitize=all -fno-sanitize-coverage=${FUZZ_COVERAGE})
+    target_link_options(faults PRIVATE -fno-sanitize=all)
+endif()
+
+add_subdirectory(fuzz)

@@ -5,9 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+// GCC defines a macro for AddressSanitizer, and Clang has a feature.
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define POISONS
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define POISONS
+#endif
+
 // Under AddressSanitizer, free room is poisoned and allocations are kept apart, so that an
 // overrun inside a block is still caught.
-#if defined(__SANITIZE_ADDRESS__)
+#ifdef POISONS
 #include <sanitizer/asan_interface.h>
 enum { RED_ZONE = 16, MOST_SPARES = 0 };
 #else
