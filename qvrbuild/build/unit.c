@@ -164,10 +164,9 @@ static Targets recall_outcomes(Build *build, Arena *scratch, const Unit *unit, R
 
 static NameMaps name_maps_of(Arena *arena, Targets listed, const Roster *roster) {
     NameMaps maps = {0};
-    for (size_t i = 0; i < listed.count; i++) {
-        const Outcome *outcome = &roster->outcomes.items[i];
+    VECTOR_EACH (outcome, &roster->outcomes) {
         VECTOR_PUSH(arena, &maps,
-                    (NameMap){listed.items[i]->name, outcome->name_map, outcome->arviz,
+                    (NameMap){listed.items[maps.count]->name, outcome->name_map, outcome->arviz,
                               outcome->generated});
     }
     return maps;

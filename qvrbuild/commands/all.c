@@ -29,6 +29,9 @@ static bool read_shard(const Invocation *invocation, Shard *shard) {
 
 // By a hash of the name, so that adding a module moves no other to a shard with a cold cache.
 static ProjectModules take_shard(Arena *arena, ProjectModules modules, Shard shard) {
+    if (shard.count == 1) {
+        return modules;
+    }
     ProjectModules taken = {0};
     VECTOR_EACH (module, &modules) {
         uint64_t hash = cache_key(bytes_of(module->name)).low;

@@ -28,6 +28,7 @@ typedef struct {
     Project *project;
     Release language; // that overrides every module's, or RELEASE_UNKNOWN
     const char *out;  // from the project's folder
+    Arena scratch;    // for the two below
     VECTOR(const Candidate *) candidates;
     Map holders; // by path: the last candidate of the highest precedence
 } Loader;
@@ -48,7 +49,7 @@ static void offer(Loader *loader, const ManifestEntry *entry, const char *path,
                   Precedence precedence) {
     Arena *arena = loader->arena;
     const Candidate *candidate = ARENA_MAKE(
-        arena, Candidate,
+        &loader->scratch, Candidate,
         .module = {.name = entry->name != NULL ? entry->name : module_name_of(arena, path),
                    .path = path_join(arena, loader->project->root, path),
                    .span = entry->span,
@@ -58,10 +59,10 @@ static void offer(Loader *loader, const ManifestEntry *entry, const char *path,
                    .item = entry->item,
                    .match = precedence == BY_GLOB_WITH_SETTINGS ? path : NULL},
         .precedence = entry->has_settings ? precedence : BY_BARE_ITEM);
-    VECTOR_PUSH(arena, &loader->candidates, candidate);
+    VECTOR_PUSH(&loader->scratch, &loader->candidates, candidate);
     const Candidate *holder = map_get(&loader->holders, candidate->module.path);
     if (holder == NULL || holder->precedence <= candidate->precedence) {
-        map_put(arena, &loader->holders, candidate->module.path, candidate);
+        map_put(&loader->scratch, &loader->holders, candidate->module.path, candidate);
     }
 }
 
@@ -99,6 +100,8 @@ static int compare_modules(const void *left_item, const void *right_item) {
 // One file may be several modules, each listed by its path with a name of its own.
 static void choose_modules(Loader *loader) {
     ProjectModules *modules = &loader->project->modules;
+    modules->capacity = loader->candidates.count;
+    modules->items = ARENA_ARRAY(loader->arena, ProjectModule, modules->capacity);
     VECTOR_EACH (candidate, &loader->candidates) {
         if ((*candidate)->precedence == BY_PATH_WITH_SETTINGS ||
             map_get(&loader->holders, (*candidate)->module.path) == *candidate) {
@@ -183,6 +186,7 @@ const Project *project_read_in(const FileView *view, const Invocation *invocatio
         expand(&loader, entry);
     }
     choose_modules(&loader);
+    arena_free(&loader.scratch);
     if (!view->is_history) {
         heed_journal(&loader);
     }
