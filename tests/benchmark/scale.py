@@ -1,6 +1,6 @@
 """Times `all` on large projects, beside the plain tools that do the least such work could take.
 
-Run it with `./dev benchmark --scale`. It needs Linux, and about 12 GB under $TMPDIR.
+Run it with `./dev benchmark --scale`. It needs Linux, and about 11 GB under $TMPDIR.
 """
 
 import argparse
@@ -37,7 +37,7 @@ ENVIRONMENT = {
     **{name: str(value) for name, value in runtime_settings().items()},
     "QVRBUILD_CACHE_DIR": "",
     "QVRBUILD_CACHE_READ_ONLY": "",
-    "QVRBUILD_CACHE_SIZE": "20G",  # the largest project needs a little more than the default
+    "QVRBUILD_CACHE_SIZE": "",
 }
 
 
