@@ -307,6 +307,7 @@ def test_a_warning_is_shown_once_and_can_be_denied(planned):
 
 def test_a_read_only_cache_stays_so(project):
     project.run("ninja", "--cache-read-only", "--cache-size=1G")
+    tick()
     project.write("models/c.qvr", model(3.0))
     settle(project)
     assert not project.store.parent.exists()
