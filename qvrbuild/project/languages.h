@@ -12,5 +12,6 @@ typedef struct {
 
 // `standings` go with the project's modules. A key that several share moves to `goal` where it can,
 // and the modules that stay behind get their own. False if the edited file would not say just that.
+// The file's text has a NUL after it, as from file_read.
 bool languages_record(Arena *arena, const Project *project, const Standing *standings, Release goal,
                       Edits *edits);

@@ -101,7 +101,8 @@ void fuzz(Arena *arena, Bytes input) {
         read_outputs(arena, sections.items[1]);
         return;
     }
-    Bytes text = sections.items[0];
+    // With a NUL after it, as file_read gives it.
+    Bytes text = {text_copy(arena, input.data, input.size), input.size};
     Diagnostics diagnostics = {.arena = arena};
     const YamlNode *document = yaml_read(arena, text, &diagnostics);
     expect_placed(text, &diagnostics);
