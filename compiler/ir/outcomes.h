@@ -1,4 +1,4 @@
-// Prediction and pointwise log likelihood. docs/ir.md says what the terms and the draws are.
+// Prediction and pointwise log likelihood. docs/commands/prediction.md defines the terms and draws.
 //
 // A target gets them in one of two ways.
 //

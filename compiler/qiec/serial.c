@@ -1,5 +1,6 @@
-// The walk of a module, from which base/archive.h makes its record and its JSON. docs/qiec.md
-// describes the JSON, so a change that an older reader would misread needs a new version.
+// The walk of a module, from which base/archive.h makes its record and its JSON.
+// docs/internals/qiec.md describes the JSON, so a change that an older reader would misread needs a
+// new version.
 #include "qiec/serial.h"
 
 #include <ctype.h>

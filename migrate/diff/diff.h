@@ -19,7 +19,7 @@ typedef struct {
 typedef enum { RENAME_NONE, RENAME_ENTRY, RENAME_INPUT, RENAME_SITE, RENAME_AXIS } RenameKind;
 
 typedef struct {
-    const char *rule; // stable, and listed in docs/diff.md
+    const char *rule; // stable, and listed in docs/commands/diff.md
     Impact impact;
     const char *entry;                 // that it reaches, or NULL
     const char *message;               // what changed and what follows, in a reviewer's words

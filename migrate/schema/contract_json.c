@@ -1,4 +1,4 @@
-// A contract as the schema holds it. docs/schema.md lists the keys.
+// A contract as the schema holds it. docs/commands/schema.md lists the keys.
 #include "migrate/schema/contract.h"
 #include "migrate/schema/schema.h"
 

@@ -1,4 +1,4 @@
-// The schemas of a module, in the JSON that panproto loads. docs/schema.md describes them.
+// The schemas of a module, in the JSON that panproto loads. docs/commands/schema.md describes them.
 #pragma once
 
 #include <jansson.h>

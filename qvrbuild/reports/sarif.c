@@ -81,7 +81,7 @@ static json_t *describe_rule(const Log *log, const char *id, const Rule *rule,
     const char *help =
         remark->impact != NULL
             ? "This is a change that `qvrbuild diff` found. If it is intended, list it under "
-              "`accept` in project.yaml. See diff.md in qvrbuild's manual."
+              "`accept` in project.yaml. See commands/diff.md in qvrbuild's manual."
             : text_format(arena, "%s See diagnostics.md in qvrbuild's manual.", cause);
     RemarkLevel level = rule == NULL || rule->is_warning ? LEVEL_WARNING : LEVEL_ERROR;
     return json_pack("{ss so so so s{ss}}", "id", id,              //

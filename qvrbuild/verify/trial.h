@@ -42,7 +42,7 @@ typedef struct {
     // Of the differences, runtime less reference: the range and the mean. NaN until they are known.
     double spread, offset;
     double predicted_offset;
-    // What was shown of each, as docs/verify.md lists it; or NULL.
+    // What was shown of each, as docs/commands/verify.md lists it; or NULL.
     const char *gradient, *draw;
 } Trial;
 

@@ -1,5 +1,5 @@
 // The families whose density in PyMC is the source's, also in the tails and with no flags set.
-// The others become classes of the output's own; docs/pymc.md says why for those that PyMC has.
+// The others become classes of the output's own; docs/targets/pymc.md says why, where PyMC has one.
 #include "renderers/pymc/renderer.h"
 
 extern const char EMBEDDED_PYMC_PRELUDE_PY[];

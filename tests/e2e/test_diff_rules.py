@@ -484,7 +484,9 @@ def rules_of(changes):
 
 
 def documented_impacts():
-    rows = re.findall(r"(?m)^\| (`[a-z-]+`.*?) \| `(\w+)` \|", (ROOT / "docs/diff.md").read_text())
+    rows = re.findall(
+        r"(?m)^\| (`[a-z-]+`.*?) \| `(\w+)` \|", (ROOT / "docs/commands/diff.md").read_text()
+    )
     return {rule: impact for rules, impact in rows for rule in re.findall(r"`(.*?)`", rules)}
 
 
@@ -500,7 +502,7 @@ def test_an_edit_gets_its_rules_and_their_documented_impacts(diff, name):
 
 
 def test_every_documented_rule_has_an_edit():
-    page = (ROOT / "docs/diff.md").read_text().partition("## Rules for a module")[2]
+    page = (ROOT / "docs/commands/diff.md").read_text().partition("## Rules for a module")[2]
     documented = re.findall(
         r"`([a-z]+(?:-[a-z]+)+)`", "".join(re.findall(r"(?m)^\| `.*? \|", page))
     )

@@ -44,7 +44,9 @@ def test_an_entry_has_just_what_it_reaches(qvrbuild, tmp_path, entry, reached, v
 
 
 def test_the_manuals_example_runs(qvrbuild, tmp_path):
-    text = re.search(r"```json\n(.*?)```", (ROOT / "docs/qiec.md").read_text(), re.DOTALL)[1]
+    text = re.search(
+        r"```json\n(.*?)```", (ROOT / "docs/internals/qiec.md").read_text(), re.DOTALL
+    )[1]
     (tmp_path / "saved").write_bytes(b"\xef\xbb\xbf\r\n" + text.replace("\n", "\r\n").encode())
     assert qvrbuild("run", tmp_path / "saved", "half", "[1, 5]", "--json").json["value"] == [
         0.5,

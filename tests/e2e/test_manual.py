@@ -35,11 +35,11 @@ def test_each_listed_code_is_in_the_source(root):
 
 
 def test_links_lead_to_files(root):
-    pages = [root / "README.md", *root.glob("docs/*.md"), *root.glob("examples/*.md")]
+    pages = [root / "README.md", *root.glob("docs/**/*.md"), *root.glob("examples/*.md")]
     links = [
         page.parent / link
         for page in pages
         for link in re.findall(r"\]\((?!https:)([\w./-]+)[#)]", CODE.sub("", page.read_text()))
     ]
-    assert set(root.glob("docs/*.md")) <= {link.resolve() for link in links}
+    assert set(root.glob("docs/**/*.md")) <= {link.resolve() for link in links}
     assert [link for link in links if not link.exists()] == []

@@ -1,4 +1,4 @@
-"""Random expressions of the algebra of tensors, typed here by the table in docs/morphisms.md."""
+"""Random expressions of the algebra of tensors, typed here as docs/language/morphisms.md says."""
 
 import math
 import random

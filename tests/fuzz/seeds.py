@@ -177,7 +177,7 @@ def project(_):
     yield sections("", outputs)
     yield (ROOT / "project.yaml").read_text()
     blocks = (
-        re.findall(r"```yaml\n(.*?)```", path.read_text(), re.S) for path in files("docs/*.md")
+        re.findall(r"```yaml\n(.*?)```", path.read_text(), re.S) for path in files("docs/**/*.md")
     )
     for text in [*texts_in("tests/e2e/*.py"), *(block for page in blocks for block in page)]:
         if re.search(r"^(modules|targets|accept|language|out):", text, re.M):

@@ -202,7 +202,7 @@ DERIVED = {
     "vast": "1e12 * s",
 }
 
-# ForwardDiff squares a divisor, which underflows here. docs/turing.md states the limit.
+# ForwardDiff squares a divisor, which underflows here. docs/targets/turing.md states the limit.
 PAST_FORWARD_DIFF = "Normal(loc=0.0, scale=tiny)"
 
 # Each law is seen at its value.

@@ -1,4 +1,4 @@
-// The evaluation of a deduction by a tabulated chart. docs/chart.md describes the method.
+// The evaluation of a deduction by a tabulated chart. docs/internals/chart.md describes the method.
 #pragma once
 
 #include "machine/evaluate.h"

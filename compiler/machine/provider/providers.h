@@ -3,7 +3,7 @@
 
 #include "machine/machine.h"
 
-// Whatever answers requests from outside the machine. docs/runtime.md has the form of both.
+// Whatever answers requests from outside the machine, in the forms of docs/commands/runtime.md.
 typedef struct Remote Remote;
 struct Remote {
     const char *name; // for messages

@@ -1,4 +1,4 @@
-// What each hop does. hops.c puts them in order, and docs/findings.md describes them.
+// What each hop does. hops.c puts them in order, and docs/commands/findings.md describes them.
 #pragma once
 
 #include "migrate/source/hop.h"
