@@ -63,9 +63,8 @@ const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
 const IrVariable *ir_shifted_variable(const IrStatement *statement);
 // The input that an IR_OBSERVE sees whole and in its own order; else NULL.
 const IrVariable *ir_observed_input(Arena *arena, const IrStatement *statement);
-// By variable id.
-const size_t *ir_count_reads(Arena *arena, const IrModel *model, const IrBlock *block);
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
+bool ir_reads_any_index(const IrExpression *expression, IrIndices indices);
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
 bool ir_has_measure(const IrExpression *expression);
 // Whether it reads a variable that varies.
@@ -82,7 +81,12 @@ typedef bool IrVisit(const IrExpression *expression, void *context);
 void ir_walk(const IrExpression *expression, IrVisit *visit, void *context);
 // Every expression of the statement, then those of its body.
 void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *context);
+// Both are by variable id, and take in the bodies of statements.
+void ir_mark_reads(const IrStatement *statement, bool *is_read);
+const size_t *ir_count_reads(Arena *arena, const IrModel *model, const IrBlock *block);
 
+// Whether the statement at this position defines the first state of a fold, which then follows it.
+bool ir_starts_fold(const IrBlock *block, size_t position);
 // Whether it is of a kind that cannot take one more leading index, and so cannot leave a scan.
 bool ir_is_pinned_to_loop(const IrStatement *statement);
 

@@ -4,14 +4,6 @@
 
 #include "ir/pass.h"
 
-static bool mark_read(const IrExpression *expression, void *context) {
-    bool *needed = context;
-    if (expression->kind == IR_READ) {
-        needed[expression->variable->id] = true;
-    }
-    return true;
-}
-
 static bool only_feeds(const IrStatement *definition, const IrStatement *score,
                        const bool *needed) {
     return score->kind == IR_SCORE && definition->kind == IR_DEFINE &&
@@ -32,7 +24,7 @@ static void keep_in_arms(Arena *arena, IrStatement *branch, bool *needed) {
             VECTOR_PUSH(arena, &branch->body, *statement);
         }
     }
-    ir_walk(branch->value, mark_read, needed);
+    ir_mark_reads(&(IrStatement){.value = branch->value}, needed);
 }
 
 static bool gives_more_than_state(const IrBlock *body, const bool *needed) {
@@ -72,7 +64,7 @@ static IrBlock keep_needed(Arena *arena, const IrBlock *block, bool *needed, boo
         } else if (statement.kind == IR_BRANCH) {
             keep_in_arms(arena, &statement, needed);
         } else {
-            ir_walk_statement(&statement, mark_read, needed);
+            ir_mark_reads(&statement, needed);
         }
         kept[--first] = statement;
     }

@@ -108,6 +108,14 @@ bool ir_reads_index(const IrExpression *expression, const IrIndex *index) {
     return found;
 }
 
+bool ir_reads_any_index(const IrExpression *expression, IrIndices indices) {
+    bool found = false;
+    for (size_t i = 0; !found && i < indices.count; i++) {
+        found = ir_reads_index(expression, indices.items[i]);
+    }
+    return found;
+}
+
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable) {
     bool found = expression->kind == IR_READ && expression->variable == variable;
     for (size_t i = 0; !found && i < expression->operands.count; i++) {
@@ -124,6 +132,17 @@ const IrVariable *ir_observed_input(Arena *arena, const IrStatement *statement) 
         ir_indices_join(arena, statement->indices, ir_array_indices(statement->value));
     const IrVariable *variable = ir_whole_read(ir_array_body(statement->value), indices);
     return variable != NULL && variable->origin == ORIGIN_INPUT ? variable : NULL;
+}
+
+static bool mark_read(const IrExpression *expression, void *is_read) {
+    if (expression->kind == IR_READ) {
+        ((bool *)is_read)[expression->variable->id] = true;
+    }
+    return true;
+}
+
+void ir_mark_reads(const IrStatement *statement, bool *is_read) {
+    ir_walk_statement(statement, mark_read, is_read);
 }
 
 static bool count_read(const IrExpression *expression, void *counts) {
@@ -259,6 +278,10 @@ void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *conte
     VECTOR_EACH (inner, &statement->body) {
         ir_walk_statement(inner, visit, context);
     }
+}
+
+bool ir_starts_fold(const IrBlock *block, size_t position) {
+    return position + 1 < block->count && block->items[position + 1].kind == IR_FOLD;
 }
 
 bool ir_is_pinned_to_loop(const IrStatement *statement) {

@@ -48,8 +48,7 @@ static bool note_feeding(const IrExpression *expression, void *plan) {
 
 // The definition of a fold's first state stays with that fold.
 static bool is_pinned(const IrBlock *body, size_t position) {
-    return ir_is_pinned_to_loop(&body->items[position]) ||
-           (position + 1 < body->count && body->items[position + 1].kind == IR_FOLD);
+    return ir_is_pinned_to_loop(&body->items[position]) || ir_starts_fold(body, position);
 }
 
 static void pin(ScanPlan *plan, const IrVariable *variable) {

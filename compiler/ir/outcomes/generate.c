@@ -264,7 +264,7 @@ static void generate_replicas(Generator *generator, IrBlock body) {
                 replicate(generator, observation);
             }
         } else if (statement->label == NULL) {
-            bool starts_fold = i + 1 < body.count && statement[1].kind == IR_FOLD;
+            bool starts_fold = ir_starts_fold(&body, i);
             replay(generator, statement, 1 + starts_fold);
             i += starts_fold;
         }
