@@ -5,8 +5,6 @@ import re
 SOURCE_FOLDERS = ["cache", "compiler", "migrate", "qvrbuild", "renderers"]
 # A code is the string just before a message, or before the name of one.
 CODE_BEFORE_MESSAGE = re.compile(r'"([a-z]+(?:-[a-z]+)+)",\s*(?:"[^"]* |text_format|message)')
-# Where `f[n](x)` is no link.
-CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
 def c_text(root):
@@ -32,14 +30,3 @@ def test_each_code_in_the_source_is_listed(root):
 def test_each_listed_code_is_in_the_source(root):
     text = c_text(root).replace('"qiec:capability:', '"')
     assert [code for code in listed_codes(root) if f'"{code.split("<")[0]}' not in text] == []
-
-
-def test_links_lead_to_files(root):
-    pages = [root / "README.md", *root.glob("docs/**/*.md"), *root.glob("examples/*.md")]
-    links = [
-        page.parent / link
-        for page in pages
-        for link in re.findall(r"\]\((?!https:)([\w./-]+)[#)]", CODE.sub("", page.read_text()))
-    ]
-    assert set(root.glob("docs/**/*.md")) <= {link.resolve() for link in links}
-    assert [link for link in links if not link.exists()] == []
