@@ -393,8 +393,7 @@ static void audit_support(Audit *audit, Observation *seen) {
 
 static void audit_observation(Audit *audit, const QiecObserve *term, const QiecAxis *group) {
     for (size_t i = 0; group != NULL && i < term->via.count; i++) {
-        audit_index(audit, term->via.items[i],
-                    term->via.count == 1 ? group : group->factors.items[i]);
+        audit_index(audit, term->via.items[i], qiec_via_axis(term, group, i));
     }
     Observation seen = audit_options(audit, term);
     seen.law = audit_draw(audit, &term->draw);

@@ -32,7 +32,7 @@ static const QiecType *closed_type(Arena *arena, QiecElement element, Extents sh
 static Procedure *parse_part(const Law *law, LawPart part) {
     Arena *arena = law->evaluator->arena;
     const Family *family = law->family;
-    size_t count = family_parameter_count(family);
+    size_t count = family->parameter_count;
     const QiecType **types = ARENA_ARRAY(arena, const QiecType *, count + 1);
     for (size_t i = 0; i < count; i++) {
         Tensor argument = argument_at(law, i, 0);
@@ -59,7 +59,7 @@ static Tensor run_part(Law *law, LawPart part, size_t position, Tensor point, Ra
         law->parts[part] = parse_part(law, part);
     }
     Tensor *arguments = law->operands;
-    size_t count = family_parameter_count(law->family);
+    size_t count = law->family->parameter_count;
     for (size_t i = 0; i < count; i++) {
         arguments[i] = argument_at(law, i, position);
     }
@@ -82,7 +82,7 @@ static const char *law_text(const Law *law, size_t position) {
     Buffer out = {.arena = law->evaluator->arena};
     buffer_add(&out, law->family->name);
     const char *separator = " with ";
-    for (size_t i = 0; i < family_parameter_count(law->family); i++) {
+    for (size_t i = 0; i < law->family->parameter_count; i++) {
         if (own_rank(law, i) == 0) {
             buffer_format(&out, "%s%s = %s", separator, law->family->parameters[i].name,
                           tensor_text(out.arena, argument_at(law, i, position)));
@@ -152,7 +152,7 @@ bool law_open(Law *law, Evaluator *evaluator) {
         return evaluator_fail(evaluator, law->span, "a draw from %s needs at least one entry",
                               law->family->name);
     }
-    for (size_t i = 0; i < family_parameter_count(law->family); i++) {
+    for (size_t i = 0; i < law->family->parameter_count; i++) {
         if (!check_argument(law, i)) {
             return false;
         }
@@ -193,7 +193,7 @@ Tensor law_make_value(const Law *law, Arena *arena) {
 }
 
 static size_t class_count(const Law *law) {
-    for (size_t i = 0; i < family_parameter_count(law->family); i++) {
+    for (size_t i = 0; i < law->family->parameter_count; i++) {
         const char *axes = law->family->parameters[i].axes;
         if (text_equal(axes, "K") || text_equal(axes, "k")) {
             return argument_at(law, i, 0).count + (*axes == 'k');

@@ -44,7 +44,7 @@ static const size_t *find_groups(Machine *machine, const QiecObserve *term, size
         groups[row] = row;
     }
     for (size_t i = 0; group != NULL && i < term->via.count; i++) {
-        const QiecAxis *axis = term->via.count == 1 ? group : group->factors.items[i];
+        const QiecAxis *axis = qiec_via_axis(term, group, i);
         size_t extent = environment_extent(machine->top->environment, axis);
         Tensor map;
         if (!evaluate(&machine->evaluator, term->via.items[i], &map) ||

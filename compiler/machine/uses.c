@@ -94,8 +94,7 @@ static void walk_observation(const Walk *walk, const QiecObserve *observe, const
     read_values(walk, (QiecValues){others, COUNT_OF(others)});
     read_values(walk, observe->draw.arguments);
     for (size_t i = 0; group != NULL && i < observe->via.count; i++) {
-        read_index(walk, observe->via.items[i],
-                   observe->via.count == 1 ? group : group->factors.items[i]);
+        read_index(walk, observe->via.items[i], qiec_via_axis(observe, group, i));
     }
     Followed *seen = pass_value(walk, observe->value);
     if (seen != NULL) {

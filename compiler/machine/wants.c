@@ -236,8 +236,7 @@ static void want_observation(Search *search, const QiecObserve *observe, const Q
     want_value(search, options->censor, want_between(-1, options->censor_upper != NULL ? 2 : 1));
     want_value(search, options->weights, want_between(0, INFINITY));
     for (size_t i = 0; group != NULL && i < observe->via.count; i++) {
-        want_index(search, observe->via.items[i],
-                   observe->via.count == 1 ? group : group->factors.items[i]);
+        want_index(search, observe->via.items[i], qiec_via_axis(observe, group, i));
     }
 }
 

@@ -101,9 +101,10 @@ static void check_computation(Checker *checker, const QiecComputation *computati
 // Handlers
 
 static void check_grade(Checker *checker, const QiecClause *clause, Effects effects) {
-    size_t allowed = clause->grade == GRADE_ZERO ? 0 : clause->grade == GRADE_OMEGA ? SIZE_MAX : 1;
+    static const size_t ALLOWED[] = {
+        [GRADE_ZERO] = 0, [GRADE_AFFINE] = 1, [GRADE_LINEAR] = 1, [GRADE_OMEGA] = SIZE_MAX};
     size_t most = effects.most_resumptions;
-    if (most > allowed) {
+    if (most > ALLOWED[clause->grade]) {
         diagnose_error(
             checker->diagnostics, clause->span, "resumption-grade",
             "this clause says `resumes %s`, but can resume %zu time%s; write `resumes %s`",

@@ -70,14 +70,6 @@ static void check_constructors(Checker *checker, const QiecData *data) {
     }
 }
 
-static void add_binders(Buffer *out, QiecTelescope binders) {
-    for (size_t i = 0; i < binders.count; i++) {
-        buffer_format(out, "%s%s : %s%s", i > 0 ? ", " : "[", binders.items[i].name,
-                      qiec_sort_text(out->arena, binders.items[i].sort),
-                      i + 1 == binders.count ? "]" : "");
-    }
-}
-
 // A family or a binder could be named as any type is written, so each of those is marked.
 static void add_type(Buffer *out, const QiecType *type) {
     const char *text = qiec_type_source(out->arena, type);
@@ -92,13 +84,12 @@ static void add_type(Buffer *out, const QiecType *type) {
 
 static bool is_as_in_prelude(Arena *arena, const QiecEffect *effect) {
     Buffer out = {.arena = arena};
-    buffer_format(&out, "effect %s", effect->name);
-    add_binders(&out, effect->parameters);
+    buffer_format(&out, "effect %s%s", effect->name,
+                  qiec_telescope_text(arena, "[]", effect->parameters));
     VECTOR_EACH (each, &effect->operations) {
         const QiecSignature *operation = *each;
-        buffer_format(&out, "\n %s", operation->name);
-        add_binders(&out, operation->binders);
-        buffer_add(&out, " : ");
+        buffer_format(&out, "\n %s%s : ", operation->name,
+                      qiec_telescope_text(arena, "[]", operation->binders));
         for (size_t i = 0; i < operation->parameters.count; i++) {
             add_type(&out, operation->parameters.items[i]);
             buffer_add(&out, i + 1 < operation->parameters.count ? " * " : " -> ");

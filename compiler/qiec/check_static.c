@@ -90,9 +90,13 @@ static bool has_one_form(const QiecAxis *axis) {
     if (axis->binder != NULL) {
         return is_plain && axis->size == 0;
     }
-    return !axis->is_shape && (axis->factors.rank > 0 ? is_product(axis)
-                               : axis->size == 0      ? is_sum(axis)
-                                                      : is_plain && axis->size > 0);
+    if (axis->is_shape) {
+        return false;
+    }
+    if (axis->factors.rank > 0) {
+        return is_product(axis);
+    }
+    return axis->size == 0 ? is_sum(axis) : is_plain && axis->size > 0;
 }
 
 static bool check_axes(Checker *checker, QiecShape axes, bool may_be_shapes, Span span) {
@@ -131,11 +135,10 @@ bool check_shape(Checker *checker, QiecShape shape, Span span) {
 static bool check_terms(Checker *checker, QiecStatics statics, Span span);
 
 static bool has_its_parts(const QiecType *type) {
-    size_t count = type->part_count;
-    return type->element == ELEMENT_TUPLE                                           ? count >= 2
-           : type->element == ELEMENT_FUNCTION                                      ? count == 2
-           : type->element == ELEMENT_DISTRIBUTION || type->element == ELEMENT_SITE ? count == 1
-                                                                                    : count == 0;
+    static const size_t COUNTS[ELEMENT_VARIABLE + 1] = {
+        [ELEMENT_DISTRIBUTION] = 1, [ELEMENT_SITE] = 1, [ELEMENT_FUNCTION] = 2};
+    return type->element == ELEMENT_TUPLE ? type->part_count >= 2
+                                          : type->part_count == COUNTS[type->element];
 }
 
 static bool has_its_statics(const QiecType *type) {

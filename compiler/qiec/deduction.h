@@ -46,7 +46,7 @@ typedef struct {
 // through all the lines. A learnable one weighs the parameter `<deduction>.lex.<number>`.
 typedef struct {
     Span span;
-    VECTOR(const char *) words;
+    Texts words;
     QiecNumbers categories; // patterns without variables
     size_t form;            // likewise; read only if spans have four fields
     bool is_learnable;
@@ -64,8 +64,8 @@ typedef struct {
     Span span; // of the name
     QiecSemiring semiring;
 
-    const QiecData *item;         // it has no binders, and each field is an `Int` or an item
-    VECTOR(const char *) symbols; // the display text of each of its constructors
+    const QiecData *item; // it has no binders, and each field is an `Int` or an item
+    Texts symbols;        // the display text of each of its constructors
     // Each may be NULL. A span is as deep as its third field, and `bound` has depth 0. With a
     // lexicon there are spans, whose fields are two positions, a category and perhaps a form.
     const QiecSignature *span_constructor, *bound_constructor;

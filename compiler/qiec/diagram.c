@@ -191,6 +191,13 @@ static void flow_from_term(Flow flow, const QiecTerm *term) {
     }
 }
 
+static DiagramNode drawn_node(Arena *arena, DiagramNode node, DiagramKind kind,
+                              const QiecDraw *draw) {
+    node.kind = kind;
+    node.detail = text_format(arena, "%s ~ %s", node.detail, draw->family->name);
+    return node;
+}
+
 static DiagramNode step_node(const Drawing *drawing, const QiecTerm *term) {
     Arena *arena = drawing->arena;
     bool is_seen = term->kind == TERM_OBSERVE;
@@ -199,15 +206,12 @@ static DiagramNode step_node(const Drawing *drawing, const QiecTerm *term) {
         is_seen ? term->observe->label : term->variable->name,
         type_text(arena, is_seen ? term->observe->value->type : term->variable->type),
         drawing->user};
-    const QiecDraw *draw = is_seen                          ? &term->observe->draw
-                           : term->kind == TERM_SAMPLE      ? term->sample
-                           : term->kind == TERM_MARGINALIZE ? &term->marginalize->prior
-                                                            : NULL;
-    if (draw != NULL) {
-        node.kind = is_seen                     ? DIAGRAM_OBSERVE
-                    : term->kind == TERM_SAMPLE ? DIAGRAM_SAMPLE
-                                                : DIAGRAM_MARGINALIZE;
-        node.detail = text_format(arena, "%s ~ %s", node.detail, draw->family->name);
+    if (is_seen) {
+        node = drawn_node(arena, node, DIAGRAM_OBSERVE, &term->observe->draw);
+    } else if (term->kind == TERM_SAMPLE) {
+        node = drawn_node(arena, node, DIAGRAM_SAMPLE, term->sample);
+    } else if (term->kind == TERM_MARGINALIZE) {
+        node = drawn_node(arena, node, DIAGRAM_MARGINALIZE, &term->marginalize->prior);
     } else if (term->kind == TERM_CALL) {
         node.detail = text_format(arena, "%s from %s", node.detail, term->call->callee->name);
     }

@@ -48,7 +48,7 @@ bool family_is(const Family *family, const char *name, const char *keywords) {
     for (const char *at = keywords; *at != '\0'; at++) {
         missing += *at == ' ';
     }
-    for (size_t i = 0; i < family_parameter_count(family); i++) {
+    for (size_t i = 0; i < family->parameter_count; i++) {
         missing -= text_among(family->parameters[i].name, keywords);
     }
     return missing == 0;
@@ -61,7 +61,7 @@ size_t family_parameter_count(const Family *family) {
 const char *family_signature(Arena *arena, const Family *family) {
     Buffer out = {.arena = arena};
     buffer_add(&out, family->name);
-    for (size_t i = 0; i < family_parameter_count(family); i++) {
+    for (size_t i = 0; i < family->parameter_count; i++) {
         buffer_add(&out, i == 0 ? "(" : ", ");
         buffer_add(&out, family->parameters[i].name);
     }

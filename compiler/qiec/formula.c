@@ -9,7 +9,7 @@ static const QiecType *noise_type(const FormulaParser *parser, Noise noise,
         return qiec_scalar_type(ELEMENT_INT);
     }
     if (noise == NOISE_CORRELATION_FACTOR && parser->family != NULL) {
-        return parser->types[family_parameter_count(parser->family)];
+        return parser->types[parser->family->parameter_count];
     }
     return operands.items != NULL ? operands.items[operands.count - 1]->type
                                   : qiec_scalar_type(ELEMENT_REAL);
@@ -106,7 +106,7 @@ static void parser_open_family(FormulaParser *parser, Arena *arena, const Family
     parser_open(parser, arena, text);
     parser->family = family;
     parser->types = types;
-    size_t count = family_parameter_count(family);
+    size_t count = family->parameter_count;
     for (size_t i = 0; i <= count; i++) {
         formula_declare(parser, i < count ? family->parameters[i].name : "x", types[i]);
     }

@@ -111,7 +111,7 @@ static const QiecValue *apply_builtin(FormulaParser *parser, const char *name,
 
 // The axis that the letter stands for, in a parameter or in `x`.
 static const QiecAxis *lettered_axis(const FormulaParser *parser, char letter) {
-    size_t count = family_parameter_count(parser->family);
+    size_t count = parser->family->parameter_count;
     for (size_t i = 0; i <= count; i++) {
         const char *axes = i < count ? parser->family->parameters[i].axes : parser->family->event;
         const char *found = strchr(axes, letter);

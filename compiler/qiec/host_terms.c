@@ -12,7 +12,7 @@ const char *qiec_host_word(Arena *arena, const char *text, double number) {
     return buffer_text(&word);
 }
 
-static void archive_names(Archive *archive, const char *key, QiecHostNames *field) {
+static void archive_names(Archive *archive, const char *key, Texts *field) {
     archive_texts(archive, key, &field->items, &field->count);
 }
 

@@ -7,22 +7,22 @@
 
 typedef enum { HOST_OBJECT, HOST_INDEX, HOST_DATA } QiecHostKind;
 
-typedef VECTOR(const char *) QiecHostNames;
+typedef Texts QiecHostNames;
 
 typedef struct {
     const char *name;
     QiecHostKind kind;
     bool is_vertex;
     // Each as qiec_host_word gives it. With none, any string or number will do.
-    QiecHostNames vocabulary;
+    Texts vocabulary;
 } QiecHostSort;
 
 // A constructor, a binder or a kind of edge. An edge's one argument is the kind that it leaves.
 typedef struct {
     const char *name;
-    QiecHostNames arguments; // sorts: of a binder's annotations, then of its scoped arguments
-    QiecHostNames bound;     // the sorts of a binder's variables
-    size_t first_scoped;     // the position of the first argument that sees them
+    Texts arguments;     // sorts: of a binder's annotations, then of its scoped arguments
+    Texts bound;         // the sorts of a binder's variables
+    size_t first_scoped; // the position of the first argument that sees them
     const char *result;
     bool is_undirected;
 } QiecHostOperator;

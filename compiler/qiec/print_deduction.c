@@ -95,20 +95,24 @@ static void print_deduction(const Printer *printer, const QiecDeduction *deducti
     }
 }
 
-// A printer's `holders` here remembers the deductions that it has printed.
+typedef struct {
+    Printer printer;
+    Map printed; // by name
+} Listing;
+
 static void print_if_new(const QiecTerm *term, void *context) {
-    Printer *printer = context;
+    Listing *listing = context;
     const QiecDeduction *deduction = term->kind == TERM_DERIVE ? term->derive->deduction : NULL;
-    if (deduction != NULL && map_get(&printer->holders, deduction->name) != deduction) {
-        map_put(printer->arena, &printer->holders, deduction->name, deduction);
-        print_deduction(printer, deduction);
+    if (deduction != NULL && map_get(&listing->printed, deduction->name) != deduction) {
+        map_put(listing->printer.arena, &listing->printed, deduction->name, deduction);
+        print_deduction(&listing->printer, deduction);
     }
 }
 
 void print_deductions(Buffer *out, const QiecModule *module) {
-    Printer printer = {.out = out, .arena = out->arena};
+    Listing listing = {.printer = {.out = out, .arena = out->arena}};
     VECTOR_EACH (computation, &module->computations) {
-        qiec_walk_terms(&(*computation)->body, print_if_new, &printer);
+        qiec_walk_terms(&(*computation)->body, print_if_new, &listing);
     }
 }
 

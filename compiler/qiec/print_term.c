@@ -87,11 +87,7 @@ static void print_action(Printer *printer, const QiecTerm *term) {
 }
 
 void print_telescope(const Printer *printer, const char *brackets, QiecTelescope binders) {
-    for (size_t i = 0; i < binders.count; i++) {
-        buffer_format(printer->out, "%.*s%s : %s%.*s", i > 0 ? 2 : 1, i > 0 ? ", " : brackets,
-                      binders.items[i].name, qiec_sort_text(printer->arena, binders.items[i].sort),
-                      i + 1 == binders.count, brackets + 1);
-    }
+    print_text(printer, qiec_telescope_text(printer->arena, brackets, binders));
 }
 
 void print_binders(Printer *printer, QiecVariables variables) {

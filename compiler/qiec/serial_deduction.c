@@ -1,6 +1,5 @@
-#include "qiec/serial_deduction.h"
-
-#include "qiec/deduction.h"
+// The walk of a deduction.
+#include "qiec/serial_term.h"
 
 static void walk_pattern(Archive *archive, void *structure) {
     static const char *const KINDS[] = {

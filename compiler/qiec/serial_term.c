@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "qiec/serial_deduction.h"
-
 static const ArchiveType VALUE;
 
 // What a pointer of a value or term leads to, whose fields are walked as if they were its holder's.

@@ -65,7 +65,7 @@ bool qiec_static_has_sort(const QiecStatic *term, QiecSort sort) {
     return !sort.has_rank || (qiec_shape_has_rank(term->shape) && term->shape.rank == sort.rank);
 }
 
-bool qiec_static_equal(const QiecStatic *left, const QiecStatic *right) {
+static bool are_equal(const QiecStatic *left, const QiecStatic *right) {
     if (left == right || left->sort.kind != right->sort.kind) {
         return left == right;
     }
@@ -88,7 +88,7 @@ bool qiec_static_equal(const QiecStatic *left, const QiecStatic *right) {
 bool qiec_statics_equal(QiecStatics left, QiecStatics right) {
     bool equal = left.count == right.count;
     for (size_t i = 0; equal && i < left.count; i++) {
-        equal = qiec_static_equal(left.items[i], right.items[i]);
+        equal = are_equal(left.items[i], right.items[i]);
     }
     return equal;
 }

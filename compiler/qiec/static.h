@@ -52,7 +52,6 @@ QiecStatics qiec_static_variables(Arena *arena, QiecTelescope binders);
 QiecStatics qiec_statics_slice(QiecStatics statics, size_t start, size_t end);
 
 bool qiec_static_has_sort(const QiecStatic *term, QiecSort sort);
-bool qiec_static_equal(const QiecStatic *left, const QiecStatic *right);
 bool qiec_statics_equal(QiecStatics left, QiecStatics right);
 // Whether no values of their variables make the two equal. It may miss that they are apart.
 bool qiec_statics_are_apart(QiecStatics left, QiecStatics right);
@@ -66,6 +65,6 @@ QiecStatics qiec_substitute_statics(Arena *arena, const Map *substitution, QiecS
 
 // As they are written in source.
 const char *qiec_sort_text(Arena *arena, QiecSort sort);
-const char *qiec_static_text(Arena *arena, const QiecStatic *term);
 // Between the two characters of `brackets`; "" if there are none.
 const char *qiec_statics_text(Arena *arena, const char *brackets, QiecStatics statics);
+const char *qiec_telescope_text(Arena *arena, const char *brackets, QiecTelescope binders);

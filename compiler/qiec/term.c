@@ -5,10 +5,8 @@ const QiecBlock *qiec_term_block(const QiecTerm *term, size_t position) {
         return position < term->match->branches.count ? &term->match->branches.items[position].block
                                                       : NULL;
     }
-    if (term->kind == TERM_IF) {
-        return position == 0   ? &term->choice->then
-               : position == 1 ? &term->choice->otherwise
-                               : NULL;
+    if (term->kind == TERM_IF && position < 2) {
+        return position == 0 ? &term->choice->then : &term->choice->otherwise;
     }
     if (position > 0) {
         return NULL;
@@ -47,4 +45,8 @@ const QiecBranch *qiec_find_branch(const QiecCase *match, const QiecSignature *c
         }
     }
     return NULL;
+}
+
+const QiecAxis *qiec_via_axis(const QiecObserve *observe, const QiecAxis *group, size_t position) {
+    return observe->via.count == 1 ? group : group->factors.items[position];
 }

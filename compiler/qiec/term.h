@@ -188,3 +188,5 @@ void qiec_walk_terms(const QiecBody *body, void (*visit)(const QiecTerm *term, v
 const QiecTerm *qiec_scan_transition(const QiecScan *scan);
 // NULL if the constructor has none.
 const QiecBranch *qiec_find_branch(const QiecCase *match, const QiecSignature *constructor);
+// The axis that the observation's map at that position sends rows to, in a block over `group`.
+const QiecAxis *qiec_via_axis(const QiecObserve *observe, const QiecAxis *group, size_t position);

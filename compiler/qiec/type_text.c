@@ -136,7 +136,9 @@ const char *qiec_type_text(Arena *arena, const QiecType *type) {
 }
 
 const char *qiec_type_source(Arena *arena, const QiecType *type) {
-    return qiec_static_text(arena, &(QiecStatic){.sort.kind = SORT_TYPE, .type = type});
+    Printer printer = {.out.arena = arena, .as_source = true};
+    print_type(&printer, type);
+    return buffer_text(&printer.out);
 }
 
 const char *qiec_type_applied(Arena *arena, const QiecType *type) {
@@ -148,12 +150,6 @@ const char *qiec_type_applied(Arena *arena, const QiecType *type) {
 const char *qiec_statics_applied(Arena *arena, QiecStatics statics) {
     Printer printer = {.out.arena = arena, .as_source = true, .is_applied = true};
     print_statics(&printer, "[]", statics);
-    return buffer_text(&printer.out);
-}
-
-const char *qiec_static_text(Arena *arena, const QiecStatic *term) {
-    Printer printer = {.out.arena = arena, .as_source = true};
-    print_static(&printer, term);
     return buffer_text(&printer.out);
 }
 
@@ -179,4 +175,13 @@ const char *qiec_sort_text(Arena *arena, QiecSort sort) {
         break;
     }
     return sort.name;
+}
+
+const char *qiec_telescope_text(Arena *arena, const char *brackets, QiecTelescope binders) {
+    Buffer out = {.arena = arena};
+    VECTOR_EACH (binder, &binders) {
+        buffer_format(&out, "%s%s : %s", out.size > 0 ? ", " : "", binder->name,
+                      qiec_sort_text(arena, binder->sort));
+    }
+    return out.size > 0 ? text_format(arena, "%c%s%c", brackets[0], out.data, brackets[1]) : "";
 }

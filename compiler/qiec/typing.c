@@ -1,4 +1,4 @@
-// The types of structural values. typing_primitive.c and typing_draw.c hold the other rules.
+// The types of structural values. The other typing_*.c hold the rest of the rules.
 #include "qiec/typing.h"
 
 #include "base/limits.h"

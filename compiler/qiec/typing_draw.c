@@ -111,7 +111,7 @@ static bool argument_fits(Arena *arena, const QiecDraw *draw, size_t position, Q
 
 static bool arguments_fit(Arena *arena, const QiecDraw *draw, QiecLetters *letters,
                           Diagnostics *diagnostics) {
-    size_t wanted = family_parameter_count(draw->family);
+    size_t wanted = draw->family->parameter_count;
     if (draw->arguments.count != wanted) {
         diagnose_error(diagnostics, draw->span, "argument-count",
                        "%s takes %zu argument%s, but has %zu",
@@ -144,10 +144,8 @@ const QiecType *qiec_draw_type(Arena *arena, const QiecDraw *draw, Diagnostics *
                        qiec_shape_text(arena, draw->event));
         return NULL;
     }
-    if (!qiec_rank_fits(draw->plate.rank + draw->event.rank, draw->span, diagnostics)) {
-        return NULL;
-    }
-    if (!arguments_fit(arena, draw, &letters, diagnostics)) {
+    if (!qiec_rank_fits(draw->plate.rank + draw->event.rank, draw->span, diagnostics) ||
+        !arguments_fit(arena, draw, &letters, diagnostics)) {
         return NULL;
     }
     return drawn_type(arena, draw->family, &letters,

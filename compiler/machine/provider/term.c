@@ -12,8 +12,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Map sorts, operators, edges;
-    QiecHostNames scope; // the sorts of the bound variables, outermost first
-    Buffer path;         // to the value in hand
+    Texts scope; // the sorts of the bound variables, outermost first
+    Buffer path; // to the value in hand
     const char *fault;
 } Reader;
 
@@ -58,7 +58,7 @@ static bool read_leaf(Reader *reader, const Sort *sort, const json_t *json) {
 static bool read_tree(Reader *reader, const char *sort_name, const json_t *json);
 
 static bool read_variable(Reader *reader, const char *sort_name, const json_t *json) {
-    const QiecHostNames *scope = &reader->scope;
+    const Texts *scope = &reader->scope;
     const json_t *index = json_array_get(json, 1);
     return (json_array_size(json) == 2 && is_below(index, scope->count) &&
             text_equal(scope->items[scope->count - 1 - (size_t)json_integer_value(index)],

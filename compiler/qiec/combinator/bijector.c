@@ -43,10 +43,8 @@ const char *bijector_name(Bijector bijector) {
     return BIJECTORS[bijector].name;
 }
 
-typedef VECTOR(const char *) Places;
-
 // Formulas for where the node may have atoms. Those of the catalogue are all at 0 or 1.
-static void find_atoms(Composer *composer, const Node *node, Places *places) {
+static void find_atoms(Composer *composer, const Node *node, Texts *places) {
     const Composition *part = node->part;
     size_t first = places->count;
     if (part->kind == COMPOSITION_POINT) {
@@ -67,7 +65,7 @@ static void find_atoms(Composer *composer, const Node *node, Places *places) {
 // Rounding may keep the inverse from landing on an atom, so the image of each is matched too.
 void write_inverse(Composer *composer, const Node *node) {
     const BijectorInfo *info = &BIJECTORS[node->part->bijector];
-    Places places = {0};
+    Texts places = {0};
     find_atoms(composer, node->children, &places);
     buffer_format(&composer->text, "(before = %s; ", info->inverse);
     VECTOR_EACH (place, &places) {

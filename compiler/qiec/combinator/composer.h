@@ -84,8 +84,6 @@ void write_inverse(Composer *composer, const Node *node);
 void composer_find_supports(Composer *composer, Node *node);
 // A Bool: `x` is inside each bound that is not NULL, of which there is at least one.
 void write_within(Composer *composer, Support support);
-// A point strictly inside an interval, or the first of a range of counts.
-void write_interior(Composer *composer, Support support);
 // Steps that bind `inside` to the test, and where it fails move `x` into the whole support.
 void write_guard(Composer *composer, Support tested, Support whole);
 // What a restriction's own bounds allow. For counts they are whole and closed.
@@ -103,6 +101,8 @@ typedef enum { PIECE_WHOLE, PIECE_ATOMS, PIECE_SPREAD } Piece;
 typedef struct {
     bool lower, upper;
 } Known;
+
+#define UNKNOWN ((Known){false, false})
 
 void write_density(Composer *composer, const Node *node, Piece piece, Known known);
 

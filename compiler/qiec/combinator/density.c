@@ -1,8 +1,6 @@
 // The raw log density of each part at `x`.
 #include "qiec/combinator/composer.h"
 
-static const Known UNKNOWN = {false, false};
-
 // What is left to test of the ends.
 static Support untested(Support support, Known known) {
     support.lower = known.lower ? NULL : support.lower;

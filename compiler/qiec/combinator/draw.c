@@ -18,9 +18,9 @@
 static void write_quantile(Composer *composer, const Node *node) {
     if (composer->composed.element == ELEMENT_BOOL) {
         composer_add(composer, "(x = false; ");
-        write_density(composer, node, PIECE_WHOLE, (Known){false, false});
+        write_density(composer, node, PIECE_WHOLE, UNKNOWN);
         composer_add(composer, ") < odds + (x = true; ");
-        write_density(composer, node, PIECE_WHOLE, (Known){false, false});
+        write_density(composer, node, PIECE_WHOLE, UNKNOWN);
         composer_add(composer, ")");
         return;
     }

@@ -25,7 +25,7 @@ static bool is_restricted(const Composition *part) {
     return is;
 }
 
-// Adds ` && ` to both texts; `demand` is for messages.
+// Starts one more condition, and adds its words, `demand`, to those for messages.
 static void add_demand(Composer *composer, Buffer *demands, const char *demand) {
     composer_add(composer, " && ");
     if (strstr(buffer_text(demands), demand) == NULL) {
@@ -125,7 +125,7 @@ static void add_formulas(Composer *composer, Family *family) {
     family->log_density = composer_take(composer);
     if (tree->has_atoms && composer_is_real(composer)) {
         start_formula(composer);
-        write_density(composer, root, PIECE_ATOMS, (Known){false, false});
+        write_density(composer, root, PIECE_ATOMS, UNKNOWN);
         composer_add(composer, " > -inf");
         family->atom = composer_take(composer);
     }

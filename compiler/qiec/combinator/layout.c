@@ -70,7 +70,7 @@ static void add_row_parameters(Layout *layout, Node *node) {
     }
     for (size_t i = 0; i < row->parameter_count; i++) {
         FamilyParameter parameter = row->parameters[i];
-        char *axes = text_copy(layout->composer->arena, parameter.axes, strlen(parameter.axes));
+        char *axes = text_keep(layout->composer->arena, parameter.axes);
         for (char *axis = axes; *axis != '\0'; axis++) {
             *axis = own_letter(layout, node, *axis);
         }
@@ -107,8 +107,7 @@ static void place(Layout *layout, Node *node, const Composition *part, size_t ax
     if (part->kind == COMPOSITION_ROW) {
         add_row_parameters(layout, node);
     } else if (part->kind == COMPOSITION_POINT) {
-        add_finite(layout, node, "value",
-                   text_format(composer->arena, "%s", composer->event + axis));
+        add_finite(layout, node, "value", text_keep(composer->arena, composer->event + axis));
     } else if (part->kind == COMPOSITION_MIXTURE) {
         add_weights(layout, node);
     }

@@ -60,7 +60,7 @@ static void write_plain_tail(Composer *composer, const Node *node, bool is_lower
 // Moves the atom at `x`, if there is one, to the side that `counts_below` says.
 static void write_tail_with_atom(Composer *composer, const Node *node, bool is_lower, Cut cut) {
     composer_add(composer, "atom = ");
-    write_density(composer, node, PIECE_ATOMS, (Known){false, false});
+    write_density(composer, node, PIECE_ATOMS, UNKNOWN);
     buffer_format(&composer->text,
                   "; is_below = x > %s; rises = select(counts_below && not is_below, atom, -inf);"
                   "falls = select(is_below && not counts_below, atom, -inf); terms = [%s, ",

@@ -232,7 +232,8 @@ void write_within(Composer *composer, Support support) {
     }
 }
 
-void write_interior(Composer *composer, Support support) {
+// A point strictly inside an interval, or the first of a range of counts.
+static void write_interior(Composer *composer, Support support) {
     Buffer *out = &composer->text;
     const char *lower = support.lower;
     const char *upper = support.upper;
