@@ -74,8 +74,8 @@ static double find_quantile(Law *law, size_t row, Interval kept, double goal) {
         middle = is_count ? floor(middle) : middle;
         step *= 2;
         if (middle > low && middle < high) {
-            *(observation_log_mass(law, row, kept.lower, -INFINITY, middle) < goal ? &low : &high) =
-                middle;
+            bool is_short = observation_log_mass(law, row, kept.lower, -INFINITY, middle) < goal;
+            *(is_short ? &low : &high) = middle;
         } else if (isinf(step) || (isfinite(low) && isfinite(high))) {
             return high;
         }
@@ -85,8 +85,7 @@ static double find_quantile(Law *law, size_t row, Interval kept, double goal) {
 // By rejection; or, where that is slow because little mass is kept, by inversion.
 static bool draw_truncated(Drawer *drawer, Observation *seen, size_t row, Tensor point) {
     Law *law = &seen->law;
-    Interval kept = {observation_option(seen->truncate_lower, row, -INFINITY),
-                     observation_option(seen->truncate_upper, row, INFINITY)};
+    Interval kept = observation_truncation(seen, row);
     for (int tries = 0; tries < MOST_REJECTIONS; tries++) {
         if (!law_draw(law, row, &drawer->random, point)) {
             return false;
@@ -97,10 +96,11 @@ static bool draw_truncated(Drawer *drawer, Observation *seen, size_t row, Tensor
     }
     double mass = observation_log_mass(law, row, kept.lower, -INFINITY, kept.upper);
     double goal = mass + log(random_uniform(&drawer->random));
-    double value = !isfinite(mass) ? NAN
-                   : law_log_atom(law, row, kept.lower) >= goal
-                       ? kept.lower
-                       : find_quantile(law, row, kept, goal);
+    double value = NAN;
+    if (isfinite(mass)) {
+        bool is_at_atom = law_log_atom(law, row, kept.lower) >= goal;
+        value = is_at_atom ? kept.lower : find_quantile(law, row, kept, goal);
+    }
     if (!(fabs(value) < (point.element == ELEMENT_REAL ? INFINITY : 0x1p53))) {
         return refuse(seen, text_format(law->evaluator->arena,
                                         "%s has no probability from %g to %g in row %zu",
@@ -159,8 +159,7 @@ static bool draw_observation(Steering *steering, Observation *seen, size_t posit
         }
         return true;
     }
-    size_t row = position / extents_count(extents_slice(law->plate, seen->term->draw.batch_rank,
-                                                        law->plate.rank));
+    size_t row = position / observation_row_size(seen);
     if (seen->weights.is_draft) {
         set_number(seen->weights, row, 1);
     } else if (observation_option(seen->weights, row, 1) != 1) {

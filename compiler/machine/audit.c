@@ -52,13 +52,12 @@ static size_t find_input(const Inputs *inputs, const Entry *entry) {
 }
 
 static const char *fault_text(Audit *audit, Fault fault, const char *name, Tensor whole) {
-    enum { MOST_SHOWN = 12 };
     Arena *arena = audit->evaluator.arena;
     Tensor block = tensor_block(fault.tensor, fault.own_rank, fault.position);
     const char *hint = fault.classes > 0 ? blame_base_hint(whole, fault.classes) : "";
     size_t others = fault.count - 1;
     return text_format(audit->evaluator.diagnostics->arena, "%s must be %s, but is %s%s%s", name,
-                       fault.wanted, block.count <= MOST_SHOWN ? tensor_text(arena, block) : "not",
+                       fault.wanted, tensor_brief_text(arena, block),
                        others == 0 ? ""
                                    : text_format(arena, " (%zu more %s wrong too)", others,
                                                  others == 1 ? "is" : "are"),
@@ -353,20 +352,14 @@ static bool has_density(const Observation *seen, size_t row) {
            observation_option(seen->censor, row, options->censor != NULL) == CENSOR_NONE;
 }
 
-static Interval truncation_of(const Observation *seen, size_t row) {
-    return (Interval){observation_option(seen->truncate_lower, row, -INFINITY),
-                      observation_option(seen->truncate_upper, row, INFINITY)};
-}
-
 static void audit_support(Audit *audit, Observation *seen) {
     Law *law = &seen->law;
     Arena *arena = audit->evaluator.arena;
-    size_t row_count = extents_count(extents_slice(law->plate, 0, seen->term->draw.batch_rank));
-    size_t per_row = law->count / row_count;
+    size_t per_row = observation_row_size(seen);
     Fault fault = {seen->term->value, seen->value, .own_rank = law->event.rank};
     for (size_t i = 0; i < law->count; i++) {
         Tensor point = tensor_block(seen->value, law->event.rank, i);
-        Interval kept = truncation_of(seen, i / per_row);
+        Interval kept = observation_truncation(seen, i / per_row);
         double first = tensor_number(point, 0);
         if (has_density(seen, i / per_row) &&
             (first < kept.lower || first > kept.upper || !law_admits(law, i, point))) {
@@ -378,7 +371,7 @@ static void audit_support(Audit *audit, Observation *seen) {
     }
     if (law_admits(law, fault.position,
                    tensor_block(seen->value, law->event.rank, fault.position))) {
-        Interval kept = truncation_of(seen, fault.position / per_row);
+        Interval kept = observation_truncation(seen, fault.position / per_row);
         fault.wanted =
             text_format(arena, "%s, where it is truncated", range_text(arena, kept, false, false));
     } else {
@@ -423,9 +416,7 @@ static void audit_call(Audit *audit, const QiecCall *call) {
     const QiecComputation *callee = call->callee;
     Arena *arena = audit->evaluator.arena;
     Environment *outer = audit->evaluator.environment;
-    const Meaning *statics = environment_statics(outer, arena, call->statics);
-    Environment inner = {ARENA_ARRAY(arena, Tensor, callee->slot_count), callee->slot_count,
-                         .statics = bindings_add(arena, NULL, &callee->binders, statics)};
+    Environment inner = environment_of_call(arena, outer, call);
     for (size_t i = 0; i < call->arguments.count; i++) {
         inner.slots[callee->parameters.items[i].variable->slot] =
             value_of(audit, call->arguments.items[i]);

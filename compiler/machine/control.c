@@ -92,12 +92,16 @@ void machine_deliver(Machine *machine, Tensor value) {
     machine->is_finished = true;
 }
 
-void machine_return(Machine *machine, Tensor value) {
+void machine_leave_frame(Machine *machine) {
     if (machine->top->exit != NULL) {
         machine_trace(machine, *machine->top->exit);
     }
     stack_pop(&machine->stack);
     machine->has_garbage = true;
+}
+
+void machine_return(Machine *machine, Tensor value) {
+    machine_leave_frame(machine);
     machine_deliver(machine, value);
 }
 
@@ -115,7 +119,6 @@ Tensor frame_result(Machine *machine, const Frame *frame) {
 }
 
 bool run_call(Machine *machine, const QiecTerm *term) {
-    Arena *heap = &machine->heap;
     const QiecCall *call = term->call;
     const QiecComputation *callee = call->callee;
     const Tensor *arguments = machine_evaluate_each(machine, call->arguments);
@@ -130,13 +133,10 @@ bool run_call(Machine *machine, const QiecTerm *term) {
                                   parameter->variable->name, arguments[i].entries->integer);
         }
     }
-    const Meaning *statics = environment_statics(machine->top->environment, heap, call->statics);
+    Environment environment = environment_of_call(&machine->heap, machine->top->environment, call);
     bool is_in_scan = machine->top->is_in_scan;
     machine_drop_tail(machine);
-    machine_enter(machine, callee,
-                  (Environment){ARENA_ARRAY(heap, Tensor, callee->slot_count), callee->slot_count,
-                                .statics = bindings_add(heap, NULL, &callee->binders, statics)},
-                  arguments);
+    machine_enter(machine, callee, environment, arguments);
     machine->top->is_in_scan = is_in_scan;
     machine->top->exit = machine_trace_entry(
         machine, (RunEvent){.event = "call.entered", .serial = ++machine->call_count},

@@ -29,7 +29,7 @@ static double read_input(void *context, const char *name) {
 static double note_name(void *context, const char *name) {
     Weights *weights = context;
     Arena *heap = &weights->machine->heap;
-    VECTOR_PUSH(heap, &weights->names, (Entry){.string = text_format(heap, "%s", name)});
+    VECTOR_PUSH(heap, &weights->names, (Entry){.string = text_keep(heap, name)});
     return 0;
 }
 
@@ -112,5 +112,5 @@ bool run_derive(Machine *machine, const QiecTerm *term) {
     }
     Weights weights = {.machine = machine, .span = term->span};
     return derive(term, (WeightSource){read_input, &weights, false},
-                  &machine->top->environment->slots[term->variable->slot]);
+                  machine_slot(machine, term->variable));
 }

@@ -51,23 +51,27 @@ static const char *judge_real(const Operation *operation) {
 static const char *apply_real_function(Operation *operation) {
     const RealFunction *function = operation->function;
     const Entry *x = operation->operands;
-    operation->result.real = function->unary != NULL ? function->unary(x[0].real)
-                             : function->binary != NULL
-                                 ? function->binary(x[0].real, x[1].real)
-                                 : function->ternary(x[0].real, x[1].real, x[2].real);
+    if (function->unary != NULL) {
+        operation->result.real = function->unary(x[0].real);
+    } else if (function->binary != NULL) {
+        operation->result.real = function->binary(x[0].real, x[1].real);
+    } else {
+        operation->result.real = function->ternary(x[0].real, x[1].real, x[2].real);
+    }
     bool sound = isfinite(operation->result.real) || operation->evaluator->lenient;
     return sound ? NULL : judge_real(operation);
 }
 
-static const char *add_or_multiply(Operation *operation) {
+static const char *calculate(Operation *operation) {
     int64_t left = operation->operands[0].integer;
     int64_t right = operation->operands[1].integer;
     int64_t *result = &operation->result.integer;
-    Primitive primitive = operation->primitive;
-    bool overflows = primitive == PRIMITIVE_ADD ? __builtin_add_overflow(left, right, result)
-                     : primitive == PRIMITIVE_SUBTRACT
-                         ? __builtin_sub_overflow(left, right, result)
-                         : __builtin_mul_overflow(left, right, result);
+    if (operation->primitive == PRIMITIVE_MULTIPLY) {
+        return __builtin_mul_overflow(left, right, result) ? OVERFLOWS : NULL;
+    }
+    bool overflows = operation->primitive == PRIMITIVE_ADD
+                         ? __builtin_add_overflow(left, right, result)
+                         : __builtin_sub_overflow(left, right, result);
     return overflows ? OVERFLOWS : NULL;
 }
 
@@ -104,14 +108,19 @@ static const char *pick_extreme(Operation *operation) {
     return NULL;
 }
 
+// Its sign is the order, and it is NaN if there is none.
+static double order_of(QiecElement element, Entry left, Entry right) {
+    if (element == ELEMENT_STRING) {
+        return (double)strcmp(left.string, right.string);
+    }
+    if (element == ELEMENT_REAL) {
+        return left.real == right.real ? 0 : left.real - right.real;
+    }
+    return (left.integer > right.integer) - (left.integer < right.integer);
+}
+
 static const char *compare(Operation *operation) {
-    Entry left = operation->operands[0];
-    Entry right = operation->operands[1];
-    // Its sign is the order, and it is NaN if there is none.
-    double order = operation->element == ELEMENT_STRING ? (double)strcmp(left.string, right.string)
-                   : operation->element == ELEMENT_REAL
-                       ? (left.real == right.real ? 0 : left.real - right.real)
-                       : (double)((left.integer > right.integer) - (left.integer < right.integer));
+    double order = order_of(operation->element, operation->operands[0], operation->operands[1]);
     Primitive primitive = operation->primitive;
     operation->result.integer = primitive == PRIMITIVE_LESS            ? order < 0
                                 : primitive == PRIMITIVE_LESS_EQUAL    ? order <= 0
@@ -166,9 +175,9 @@ static const char *choose(Operation *operation) {
 
 static Rule *rule_for(const Operation *operation) {
     static Rule *const RULES[PRIMITIVE_COUNT] = {
-        [PRIMITIVE_ADD] = add_or_multiply,
-        [PRIMITIVE_SUBTRACT] = add_or_multiply,
-        [PRIMITIVE_MULTIPLY] = add_or_multiply,
+        [PRIMITIVE_ADD] = calculate,
+        [PRIMITIVE_SUBTRACT] = calculate,
+        [PRIMITIVE_MULTIPLY] = calculate,
         [PRIMITIVE_QUOTIENT] = divide,
         [PRIMITIVE_REMAINDER] = divide,
         [PRIMITIVE_NEGATE] = change_sign,

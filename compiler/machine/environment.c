@@ -16,6 +16,13 @@ Environment environment_open(Arena *arena, const QiecComputation *computation,
     return environment;
 }
 
+Environment environment_of_call(Arena *arena, const Environment *caller, const QiecCall *call) {
+    const QiecComputation *callee = call->callee;
+    const Meaning *statics = environment_statics(caller, arena, call->statics);
+    return (Environment){ARENA_ARRAY(arena, Tensor, callee->slot_count), callee->slot_count,
+                         .statics = bindings_add(arena, NULL, &callee->binders, statics)};
+}
+
 Environment *environment_copy(Arena *arena, const Environment *environment, size_t more) {
     Environment *copy = arena_copy(arena, environment, 1, sizeof *copy);
     copy->slot_count += more;

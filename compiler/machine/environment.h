@@ -30,6 +30,8 @@ typedef struct {
 // Its slots are empty. It borrows `extents`, which has one for each of the computation's.
 Environment environment_open(Arena *arena, const QiecComputation *computation,
                              const size_t *extents);
+// That of the callee, with the statics that the call gives it. Its slots are empty.
+Environment environment_of_call(Arena *arena, const Environment *caller, const QiecCall *call);
 // The same statics and values, in slots of its own, of which it has `more`.
 Environment *environment_copy(Arena *arena, const Environment *environment, size_t more);
 const Bindings *bindings_add(Arena *arena, const Bindings *outer, const QiecTelescope *binders,

@@ -107,8 +107,7 @@ bool host_answer(Activation *activation, Tensor value) {
 
 static bool resume(Activation *activation, Tensor value, Tensor state, bool is_last) {
     Machine *machine = activation->machine;
-    const Frame *frame = machine->top;
-    Resumption *resumption = frame->resumption;
+    Resumption *resumption = machine->top->resumption;
     QiecGrade grade = resumption != NULL ? resumption->clause->grade : GRADE_ZERO;
     if (grade == GRADE_ZERO || resumption->innermost == NULL) {
         return evaluator_fail(activation->evaluator, activation->span,
@@ -117,11 +116,7 @@ static bool resume(Activation *activation, Tensor value, Tensor state, bool is_l
     }
     suspend(activation);
     if (is_last) {
-        if (frame->exit != NULL) {
-            machine_trace(machine, *frame->exit);
-        }
-        stack_pop(&machine->stack);
-        machine->has_garbage = true;
+        machine_leave_frame(machine);
     }
     machine_resume(machine, resumption, keep(machine, value), keep_state(machine, state));
     return true;

@@ -343,7 +343,7 @@ static void read_learned_value(Binder *binder, const char *key, const json_t *js
         binder->has_misfits = true;
         return;
     }
-    Learned learned = {.name = text_format(arena, "%s", key)};
+    Learned learned = {.name = text_keep(arena, key)};
     const char *problem = tensor_from_json(arena, json, key, ELEMENT_REAL, shape, &learned.value);
     if (problem != NULL) {
         refuse(binder, key, (Extents){0}, binder->entry->span, "qiec-run-argument",

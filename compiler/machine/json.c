@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "machine/provider/term.h"
+#include "machine/json_host.h"
 
 // As JSON, a node takes about the room of this many entries.
 enum { NODE_COST = 64 };
@@ -41,7 +41,7 @@ static json_t *entry_to_json(Arena *arena, QiecElement element, Entry entry) {
                          "arguments", fields_to_json(arena, entry.node));
     case ELEMENT_DATA:
         if (entry.node->constructor == NULL) {
-            return term_to_json(entry.node);
+            return host_term_to_json(entry.node);
         }
         return json_pack("{ss so}", "constructor", entry.node->constructor->name, "fields",
                          fields_to_json(arena, entry.node));
@@ -131,7 +131,7 @@ const char *json_text(Arena *arena, const json_t *json) {
     return buffer_text(&out);
 }
 
-void tensor_print(Buffer *out, Tensor tensor) {
+static void print_tensor(Buffer *out, Tensor tensor) {
     if (tensor.shape.rank == 0) {
         json_t *json = tensor_to_json(out->arena, tensor);
         print_json(out, json);
@@ -141,22 +141,27 @@ void tensor_print(Buffer *out, Tensor tensor) {
     buffer_add_character(out, '[');
     for (size_t i = 0; i < tensor.shape.extents[0]; i++) {
         buffer_add(out, i > 0 ? ", " : "");
-        tensor_print(out, tensor_block(tensor, tensor.shape.rank - 1, i));
+        print_tensor(out, tensor_block(tensor, tensor.shape.rank - 1, i));
     }
     buffer_add_character(out, ']');
 }
 
 const char *tensor_text(Arena *arena, Tensor tensor) {
     Buffer out = {.arena = arena};
-    tensor_print(&out, tensor);
+    print_tensor(&out, tensor);
     return buffer_text(&out);
+}
+
+const char *tensor_brief_text(Arena *arena, Tensor tensor) {
+    enum { MOST_SHOWN = 12 };
+    return tensor.count <= MOST_SHOWN ? tensor_text(arena, tensor) : "not";
 }
 
 void json_add_member(Buffer *out, const char *name, Tensor value) {
     buffer_add(out, out->size > 1 ? ",\n  " : "\n  ");
-    tensor_print(out, tensor_of_string(out->arena, ELEMENT_STRING, name));
+    print_tensor(out, tensor_of_string(out->arena, ELEMENT_STRING, name));
     buffer_add(out, ": ");
-    tensor_print(out, value);
+    print_tensor(out, value);
 }
 
 const char *json_description(Arena *arena, const json_t *json) {
@@ -164,8 +169,8 @@ const char *json_description(Arena *arena, const json_t *json) {
     if (json_is_array(json)) {
         return text_format(arena, "an array of %zu", json_array_size(json));
     }
-    if (json_is_object(json) || json_string_length(json) > LONGEST_QUOTED) {
-        return json_is_object(json) ? "an object" : "a long string";
+    if (json_is_object(json)) {
+        return "an object";
     }
-    return json_text(arena, json);
+    return json_string_length(json) > LONGEST_QUOTED ? "a long string" : json_text(arena, json);
 }

@@ -17,7 +17,8 @@ json_t *real_to_json(double number);
 // The value as JSON text on one line, with the fewest digits that read back the same.
 const char *json_text(Arena *arena, const json_t *json);
 const char *tensor_text(Arena *arena, Tensor tensor);
-void tensor_print(Buffer *out, Tensor tensor);
+// For messages: the same, or "not" if the value is large. It completes "must be ..., but is".
+const char *tensor_brief_text(Arena *arena, Tensor tensor);
 // On a line of its own. The buffer holds the object from its opening brace.
 void json_add_member(Buffer *out, const char *name, Tensor value);
 

@@ -5,7 +5,7 @@
 #include "machine/blame.h"
 #include "machine/chart/item_text.h"
 #include "machine/json.h"
-#include "machine/provider/term.h"
+#include "machine/json_host.h"
 #include "qiec/typing.h"
 
 typedef struct {
@@ -100,7 +100,7 @@ static const char *read_constructed(const Reader *reader, const char *name, cons
     Arena *arena = reader->arena;
     const QiecType *whole = qiec_type_reshape(arena, reader->type, (QiecShape){0});
     if (whole->data->host != NULL) {
-        return term_from_json(arena, whole, json, name, entry);
+        return host_term_from_json(arena, whole, json, name, entry);
     }
     const char *given = json_string_value(json_object_get(json, "constructor"));
     const QiecSignature *constructor =

@@ -71,12 +71,6 @@ static double run_number(Law *law, LawPart part, size_t position, Tensor point) 
     return tensor_number(run_part(law, part, position, point, NULL), 0);
 }
 
-// Large values are left out of messages.
-static const char *brief_text(Arena *arena, Tensor tensor) {
-    enum { MOST_SHOWN = 12 };
-    return tensor.count <= MOST_SHOWN ? tensor_text(arena, tensor) : "not";
-}
-
 // "Uniform with low = 2.0, high = 1.0 at [3]"
 static const char *law_text(const Law *law, size_t position) {
     Buffer out = {.arena = law->evaluator->arena};
@@ -102,7 +96,7 @@ static bool refuse_argument(const Law *law, size_t index, Extents leading, size_
         evaluator, source != NULL ? source->span : law->span, "`%s` of %s must be %s, but %s is %s",
         parameter->name, law->family->name, constraint_text(parameter->constraint),
         source != NULL ? evaluator_entry_name(evaluator, source, leading, position) : "it",
-        brief_text(evaluator->arena, argument_at(law, index, position)));
+        tensor_brief_text(evaluator->arena, argument_at(law, index, position)));
 }
 
 static bool check_argument(const Law *law, size_t index) {

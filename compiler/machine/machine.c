@@ -22,15 +22,14 @@ bool machine_add(Machine *machine, Span span, size_t group, double weight) {
                               "the log joint has no value, as this makes it %s", buffer_text(&sum));
     }
     *total += weight;
-    terms_add(machine, group, weight);
+    tally_add(machine, group, weight);
     return true;
 }
 
 static bool run_term(Machine *machine, const QiecTerm *term) {
     switch (term->kind) {
     case TERM_LET:
-        return machine_evaluate(machine, term->value,
-                                &machine->top->environment->slots[term->variable->slot]);
+        return machine_evaluate(machine, term->value, machine_slot(machine, term->variable));
     case TERM_SAMPLE:
         return run_sample(machine, term);
     case TERM_OBSERVE:

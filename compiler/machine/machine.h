@@ -70,8 +70,8 @@ typedef struct {
     VECTOR(RunScan) scans;  // those with sites, in the order that they ended
     VECTOR(RunTerms) terms; // in the order that they were added; the latents' in that of `sites`
     VECTOR(RunEvent) trace;
-    bool lost_digits; // a failure was seen at a probability so near 1 that rounding shows in its
-                      // term
+    // A failure was seen at a probability so near 1 that rounding shows in its term.
+    bool lost_digits;
 } Run;
 
 // Runs the inputs' entry. If that fails, it reports why and gives NULL.

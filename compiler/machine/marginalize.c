@@ -79,7 +79,7 @@ bool open_block(Machine *machine, const QiecTerm *term) {
                    .group_count = prior.count, .class_count = class_count,
                    .totals = tensor_make(&machine->blocks, ELEMENT_REAL, table), .mark = mark);
     if (!fill_prior(machine, block, &prior) || !find_outer_groups(machine, block) ||
-        !terms_open_block(machine, block)) {
+        !tally_open_block(machine, block)) {
         return false;
     }
     machine->top = machine_push_body(machine, &term->marginalize->body, NULL);
@@ -92,7 +92,7 @@ static bool add_results(Machine *machine, const void *closed) {
     const Block *block = closed;
     const QiecTerm *term = block->term;
     machine_trace_request(machine, "score.add", term->variable->name);
-    terms_start_block(machine, block);
+    tally_start_block(machine, block);
     for (size_t group = 0; group < block->group_count; group++) {
         double result =
             reduce_reals(term->marginalize->reduction, tensor_block(block->totals, 1, group));

@@ -1,9 +1,7 @@
-// Observations: truncation, censoring and weights, in that order, and the group that each row is
-// in.
+// Scores an observation: truncation, censoring and weights, in that order, and each row's group.
 #include <math.h>
 
 #include "machine/json.h"
-#include "machine/special.h"
 #include "machine/state.h"
 
 void warn_outside_support(Law *law, const char *name, Tensor value, size_t position) {
@@ -58,14 +56,6 @@ static const size_t *find_groups(Machine *machine, const QiecObserve *term, size
     return groups;
 }
 
-bool observation_is_cut(const Observation *seen) {
-    return seen->truncate_lower.count + seen->truncate_upper.count + seen->censor.count > 0;
-}
-
-double observation_option(Tensor option, size_t row, double absent) {
-    return option.count > 0 ? tensor_number(option, row) : absent;
-}
-
 static bool refuse_option(Observation *seen, const QiecValue *source, Tensor option, size_t row,
                           const char *demand) {
     Evaluator *evaluator = seen->law.evaluator;
@@ -79,17 +69,17 @@ static bool check_options(Observation *seen, size_t row) {
     const QiecObserveOptions *sources = &seen->term->options;
     double weight = observation_option(seen->weights, row, 1);
     double status = observation_option(seen->censor, row, CENSOR_NONE);
-    double lower = observation_option(seen->truncate_lower, row, -INFINITY);
+    Interval kept = observation_truncation(seen, row);
     double end = observation_option(seen->censor_upper, row, NAN);
     if (!(weight >= 0 && weight < INFINITY)) {
         return refuse_option(seen, sources->weights, seen->weights, row,
                              "a weight must be finite and not negative");
     }
-    if (isnan(lower)) {
+    if (isnan(kept.lower)) {
         return refuse_option(seen, sources->truncate_lower, seen->truncate_lower, row,
                              "`trunc_lower` must be a number");
     }
-    if (!(observation_option(seen->truncate_upper, row, INFINITY) >= lower)) {
+    if (!(kept.upper >= kept.lower)) {
         return refuse_option(seen, sources->truncate_upper, seen->truncate_upper, row,
                              "`trunc_upper` must be a number, and not below `trunc_lower`");
     }
@@ -106,36 +96,26 @@ static bool check_options(Observation *seen, size_t row) {
     return true;
 }
 
-double observation_log_mass(Law *law, size_t row, double lower, double above, double up_to) {
-    if (family_element(law->family) != ELEMENT_REAL) {
-        return law_log_mass(law, row, fmax(above, ceil(lower) - 1), up_to);
-    }
-    double mass = law_log_mass(law, row, fmax(above, lower), up_to);
-    return above < lower && lower <= up_to
-               ? special_log_add_exp(mass, law_log_atom(law, row, lower))
-               : mass;
-}
-
 // The log term of one row of a scalar law that is censored or truncated.
 static bool score_cut_row(Observation *seen, size_t row, double *result) {
     Law *law = &seen->law;
     double value = tensor_number(seen->value, row);
-    double lower = observation_option(seen->truncate_lower, row, -INFINITY);
-    double upper = observation_option(seen->truncate_upper, row, INFINITY);
+    Interval kept = observation_truncation(seen, row);
     double status = observation_option(seen->censor, row, CENSOR_NONE);
     if (status != CENSOR_NONE) {
         double start = status == CENSOR_LEFT ? -INFINITY : value;
         double end = status == CENSOR_LEFT    ? value
                      : status == CENSOR_RIGHT ? INFINITY
                                               : tensor_number(seen->censor_upper, row);
-        *result = isnan(value) ? -INFINITY
-                               : observation_log_mass(law, row, lower, start, fmin(end, upper));
-    } else if (value < lower || value > upper) {
+        *result = isnan(value)
+                      ? -INFINITY
+                      : observation_log_mass(law, row, kept.lower, start, fmin(end, kept.upper));
+    } else if (value < kept.lower || value > kept.upper) {
         *result = -INFINITY;
     } else if (!law_log_density(law, row, tensor_block(seen->value, 0, row), result)) {
         return false;
     }
-    double mass = observation_log_mass(law, row, lower, -INFINITY, upper);
+    double mass = observation_log_mass(law, row, kept.lower, -INFINITY, kept.upper);
     if (isnan(*result) || isnan(mass)) {
         return law_refuse_tails(law, row);
     }
@@ -144,7 +124,7 @@ static bool score_cut_row(Observation *seen, size_t row, double *result) {
            evaluator_fail(law->evaluator, law->span,
                           "a truncation must leave some probability, but %s has none from %g to "
                           "%g for `%s%s`",
-                          law->family->name, lower, upper, seen->term->label,
+                          law->family->name, kept.lower, kept.upper, seen->term->label,
                           extents_position_text(law->evaluator->arena, law->plate, row));
 }
 
@@ -163,7 +143,7 @@ static bool score_position(Machine *machine, Observation *seen, size_t position,
     }
     machine->run->lost_digits |= law_loses_digits(law, position, term);
     // In a block, one class may well rule a value out, and so may one shot of a handler.
-    bool is_final = machine->top->block == NULL && machine->total == &machine->run->log_joint;
+    bool is_final = machine_reaches_log_joint(machine);
     if (term == -INFINITY && is_final && machine->run->log_joint > -INFINITY) {
         warn_outside_support(law, seen->term->label, seen->value, position);
     }
@@ -176,14 +156,13 @@ bool score_observation(Machine *machine, const void *observe) {
     if (!evaluate_observation(machine, term, &seen)) {
         return false;
     }
-    size_t row_count = extents_count(extents_slice(seen.law.plate, 0, term->draw.batch_rank));
-    size_t per_row = seen.law.count / row_count;
-    const size_t *groups = find_groups(machine, term, row_count);
+    size_t per_row = observation_row_size(&seen);
+    const size_t *groups = find_groups(machine, term, seen.law.count / per_row);
     if (groups == NULL) {
         return false;
     }
     machine_trace_request(machine, "score.add", term->label);
-    terms_start_observation(machine, term, seen.law.plate);
+    tally_start_observation(machine, &seen);
     Steering *steering = machine->steering;
     bool redraws = steering != NULL && steering->observe != NULL;
     for (size_t i = 0; i < seen.law.count; i++) {

@@ -62,7 +62,7 @@ static bool answer(Machine *machine, Request request, Tensor *value) {
     if (is_program && qiec_instance_is(request.instance, "Score")) {
         *value = tensor_make(&machine->scratch, ELEMENT_UNIT, (Extents){0});
         machine_trace_request(machine, "score.add", NULL);
-        terms_start(machine, RUN_TERMS_SCORE, request.instance->name, (Extents){0}, 1);
+        tally_start(machine, RUN_TERMS_SCORE, request.instance->name, (Extents){0}, 1);
         return machine_add(machine, span, 0, request.arguments->entries->real);
     }
     return evaluator_fail(&machine->evaluator, span, "no handler takes the request `%s.%s`%s",

@@ -37,9 +37,9 @@ bool run_scoring(Machine *machine, const QiecTerm *term, Scoring *add, const voi
 
 static bool add_value(Machine *machine, const void *step) {
     const QiecTerm *term = step;
-    Tensor *slot = &machine->top->environment->slots[term->variable->slot];
+    Tensor *slot = machine_slot(machine, term->variable);
     machine_trace_request(machine, "score.add", term->variable->name);
-    terms_start(machine, RUN_TERMS_SCORE, term->variable->name, (Extents){0}, 1);
+    tally_start(machine, RUN_TERMS_SCORE, term->variable->name, (Extents){0}, 1);
     return machine_evaluate(machine, term->value, slot) &&
            machine_add(machine, term->span, 0, slot->entries->real);
 }
@@ -59,7 +59,7 @@ bool run_sample(Machine *machine, const QiecTerm *term) {
     }
     if (instance == NULL) {
         return visit_site(machine, term->span, variable->name, &law, variable->type,
-                          &machine->top->environment->slots[variable->slot]);
+                          machine_slot(machine, variable));
     }
     Tensor arguments[] = {
         tensor_keep(heap, tensor_of_string(scratch, ELEMENT_SITE, variable->name)),

@@ -7,12 +7,8 @@
 
 #include "machine/state.h"
 
-static Tensor *slot_of(const Machine *machine, const QiecVariable *variable) {
-    return &machine->top->environment->slots[variable->slot];
-}
-
 static void set_integer(Machine *machine, const QiecVariable *variable, int64_t number) {
-    *slot_of(machine, variable) =
+    *machine_slot(machine, variable) =
         tensor_keep(&machine->heap, tensor_of_integer(&machine->scratch, number));
 }
 
@@ -22,7 +18,7 @@ static size_t length_of(const Machine *machine, const QiecScan *scan) {
 
 // False after the last visit.
 static bool advance(Machine *machine, const QiecScan *scan) {
-    int64_t position = slot_of(machine, scan->position)->entries->integer;
+    int64_t position = machine_slot(machine, scan->position)->entries->integer;
     position += scan->is_reversed ? -1 : 1;
     set_integer(machine, scan->position, position);
     return position >= 0 && (size_t)position < length_of(machine, scan);
@@ -37,14 +33,14 @@ static void close_scan(Machine *machine, const QiecTerm *term, Tensor value) {
     }
     stack_pop(&machine->stack);
     machine->top = stack_top(&machine->stack);
-    *slot_of(machine, term->variable) = tensor_keep(&machine->heap, value);
+    *machine_slot(machine, term->variable) = tensor_keep(&machine->heap, value);
 }
 
 // Marginal scans
 
 static void clear(Tensor log_weights) {
-    for (size_t class = 0; class < log_weights.count; class ++) {
-        log_weights.entries[class].real = -INFINITY;
+    for (size_t i = 0; i < log_weights.count; i++) {
+        log_weights.entries[i].real = -INFINITY;
     }
 }
 
@@ -57,18 +53,18 @@ static bool open_forward(Machine *machine, const QiecTerm *term, Tensor first) {
         .drawn = tensor_of_integer(arena, 0), .reached = tensor_copy(arena, first), .mark = mark);
     clear(block->reached);
     double total = 0;
-    for (size_t class = 0; class < first.count; class ++) {
-        double probability = first.entries[class].real;
+    for (size_t i = 0; i < first.count; i++) {
+        double probability = first.entries[i].real;
         if (!(probability >= 0 && probability < INFINITY)) {
             return evaluator_fail(&machine->evaluator, term->scan->first->span,
                                   "a marginal scan starts from probabilities, but entry %zu is %g",
-                                  class, probability);
+                                  i, probability);
         }
-        block->totals.entries[class].real = log(probability);
+        block->totals.entries[i].real = log(probability);
         // Each class takes over by its share of the total so far, which leaves a fair draw.
         total += probability;
         if (machine->steering != NULL && random_uniform(&machine->random) * total < probability) {
-            block->drawn.entries->integer = (int64_t) class;
+            block->drawn.entries->integer = (int64_t)i;
         }
     }
     machine->top->block = block;
@@ -78,9 +74,9 @@ static bool open_forward(Machine *machine, const QiecTerm *term, Tensor first) {
 
 void scan_take_transition(Block *scan, const Block *transition) {
     double before = scan->totals.entries[scan->class].real;
-    for (size_t class = 0; class < scan->class_count; class ++) {
-        Entry *reached = &scan->reached.entries[class];
-        Entry ways[] = {*reached, {.real = before + transition->totals.entries[class].real}};
+    for (size_t i = 0; i < scan->class_count; i++) {
+        Entry *reached = &scan->reached.entries[i];
+        Entry ways[] = {*reached, {.real = before + transition->totals.entries[i].real}};
         reached->real = reduce_reals(
             PRIMITIVE_LOGSUMEXP, (Tensor){ELEMENT_REAL, .count = COUNT_OF(ways), .entries = ways});
     }
@@ -92,7 +88,7 @@ void scan_take_transition(Block *scan, const Block *transition) {
 static bool add_paths(Machine *machine, const void *closed) {
     const Block *block = closed;
     machine_trace_request(machine, "score.add", block->term->variable->name);
-    terms_start_block(machine, block);
+    tally_start_block(machine, block);
     return machine_add(machine, block->term->span, 0,
                        reduce_reals(PRIMITIVE_LOGSUMEXP, block->totals));
 }
@@ -120,12 +116,12 @@ static bool continue_forward(Machine *machine, const QiecTerm *term) {
 
 static bool stack_states(Machine *machine, const QiecTerm *term, Tensor *states) {
     size_t length = length_of(machine, term->scan);
-    Tensor last = *slot_of(machine, term->scan->state);
+    Tensor last = *machine_slot(machine, term->scan->state);
     Extents shape = extents_join(&machine->scratch, (Extents){&length, 1}, last.shape);
     if (!evaluator_make(&machine->evaluator, term->span, last.element, shape, states)) {
         return false;
     }
-    Tensor list = *slot_of(machine, term->variable);
+    Tensor list = *machine_slot(machine, term->variable);
     for (size_t visit = length; visit-- > 0; list = tensor_node(list)->fields[1]) {
         tensor_put(*states, term->scan->is_reversed ? length - 1 - visit : visit,
                    tensor_node(list)->fields[0]);
@@ -141,10 +137,10 @@ bool continue_scan(Machine *machine) {
     if (scan->is_marginal) {
         return continue_forward(machine, term);
     }
-    Tensor state = tensor_keep(&machine->heap, *slot_of(machine, scan->block.result));
-    *slot_of(machine, scan->state) = state;
+    Tensor state = tensor_keep(&machine->heap, *machine_slot(machine, scan->block.result));
+    *machine_slot(machine, scan->state) = state;
     if (scan->keeps_all) {
-        Tensor *list = slot_of(machine, term->variable);
+        Tensor *list = machine_slot(machine, term->variable);
         *list = tensor_keep(&machine->heap,
                             tensor_of_parts(&machine->scratch, (Tensor[]){state, *list}, 2));
     }
@@ -175,6 +171,6 @@ bool open_scan(Machine *machine, const QiecTerm *term) {
     machine->top->first_site = machine->run->sites.count;
     set_integer(machine, scan->position, scan->is_reversed ? (int64_t)length - 1 : 0);
     set_integer(machine, term->variable, 0);
-    *slot_of(machine, scan->state) = first;
+    *machine_slot(machine, scan->state) = first;
     return !scan->is_marginal || open_forward(machine, term, first);
 }

@@ -220,11 +220,17 @@ const Inputs *simulate_inputs(Arena *arena, const QiecComputation *entry, uint64
     return find_attempt(arena, &search, random_bits(&(Random){seed}), diagnostics).inputs;
 }
 
+// The inputs' extents are settled, so only a copy of them is fitted.
+static Wants wants_of_inputs(Arena *arena, const Inputs *inputs) {
+    size_t count = inputs->entry->extents.count;
+    return wants_find(arena, inputs->entry,
+                      arena_copy(arena, inputs->extents, count, sizeof(size_t)));
+}
+
 const Run *simulate_points(Arena *arena, const Inputs *inputs, size_t count, uint64_t seed,
                            Diagnostics *diagnostics) {
-    const QiecComputation *entry = inputs->entry;
-    size_t *extents = arena_copy(arena, inputs->extents, entry->extents.count, sizeof *extents);
-    Search search = {.entry = entry, .wants = wants_find(arena, entry, extents), .given = inputs};
+    Search search = {
+        .entry = inputs->entry, .wants = wants_of_inputs(arena, inputs), .given = inputs};
     Run *runs = ARENA_ARRAY(arena, Run, count);
     Random seeds = {~seed};
     for (size_t i = 0; i < count; i++) {
@@ -248,8 +254,7 @@ bool simulate_can_make_drafts(const Inputs *inputs, Diagnostics *diagnostics) {
 
 void simulate_drafts(Arena *arena, const Inputs *inputs, uint64_t seed) {
     const QiecComputation *entry = inputs->entry;
-    size_t *extents = arena_copy(arena, inputs->extents, entry->extents.count, sizeof *extents);
-    Wants wants = wants_find(arena, entry, extents);
+    Wants wants = wants_of_inputs(arena, inputs);
     Environment environment = environment_open(arena, entry, inputs->extents);
     Random seeds = {seed};
     for (size_t i = 0; i < entry->parameters.count; i++) {
@@ -275,9 +280,7 @@ void simulate_drafts(Arena *arena, const Inputs *inputs, uint64_t seed) {
 
 bool simulate_stand_ins(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics) {
     enum { MOST_TRIES = 18 };
-    const QiecComputation *entry = inputs->entry;
-    size_t *extents = arena_copy(arena, inputs->extents, entry->extents.count, sizeof *extents);
-    Search search = {.entry = entry, .wants = wants_find(arena, entry, extents)};
+    Search search = {.entry = inputs->entry, .wants = wants_of_inputs(arena, inputs)};
     simulate_drafts(arena, inputs, 0);
     bool found = false;
     for (size_t number = 0; number < MOST_TRIES && !found; number++) {

@@ -18,7 +18,7 @@ typedef struct {
 static Label *find_label(Machine *machine, const char *name) {
     Label *label = map_get(&machine->labels, name);
     if (label == NULL) {
-        label = ARENA_MAKE(machine->arena, Label, text_format(machine->arena, "%s", name),
+        label = ARENA_MAKE(machine->arena, Label, text_keep(machine->arena, name),
                            .first_site = machine->run->sites.count,
                            .first_event = machine->run->trace.count);
         map_put(machine->arena, &machine->labels, label->name, label);
@@ -129,7 +129,7 @@ bool visit_site(Machine *machine, Span span, const char *name, Law *law, const Q
     *value = site.value;
     VECTOR_PUSH(machine->arena, &machine->run->sites, site);
     machine_trace_request(machine, "random.sample", site.address);
-    terms_start(machine, RUN_TERMS_LATENT, label->name, law->plate, 1);
+    tally_start(machine, RUN_TERMS_LATENT, label->name, law->plate, 1);
     return score(machine, law, &site);
 }
 

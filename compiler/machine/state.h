@@ -1,7 +1,7 @@
 // The inside of a run, shared by the files that carry out its terms.
 #pragma once
 
-#include "machine/law.h"
+#include "machine/observation.h"
 #include "machine/stack.h"
 
 // A `marginalize` whose body is being run, once for each class. A marginal scan is one too, with
@@ -16,19 +16,9 @@ struct Block {
     Tensor drawn;        // in a steered run, a class for each group, drawn from the prior
     Tensor reached;      // in a marginal scan: what `totals` will be after this visit
     int64_t drawn_next;  // and `drawn`
-    Tensor partial;      // if terms are recorded: see terms.c
+    Tensor partial;      // if terms are recorded: see tally.c
     ArenaMark mark;      // of the machine's blocks, from before this one
 };
-
-enum { CENSOR_LEFT = -1, CENSOR_NONE, CENSOR_RIGHT, CENSOR_INTERVAL };
-
-// An `observe`, evaluated. An option that it lacks has no entries.
-typedef struct {
-    const QiecObserve *term;
-    Law law;
-    Tensor value;
-    Tensor truncate_lower, truncate_upper, censor, censor_upper, weights;
-} Observation;
 
 // What simulation puts in the place of plain draws.
 typedef struct Steering Steering;
@@ -39,7 +29,7 @@ struct Steering {
     bool (*observe)(Steering *steering, Observation *observation, size_t position);
 };
 
-// What terms.c knows of the step at hand.
+// What tally.c knows of the step at hand.
 typedef struct {
     Tensor terms; // of the last RunTerms, while the step adds to it
     size_t added, per_term;
@@ -80,6 +70,15 @@ typedef struct {
     const Tensor *arguments;
 } Request;
 
+static inline Tensor *machine_slot(const Machine *machine, const QiecVariable *variable) {
+    return &machine->top->environment->slots[variable->slot];
+}
+
+// Whether a score goes straight to the log joint, and not to a block or a handler.
+static inline bool machine_reaches_log_joint(const Machine *machine) {
+    return machine->top->block == NULL && machine->total == &machine->run->log_joint;
+}
+
 // machine.c
 const Run *machine_run_steered(Arena *arena, const Inputs *inputs, RunOptions options,
                                Steering *steering, Diagnostics *diagnostics);
@@ -93,16 +92,16 @@ void machine_trace_request(Machine *machine, const char *operation, const char *
 // Traces the first event, and gives a frame's `exit` for the second.
 const RunEvent *machine_trace_entry(Machine *machine, RunEvent entry, const char *exit);
 
-// terms.c. Each does nothing unless terms are recorded.
+// tally.c. Each does nothing unless terms are recorded.
 // Says what the next calls of machine_add are: so many at each position of `rows`.
-void terms_start(Machine *machine, RunTermsKind kind, const char *label, Extents rows,
+void tally_start(Machine *machine, RunTermsKind kind, const char *label, Extents rows,
                  size_t per_term);
-void terms_start_observation(Machine *machine, const QiecObserve *observe, Extents plate);
+void tally_start_observation(Machine *machine, const Observation *seen);
 // Before a block's results are added.
-void terms_start_block(Machine *machine, const Block *block);
-void terms_add(Machine *machine, size_t group, double weight);
+void tally_start_block(Machine *machine, const Block *block);
+void tally_add(Machine *machine, size_t group, double weight);
 // Once its totals hold its prior. False if it is too large.
-bool terms_open_block(Machine *machine, Block *block);
+bool tally_open_block(Machine *machine, Block *block);
 
 // control.c
 // Evaluates to a tensor that outlasts the step.
@@ -120,7 +119,9 @@ void machine_enter(Machine *machine, const QiecComputation *computation, Environ
                    const Tensor *arguments);
 // Hands a value, which outlasts the step, to the frame or handler that waits for it.
 void machine_deliver(Machine *machine, Tensor value);
-// Ends the top frame with that value.
+// Pops the top frame, and traces its end.
+void machine_leave_frame(Machine *machine);
+// The same, and delivers that value.
 void machine_return(Machine *machine, Tensor value);
 Tensor frame_result(Machine *machine, const Frame *frame);
 bool run_call(Machine *machine, const QiecTerm *term);
@@ -172,11 +173,6 @@ bool finish_sites(Machine *machine, Span span);
 // observe.c
 // A Scoring of a QiecObserve.
 bool score_observation(Machine *machine, const void *observe);
-// Whether it is censored or truncated.
-bool observation_is_cut(const Observation *seen);
-double observation_option(Tensor option, size_t row, double absent);
-// log P(lower <= X and above < X <= up_to). A count or an atom at `lower` is inside.
-double observation_log_mass(Law *law, size_t row, double lower, double above, double up_to);
 // Says which entry has made the log joint minus infinity, if it is outside the support.
 void warn_outside_support(Law *law, const char *name, Tensor value, size_t position);
 

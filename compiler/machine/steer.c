@@ -16,7 +16,6 @@ typedef struct {
     Steering steering; // first, so that the hooks can find the rest
     Style style;
     Random *random;
-    const Inputs *inputs;
 } Pilot;
 
 static Want want_of_law(Law *law, size_t position) {
@@ -148,17 +147,17 @@ static bool redraw(Steering *steering, Observation *seen, size_t position) {
                                     : law_draw(&seen->law, position, pilot->random, point);
 }
 
-static const Run *fly(Arena *arena, Pilot pilot, Diagnostics *diagnostics) {
+static const Run *fly(Arena *arena, const Inputs *inputs, Pilot pilot, Diagnostics *diagnostics) {
     RunOptions options = {.seed = random_bits(pilot.random)};
-    return machine_run_steered(arena, pilot.inputs, options, &pilot.steering, diagnostics);
+    return machine_run_steered(arena, inputs, options, &pilot.steering, diagnostics);
 }
 
 const Run *steer_latents(Arena *arena, const Inputs *inputs, Style style, Random *random,
                          Diagnostics *diagnostics) {
-    return fly(arena, (Pilot){{choose_latent, NULL}, style, random, inputs}, diagnostics);
+    return fly(arena, inputs, (Pilot){{choose_latent, NULL}, style, random}, diagnostics);
 }
 
 const Run *steer_observations(Arena *arena, const Inputs *inputs, Style style, Random *random,
                               Diagnostics *diagnostics) {
-    return fly(arena, (Pilot){{choose_latent, redraw}, style, random, inputs}, diagnostics);
+    return fly(arena, inputs, (Pilot){{choose_latent, redraw}, style, random}, diagnostics);
 }

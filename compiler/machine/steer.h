@@ -6,7 +6,7 @@
 #include "machine/wants.h"
 
 typedef struct {
-    double spread;    // see want_draw_real
+    double spread;    // see want_fill
     double trust;     // how far a central value's log density may be below that of a prior draw
     const Map *wants; // of the sites, or NULL to ignore them
 } Style;

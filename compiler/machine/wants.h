@@ -43,8 +43,6 @@ Want want_of_operand(const QiecValue *value, size_t position, Want want, bool gu
 // Their common part; or `first`, if they have none.
 Interval interval_narrow(Interval first, Interval second);
 
-// A number strictly inside the range, placed by a uniform draw of at most `spread` in size, on the
-// scale on which the range is the whole line.
-double want_draw_real(Random *random, Interval range, double spread);
-// Fills a Bool, Int, Real or String tensor.
+// Fills a Bool, Int, Real or String tensor. A Real is strictly inside the range, placed by a
+// uniform draw of at most `spread` in size, on the scale on which the range is the whole line.
 void want_fill(Random *random, Want want, double spread, Tensor tensor);

@@ -7,7 +7,7 @@
 // How many values an Int takes where nothing limits it.
 static const double INTEGER_SPAN = 10;
 
-double want_draw_real(Random *random, Interval range, double spread) {
+static double draw_real(Random *random, Interval range, double spread) {
     double free = random_between(random, -spread, spread);
     if (isfinite(range.lower) && isfinite(range.upper)) {
         return range.lower + (range.upper - range.lower) * special_sigmoid(free);
@@ -73,7 +73,7 @@ static void fill_matrix(Random *random, Pattern pattern, Tensor matrix) {
 
 static void fill_reals(Random *random, Want want, double spread, Tensor tensor) {
     for (size_t i = 0; i < tensor.count; i++) {
-        tensor.entries[i].real = want_draw_real(random, want.range, spread);
+        tensor.entries[i].real = draw_real(random, want.range, spread);
     }
     size_t rank = tensor.shape.rank;
     if (want.pattern == PATTERN_INCREASING) {

@@ -32,10 +32,6 @@ Id tuples_find(const Tuples *tuples, const Id *words, size_t count);
 // Forgets all but the first `count`.
 void tuples_truncate(Tuples *tuples, size_t count);
 
-static inline size_t tuples_count(const Tuples *tuples) {
-    return tuples->heads.count;
-}
-
 static inline const Id *tuples_words(const Tuples *tuples, Id tuple) {
     return tuples->words.items + tuples->heads.items[tuple].start;
 }

@@ -54,7 +54,7 @@ bool provider_read(Activation *activation, const json_t *json, const char *name,
 bool provider_read_static(Activation *activation, const json_t *json, const char *name,
                           Tensor *value);
 
-// weight.c: the ways to join two weights, entry by entry.
+// join.c
 
 typedef struct Join Join;
 

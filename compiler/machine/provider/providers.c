@@ -69,9 +69,12 @@ static const Provider *bind_kind(Binding *binding) {
 static const char *record(Providers *providers, Binding *binding, const Provider *provider) {
     const QiecHandler *handler = binding->handler;
     const char *attachment = attachment_name(providers->arena, handler);
-    const char *fault = !handler->is_foreign ? "has clauses of its own, and takes no provider"
-                        : map_get(&providers->bound, handler->name) != NULL ? "is bound twice"
-                                                                            : binding->fault;
+    const char *fault = binding->fault;
+    if (!handler->is_foreign) {
+        fault = "has clauses of its own, and takes no provider";
+    } else if (map_get(&providers->bound, handler->name) != NULL) {
+        fault = "is bound twice";
+    }
     if (fault != NULL) {
         return text_format(providers->arena, "the %s `%s` %s",
                            attachment != NULL ? "attachment" : "handler",

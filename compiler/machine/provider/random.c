@@ -327,11 +327,12 @@ const Provider *bind_enumerate(Binding *binding) {
         return NULL;
     }
     const QiecType *answer = is_grouped ? weight : qiec_scalar_type(weight->element);
+    if (!binding_require(binding, qiec_type_equal(binding->handler->answer, answer),
+                         "must answer with `%s`", qiec_type_source(arena, answer))) {
+        return NULL;
+    }
     bool is_mean = text_equal(reduction, "mean");
-    return binding_require(binding, qiec_type_equal(binding->handler->answer, answer),
-                           "must answer with `%s`", qiec_type_source(arena, answer))
-               ? &ARENA_MAKE(arena, Enumerator, {.step = enumerate},
-                             join_named(is_mean ? "sum" : reduction), weight, is_grouped, is_mean)
-                      ->provider
-               : NULL;
+    const Join *join = join_named(is_mean ? "sum" : reduction);
+    return &ARENA_MAKE(arena, Enumerator, {.step = enumerate}, join, weight, is_grouped, is_mean)
+                ->provider;
 }

@@ -95,10 +95,9 @@ static bool ask(const Provider *provider, Activation *activation) {
 }
 
 const Provider *bind_remote(Binding *binding, Remote *remote) {
-    Arena *arena = binding->arena;
-    return binding_resumes(binding, false) && binding_answers(binding, NULL, NULL)
-               ? &ARENA_MAKE(arena, Messenger, {.step = ask}, remote,
-                             attachment_name(arena, binding->handler))
-                      ->provider
-               : NULL;
+    if (!binding_resumes(binding, false) || !binding_answers(binding, NULL, NULL)) {
+        return NULL;
+    }
+    const char *attachment = attachment_name(binding->arena, binding->handler);
+    return &ARENA_MAKE(binding->arena, Messenger, {.step = ask}, remote, attachment)->provider;
 }

@@ -10,7 +10,7 @@
 // Reads a closed term of the type, whose family is a signature's. It becomes a node without a
 // constructor, whose one field is its text. Gives NULL, or else what is wrong, in words that call
 // it `name`.
-const char *term_from_json(Arena *arena, const QiecType *type, const json_t *json, const char *name,
-                           Entry *entry);
+const char *host_term_from_json(Arena *arena, const QiecType *type, const json_t *json,
+                                const char *name, Entry *entry);
 // A new reference.
-json_t *term_to_json(const Node *node);
+json_t *host_term_to_json(const Node *node);

@@ -1,4 +1,4 @@
-#include "machine/provider/term.h"
+#include "machine/json_host.h"
 
 #include "base/buffer.h"
 #include "base/map.h"
@@ -197,8 +197,8 @@ static const char *find_fault(Arena *arena, const QiecHostTerms *terms, const ch
     return reader.fault;
 }
 
-const char *term_from_json(Arena *arena, const QiecType *type, const json_t *json, const char *name,
-                           Entry *entry) {
+const char *host_term_from_json(Arena *arena, const QiecType *type, const json_t *json,
+                                const char *name, Entry *entry) {
     const QiecStatic *sort = type->statics.count == 1 ? type->statics.items[0] : NULL;
     if (sort == NULL || sort->sort.kind != SORT_INDEX || sort->is_variable) {
         return text_format(arena, "`%s` is a term whose sort is not known here", name);
@@ -211,6 +211,6 @@ const char *term_from_json(Arena *arena, const QiecType *type, const json_t *jso
     return fault;
 }
 
-json_t *term_to_json(const Node *node) {
+json_t *host_term_to_json(const Node *node) {
     return json_loads(node->fields->entries->string, JSON_DECODE_ANY, NULL);
 }

@@ -9,34 +9,29 @@
 
 static Tensor add_terms(Machine *machine, RunTermsKind kind, const char *label, Extents rows) {
     Arena *arena = machine->arena;
-    RunTerms terms = {
-        kind, text_keep(arena, label),
-        .terms = tensor_make(arena, ELEMENT_REAL, extents_join(arena, rows, (Extents){0}))};
+    RunTerms terms = {kind, text_keep(arena, label),
+                      .terms = tensor_make(arena, ELEMENT_REAL, rows)};
     VECTOR_PUSH(arena, &machine->run->terms, terms);
     return terms.terms;
 }
 
-// What goes to a handler counts only once that has made a score of it.
-static bool reaches_log_joint(const Machine *machine) {
-    return machine->top->block == NULL && machine->total == &machine->run->log_joint;
-}
-
-void terms_start(Machine *machine, RunTermsKind kind, const char *label, Extents rows,
+void tally_start(Machine *machine, RunTermsKind kind, const char *label, Extents rows,
                  size_t per_term) {
     Tally *tally = &machine->tally;
     tally->terms = (Tensor){0};
     tally->earlier = tally->added = 0;
     tally->per_term = per_term;
-    if (machine->options.terms && reaches_log_joint(machine)) {
+    if (machine->options.terms && machine_reaches_log_joint(machine)) {
         tally->terms = add_terms(machine, kind, label, rows);
     }
 }
 
-void terms_start_observation(Machine *machine, const QiecObserve *observe, Extents plate) {
+void tally_start_observation(Machine *machine, const Observation *seen) {
     Tally *tally = &machine->tally;
-    size_t rank = observe->draw.batch_rank;
-    terms_start(machine, RUN_TERMS_OBSERVATION, observe->label, extents_slice(plate, 0, rank),
-                extents_count(extents_slice(plate, rank, plate.rank)));
+    const QiecObserve *observe = seen->term;
+    tally_start(machine, RUN_TERMS_OBSERVATION, observe->label,
+                extents_slice(seen->law.plate, 0, observe->draw.batch_rank),
+                observation_row_size(seen));
     for (size_t i = 0; machine->top->block != NULL && i < tally->observations.count; i++) {
         tally->earlier = tally->observations.items[i] == observe ? i + 1 : tally->earlier;
     }
@@ -47,7 +42,7 @@ static double *partial_at(const Block *block, size_t count, size_t group) {
     return &block->partial.entries[row * block->class_count + block->class].real;
 }
 
-void terms_add(Machine *machine, size_t group, double weight) {
+void tally_add(Machine *machine, size_t group, double weight) {
     Tally *tally = &machine->tally;
     const Block *block = machine->top->block;
     if (tally->terms.count > 0) {
@@ -78,7 +73,7 @@ static void study(Machine *machine, const QiecTerm *outermost) {
     qiec_walk_terms(&(QiecBody){(QiecTerm *)outermost, 1, 1}, note_step, machine);
 }
 
-bool terms_open_block(Machine *machine, Block *block) {
+bool tally_open_block(Machine *machine, Block *block) {
     if (!machine->options.terms || (block->outer != NULL && block->outer->partial.count == 0)) {
         return true;
     }
@@ -135,11 +130,11 @@ static void start_scan(Machine *machine, const QiecTerm *scan) {
     VECTOR_EACH (observe, &machine->tally.observations) {
         buffer_format(&names, "%s%s", names.size > 0 ? "," : "", (*observe)->label);
     }
-    terms_start(machine, names.size > 0 ? RUN_TERMS_OBSERVATION : RUN_TERMS_SCORE,
+    tally_start(machine, names.size > 0 ? RUN_TERMS_OBSERVATION : RUN_TERMS_SCORE,
                 names.size > 0 ? buffer_text(&names) : scan->variable->name, (Extents){0}, 1);
 }
 
-void terms_start_block(Machine *machine, const Block *block) {
+void tally_start_block(Machine *machine, const Block *block) {
     Tally *tally = &machine->tally;
     if (!machine->options.terms) {
         return;
@@ -155,8 +150,8 @@ void terms_start_block(Machine *machine, const Block *block) {
     if (block->outer != NULL) {
         pass_outward(machine, block);
     } else if (!tally->is_mixture) {
-        terms_start(machine, RUN_TERMS_SCORE, block->term->variable->name, groups, 1);
-    } else if (reaches_log_joint(machine)) {
+        tally_start(machine, RUN_TERMS_SCORE, block->term->variable->name, groups, 1);
+    } else if (machine_reaches_log_joint(machine)) {
         add_chain(machine, block, groups);
     }
 }
