@@ -164,6 +164,14 @@ void json_add_member(Buffer *out, const char *name, Tensor value) {
     print_tensor(out, value);
 }
 
+Extents json_shape(Arena *arena, const json_t *json) {
+    VECTOR(size_t) extents = {0};
+    for (; json_is_array(json); json = json_array_get(json, 0)) {
+        VECTOR_PUSH(arena, &extents, json_array_size(json));
+    }
+    return (Extents){extents.items, extents.count};
+}
+
 const char *json_description(Arena *arena, const json_t *json) {
     enum { LONGEST_QUOTED = 40 };
     if (json_is_array(json)) {

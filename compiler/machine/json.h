@@ -22,6 +22,8 @@ const char *tensor_brief_text(Arena *arena, Tensor tensor);
 // On a line of its own. The buffer holds the object from its opening brace.
 void json_add_member(Buffer *out, const char *name, Tensor value);
 
+// The extents of its first items, for as deep as they are arrays.
+Extents json_shape(Arena *arena, const json_t *json);
 // For messages: a short value itself, or else what kind it is.
 const char *json_description(Arena *arena, const json_t *json);
 
