@@ -237,6 +237,12 @@ const IrExpression *ir_mirror(Arena *arena, const IrModel *model, const QiecAxis
                        position);
 }
 
+const IrExpression *ir_reversed(Arena *arena, const IrModel *model, const IrExpression *expression,
+                                const IrIndex *index) {
+    return ir_substitute(arena, expression, ir_indices_of(arena, index),
+                         IR_LIST(ir_mirror(arena, model, index->axis, ir_position(arena, index))));
+}
+
 const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElement element) {
     if (value->element == element) {
         return value;

@@ -69,8 +69,9 @@ static bool tighten(Arena *arena, Primitive choice, const IrExpression **known,
     return bound != NULL;
 }
 
-bool ir_require_between(IrBuilder *builder, const IrExpression *value, const IrExpression *lower,
-                        const IrExpression *upper) {
+// A bound is NULL for none.
+static bool require_between(IrBuilder *builder, const IrExpression *value,
+                            const IrExpression *lower, const IrExpression *upper) {
     int64_t offset;
     IrInput *input = covered_input(builder, ir_split_offset(ir_array_body(value), &offset));
     if (input == NULL) {
@@ -86,15 +87,15 @@ static const IrExpression *finite_bound(Arena *arena, double number, QiecElement
 }
 
 bool ir_require_interval(IrBuilder *builder, const IrExpression *value, double low, double high) {
-    return ir_require_between(builder, value, finite_bound(builder->arena, low, value->element),
-                              finite_bound(builder->arena, high, value->element));
+    return require_between(builder, value, finite_bound(builder->arena, low, value->element),
+                           finite_bound(builder->arena, high, value->element));
 }
 
 bool ir_require_position(IrBuilder *builder, const IrExpression *value, const QiecAxis *axis) {
     Arena *arena = builder->arena;
     return value->kind != IR_INDEX && value->kind != IR_CONSTANT &&
-           ir_require_between(builder, value, ir_integer(arena, 0),
-                              ir_plus(arena, ir_extent(arena, builder->model, axis), -1));
+           require_between(builder, value, ir_integer(arena, 0),
+                           ir_plus(arena, ir_extent(arena, builder->model, axis), -1));
 }
 
 // Whether the array's axes are the last ones of the variable that it reads, in their order.
@@ -114,7 +115,7 @@ bool ir_require_support(IrBuilder *builder, const IrExpression *value, IrSupport
     case SUPPORT_INTERVAL:
     case SUPPORT_COUNT:
     case SUPPORT_CLASSES:
-        return ir_require_between(builder, value, support.lower, support.upper);
+        return require_between(builder, value, support.lower, support.upper);
     case SUPPORT_BOOLEAN:
         return true;
     case SUPPORT_COMPOSITION:

@@ -5,10 +5,7 @@
 
 #include "ir/law.h"
 
-// A bound is NULL for none. The value is a scalar expression or an IR_ARRAY.
-bool ir_require_between(IrBuilder *builder, const IrExpression *value, const IrExpression *lower,
-                        const IrExpression *upper);
-// An infinite bound is none.
+// The value is a scalar expression or an IR_ARRAY. An infinite bound is none.
 bool ir_require_interval(IrBuilder *builder, const IrExpression *value, double low, double high);
 bool ir_require_position(IrBuilder *builder, const IrExpression *value, const QiecAxis *axis);
 bool ir_require_support(IrBuilder *builder, const IrExpression *value, IrSupport support);

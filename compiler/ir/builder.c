@@ -1,9 +1,13 @@
 // Adds variables, indices and statements to a model, and names temporaries after their step.
 #include "ir/builder.h"
 
-#include <string.h>
-
 enum { MOST_SMALL_NODES = 24 };
+
+IrBuilder ir_start_model(const IrBuilder *outer) {
+    IrModel *model =
+        ARENA_MAKE(outer->arena, IrModel, .name = outer->model->name, .span = outer->span);
+    return (IrBuilder){outer->arena, outer->diagnostics, model, &model->body, .span = outer->span};
+}
 
 const IrIndex *ir_new_index(IrBuilder *builder, const QiecAxis *axis, const char *name) {
     return ARENA_MAKE(builder->arena, IrIndex, .id = builder->model->index_count++, .name = name,
@@ -22,16 +26,8 @@ static const char *temporary_name(const IrBuilder *builder, const char *role) {
     if (builder->subject == NULL) {
         return role;
     }
-    if (role[0] == '\0') {
-        return builder->subject;
-    }
-    size_t subject_size = strlen(builder->subject);
-    size_t role_size = strlen(role);
-    char *name = ARENA_ARRAY(builder->arena, char, subject_size + role_size + 2);
-    memcpy(name, builder->subject, subject_size + 1);
-    name[subject_size] = '_';
-    memcpy(name + subject_size + 1, role, role_size + 1);
-    return name;
+    return role[0] == '\0' ? builder->subject
+                           : text_format(builder->arena, "%s_%s", builder->subject, role);
 }
 
 IrVariable *ir_declare(IrBuilder *builder, IrName name, QiecElement element, QiecShape shape,
@@ -178,6 +174,14 @@ const IrExpression *ir_reusable(IrBuilder *builder, const char *role, const IrEx
     ir_unbind(builder, value->indices);
     return ir_with_operands(builder->arena, value,
                             (IrExpressions){operands, value->operands.count});
+}
+
+const IrExpression *ir_reusable_at(IrBuilder *builder, const char *role, IrIndices indices,
+                                   const IrExpression *value) {
+    ir_bind(builder, indices);
+    value = ir_reusable(builder, role, value);
+    ir_unbind(builder, indices);
+    return value;
 }
 
 void ir_refuse(IrBuilder *builder, const char *feature, const char *format, ...) {

@@ -31,6 +31,9 @@ static inline IrName ir_temporary(const char *role) {
     return (IrName){.text = role, .origin = ORIGIN_TEMPORARY};
 }
 
+// A builder of a new, empty model, which has the name of the outer one and the span at hand.
+IrBuilder ir_start_model(const IrBuilder *outer);
+
 const IrIndex *ir_new_index(IrBuilder *builder, const QiecAxis *axis, const char *name);
 IrIndices ir_new_indices(IrBuilder *builder, QiecShape shape);
 IrVariable *ir_declare(IrBuilder *builder, IrName name, QiecElement element, QiecShape shape,
@@ -65,5 +68,18 @@ bool ir_is_small(const IrExpression *expression);
 // an array or law of those. NULL stays NULL.
 const IrExpression *ir_reusable(IrBuilder *builder, const char *role, const IrExpression *value);
 
+// The same, with these indices bound as well.
+const IrExpression *ir_reusable_at(IrBuilder *builder, const char *role, IrIndices indices,
+                                   const IrExpression *value);
+
 // Reports `qiec:capability:<feature>:<entry>` at the builder's span.
 void ir_refuse(IrBuilder *builder, const char *feature, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Sums of log terms (sums.c).
+
+// Of one or more terms.
+const IrExpression *ir_sum(Arena *arena, IrExpressions terms);
+const IrExpression *ir_sum_over(Arena *arena, IrIndices indices, const IrExpression *term);
+// The sum of a term over the rows that the key sends to the group. The key reads only the row.
+const IrExpression *ir_scatter(IrBuilder *builder, IrIndices row, const IrExpression *key,
+                               const IrIndex *group, const IrExpression *term);

@@ -40,13 +40,9 @@ static void open_function(Function *function, const Definition *definition, bool
     const IrBuilder *outer = definition->outer;
     Arena *arena = outer->arena;
     const IrExpression *law = definition->law;
-    IrModel *model = ARENA_MAKE(arena, IrModel, .name = outer->model->name, .span = outer->span);
-    *function = (Function){.builder = {.arena = arena,
-                                       .diagnostics = outer->diagnostics,
-                                       .model = model,
-                                       .block = &model->body,
-                                       .span = outer->span}};
+    *function = (Function){.builder = ir_start_model(outer)};
     IrBuilder *builder = &function->builder;
+    IrModel *model = builder->model;
     if (definition->profile->law_style == LAWS_OVER_ROWS) {
         function->rows =
             ir_indices_of(arena, ir_new_index(builder, row_axis(arena, outer->model), NULL));

@@ -54,6 +54,14 @@ const IrExpression *ir_reduce(Arena *arena, Primitive reduction, const IrIndex *
                       .indices = ir_indices_of(arena, index), .primitive = reduction);
 }
 
+const IrExpression *ir_reduce_over(Arena *arena, Primitive reduction, IrIndices indices,
+                                   const IrExpression *body) {
+    for (size_t i = indices.count; i-- > 0;) {
+        body = ir_reduce(arena, reduction, indices.items[i], body);
+    }
+    return body;
+}
+
 const IrExpression *ir_array(Arena *arena, IrIndices indices, const IrExpression *body) {
     if (indices.count == 0) {
         return body;
@@ -95,28 +103,6 @@ const IrExpression *ir_with_operands(Arena *arena, const IrExpression *expressio
     IrExpression *copy = arena_copy(arena, expression, 1, sizeof *copy);
     copy->operands = keep(arena, operands);
     return copy;
-}
-
-void ir_map_extents(Arena *arena, IrModel *model) {
-    VECTOR_EACH (extent, &model->extents) {
-        map_put(arena, &model->extents_by_name, extent->variable->name, extent);
-    }
-}
-
-const IrExpression *ir_extent(Arena *arena, const IrModel *model, const QiecAxis *axis) {
-    if (axis->size > 0) {
-        return ir_integer(arena, axis->size);
-    }
-    if (axis->factors.rank > 0) {
-        const IrExpression *product = ir_integer(arena, 1);
-        for (size_t i = 0; i < axis->factors.rank; i++) {
-            product = IR_APPLY_TO(arena, MULTIPLY, product,
-                                  ir_extent(arena, model, axis->factors.items[i]));
-        }
-        return product;
-    }
-    const IrExtent *extent = map_get(&model->extents_by_name, axis->binder);
-    return ir_read(arena, extent->variable, (IrExpressions){0});
 }
 
 IrIndices ir_indices_of(Arena *arena, const IrIndex *index) {

@@ -1,4 +1,4 @@
-// Making, asking about and rewriting IR expressions, for passes and renderers alike.
+// Making, asking about and rewriting the parts of the IR, for passes and renderers alike.
 #pragma once
 
 #include "ir/ir.h"
@@ -7,6 +7,12 @@
 #define IR_LIST(...)                                                                               \
     ((IrExpressions){(const IrExpression *const[]){__VA_ARGS__},                                   \
                      COUNT_OF(((const IrExpression *const[]){__VA_ARGS__}))})
+
+typedef VECTOR(const IrExpression *) IrExpressionList;
+
+static inline IrExpressions ir_listed(IrExpressionList list) {
+    return (IrExpressions){list.items, list.count};
+}
 
 // Constructors (expression.c).
 
@@ -19,7 +25,9 @@ const IrExpression *ir_read(Arena *arena, const IrVariable *variable, IrExpressi
 const IrExpression *ir_read_at(Arena *arena, const IrVariable *variable, IrIndices indices);
 const IrExpression *ir_reduce(Arena *arena, Primitive reduction, const IrIndex *index,
                               const IrExpression *body);
-// The body itself, if there are no indices.
+// These two give the body itself, if there are no indices.
+const IrExpression *ir_reduce_over(Arena *arena, Primitive reduction, IrIndices indices,
+                                   const IrExpression *body);
 const IrExpression *ir_array(Arena *arena, IrIndices indices, const IrExpression *body);
 const IrExpression *ir_law(Arena *arena, const Family *family, IrExpressions arguments);
 const IrExpression *ir_measure(Arena *arena, IrMeasure measure, const IrExpression *law,
@@ -41,6 +49,9 @@ const IrExpression *ir_plus(Arena *arena, const IrExpression *base, int64_t offs
 // The position that is as far from the end of the axis as this one is from its start.
 const IrExpression *ir_mirror(Arena *arena, const IrModel *model, const QiecAxis *axis,
                               const IrExpression *position);
+// The expression with the index running the other way.
+const IrExpression *ir_reversed(Arena *arena, const IrModel *model, const IrExpression *expression,
+                                const IrIndex *index);
 // Converts a Bool, Int or Real to another of the three.
 const IrExpression *ir_convert(Arena *arena, const IrExpression *value, QiecElement element);
 
@@ -58,17 +69,13 @@ const IrExpression *ir_split_offset(const IrExpression *expression, int64_t *off
 const IrVariable *ir_whole_read(const IrExpression *expression, IrIndices indices);
 // Likewise, if it reads one whole row of the last axis as the index runs.
 const IrVariable *ir_row_read(const IrExpression *entry, const IrIndex *index);
-// The variable, if the statement defines its rows moved on by one; else NULL. The value is then a
-// choice whose first alternative gives the first row.
-const IrVariable *ir_shifted_variable(const IrStatement *statement);
-// The input that an IR_OBSERVE sees whole and in its own order; else NULL.
-const IrVariable *ir_observed_input(Arena *arena, const IrStatement *statement);
 bool ir_reads_index(const IrExpression *expression, const IrIndex *index);
 bool ir_reads_any_index(const IrExpression *expression, IrIndices indices);
 bool ir_reads_variable(const IrExpression *expression, const IrVariable *variable);
 bool ir_has_measure(const IrExpression *expression);
 // Whether it reads a variable that varies.
 bool ir_varies(const IrExpression *expression);
+bool ir_any_varies(IrExpressions expressions);
 // Structural, up to the choice of bound indices. NULL equals only NULL.
 bool ir_equal(const IrExpression *left, const IrExpression *right);
 // Equal expressions have equal hashes, whatever indices they read.
@@ -79,20 +86,8 @@ uint64_t ir_hash(const IrExpression *expression);
 typedef bool IrVisit(const IrExpression *expression, void *context);
 // Does nothing for NULL.
 void ir_walk(const IrExpression *expression, IrVisit *visit, void *context);
-// Every expression of the statement, then those of its body.
-void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *context);
-// Both are by variable id, and take in the bodies of statements.
-void ir_mark_reads(const IrStatement *statement, bool *is_read);
-const size_t *ir_count_reads(Arena *arena, const IrModel *model, const IrBlock *block);
-
-// Whether the statement at this position defines the first state of a fold, which then follows it.
-bool ir_starts_fold(const IrBlock *block, size_t position);
-// Whether it is of a kind that cannot take one more leading index, and so cannot leave a scan.
-bool ir_is_pinned_to_loop(const IrStatement *statement);
-
-typedef VECTOR(IrStatement *) IrStatements;
-// Those of the block and of all the bodies in it, each before those inside it.
-IrStatements ir_all_statements(Arena *arena, const IrBlock *block);
+// A visit that sets a bool, in an array by variable id, for each variable that is read.
+IrVisit ir_mark_read;
 
 // Indices and substitution (expression.c).
 
@@ -113,6 +108,32 @@ const IrExpression *ir_entry(Arena *arena, const IrExpression *array, IrExpressi
 const IrExpression *ir_array_body(const IrExpression *expression);
 // The indices of an IR_ARRAY, and none for any other expression.
 IrIndices ir_array_indices(const IrExpression *expression);
+
+// Statements and blocks (statement.c).
+
+// The first four take in every expression of a statement, and then those of its body.
+void ir_walk_statement(const IrStatement *statement, IrVisit *visit, void *context);
+// Both are by variable id.
+void ir_mark_reads(const IrStatement *statement, bool *is_read);
+const size_t *ir_count_reads(Arena *arena, const IrModel *model, const IrBlock *block);
+// Whether it reads a variable that varies.
+bool ir_statement_varies(const IrStatement *statement);
+
+// The axes of its variable that come after those of its indices, such as a sample's event.
+QiecShape ir_trailing_shape(const IrStatement *statement);
+// The variable, if the statement defines its rows moved on by one; else NULL. The value is then a
+// choice whose first alternative gives the first row.
+const IrVariable *ir_shifted_variable(const IrStatement *statement);
+// The input that an IR_OBSERVE sees whole and in its own order; else NULL.
+const IrVariable *ir_observed_input(Arena *arena, const IrStatement *statement);
+// Whether the statement at this position defines the first state of a fold, which then follows it.
+bool ir_starts_fold(const IrBlock *block, size_t position);
+// Whether it is of a kind that cannot take one more leading index, and so cannot leave a scan.
+bool ir_is_pinned_to_loop(const IrStatement *statement);
+
+typedef VECTOR(IrStatement *) IrStatements;
+// Those of the block and of all the bodies in it, each before those inside it.
+IrStatements ir_all_statements(Arena *arena, const IrBlock *block);
 
 // Functions (function.c).
 

@@ -30,11 +30,8 @@ IrInput *ir_add_input(IrBuilder *builder, const char *name, QiecElement element,
     IrModel *model = builder->model;
     const IrVariable *variable =
         ir_declare(builder, (IrName){name, .origin = ORIGIN_INPUT}, element, shape, true);
-    SupportKind kind = element == ELEMENT_BOOL  ? SUPPORT_BOOLEAN
-                       : element == ELEMENT_INT ? SUPPORT_COUNT
-                                                : SUPPORT_INTERVAL;
     VECTOR_PUSH(builder->arena, &model->inputs,
-                (IrInput){variable, ROLE_DATA, .support = {.kind = kind}});
+                (IrInput){variable, ROLE_DATA, .support = ir_whole_support(element)});
     return &model->inputs.items[model->inputs.count - 1];
 }
 
@@ -49,9 +46,8 @@ static const IrExpression *bound_at(Arena *arena, double end, QiecElement elemen
                : NULL;
 }
 
-static const IrVariable *take_as_input(IrExtract *extract, const IrExpression *read) {
+static const IrVariable *take_as_input(IrExtract *extract, const IrVariable *outer) {
     IrBuilder *builder = &extract->builder;
-    const IrVariable *outer = read->variable;
     IrRange range = outer->id < extract->ranges->count ? extract->ranges->by_variable[outer->id]
                                                        : (IrRange){-INFINITY, .high = INFINITY};
     IrInput *input = ir_add_input(builder, outer->name, outer->element, outer->shape);
@@ -73,12 +69,12 @@ static const IrVariable *take_as_input(IrExtract *extract, const IrExpression *r
     return input->variable;
 }
 
-static const IrVariable *variable_read(IrExtract *extract, const IrExpression *read) {
-    if (read->variable->origin == ORIGIN_EXTENT) {
-        return extent_named(&extract->builder, read->variable->name);
+static const IrVariable *variable_read(IrExtract *extract, const IrVariable *outer) {
+    if (outer->origin == ORIGIN_EXTENT) {
+        return extent_named(&extract->builder, outer->name);
     }
-    const IrVariable *copy = map_get(&extract->variables, key_of(extract, read->variable->id));
-    return copy != NULL ? copy : take_as_input(extract, read);
+    const IrVariable *copy = map_get(&extract->variables, key_of(extract, outer->id));
+    return copy != NULL ? copy : take_as_input(extract, outer);
 }
 
 static const IrVariable *copy_variable(IrExtract *extract, const IrVariable *outer) {
@@ -121,7 +117,7 @@ static const IrExpression *copy_expression(IrExtract *extract, const IrExpressio
     if (outer->kind == IR_INDEX) {
         copy->index = copy_index(extract, outer->index);
     } else if (outer->kind == IR_READ) {
-        copy->variable = variable_read(extract, outer);
+        copy->variable = variable_read(extract, outer->variable);
     }
     copy->indices = copy_indices(extract, outer->indices);
     copy->operands = copy_expressions(extract, outer->operands);
@@ -157,14 +153,8 @@ static IrBlock copy_block(IrExtract *extract, IrBlock outer) {
 }
 
 void ir_extract(IrExtract *extract, const IrBuilder *outer, const IrRanges *ranges, IrBlock block) {
-    IrModel *model =
-        ARENA_MAKE(outer->arena, IrModel, .name = outer->model->name, .span = outer->span);
-    *extract = (IrExtract){.builder = {.arena = outer->arena,
-                                       .diagnostics = outer->diagnostics,
-                                       .model = model,
-                                       .block = &model->body,
-                                       .span = outer->span},
-                           .ranges = ranges};
+    *extract = (IrExtract){ir_start_model(outer), .ranges = ranges};
+    IrModel *model = extract->builder.model;
     model->body = copy_block(extract, block);
     ir_map_extents(outer->arena, model);
 }

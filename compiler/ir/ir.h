@@ -323,6 +323,8 @@ struct IrModel {
 
 // As a user writes it: `log-lik`, `predict` or `classes`.
 const char *ir_generate_name(IrGenerateKind kind);
+// The support that holds every value of the element.
+IrSupport ir_whole_support(QiecElement element);
 // Called once all extents are listed.
 void ir_map_extents(Arena *arena, IrModel *model);
 // The extent of an axis, as an Int expression.

@@ -40,21 +40,13 @@ const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrNa
     return ir_array(builder->arena, own, ir_read_at(builder->arena, variable, indices));
 }
 
-static bool any_varies(IrExpressions values) {
-    bool varies = false;
-    for (size_t i = 0; !varies && i < values.count; i++) {
-        varies = ir_varies(values.items[i]);
-    }
-    return varies;
-}
-
 IrVariable *lower_stack(IrBuilder *builder, IrName name, IrIndices leading, QiecShape listed,
                         IrIndices trailing, IrExpressions values) {
     Arena *arena = builder->arena;
     QiecShape shape = qiec_shape_join(arena, ir_indices_shape(arena, leading), listed);
     shape = qiec_shape_join(arena, shape, ir_indices_shape(arena, trailing));
     IrVariable *variable =
-        ir_declare(builder, name, values.items[0]->element, shape, any_varies(values));
+        ir_declare(builder, name, values.items[0]->element, shape, ir_any_varies(values));
     ir_emit(builder, (IrStatement){.kind = IR_STACK,
                                    .doc = name.doc,
                                    .variable = variable,
@@ -77,10 +69,8 @@ static size_t list_depth(const QiecValue *value) {
     return depth + 1;
 }
 
-typedef VECTOR(const IrExpression *) Items;
-
 static void list_items(Lowerer *lowerer, const QiecValue *value, size_t depth, IrIndices at,
-                       Items *items) {
+                       IrExpressionList *items) {
     if (depth == 0) {
         VECTOR_PUSH(lowerer->builder->arena, items, lower_entry(lowerer, value, at));
         return;
@@ -94,11 +84,11 @@ static const IrExpression *list(Lowerer *lowerer, const QiecValue *value, IrName
     IrBuilder *builder = lowerer->builder;
     size_t depth = list_depth(value);
     IrIndices trailing = lower_indices(lowerer, value, depth);
-    Items items = {0};
+    IrExpressionList items = {0};
     ir_bind(builder, trailing);
     list_items(lowerer, value, depth, trailing, &items);
     ir_unbind(builder, trailing);
-    IrExpressions values = {items.items, items.count};
+    IrExpressions values = ir_listed(items);
     IrIndices leading = ir_free_indices(builder, values);
     const IrVariable *variable = lower_stack(
         builder, name, leading, qiec_shape_slice(value->type->shape, 0, depth), trailing, values);
@@ -127,7 +117,7 @@ static const IrExpression *transform(Lowerer *lowerer, const QiecValue *value, I
     IrIndices leading = ir_free_indices(builder, values);
     const IrVariable *variable = ir_declare(
         builder, name, operands[0]->element,
-        qiec_shape_join(arena, ir_indices_shape(arena, leading), shape), any_varies(values));
+        qiec_shape_join(arena, ir_indices_shape(arena, leading), shape), ir_any_varies(values));
     ir_emit(builder, (IrStatement){.kind = IR_TRANSFORM,
                                    .doc = name.doc,
                                    .variable = variable,
@@ -155,7 +145,8 @@ const IrExpression *lower_distribution(Lowerer *lowerer, const QiecValue *value)
                   (IrExpressions){arguments, value->operands.count});
 }
 
-Binding lower_rename(Lowerer *lowerer, Binding binding, IrName name) {
+// Gives a second name to what has one.
+static Binding renamed(Lowerer *lowerer, Binding binding, IrName name) {
     if (binding.view != NULL && binding.view->kind != IR_LAW && name.origin != ORIGIN_TEMPORARY) {
         binding.view = lower_keep(lowerer, binding.view, name);
     }
@@ -171,11 +162,11 @@ void lower_local(Lowerer *lowerer, const QiecValue *let) {
 Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name) {
     switch (value->kind) {
     case VALUE_VARIABLE:
-        return lower_rename(lowerer, lowerer->slots[value->variable->slot], name);
+        return renamed(lowerer, lowerer->slots[value->variable->slot], name);
     case VALUE_PROJECT: {
         Binding whole = lower_binding(lowerer, value->operands.items[0], ir_temporary("tuple"));
         assert(whole.parts != NULL);
-        return lower_rename(lowerer, whole.parts[value->position], name);
+        return renamed(lowerer, whole.parts[value->position], name);
     }
     case VALUE_LET:
         lower_local(lowerer, value);

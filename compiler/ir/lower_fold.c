@@ -2,8 +2,6 @@
 // any of them. A tuple of scalars is carried as one vector of Reals.
 #include "ir/lowering.h"
 
-typedef VECTOR(const IrExpression *) Scalars;
-
 static bool holds_only_scalars(const QiecType *type) {
     bool only = type->shape.rank == 0 && type->element != ELEMENT_DISTRIBUTION &&
                 type->element != ELEMENT_UNIT;
@@ -11,32 +9,6 @@ static bool holds_only_scalars(const QiecType *type) {
         only = holds_only_scalars(type->parts[i]);
     }
     return only;
-}
-
-static void pack(Arena *arena, Binding binding, const QiecType *type, Scalars *scalars) {
-    if (type->element != ELEMENT_TUPLE) {
-        VECTOR_PUSH(arena, scalars, ir_convert(arena, binding.view, ELEMENT_REAL));
-    }
-    for (size_t i = 0; i < type->part_count; i++) {
-        pack(arena, binding.parts[i], type->parts[i], scalars);
-    }
-}
-
-static Binding unpack(Arena *arena, const IrExpression *vector, const QiecType *type,
-                      int64_t *position) {
-    if (type->element != ELEMENT_TUPLE) {
-        QiecElement element = type->element == ELEMENT_STRING       ? ELEMENT_INT
-                              : type->element == ELEMENT_LOG_WEIGHT ? ELEMENT_REAL
-                                                                    : type->element;
-        const IrExpression *entry = ir_entry(arena, vector, IR_LIST(ir_integer(arena, *position)));
-        ++*position;
-        return (Binding){.view = ir_convert(arena, entry, element)};
-    }
-    Binding *parts = ARENA_ARRAY(arena, Binding, type->part_count);
-    for (size_t i = 0; i < type->part_count; i++) {
-        parts[i] = unpack(arena, vector, type->parts[i], position);
-    }
-    return (Binding){.parts = parts};
 }
 
 static IrVariable *define_state(Lowerer *lowerer, const QiecValue *value, IrIndices leading,
@@ -48,11 +20,8 @@ static IrVariable *define_state(Lowerer *lowerer, const QiecValue *value, IrIndi
         return ir_define(builder, name, ir_indices_join(arena, leading, ir_array_indices(array)),
                          ir_array_body(array));
     }
-    Scalars scalars = {0};
-    pack(arena, lower_binding(lowerer, value, ir_temporary("tuple")), value->type, &scalars);
-    QiecShape listed = qiec_shape_of(arena, qiec_axis_unnamed(arena, (int64_t)scalars.count));
-    return lower_stack(builder, name, leading, listed, (IrIndices){0},
-                       (IrExpressions){scalars.items, scalars.count});
+    Binding tuple = lower_binding(lowerer, value, ir_temporary("tuple"));
+    return lower_pack(builder, name, leading, tuple, value->type, ELEMENT_REAL);
 }
 
 // What the body computes from the state varies if the state comes to, which is known only now.
@@ -63,7 +32,7 @@ static void mark_varying(const IrBlock *body) {
     }
 }
 
-static void find_views(const Lowerer *lowerer, const QiecValue *value, Scalars *views) {
+static void find_views(const Lowerer *lowerer, const QiecValue *value, IrExpressionList *views) {
     if (value->kind == VALUE_VARIABLE && lowerer->slots[value->variable->slot].view != NULL) {
         VECTOR_PUSH(lowerer->builder->arena, views, lowerer->slots[value->variable->slot].view);
     }
@@ -78,9 +47,9 @@ static IrIndices leading_indices(Lowerer *lowerer, const QiecValue *fold) {
         IrIndices binders = {lowerer->binders.items, lowerer->binders.count};
         return ir_indices_join(lowerer->builder->arena, binders, (IrIndices){0});
     }
-    Scalars views = {0};
+    IrExpressionList views = {0};
     find_views(lowerer, fold, &views);
-    return ir_free_indices(lowerer->builder, (IrExpressions){views.items, views.count});
+    return ir_free_indices(lowerer->builder, ir_listed(views));
 }
 
 Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name) {
@@ -100,7 +69,7 @@ Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name) {
     IrVariable *state = define_state(lowerer, operands[1], leading, name);
     Binding result = {.view = ir_view(builder, state, leading)};
     if (is_tuple) {
-        result = unpack(arena, result.view, fold->type, &(int64_t){0});
+        result = lower_unpack(arena, result.view, fold->type);
     }
     const IrIndex *step = ir_new_index(builder, items->indices.items[0]->axis, NULL);
     lowerer->slots[fold->fold.state->slot] = result;

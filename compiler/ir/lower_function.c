@@ -4,13 +4,7 @@
 #include "ir/lowering.h"
 #include "ir/pass.h"
 
-typedef VECTOR(const IrExpression *) Expressions;
-
 // Types. Discharging has left only tensors, Unit, and tuples of those.
-
-static bool is_tensor(const QiecType *type) {
-    return type->element != ELEMENT_TUPLE && type->element != ELEMENT_UNIT;
-}
 
 static bool holds_only_scalars(const QiecType *type) {
     bool only = type->shape.rank == 0;
@@ -20,12 +14,6 @@ static bool holds_only_scalars(const QiecType *type) {
     return only;
 }
 
-static QiecElement stored_element(QiecElement element) {
-    return element == ELEMENT_STRING       ? ELEMENT_INT
-           : element == ELEMENT_LOG_WEIGHT ? ELEMENT_REAL
-                                           : element;
-}
-
 // The vector that holds a tuple's scalars. It is of Ints unless that would lose a Real.
 typedef struct {
     QiecElement element;
@@ -33,8 +21,8 @@ typedef struct {
 } Packing;
 
 static Packing packing_of(const QiecType *type) {
-    Packing packing = {stored_element(type->element) == ELEMENT_REAL ? ELEMENT_REAL : ELEMENT_INT,
-                       is_tensor(type)};
+    Packing packing = {lower_element(type->element) == ELEMENT_REAL ? ELEMENT_REAL : ELEMENT_INT,
+                       lower_is_tensor(type)};
     for (size_t i = 0; i < type->part_count; i++) {
         Packing part = packing_of(type->parts[i]);
         packing.element = part.element == ELEMENT_REAL ? ELEMENT_REAL : packing.element;
@@ -44,35 +32,12 @@ static Packing packing_of(const QiecType *type) {
 }
 
 static const QiecType *stored_type(Arena *arena, const QiecType *type) {
-    if (is_tensor(type)) {
-        return qiec_tensor_type(arena, stored_element(type->element), type->shape);
+    if (lower_is_tensor(type)) {
+        return qiec_tensor_type(arena, lower_element(type->element), type->shape);
     }
     Packing packing = packing_of(type);
     return qiec_tensor_type(arena, packing.element,
                             qiec_shape_of(arena, qiec_axis_unnamed(arena, packing.size)));
-}
-
-static void flatten(Arena *arena, Binding binding, const QiecType *type, Expressions *views) {
-    if (is_tensor(type)) {
-        VECTOR_PUSH(arena, views, binding.view);
-    }
-    for (size_t i = 0; i < type->part_count; i++) {
-        flatten(arena, binding.parts[i], type->parts[i], views);
-    }
-}
-
-static Binding unpack(Arena *arena, const IrExpression *vector, const QiecType *type,
-                      int64_t *position) {
-    if (is_tensor(type)) {
-        const IrExpression *entry = ir_entry(arena, vector, IR_LIST(ir_integer(arena, *position)));
-        ++*position;
-        return (Binding){.view = ir_convert(arena, entry, stored_element(type->element))};
-    }
-    Binding *parts = ARENA_ARRAY(arena, Binding, type->part_count);
-    for (size_t i = 0; i < type->part_count; i++) {
-        parts[i] = unpack(arena, vector, type->parts[i], position);
-    }
-    return (Binding){.parts = parts};
 }
 
 // Calls
@@ -86,7 +51,7 @@ static bool find_function(Lowerer *lowerer, const QiecComputation *callee, size_
             return true;
         }
     }
-    if (!is_tensor(callee->result_type) && !holds_only_scalars(callee->result_type)) {
+    if (!lower_is_tensor(callee->result_type) && !holds_only_scalars(callee->result_type)) {
         ir_refuse(builder, "function:result",
                   "`%s` must become a function, which returns only a tensor or a tuple of scalars, "
                   "but its result is %s; use one computation for each part, or join the parts with "
@@ -107,21 +72,22 @@ static bool find_function(Lowerer *lowerer, const QiecComputation *callee, size_
 
 // A tensor needs no name of its own, since it is used once.
 static Binding used_once(Lowerer *lowerer, const QiecValue *value) {
-    return is_tensor(value->type) ? (Binding){.view = lower_rest(lowerer, value, (IrIndices){0})}
-                                  : lower_binding(lowerer, value, ir_temporary("tuple"));
+    return lower_is_tensor(value->type)
+               ? (Binding){.view = lower_rest(lowerer, value, (IrIndices){0})}
+               : lower_binding(lowerer, value, ir_temporary("tuple"));
 }
 
 static IrExpressions arguments_of(Lowerer *lowerer, const QiecCall *call) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
-    Expressions values = {0};
+    IrExpressionList values = {0};
     VECTOR_EACH (extent, &call->callee->extents) {
         VECTOR_PUSH(arena, &values, ir_extent(arena, builder->model, extent->axis));
     }
     VECTOR_EACH (argument, &call->arguments) {
-        flatten(arena, used_once(lowerer, *argument), (*argument)->type, &values);
+        lower_flatten(arena, used_once(lowerer, *argument), (*argument)->type, &values);
     }
-    return (IrExpressions){values.items, values.count};
+    return ir_listed(values);
 }
 
 // Gives a view of what comes back, which for a tuple is its vector; or NULL after a refusal.
@@ -134,14 +100,11 @@ static const IrExpression *emit_call(Lowerer *lowerer, const QiecCall *call, IrN
     }
     statement.values = arguments_of(lowerer, call);
     statement.indices = ir_free_indices(builder, statement.values);
-    bool varies = false;
-    VECTOR_EACH (value, &statement.values) {
-        varies = varies || ir_varies(*value);
-    }
     const QiecType *type = stored_type(arena, call->callee->result_type);
     QiecShape leading = ir_indices_shape(arena, statement.indices);
-    statement.variable = ir_declare(builder, name, type->element,
-                                    qiec_shape_join(arena, leading, type->shape), varies);
+    statement.variable =
+        ir_declare(builder, name, type->element, qiec_shape_join(arena, leading, type->shape),
+                   ir_any_varies(statement.values));
     ir_emit(builder, statement);
     return ir_view(builder, statement.variable, statement.indices);
 }
@@ -161,9 +124,9 @@ static bool bind_call(Lowerer *lowerer, const QiecTerm *term) {
             return false;
         }
     }
-    lowerer->slots[variable->slot] =
-        is_tensor(type) ? (Binding){.view = view}
-                        : unpack(lowerer->builder->arena, view, type, &(int64_t){0});
+    lowerer->slots[variable->slot] = lower_is_tensor(type)
+                                         ? (Binding){.view = view}
+                                         : lower_unpack(lowerer->builder->arena, view, type);
     return true;
 }
 
@@ -172,18 +135,10 @@ static bool bind_call(Lowerer *lowerer, const QiecTerm *term) {
 static const IrName RESULT = {"result", .origin = ORIGIN_TEMPORARY};
 
 static void emit_result(IrBuilder *builder, Binding binding, const QiecType *type) {
-    Arena *arena = builder->arena;
     const IrExpression *view = binding.view;
-    if (!is_tensor(type)) {
-        Expressions scalars = {0};
-        flatten(arena, binding, type, &scalars);
-        const QiecType *vector = stored_type(arena, type);
-        VECTOR_EACH (scalar, &scalars) {
-            *scalar = ir_convert(arena, *scalar, vector->element);
-        }
-        const IrVariable *parts =
-            lower_stack(builder, ir_temporary("parts"), (IrIndices){0}, vector->shape,
-                        (IrIndices){0}, (IrExpressions){scalars.items, scalars.count});
+    if (!lower_is_tensor(type)) {
+        const IrVariable *parts = lower_pack(builder, ir_temporary("parts"), (IrIndices){0},
+                                             binding, type, packing_of(type).element);
         view = ir_view(builder, parts, (IrIndices){0});
     }
     ir_define(builder, RESULT, ir_array_indices(view), ir_array_body(view));
@@ -247,9 +202,9 @@ static bool lower_block(Lowerer *lowerer, const QiecBody *body, const QiecVariab
 // Parameters are taken to vary, since any of them may be computed from a latent.
 static Binding add_parameter(IrBuilder *builder, IrName name, const QiecType *type) {
     Arena *arena = builder->arena;
-    if (is_tensor(type)) {
+    if (lower_is_tensor(type)) {
         const IrVariable *variable =
-            ir_declare(builder, name, stored_element(type->element), type->shape, true);
+            ir_declare(builder, name, lower_element(type->element), type->shape, true);
         VECTOR_PUSH(arena, &builder->model->inputs, (IrInput){variable, .role = ROLE_VALUE});
         return (Binding){.view = ir_view(builder, variable, (IrIndices){0})};
     }
@@ -279,13 +234,11 @@ static void add_signature(Lowerer *lowerer, const QiecComputation *source) {
 
 static bool add_function(Lowerer *entry, const QiecComputation *source) {
     Arena *arena = entry->builder->arena;
-    IrModel *model = ARENA_MAKE(arena, IrModel, .name = entry->builder->model->name,
-                                .doc = source->doc, .span = source->span, .is_function = true);
-    IrBuilder builder = {.arena = arena,
-                         .diagnostics = entry->builder->diagnostics,
-                         .model = model,
-                         .block = &model->body,
-                         .span = source->span};
+    IrBuilder builder = ir_start_model(entry->builder);
+    IrModel *model = builder.model;
+    model->doc = source->doc;
+    model->span = builder.span = source->span;
+    model->is_function = true;
     Lowerer lowerer = {.builder = &builder,
                        .slots = ARENA_ARRAY(arena, Binding, source->slot_count),
                        .ranges = {.arena = arena},

@@ -44,17 +44,13 @@ static void add_input(Lowerer *lowerer, const QiecParameter *parameter) {
                   source->name, qiec_type_text(builder->arena, source->type));
         return;
     }
-    QiecElement element =
-        source->type->element == ELEMENT_LOG_WEIGHT ? ELEMENT_REAL : source->type->element;
+    QiecElement element = lower_element(source->type->element);
     const IrVariable *variable =
         ir_declare(builder, (IrName){source->name, source->doc, ORIGIN_INPUT}, element,
                    source->type->shape, false);
-    SupportKind kind = element == ELEMENT_BOOL  ? SUPPORT_BOOLEAN
-                       : element == ELEMENT_INT ? SUPPORT_COUNT
-                                                : SUPPORT_INTERVAL;
-    VECTOR_PUSH(
-        builder->arena, &builder->model->inputs,
-        (IrInput){variable, parameter->role, parameter->shareable, .support = {.kind = kind}});
+    VECTOR_PUSH(builder->arena, &builder->model->inputs,
+                (IrInput){variable, parameter->role, parameter->shareable,
+                          .support = ir_whole_support(element)});
     lowerer->slots[source->slot].view = ir_view(builder, variable, (IrIndices){0});
 }
 

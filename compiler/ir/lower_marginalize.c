@@ -7,38 +7,6 @@
 #include "ir/bounds.h"
 #include "ir/lowering.h"
 
-enum { MOST_CHAINED_TERMS = 16 };
-
-static const IrExpression *add_terms(Arena *arena, const IrExpression *left,
-                                     const IrExpression *right) {
-    return ir_as_total(arena, IR_APPLY_TO(arena, ADD, left, right));
-}
-
-// A long sum is halved, so that its depth is the logarithm of its length.
-const IrExpression *lower_sum(Arena *arena, IrExpressions terms) {
-    size_t half = terms.count / 2;
-    if (terms.count > MOST_CHAINED_TERMS) {
-        return add_terms(arena, lower_sum(arena, (IrExpressions){terms.items, half}),
-                         lower_sum(arena, (IrExpressions){terms.items + half, terms.count - half}));
-    }
-    const IrExpression *sum = terms.items[0];
-    for (size_t i = 1; i < terms.count; i++) {
-        sum = add_terms(arena, sum, terms.items[i]);
-    }
-    return sum;
-}
-
-// An observation of a `Real 1` has an axis of one entry, which is not worth a vector.
-const IrExpression *lower_sum_over(Arena *arena, IrIndices indices, const IrExpression *term) {
-    for (size_t i = indices.count; i > 0; i--) {
-        const IrIndex *index = indices.items[i - 1];
-        term = index->axis->size == 1 ? ir_substitute(arena, term, ir_indices_of(arena, index),
-                                                      IR_LIST(ir_integer(arena, 0)))
-                                      : ir_reduce(arena, PRIMITIVE_SUM, index, term);
-    }
-    return term;
-}
-
 // A scatter checks no key. One that may be out of range is read from a table of the axis's
 // positions, and so is guarded as any other subscript.
 static const IrExpression *checked_position(Lowerer *lowerer, const IrExpression *position,
@@ -79,29 +47,10 @@ static const IrExpression *sum_of_members(Lowerer *lowerer, IrIndices row, const
                                           const IrExpression *term) {
     IrBuilder *builder = lowerer->builder;
     Arena *arena = builder->arena;
-    ir_bind(builder, row);
-    term = ir_reusable(builder, "by_row", term);
-    ir_unbind(builder, row);
+    term = ir_reusable_at(builder, "by_row", row, term);
     const IrExpression *is_member =
         IR_APPLY_TO(arena, EQUAL, key, ir_position(arena, lowerer->marginal->group));
-    return lower_sum_over(arena, row,
-                          IR_APPLY_TO(arena, SELECT, is_member, term, ir_real(arena, 0)));
-}
-
-const IrExpression *lower_scatter(IrBuilder *builder, IrIndices row, const IrExpression *key,
-                                  const IrIndex *group, const IrExpression *term) {
-    Arena *arena = builder->arena;
-    IrIndices classes = ir_free_indices(builder, IR_LIST(term));
-    IrIndices at = ir_indices_join(arena, ir_indices_of(arena, group), classes);
-    const IrVariable *variable =
-        ir_declare(builder, ir_temporary("by_group"), ELEMENT_REAL, ir_indices_shape(arena, at),
-                   ir_varies(term) || ir_varies(key));
-    ir_emit(builder, (IrStatement){.kind = IR_SCATTER,
-                                   .variable = variable,
-                                   .indices = ir_indices_join(arena, row, classes),
-                                   .value = term,
-                                   .key = key});
-    return ir_read_at(arena, variable, at);
+    return ir_sum_over(arena, row, IR_APPLY_TO(arena, SELECT, is_member, term, ir_real(arena, 0)));
 }
 
 static bool in_grouped_block(const Lowerer *lowerer) {
@@ -150,7 +99,7 @@ const IrExpression *lower_add(Lowerer *lowerer, IrName name, IrIndices indices, 
         return NULL;
     }
     size_t kept = in_grouped_block(lowerer) ? 1 : 0;
-    term = lower_sum_over(arena, ir_indices_slice(indices, kept, indices.count), term);
+    term = ir_sum_over(arena, ir_indices_slice(indices, kept, indices.count), term);
     const IrExpression *key = NULL;
     if (kept > 0 && maps.count > 0) {
         IrIndices row = ir_indices_slice(indices, 0, 1);
@@ -159,7 +108,7 @@ const IrExpression *lower_add(Lowerer *lowerer, IrName name, IrIndices indices, 
         ir_unbind(builder, row);
         term = ir_free_indices(builder, IR_LIST(key)).count > 0
                    ? sum_of_members(lowerer, row, key, term)
-                   : lower_scatter(builder, row, key, lowerer->marginal->group, term);
+                   : ir_scatter(builder, row, key, lowerer->marginal->group, term);
     }
     VECTOR_PUSH(arena, &lowerer->marginal->terms, term);
     return key;
@@ -250,7 +199,7 @@ bool lower_classes(Lowerer *lowerer, const QiecTerm *term, Classes *result) {
 
     builder->span = term->span;
     builder->subject = latent->name;
-    *result = (Classes){class, groups, {marginal.terms.items, marginal.terms.count}, note};
+    *result = (Classes){class, groups, ir_listed(marginal.terms), note};
     return is_lowered;
 }
 
@@ -263,7 +212,7 @@ bool lower_marginalize(Lowerer *lowerer, const QiecTerm *term) {
         lower_add(lowerer, (IrName){.text = term->variable->name, .doc = term->variable->doc},
                   classes.groups, outer_maps(block),
                   ir_reduce(builder->arena, block->reduction, classes.class,
-                            lower_sum(builder->arena, classes.terms)));
+                            ir_sum(builder->arena, classes.terms)));
     if (lowerer->marginal == NULL) {
         builder->block->items[builder->block->count - 1].sums_out = true;
     } else {

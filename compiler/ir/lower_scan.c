@@ -62,18 +62,10 @@ static bool seek_variation(const IrExpression *expression, void *context) {
     return !variation->is_found;
 }
 
-static bool seek_varying_read(const IrExpression *expression, void *is_found) {
-    *(bool *)is_found |= expression->kind == IR_READ && expression->variable->varies;
-    return true;
-}
-
 // What cannot leave a loop that varies is computed when that is, and so is all that reads it.
 static bool waits_for_loop(const IrStatement *statement) {
-    bool waits = ir_is_pinned_to_loop(statement);
-    if (!waits) {
-        ir_walk_statement(statement, seek_varying_read, &waits);
-    }
-    return waits || statement->variable->varies;
+    return ir_is_pinned_to_loop(statement) || ir_statement_varies(statement) ||
+           statement->variable->varies;
 }
 
 static void settle_variation(const Loop *loop) {
@@ -136,12 +128,9 @@ static const IrVariable *keep_states(const Loop *loop, IrName name) {
 
 static const IrExpression *mirrored(IrBuilder *builder, const IrExpression *view) {
     Arena *arena = builder->arena;
-    const IrIndex *time = view->indices.items[0];
-    const IrExpression *mirror =
-        ir_mirror(arena, builder->model, time->axis, ir_position(arena, time));
     return ir_array(
         arena, view->indices,
-        ir_substitute(arena, ir_array_body(view), ir_indices_of(arena, time), IR_LIST(mirror)));
+        ir_reversed(arena, builder->model, ir_array_body(view), view->indices.items[0]));
 }
 
 // The last state is the step's value, unless that is all of them. Then a cell's own name will do.
@@ -176,23 +165,20 @@ static bool lower_states(Loop *loop) {
 
 // Marginal scans
 
-typedef VECTOR(const IrExpression *) Terms;
-
-static const IrExpression *named_sum(IrBuilder *builder, const char *role, Terms terms) {
+static const IrExpression *named_sum(IrBuilder *builder, const char *role, IrExpressionList terms) {
     if (terms.count == 0) {
         return ir_real(builder->arena, 0);
     }
     // Even a read is named, so that any gather is made for all visits at once.
-    return ir_hoist(builder, role,
-                    lower_sum(builder->arena, (IrExpressions){terms.items, terms.count}));
+    return ir_hoist(builder, role, ir_sum(builder->arena, ir_listed(terms)));
 }
 
 // What does not depend on the class before is added once, outside the reduction.
 static const IrVariable *define_forward(const Loop *loop, const IrIndex *before, Classes classes) {
     IrBuilder *builder = loop->lowerer->builder;
     Arena *arena = builder->arena;
-    Terms moves = {0};
-    Terms emissions = {0};
+    IrExpressionList moves = {0};
+    IrExpressionList emissions = {0};
     for (size_t i = 0; i < classes.terms.count; i++) {
         const IrExpression *term = classes.terms.items[i];
         VECTOR_PUSH(arena, i == 0 || ir_reads_index(term, before) ? &moves : &emissions, term);

@@ -5,7 +5,6 @@
 // ever copied, which keeps the model linear in the source.
 #pragma once
 
-#include "base/map.h"
 #include "ir/builder.h"
 #include "ir/discharge/discharge.h"
 #include "ir/lower.h"
@@ -19,11 +18,10 @@ typedef struct Binding {
 
 // The innermost `marginalize` around the step at hand.
 typedef struct {
-    const IrIndex *group;               // NULL if all rows share one class
-    VECTOR(const IrExpression *) terms; // what its body adds, by class and group
+    const IrIndex *group;   // NULL if all rows share one class
+    IrExpressionList terms; // what its body adds, by class and group
 } Marginal;
 
-typedef VECTOR(const char *) Strings;
 typedef VECTOR(const QiecComputation *) Callees;
 
 typedef struct {
@@ -41,7 +39,7 @@ typedef struct {
     IrScope binders; // the indices that names stand for: a factor's, or classes
     IrRanges ranges; // brought up to date only when they are asked
     // No target computes with strings, so each distinct one becomes its position here.
-    Strings strings;
+    Texts strings;
     Map string_codes;
     Callees *callees; // of the entry and its functions, in their order; NULL before the first
 } Lowerer;
@@ -73,8 +71,6 @@ const IrExpression *lower_rest(Lowerer *lowerer, const QiecValue *value, IrIndic
 IrName lower_name(const QiecVariable *variable);
 // A name from the source gets a variable of its own. A temporary is made only if it is needed.
 Binding lower_binding(Lowerer *lowerer, const QiecValue *value, IrName name);
-// Gives a second name to what has one, likewise.
-Binding lower_rename(Lowerer *lowerer, Binding binding, IrName name);
 // The law of a VALUE_DISTRIBUTION, to be used once.
 const IrExpression *lower_distribution(Lowerer *lowerer, const QiecValue *value);
 // Binds the variable of a VALUE_LET.
@@ -84,6 +80,18 @@ const IrExpression *lower_keep(Lowerer *lowerer, const IrExpression *array, IrNa
 // variable[leading, listed..., trailing] = values[listed...]
 IrVariable *lower_stack(IrBuilder *builder, IrName name, IrIndices leading, QiecShape listed,
                         IrIndices trailing, IrExpressions values);
+
+// lower_tuple.c
+// Whether it is neither a tuple nor Unit.
+bool lower_is_tensor(const QiecType *type);
+// A String is stored as its code, and a LogWeight as a Real.
+QiecElement lower_element(QiecElement element);
+// Adds the view of each tensor in it.
+void lower_flatten(Arena *arena, Binding binding, const QiecType *type, IrExpressionList *views);
+// variable[leading, k] = the kth scalar of the tuple, as that element
+IrVariable *lower_pack(IrBuilder *builder, IrName name, IrIndices leading, Binding tuple,
+                       const QiecType *type, QiecElement element);
+Binding lower_unpack(Arena *arena, const IrExpression *vector, const QiecType *type);
 
 // lower_fold.c
 Binding lower_fold(Lowerer *lowerer, const QiecValue *fold, IrName name);
@@ -132,13 +140,6 @@ const IrExpression *lower_add(Lowerer *lowerer, IrName name, IrIndices indices, 
 // position.
 size_t lower_note(Lowerer *lowerer, IrStatement note);
 void lower_emit_notes(Lowerer *lowerer);
-
-// Of one or more terms.
-const IrExpression *lower_sum(Arena *arena, IrExpressions terms);
-const IrExpression *lower_sum_over(Arena *arena, IrIndices indices, const IrExpression *term);
-// The sum of a term over the rows that the key sends to the group. The key reads only the row.
-const IrExpression *lower_scatter(IrBuilder *builder, IrIndices row, const IrExpression *key,
-                                  const IrIndex *group, const IrExpression *term);
 
 // lower_classes.c
 // Its slope is finite even where the weight is 0.

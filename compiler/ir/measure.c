@@ -150,10 +150,8 @@ static const IrExpression *everywhere(Arena *arena, IrIndices indices, const IrE
     if (indices.count == 0 || test->kind == IR_CONSTANT) {
         return test;
     }
-    const IrExpression *least = ir_convert(arena, test, ELEMENT_INT);
-    for (size_t i = indices.count; i-- > 0;) {
-        least = ir_reduce(arena, PRIMITIVE_LEAST, indices.items[i], least);
-    }
+    const IrExpression *least =
+        ir_reduce_over(arena, PRIMITIVE_LEAST, indices, ir_convert(arena, test, ELEMENT_INT));
     return IR_APPLY_TO(arena, EQUAL, least, ir_integer(arena, 1));
 }
 
@@ -221,6 +219,16 @@ const char *ir_measure_formula(const Family *family, IrMeasure measure) {
                                           : family->log_ccdf;
 }
 
+// NaN where the test of the parameters fails, if there is one.
+static const IrExpression *if_allowed(IrBuilder *builder, const IrExpression *law, const char *test,
+                                      const IrExpression *point, const IrExpression *value) {
+    if (test == NULL) {
+        return value;
+    }
+    return IR_APPLY_TO(builder->arena, SELECT, ir_law_formula(builder, law, test, point), value,
+                       ir_real(builder->arena, NAN));
+}
+
 const IrExpression *ir_write_measure(IrBuilder *builder, const IrRanges *ranges,
                                      IrMeasurement measurement) {
     const Writing writing = {builder, ranges};
@@ -229,24 +237,20 @@ const IrExpression *ir_write_measure(IrBuilder *builder, const IrRanges *ranges,
     const char *test = parameters_test(&writing, measurement.law);
     const IrExpression *law = ir_reusable(builder, "law", measurement.law);
     const IrExpression *point = ir_reusable(builder, "point", measurement.point);
-    const IrExpression *value =
-        measurement.is_inside ? ir_law_formula(builder, law, formula, point)
-        : measure == MEASURE_LOG_DENSITY
-            ? density(&writing, law, point)
-            : tail(&writing, law, formula, measure == MEASURE_LOG_CDF, point);
-    if (test == NULL) {
-        return value;
+    const IrExpression *value;
+    if (measurement.is_inside) {
+        value = ir_law_formula(builder, law, formula, point);
+    } else if (measure == MEASURE_LOG_DENSITY) {
+        value = density(&writing, law, point);
+    } else {
+        value = tail(&writing, law, formula, measure == MEASURE_LOG_CDF, point);
     }
-    return IR_APPLY_TO(builder->arena, SELECT, ir_law_formula(builder, law, test, point), value,
-                       ir_real(builder->arena, NAN));
+    return if_allowed(builder, law, test, point, value);
 }
 
 const IrExpression *ir_write_log_mass(IrBuilder *builder, const IrExpression *law,
                                       const IrExpression *point) {
     const char *test = parameters_test(&(Writing){.builder = builder}, law);
     const IrExpression *value = ir_law_formula(builder, law, law->family->log_mass, point);
-    return test == NULL
-               ? value
-               : IR_APPLY_TO(builder->arena, SELECT, ir_law_formula(builder, law, test, point),
-                             value, ir_real(builder->arena, NAN));
+    return if_allowed(builder, law, test, point, value);
 }

@@ -24,7 +24,7 @@ static void keep_in_arms(Arena *arena, IrStatement *branch, bool *needed) {
             VECTOR_PUSH(arena, &branch->body, *statement);
         }
     }
-    ir_mark_reads(&(IrStatement){.value = branch->value}, needed);
+    ir_walk(branch->value, ir_mark_read, needed);
 }
 
 static bool gives_more_than_state(const IrBlock *body, const bool *needed) {

@@ -10,7 +10,7 @@ typedef struct {
     const IrProfile *profile;
     IrRanges ranges;
     Map defined_laws;
-    bool *is_read; // by variable id, for inputs: some statement so far reads it
+    bool *is_read; // by variable id: some statement so far reads it
     bool expanded;
 } Expansion;
 
@@ -114,31 +114,19 @@ static void score_latent(Expansion *expansion, const IrStatement *site) {
 }
 
 static QiecShape event_of(Arena *arena, const IrStatement *site) {
-    if (site->kind == IR_OBSERVE) {
-        return ir_indices_shape(arena, ir_array_indices(site->value));
-    }
-    QiecShape shape = site->variable->shape;
-    return qiec_shape_slice(shape, site->indices.count, shape.rank);
-}
-
-static bool note_input(const IrExpression *expression, void *is_read) {
-    if (expression->kind == IR_READ && expression->variable->origin == ORIGIN_INPUT) {
-        ((bool *)is_read)[expression->variable->id] = true;
-    }
-    return true;
+    return site->kind == IR_OBSERVE ? ir_indices_shape(arena, ir_array_indices(site->value))
+                                    : ir_trailing_shape(site);
 }
 
 // Sees each statement in turn, and says whether it is an observation that cannot be a node.
 static bool breaks_graph(Expansion *expansion, const IrStatement *statement) {
     bool breaks = false;
     if (statement->kind == IR_OBSERVE) {
-        ir_walk(statement->law, note_input, expansion->is_read);
-        IrIndices all = ir_indices_join(expansion->pass.builder->arena, statement->indices,
-                                        ir_array_indices(statement->value));
-        const IrVariable *seen = ir_whole_read(ir_array_body(statement->value), all);
-        breaks = seen == NULL || seen->origin != ORIGIN_INPUT || expansion->is_read[seen->id];
+        ir_walk(statement->law, ir_mark_read, expansion->is_read);
+        const IrVariable *seen = ir_observed_input(expansion->pass.builder->arena, statement);
+        breaks = seen == NULL || expansion->is_read[seen->id];
     }
-    ir_walk_statement(statement, note_input, expansion->is_read);
+    ir_mark_reads(statement, expansion->is_read);
     return breaks;
 }
 
@@ -187,7 +175,7 @@ bool ir_expand_families(IrBuilder *builder, const IrProfile *profile) {
                            .profile = profile,
                            .ranges = ir_ranges_find(builder->arena, builder->model),
                            .is_read =
-                               ARENA_ARRAY(builder->arena, bool, builder->model->inputs.count)};
+                               ARENA_ARRAY(builder->arena, bool, builder->model->variable_count)};
     ir_pass_run(&expansion.pass);
     return expansion.expanded;
 }

@@ -2,7 +2,6 @@
 // the target reserves changes as a variable's name would.
 #include <string.h>
 
-#include "base/map.h"
 #include "ir/pass.h"
 
 static bool is_reserved(const IrProfile *profile, const char *label) {
@@ -28,7 +27,7 @@ static const char *respelled(Arena *arena, const IrProfile *profile, const Map *
 // Labels that are fine as they are claim their spelling first.
 void ir_respell_labels(IrBuilder *builder, const IrProfile *profile) {
     Map taken = {0};
-    VECTOR(IrStatement *) unfit = {0};
+    IrStatements unfit = {0};
     IrStatements all = ir_all_statements(builder->arena, &builder->model->body);
     VECTOR_EACH (each, &all) {
         IrStatement *statement = *each;

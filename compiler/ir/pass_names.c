@@ -7,10 +7,7 @@
 // matched in either direction.
 #include <ctype.h>
 
-#include "base/map.h"
 #include "ir/pass.h"
-
-typedef VECTOR(const IrIndex *) Neighbours;
 
 typedef struct {
     Arena *arena;
@@ -19,9 +16,9 @@ typedef struct {
     Map taken; // from the name of a variable to the last number that was tried after it
     Map index_verdicts;
     IrScope scope;
-    const IrIndex **indices;          // by id, those that are bound anywhere
-    Neighbours *neighbours;           // by id: the indices bound around or inside it
-    VECTOR(const char *) spare_names; // for indices: no variable has them
+    const IrIndex **indices; // by id, those that are bound anywhere
+    IrScope *neighbours;     // by id: the indices bound around or inside it
+    Texts spare_names;       // for indices: no variable has them
     size_t spare_tries;
 } Naming;
 
@@ -161,7 +158,7 @@ static void enter(Naming *naming, IrIndices indices) {
         // Indices are named in the order of their ids, so only the later needs to know the other.
         VECTOR_EACH (outer, &naming->scope) {
             bool later = index->id > (*outer)->id;
-            Neighbours *neighbours = &naming->neighbours[later ? index->id : (*outer)->id];
+            IrScope *neighbours = &naming->neighbours[later ? index->id : (*outer)->id];
             VECTOR_PUSH(naming->arena, neighbours, later ? *outer : index);
         }
         VECTOR_PUSH(naming->arena, &naming->scope, index);
@@ -258,7 +255,7 @@ void ir_choose_names(IrBuilder *builder, const IrProfile *profile) {
                      .profile = profile,
                      .model = model,
                      .indices = ARENA_ARRAY(arena, const IrIndex *, model->index_count),
-                     .neighbours = ARENA_ARRAY(arena, Neighbours, model->index_count)};
+                     .neighbours = ARENA_ARRAY(arena, IrScope, model->index_count)};
     for (size_t i = 0; model->is_function && i < model->functions.count; i++) {
         take(&naming, model->functions.items[i].name);
     }

@@ -1,13 +1,6 @@
 // Turns a model's notes into sites or generated values: see outcomes.h.
 #include "ir/outcomes/unit.h"
 
-const char *ir_generate_name(IrGenerateKind kind) {
-    static const char *const NAMES[IR_GENERATE_KIND_COUNT] = {[GENERATE_LOG_LIK] = "log-lik",
-                                                              [GENERATE_PREDICT] = "predict",
-                                                              [GENERATE_CLASSES] = "classes"};
-    return NAMES[kind];
-}
-
 static bool has_note(const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         if (statement->kind == IR_NOTE || has_note(&statement->body)) {

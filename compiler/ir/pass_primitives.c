@@ -55,9 +55,7 @@ static void replace(IrPass *pass, IrStatement *statement) {
             ? definition((Expansion *)pass, statement->primitive, statement->values)
             : NULL;
     if (formula != NULL) {
-        QiecShape shape = statement->variable->shape;
-        IrIndices row =
-            ir_new_indices(builder, qiec_shape_slice(shape, statement->indices.count, shape.rank));
+        IrIndices row = ir_new_indices(builder, ir_trailing_shape(statement));
         statement->indices = ir_indices_join(builder->arena, statement->indices, row);
         ir_bind(builder, statement->indices);
         statement->value = ir_instantiate(builder, formula, statement->values, row);

@@ -1,111 +1,137 @@
 // The list of passes, in their order.
 #include "ir/pass.h"
 
-static void finished(const IrBuilder *builder, const IrWatcher *watcher, const char *pass) {
-    if (watcher != NULL) {
-        watcher->after_pass(pass, builder->model, watcher->context);
+typedef struct {
+    IrBuilder *builder;
+    const IrProfile *profile;
+    const IrWatcher *watcher; // or NULL
+    size_t earlier_errors;
+    bool expanded; // the model has reads whose subscripts are yet to be judged
+} Run;
+
+static bool is_refused(const Run *run) {
+    return run->builder->diagnostics->error_count > run->earlier_errors;
+}
+
+static void finished(const Run *run, const char *pass) {
+    if (run->watcher != NULL) {
+        run->watcher->after_pass(pass, run->builder->model, run->watcher->context);
     }
 }
 
 // For a pass that may have changed nothing.
-static bool ran(const IrBuilder *builder, const IrWatcher *watcher, const char *pass,
-                bool changed) {
+static bool ran(const Run *run, const char *pass, bool changed) {
     if (changed) {
-        finished(builder, watcher, pass);
+        finished(run, pass);
     }
     return changed;
 }
 
 // These come before `outcomes`, which moves densities into functions that cannot see the links.
-static bool fuse_links(IrBuilder *builder, const IrProfile *profile, const IrWatcher *watcher) {
-    bool changed =
-        profile->takes_logits && ran(builder, watcher, "logits", ir_take_logits(builder));
-    changed |= profile->choice_style != CHOICES_UNKNOWN &&
-               ran(builder, watcher, "hazards", ir_fuse_hazards(builder, profile));
-    return changed;
+static void fuse_links(Run *run) {
+    if (run->profile->takes_logits) {
+        run->expanded |= ran(run, "logits", ir_take_logits(run->builder));
+    }
+    if (run->profile->choice_style != CHOICES_UNKNOWN) {
+        run->expanded |= ran(run, "hazards", ir_fuse_hazards(run->builder, run->profile));
+    }
 }
 
 // These come after it, since they suit only the sum of a site's terms.
-static bool fuse_sums(IrBuilder *builder, const IrProfile *profile, const IrWatcher *watcher) {
-    bool changed = profile->regression != NULL &&
-                   ran(builder, watcher, "regressions", ir_gather_regressions(builder, profile));
-    changed |= profile->sums_densities &&
-               ran(builder, watcher, "mixtures", ir_write_out_mixtures(builder, profile));
-    return changed;
+static void fuse_sums(Run *run) {
+    if (run->profile->regression != NULL) {
+        run->expanded |= ran(run, "regressions", ir_gather_regressions(run->builder, run->profile));
+    }
+    if (run->profile->sums_densities) {
+        run->expanded |= ran(run, "mixtures", ir_write_out_mixtures(run->builder, run->profile));
+    }
 }
 
-// `expanded` says that the model has reads whose subscripts are yet to be judged.
+// The passes that may refuse the model. They leave only what the target has.
+static void make_native(Run *run) {
+    IrBuilder *builder = run->builder;
+    const IrProfile *profile = run->profile;
+    // First, so that nothing is refused that nothing needs.
+    bool needs_notes = ir_needs_notes(builder->model, profile);
+    (needs_notes ? ir_drop_dead_but_notes : ir_drop_dead)(builder);
+    if (builder->model->functions.count > 0 && !builder->model->is_function) {
+        ir_keep_called_functions(builder);
+        ir_refuse_calls(builder, profile);
+    }
+    finished(run, "dead");
+    if (!profile->discrete_latents) {
+        ir_refuse_discrete_latents(builder, profile);
+    }
+    bool scans = !is_refused(run) && ir_distribute_scans(builder, profile);
+    if (!is_refused(run)) {
+        run->expanded |= ran(run, "scans", scans);
+        fuse_links(run);
+    }
+    if (is_refused(run)) {
+        ir_drop_dead(builder);
+    } else if (needs_notes) {
+        ir_state_outcomes(builder, profile);
+        run->expanded = true;
+        finished(run, "outcomes");
+    }
+    if (!is_refused(run)) {
+        fuse_sums(run);
+    }
+    run->expanded |= ir_expand_families(builder, profile);
+    finished(run, "families");
+    // That pass may have put scores beside the draws that are left in a loop.
+    if (scans && profile->draws_in_loops) {
+        ir_distribute_scans(builder, profile);
+        finished(run, "scans");
+    }
+    while (!is_refused(run) && ir_expand_primitives(builder, profile)) {
+        run->expanded = true;
+        finished(run, "primitives");
+    }
+}
+
+// The passes that leave a renderer nothing to do but print.
+static void make_printable(const Run *run) {
+    IrBuilder *builder = run->builder;
+    const IrProfile *profile = run->profile;
+    if (run->expanded) {
+        ir_drop_dead(builder);
+        ir_mark_unproven(builder);
+        finished(run, "unproven");
+    }
+    ir_hoist_reductions(builder);
+    finished(run, "hoist");
+    if (profile->index_base == 1) {
+        ir_count_from_one(builder);
+        finished(run, "base");
+    }
+    ir_split_deep(builder);
+    finished(run, "split");
+    // These look at every node's whole subtree, so they wait until no tree is deep.
+    if (profile->precomputes_data) {
+        ran(run, "data", ir_hoist_data(builder));
+    }
+    ran(run, "reuse", ir_reuse_arrays(builder));
+    ir_share_repeats(builder, profile);
+    finished(run, "share");
+    if (profile->sites_share_names) {
+        ir_respell_labels(builder, profile);
+    }
+    ir_choose_names(builder, profile);
+}
+
 static const IrModel *run_passes(Arena *arena, const IrModel *model, const IrProfile *profile,
                                  bool expanded, const IrWatcher *watcher,
                                  Diagnostics *diagnostics) {
-    size_t earlier_errors = diagnostics->error_count;
     IrBuilder builder = {.arena = arena,
                          .diagnostics = diagnostics,
                          .model = arena_copy(arena, model, 1, sizeof *model)};
-    // First, so that nothing is refused that nothing needs.
-    bool needs_notes = ir_needs_notes(model, profile);
-    (needs_notes ? ir_drop_dead_but_notes : ir_drop_dead)(&builder);
-    if (model->functions.count > 0 && !model->is_function) {
-        ir_keep_called_functions(&builder);
-        ir_refuse_calls(&builder, profile);
-    }
-    finished(&builder, watcher, "dead");
-    if (!profile->discrete_latents) {
-        ir_refuse_discrete_latents(&builder, profile);
-    }
-    bool scans =
-        diagnostics->error_count == earlier_errors && ir_distribute_scans(&builder, profile);
-    if (scans && diagnostics->error_count == earlier_errors) {
-        finished(&builder, watcher, "scans");
-    }
-    expanded |=
-        diagnostics->error_count == earlier_errors && fuse_links(&builder, profile, watcher);
-    if (diagnostics->error_count > earlier_errors) {
-        ir_drop_dead(&builder);
-    } else if (needs_notes) {
-        ir_state_outcomes(&builder, profile);
-        expanded = true;
-        finished(&builder, watcher, "outcomes");
-    }
-    expanded |= diagnostics->error_count == earlier_errors && fuse_sums(&builder, profile, watcher);
-    expanded = ir_expand_families(&builder, profile) || expanded || scans;
-    finished(&builder, watcher, "families");
-    // That pass may have put scores beside the draws that are left in a loop.
-    if (scans && profile->draws_in_loops) {
-        ir_distribute_scans(&builder, profile);
-        finished(&builder, watcher, "scans");
-    }
-    while (diagnostics->error_count == earlier_errors && ir_expand_primitives(&builder, profile)) {
-        expanded = true;
-        finished(&builder, watcher, "primitives");
-    }
-    if (diagnostics->error_count > earlier_errors) {
+    Run run = {&builder, profile, watcher, diagnostics->error_count, expanded};
+    make_native(&run);
+    if (is_refused(&run)) {
         return NULL;
     }
-    if (expanded) {
-        ir_drop_dead(&builder);
-        ir_mark_unproven(&builder);
-        finished(&builder, watcher, "unproven");
-    }
-    ir_hoist_reductions(&builder);
-    finished(&builder, watcher, "hoist");
-    if (profile->index_base == 1) {
-        ir_count_from_one(&builder);
-        finished(&builder, watcher, "base");
-    }
-    ir_split_deep(&builder);
-    finished(&builder, watcher, "split");
-    // These look at every node's whole subtree, so they wait until no tree is deep.
-    if (profile->precomputes_data) {
-        ran(&builder, watcher, "data", ir_hoist_data(&builder));
-    }
-    ran(&builder, watcher, "reuse", ir_reuse_arrays(&builder));
-    ir_share_repeats(&builder, profile);
-    finished(&builder, watcher, "share");
-    if (profile->sites_share_names) {
-        ir_respell_labels(&builder, profile);
-    }
-    ir_choose_names(&builder, profile);
+    make_printable(&run);
     return builder.model;
 }
 

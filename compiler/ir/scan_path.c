@@ -1,7 +1,6 @@
 // For a target that cannot draw inside a loop, but can define a distribution. If a scan's state
 // depends on just one site, all its draws together get a law of their own. The sampler is the loop.
 // The density is the loop with the draws given, which often needs no loop at all.
-#include "ir/extract.h"
 #include "ir/missing.h"
 #include "ir/scan_plan.h"
 
@@ -55,10 +54,8 @@ static size_t site_position(const IrStatement *loop) {
 
 // Of the site's variable: those of its plate, and then those of one draw.
 static IrIndices all_indices(IrBuilder *builder, const IrStatement *site) {
-    QiecShape shape = site->variable->shape;
-    return ir_indices_join(
-        builder->arena, site->indices,
-        ir_new_indices(builder, qiec_shape_slice(shape, site->indices.count, shape.rank)));
+    return ir_indices_join(builder->arena, site->indices,
+                           ir_new_indices(builder, ir_trailing_shape(site)));
 }
 
 static void read_from_path(IrBuilder *builder, IrStatement *loop, const IrVariable *path) {
@@ -90,10 +87,7 @@ static const IrModel *density_function(IrBuilder *builder, const IrProfile *prof
 
     // The score has left the loop, and is still the last statement.
     IrStatement score = builder->model->body.items[--builder->model->body.count];
-    const IrExpression *total = score.value;
-    for (size_t i = score.indices.count; i-- > 0;) {
-        total = ir_reduce(arena, PRIMITIVE_SUM, score.indices.items[i], total);
-    }
+    const IrExpression *total = ir_reduce_over(arena, PRIMITIVE_SUM, score.indices, score.value);
     builder->block = &builder->model->body;
     IrName name = {"log_density", .origin = ORIGIN_LET};
     return ir_finish_law_function(builder, profile,
@@ -102,11 +96,9 @@ static const IrModel *density_function(IrBuilder *builder, const IrProfile *prof
 
 static void draw_by_recipe(IrBuilder *builder, const IrStatement *site) {
     Arena *arena = builder->arena;
-    QiecShape shape = site->variable->shape;
     ir_bind(builder, site->indices);
     const IrExpression *draw =
-        ir_write_draw(builder, site->law, qiec_shape_slice(shape, site->indices.count, shape.rank),
-                      site->indices);
+        ir_write_draw(builder, site->law, ir_trailing_shape(site), site->indices);
     ir_unbind(builder, site->indices);
     ir_emit(builder,
             (IrStatement){.kind = IR_DEFINE,

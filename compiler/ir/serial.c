@@ -285,14 +285,14 @@ static void walk_route(Archive *archive, void *structure) {
 static const ArchiveType ROUTE = {"routes", sizeof(IrRoute), walk_route};
 
 static void walk_entry(Archive *archive, void *structure) {
-    walk_model(archive, structure);
-    archive_text(archive, "fingerprint", &((IrModel *)structure)->fingerprint);
+    IrModel *model = structure;
+    walk_model(archive, model);
+    archive_text(archive, "fingerprint", &model->fingerprint);
     for (size_t i = 0; i < IR_GENERATE_KIND_COUNT; i++) {
-        archive_boolean(archive, ir_generate_name((IrGenerateKind)i),
-                        &((IrModel *)structure)->generate.wants[i]);
+        archive_boolean(archive, ir_generate_name((IrGenerateKind)i), &model->generate.wants[i]);
     }
-    ARCHIVE_STRUCTS(archive, "functions", &FUNCTION, &((IrModel *)structure)->functions);
-    ARCHIVE_STRUCTS(archive, "routes", &ROUTE, &((IrModel *)structure)->routes);
+    ARCHIVE_STRUCTS(archive, "functions", &FUNCTION, &model->functions);
+    ARCHIVE_STRUCTS(archive, "routes", &ROUTE, &model->routes);
 }
 
 static const ArchiveType MODEL = {"ir", sizeof(IrModel), walk_entry};

@@ -72,9 +72,7 @@ static const IrExpression *draw(Standing *standing, IrPart part, IrIndices inner
     const IrExpression *density =
         ir_law_formula(builder, sample.law, law->family->log_density, point);
     ir_unbind(builder, sample.indices);
-    for (size_t i = inner.count; i-- > 0;) {
-        density = ir_reduce(arena, PRIMITIVE_SUM, inner.items[i], density);
-    }
+    density = ir_reduce_over(arena, PRIMITIVE_SUM, inner, density);
     const IrExpression *earlier = standing->result.log_density;
     standing->result.log_density =
         earlier == NULL ? density : IR_APPLY_TO(arena, ADD, earlier, density);
@@ -332,8 +330,7 @@ static void draw_by_parts(Standing *standing, int64_t least, void (*how)(Standin
 IrStandIn ir_stand_in(IrBuilder *builder, const IrProfile *profile, const IrRanges *ranges,
                       const IrStatement *site) {
     Arena *arena = builder->arena;
-    QiecShape shape = site->variable->shape;
-    QiecShape event = qiec_shape_slice(shape, site->indices.count, shape.rank);
+    QiecShape event = ir_trailing_shape(site);
     Standing standing = {builder,
                          arena,
                          profile,

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/map.h"
 #include "ir/expression.h"
 #include "qiec/typing.h"
 
@@ -449,11 +448,6 @@ static void check_meaning(Validator *validator, const IrStatement *statement,
     }
 }
 
-static bool note_varying(const IrExpression *expression, void *varies) {
-    *(bool *)varies = *(bool *)varies || ir_varies(expression);
-    return false;
-}
-
 static void check_statement(Validator *validator, const IrStatement *statement,
                             const IrStatement *before) {
     const char *label = statement->label;
@@ -475,9 +469,8 @@ static void check_statement(Validator *validator, const IrStatement *statement,
     check_meaning(validator, statement, before);
     set_bound(validator, statement->indices, false);
     if (!adds && statement->kind != IR_FOLD) {
-        bool varies = false;
-        ir_walk_statement(statement, note_varying, &varies);
-        expect(validator, statement->variable->varies || !varies, "what reads a latent varies");
+        expect(validator, statement->variable->varies || !ir_statement_varies(statement),
+               "what reads a latent varies");
         declare(validator, statement->variable);
     }
     if (statement->kind == IR_KEEP && validator->problem == NULL) {

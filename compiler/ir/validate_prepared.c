@@ -2,7 +2,6 @@
 // right base shows only in what the model computes.
 #include <string.h>
 
-#include "base/map.h"
 #include "ir/pass.h"
 #include "ir/validate.h"
 

@@ -154,7 +154,7 @@ bool call_graph_is_recursive(const CallGraph *graph, const QiecComputation *call
 }
 
 const char *call_chain_text(Arena *arena, const CallChain *chain) {
-    VECTOR(const char *) names = {0};
+    Texts names = {0};
     for (; chain != NULL; chain = chain->caller) {
         if (chain->caller == NULL || !text_equal(chain->name, chain->caller->name)) {
             VECTOR_PUSH(arena, &names, chain->name);

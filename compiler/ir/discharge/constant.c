@@ -18,6 +18,23 @@ static const Known *real(Discharger *work, double number) {
     return isnan(number) ? NULL : constant(work, ELEMENT_REAL, (QiecLiteral){.real = number});
 }
 
+static bool order_satisfies(int order, Primitive comparison) {
+    switch (comparison) {
+    case PRIMITIVE_LESS:
+        return order < 0;
+    case PRIMITIVE_LESS_EQUAL:
+        return order <= 0;
+    case PRIMITIVE_GREATER:
+        return order > 0;
+    case PRIMITIVE_GREATER_EQUAL:
+        return order >= 0;
+    case PRIMITIVE_EQUAL:
+        return order == 0;
+    default:
+        return order != 0;
+    }
+}
+
 static const Known *compare(Discharger *work, Primitive primitive, QiecElement element,
                             QiecLiteral x, QiecLiteral y) {
     if (element == ELEMENT_REAL && (isnan(x.real) || isnan(y.real))) {
@@ -27,12 +44,7 @@ static const Known *compare(Discharger *work, Primitive primitive, QiecElement e
                 : element == ELEMENT_REAL ? (x.real > y.real) - (x.real < y.real)
                 : element == ELEMENT_INT  ? (x.integer > y.integer) - (x.integer < y.integer)
                                           : x.boolean - y.boolean;
-    return known_truth(work, primitive == PRIMITIVE_LESS            ? order < 0
-                             : primitive == PRIMITIVE_LESS_EQUAL    ? order <= 0
-                             : primitive == PRIMITIVE_GREATER       ? order > 0
-                             : primitive == PRIMITIVE_GREATER_EQUAL ? order >= 0
-                             : primitive == PRIMITIVE_EQUAL         ? order == 0
-                                                                    : order != 0);
+    return known_truth(work, order_satisfies(order, primitive));
 }
 
 static const Known *of_integers(Discharger *work, Primitive primitive, int64_t x, int64_t y) {

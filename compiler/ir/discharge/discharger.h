@@ -206,6 +206,8 @@ void residual_emit(Discharger *work, QiecTerm term);
 const QiecVariable *residual_temporary(Discharger *work, const char *name, const QiecType *type);
 // What a variable of the source becomes.
 const QiecVariable *residual_variable(Discharger *work, const QiecVariable *source);
+// For a value that would have to exist while the model runs, and cannot.
+void residual_refuse(Discharger *work, const QiecType *type);
 // The code, or a refusal if there is none.
 const QiecValue *residual_code(Discharger *work, const Known *known);
 QiecValues residual_codes(Discharger *work, Knowns knowns);
@@ -247,8 +249,8 @@ Knowns known_evaluate_all(Discharger *work, QiecValues values);
 
 const QiecValue *guard_value(Discharger *work, const QiecValue *value, const QiecValue *harmless);
 const QiecValue *guard_index(Discharger *work, const QiecValue *index, const QiecAxis *axis);
-// Gives whether the result is cut off by the guard.
-bool guard_operands(Discharger *work, Primitive primitive, Knowns operands, QiecValues *codes);
+// Changes the codes in place, and gives whether the result is cut off by the guard.
+bool guard_operands(Discharger *work, Primitive primitive, Knowns operands, QiecValues codes);
 // Changes the draw's arguments, and gives a point at which they have a density.
 const QiecValue *guard_draw(Discharger *work, QiecDraw *draw);
 void guard_observe(Discharger *work, QiecObserve *observe);

@@ -7,7 +7,7 @@ static QiecValue *copy_node(Discharger *work, const QiecValue *value, QiecValues
     copy->type = scope_type(work, value->type);
     copy->operands = operands;
     if (!discharge_can_hold(copy->type)) {
-        residual_code(work, &(Known){.type = copy->type});
+        residual_refuse(work, copy->type);
     }
     return copy;
 }
@@ -86,7 +86,7 @@ static const Known *measure_one(Discharger *work, const Known *law, const Known 
     }
     bool is_plated = law->kind == KNOWN_LAW && law->draw->plate.rank > 0;
     if (law->kind != KNOWN_LAW || (is_plated && (point == NULL || work->binders > 0))) {
-        residual_code(work, &(Known){.type = law->type});
+        residual_refuse(work, law->type);
         return KNOWN_APPLY(work, WEIGHT,
                            known_code(work, qiec_real(&work->builder, work->span, 0)));
     }
@@ -141,7 +141,7 @@ static const Known *apply(Discharger *work, const QiecValue *value) {
         return folded;
     }
     QiecValues codes = residual_codes(work, operands);
-    bool is_cut_off = work->path.guard != NULL && guard_operands(work, primitive, operands, &codes);
+    bool is_cut_off = work->path.guard != NULL && guard_operands(work, primitive, operands, codes);
     const QiecValue *code = copy_node(work, value, codes);
     return ARENA_MAKE(&work->scratch, Known, .type = code->type, .code = code,
                       .cut_off_by = is_cut_off ? work->path.guard : NULL);

@@ -149,13 +149,13 @@ static const QiecValue *harmless_operand(Discharger *work, Primitive primitive, 
     if (primitive == PRIMITIVE_CHOLESKY) {
         return filled(work, type->shape, FILL_IDENTITY, NULL);
     }
-    bool is_large =
-        primitive == PRIMITIVE_ACOSH || (primitive == PRIMITIVE_INTERVAL_UPPER && position == 1);
-    return type->element == ELEMENT_INT ? number(work, ELEMENT_INT, 1)
-                                        : number(work, ELEMENT_REAL,
-                                                 is_large                          ? 2
-                                                 : primitive == PRIMITIVE_LOG1MEXP ? -1
-                                                                                   : 0.5);
+    if (type->element == ELEMENT_INT) {
+        return number(work, ELEMENT_INT, 1);
+    }
+    if (primitive == PRIMITIVE_ACOSH || (primitive == PRIMITIVE_INTERVAL_UPPER && position == 1)) {
+        return number(work, ELEMENT_REAL, 2);
+    }
+    return number(work, ELEMENT_REAL, primitive == PRIMITIVE_LOG1MEXP ? -1 : 0.5);
 }
 
 static bool is_cut_off(const Discharger *work, const Known *known) {
@@ -182,8 +182,8 @@ static bool only_scales(Primitive primitive, Knowns operands) {
             is_real_factor(operands.items[1]));
 }
 
-bool guard_operands(Discharger *work, Primitive primitive, Knowns operands, QiecValues *codes) {
-    const QiecValue **guarded = (const QiecValue **)codes->items;
+bool guard_operands(Discharger *work, Primitive primitive, Knowns operands, QiecValues codes) {
+    const QiecValue **guarded = (const QiecValue **)codes.items;
     bool scales = only_scales(primitive, operands);
     bool are_cut_off = true;
     for (size_t i = 0; i < operands.count; i++) {

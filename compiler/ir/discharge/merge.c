@@ -56,7 +56,7 @@ static const Known *choose(const Merge *merging, const Known *yes, const Known *
     }
 }
 
-// The first stands for their common form.
+// `form` is what the two have in common.
 static const Known *merge_parts(Merge *merging, Known form, const Known *yes, const Known *no) {
     Discharger *work = merging->work;
     const Known **parts = ARENA_ARRAY(&work->scratch, const Known *, form.parts.count);
@@ -153,7 +153,7 @@ static const Known *merge_unlike(Merge *merging, const Known *yes, const Known *
                            yes, no);
     }
     if (yes->kind == KNOWN_OPAQUE || no->kind == KNOWN_OPAQUE) {
-        residual_code(work, &(Known){.type = type});
+        residual_refuse(work, type);
         return yes;
     }
     return merge_forms(merging, as_choice(work, yes), as_choice(work, no));

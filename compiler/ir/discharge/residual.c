@@ -23,14 +23,18 @@ const QiecVariable *residual_variable(Discharger *work, const QiecVariable *sour
     return variable;
 }
 
+void residual_refuse(Discharger *work, const QiecType *type) {
+    work_refuse(work, "structured-value",
+                "a generated model cannot compute with this %s while it runs; take it apart first, "
+                "and use the numbers that it is made from",
+                qiec_type_source(&work->scratch, type));
+}
+
 const QiecValue *residual_code(Discharger *work, const Known *known) {
     if (known->code != NULL) {
         return known->code;
     }
-    work_refuse(work, "structured-value",
-                "a generated model cannot compute with this %s while it runs; take it apart first, "
-                "and use the numbers that it is made from",
-                qiec_type_source(&work->scratch, known->type));
+    residual_refuse(work, known->type);
     return qiec_reference(&work->builder, work->span,
                           residual_temporary(work, "refused", known->type));
 }

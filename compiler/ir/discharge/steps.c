@@ -29,7 +29,7 @@ static QiecDraw resolved(Discharger *work, QiecDraw draw) {
     QiecShape shape = qiec_shape_join(&work->scratch, draw.plate, draw.event);
     const QiecType drawn = {.element = family_element(draw.family), .shape = shape};
     if (!discharge_can_hold(&drawn)) {
-        residual_code(work, &(Known){.type = &drawn});
+        residual_refuse(work, &drawn);
     }
     return draw;
 }
@@ -111,7 +111,7 @@ static const Known *sample_requested(Discharger *work, const QiecTerm *term, Kno
     if (site->kind == KNOWN_CHOICE || law->kind == KNOWN_CHOICE) {
         refuse_conditional(work, label);
     } else if (law->kind != KNOWN_LAW) {
-        residual_code(work, &(Known){.type = law->type});
+        residual_refuse(work, law->type);
     } else if (!is_portable(label)) {
         work_refuse(
             work, "site-label",
@@ -292,21 +292,27 @@ static bool is_enclosed(const Discharger *work) {
     return region != NULL;
 }
 
+static void refuse_scan(Discharger *work, const QiecTerm *term, const char *feature,
+                        const char *consequence, const char *place) {
+    work_refuse(work, feature,
+                "the scan `%s` stays a loop in a generated model, so %s; run its program %s",
+                term->variable->name, consequence, place);
+}
+
 void step_scan(Discharger *work, const QiecTerm *term) {
     if (is_enclosed(work)) {
-        work_refuse(work, "enclosed-scan",
-                    "the scan `%s` stays a loop in a generated model, so it cannot be in a "
-                    "`marginalize` or a recursion; run its program before that",
-                    term->variable->name);
+        refuse_scan(work, term, "enclosed-scan", "it cannot be in a `marginalize` or a recursion",
+                    "before that");
         return;
     }
-    if (work->path.guard != NULL || is_under_handler(work)) {
-        work_refuse(work, work->path.guard != NULL ? "conditional-scan" : "handled-scan",
-                    "the scan `%s` stays a loop in a generated model, so %s; run its program %s",
-                    term->variable->name,
-                    work->path.guard != NULL ? "no run-time condition can decide whether it runs"
-                                             : "no handler can answer its steps",
-                    work->path.guard != NULL ? "before the condition" : "outside the handler");
+    if (work->path.guard != NULL) {
+        refuse_scan(work, term, "conditional-scan",
+                    "no run-time condition can decide whether it runs", "before the condition");
+        return;
+    }
+    if (is_under_handler(work)) {
+        refuse_scan(work, term, "handled-scan", "no handler can answer its steps",
+                    "outside the handler");
         return;
     }
     const QiecScan *source = term->scan;

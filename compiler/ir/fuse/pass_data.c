@@ -11,10 +11,9 @@ typedef struct {
 static bool is_work(const IrBuilder *builder, const IrExpression *expression) {
     bool computes = expression->kind == IR_APPLY && expression->primitive != PRIMITIVE_REAL &&
                     expression->primitive != PRIMITIVE_REAL_OF_BOOL;
-    bool is_whole = expression->kind == IR_REDUCE;
-    VECTOR_EACH (index, &builder->scope) {
-        is_whole = is_whole || (computes && ir_reads_index(expression, *index));
-    }
+    IrIndices scope = {builder->scope.items, builder->scope.count};
+    bool is_whole =
+        expression->kind == IR_REDUCE || (computes && ir_reads_any_index(expression, scope));
     return is_whole && expression->element == ELEMENT_REAL;
 }
 

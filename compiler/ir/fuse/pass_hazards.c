@@ -96,11 +96,9 @@ static const IrExpression *is_regular(IrBuilder *builder, const Censoring *censo
         IR_APPLY_TO(arena, AND, IR_APPLY_TO(arena, GREATER, time, ir_real(arena, 0)),
                     IR_APPLY_TO(arena, LESS, time, ir_real(arena, INFINITY)));
     const IrExpression *is_usual = IR_APPLY_TO(arena, OR, censoring->tests[0], censoring->tests[1]);
-    const IrExpression *least =
+    const IrExpression *fits =
         ir_convert(arena, IR_APPLY_TO(arena, AND, is_usual, is_inside), ELEMENT_INT);
-    for (size_t i = rows.count; i-- > 0;) {
-        least = ir_reduce(arena, PRIMITIVE_LEAST, rows.items[i], least);
-    }
+    const IrExpression *least = ir_reduce_over(arena, PRIMITIVE_LEAST, rows, fits);
     return ir_hoist(builder, "is_regular", IR_APPLY_TO(arena, EQUAL, least, ir_integer(arena, 1)));
 }
 

@@ -4,11 +4,9 @@
 
 enum { MOST_MATRICES = 8, MOST_FACTORS = 8 };
 
-typedef VECTOR(const IrExpression *) Pieces;
-
 // Data, and what multiplies them: both scalars, or both IR_ARRAYs over one index.
 typedef struct {
-    Pieces data, slopes;
+    IrExpressionList data, slopes;
 } Columns;
 
 typedef struct {
@@ -102,21 +100,20 @@ static void sort_terms(Predictor *predictor, IrTerms terms) {
 
 // variable[leading, a new axis of that size], as a statement of that kind defines it from pieces
 static const IrVariable *emit_joined(IrBuilder *builder, IrStatementKind kind, const char *role,
-                                     IrIndices leading, Pieces pieces) {
+                                     IrIndices leading, IrExpressionList pieces) {
     Arena *arena = builder->arena;
     int64_t size = 0;
-    bool varies = false;
     VECTOR_EACH (piece, &pieces) {
         size += kind == IR_STACK ? 1 : (*piece)->indices.items[0]->axis->size;
-        varies |= ir_varies(*piece);
     }
     QiecShape shape = qiec_shape_join(arena, ir_indices_shape(arena, leading),
                                       qiec_shape_of(arena, qiec_axis_unnamed(arena, size)));
-    const IrVariable *joined = ir_declare(builder, ir_temporary(role), ELEMENT_REAL, shape, varies);
+    const IrVariable *joined = ir_declare(builder, ir_temporary(role), ELEMENT_REAL, shape,
+                                          ir_any_varies(ir_listed(pieces)));
     ir_emit(builder, (IrStatement){.kind = kind,
                                    .variable = joined,
                                    .indices = leading,
-                                   .values = {pieces.items, pieces.count},
+                                   .values = ir_listed(pieces),
                                    .position = kind == IR_STACK ? leading.count : 0,
                                    .primitive = PRIMITIVE_CONCAT});
     return joined;
@@ -124,7 +121,7 @@ static const IrVariable *emit_joined(IrBuilder *builder, IrStatementKind kind, c
 
 // One variable that holds the arrays and then the scalars, along its last axis.
 static const IrVariable *join(IrBuilder *builder, const char *role, IrIndices leading,
-                              Pieces arrays, Pieces scalars) {
+                              IrExpressionList arrays, IrExpressionList scalars) {
     Arena *arena = builder->arena;
     if (arrays.count == 0) {
         return emit_joined(builder, IR_STACK, role, leading, scalars);

@@ -52,8 +52,9 @@ static const IrVariable *draw_natively(const Drawer *drawer, IrName name, IrIndi
     return variable;
 }
 
-const IrVariable *draw_from(const Drawer *drawer, IrName name, IrIndices indices, QiecShape event,
-                            const IrExpression *law) {
+// variable[indices, event...] is drawn from the law, natively or by its recipe.
+static const IrVariable *draw_from(const Drawer *drawer, IrName name, IrIndices indices,
+                                   QiecShape event, const IrExpression *law) {
     IrBuilder *builder = drawer->builder;
     if (is_native(drawer, law->family)) {
         return draw_natively(drawer, name, indices, event, law);
@@ -114,7 +115,7 @@ static const IrExpression *law_of(Arena *arena, const Step *observation) {
     if (observation->truncated == NULL) {
         return note->law;
     }
-    VECTOR(const IrExpression *) operands = {0};
+    IrExpressionList operands = {0};
     VECTOR_EACH (operand, &note->law->operands) {
         VECTOR_PUSH(arena, &operands, *operand);
     }
@@ -124,7 +125,7 @@ static const IrExpression *law_of(Arena *arena, const Step *observation) {
     if (note->support.upper != NULL) {
         VECTOR_PUSH(arena, &operands, note->support.upper);
     }
-    return ir_law(arena, observation->truncated, (IrExpressions){operands.items, operands.count});
+    return ir_law(arena, observation->truncated, ir_listed(operands));
 }
 
 static QiecShape event_of(Arena *arena, const Step *observation) {
@@ -192,12 +193,7 @@ static void draw_classes(const Drawer *drawer, Step *block, size_t count) {
     const IrExpression *share =
         at_drawn_classes(arena, block, is_prior ? weight->operands.items[0] : weight);
     if (!is_prior) {
-        ir_bind(builder, plate);
-        IrIndices read = ir_free_indices(builder, IR_LIST(share));
-        ir_unbind(builder, plate);
-        share =
-            ir_read_at(arena, outcome_shares(builder, ir_temporary("shares"), read, class, share),
-                       ir_indices_join(arena, read, ir_indices_of(arena, class)));
+        share = outcome_shares_at(builder, plate, class, share);
     }
     block->drawn = draw_class(drawer, "drawn", plate, class, share);
 }

@@ -67,9 +67,7 @@ static void generate_terms(const Generator *generator, const Unit *unit, bool is
     IrIndices indices = unit_term_indices(unit, arena);
     step_enter(builder, first);
     const IrExpression *without = unit_total(builder, unit, 0);
-    ir_bind(builder, indices);
-    without = ir_reusable(builder, "log_total", without);
-    ir_unbind(builder, indices);
+    without = ir_reusable_at(builder, "log_total", indices, without);
     const IrExpression *with = unit_total(builder, unit, unit->observations.count);
     bool is_vector = generator->work->profile->joins_log_lik && is_alone && indices.count == 1;
     const char *name = is_vector ? "log_lik" : text_format(arena, "log_lik_%s", first->note.label);

@@ -67,28 +67,18 @@ static void close_loop(const Sequence *sequence, Loop *loop) {
     ir_emit(sequence->builder, loop->fold);
 }
 
-static const IrExpression *shares_at(IrBuilder *builder, IrIndices scope, const IrIndex *class,
-                                     const IrExpression *weight) {
-    ir_bind(builder, scope);
-    IrIndices read = ir_free_indices(builder, IR_LIST(weight));
-    ir_unbind(builder, scope);
-    return ir_read_at(builder->arena,
-                      outcome_shares(builder, ir_temporary("shares"), read, class, weight),
-                      then(builder->arena, read, class));
-}
-
 // A move out of every class is drawn for every visit, so that the loop only has to follow them.
 void sequence_draw_classes(const Drawer *drawer, const Unit *unit) {
     IrBuilder *builder = drawer->builder;
     Arena *arena = builder->arena;
     Sequence sequence = sequence_of(builder, unit);
-    const IrExpression *first =
-        draw_class(drawer, "first", sequence.outer, sequence.before,
-                   shares_at(builder, sequence.outer, sequence.before, sequence.start->note.value));
+    const IrExpression *first = draw_class(
+        drawer, "first", sequence.outer, sequence.before,
+        outcome_shares_at(builder, sequence.outer, sequence.before, sequence.start->note.value));
     IrIndices from = then(arena, sequence.visits, sequence.before);
     const IrExpression *move =
         draw_class(drawer, "moves", from, sequence.after,
-                   shares_at(builder, from, sequence.after, sequence.block->note.value));
+                   outcome_shares_at(builder, from, sequence.after, sequence.block->note.value));
     Loop loop;
     const IrExpression *state = open_loop(&sequence, &loop, "class", sequence.outer, first);
     loop.fold.next = ir_define(
@@ -100,12 +90,8 @@ void sequence_draw_classes(const Drawer *drawer, const Unit *unit) {
 }
 
 static const IrExpression *mirrored(const Sequence *sequence, const IrExpression *expression) {
-    IrBuilder *builder = sequence->builder;
-    Arena *arena = builder->arena;
-    const IrIndex *time = sequence->time;
-    return ir_substitute(
-        arena, expression, ir_indices_of(arena, time),
-        IR_LIST(ir_mirror(arena, builder->model, time->axis, ir_position(arena, time))));
+    const IrBuilder *builder = sequence->builder;
+    return ir_reversed(builder->arena, builder->model, expression, sequence->time);
 }
 
 // The log weight of a class with the observations up to its visit.
@@ -143,9 +129,7 @@ const IrVariable *sequence_shares(IrBuilder *builder, IrName name, const Unit *u
     Arena *arena = builder->arena;
     Sequence sequence = sequence_of(builder, unit);
     const IrExpression *weight = block_weight(builder, sequence.block, unit->observations.count);
-    ir_bind(builder, sequence.block->note.indices);
-    weight = ir_reusable(builder, "log_weight", weight);
-    ir_unbind(builder, sequence.block->note.indices);
+    weight = ir_reusable_at(builder, "log_weight", sequence.block->note.indices, weight);
     const IrExpression *past = forward(&sequence, weight);
     const IrExpression *future = backward(&sequence, weight);
     bool is_reversed = sequence.start->note.is_reversed;

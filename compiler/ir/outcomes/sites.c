@@ -172,9 +172,7 @@ static void replace_note(Sites *sites, const Step *observation) {
     unit_settle(builder, unit, observation->earlier);
     step_enter(builder, unit->steps.items[0]);
     const IrExpression *before = unit_total(builder, unit, observation->earlier);
-    ir_bind(builder, indices);
-    before = ir_reusable(builder, "log_total", before);
-    ir_unbind(builder, indices);
+    before = ir_reusable_at(builder, "log_total", indices, before);
     if (observation->earlier == 0 && before != NULL) {
         IrStatement score = unit->statement;
         score.doc = NULL;

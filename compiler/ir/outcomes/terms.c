@@ -1,25 +1,25 @@
 // What a unit would add with only its scores and its first observations.
 #include <math.h>
 
-#include "ir/lowering.h"
 #include "ir/outcomes/unit.h"
-
-typedef VECTOR(const IrExpression *) Terms;
 
 static const IrExpression *block_total(IrBuilder *builder, const Step *block, size_t count);
 
 // For each class and group of the block around it; NULL for nothing.
 static const IrExpression *added_by(IrBuilder *builder, const Step *step, size_t count) {
     IrNote note = step->note.note;
-    const IrExpression *term = note.kind == NOTE_CLASS ? block_total(builder, step, count)
-                               : note.kind == NOTE_SCORE || step->earlier < count ? step->note.value
-                                                                                  : NULL;
+    const IrExpression *term = NULL;
+    if (note.kind == NOTE_CLASS) {
+        term = block_total(builder, step, count);
+    } else if (note.kind == NOTE_SCORE || step->earlier < count) {
+        term = step->note.value;
+    }
     if (term == NULL) {
         return NULL;
     }
     IrIndices rows = step_rows(step);
     IrIndices group = step_rows(step->block);
-    term = lower_sum_over(builder->arena, ir_indices_slice(rows, group.count, rows.count), term);
+    term = ir_sum_over(builder->arena, ir_indices_slice(rows, group.count, rows.count), term);
     if (step->note.key == NULL) {
         return term;
     }
@@ -27,16 +27,15 @@ static const IrExpression *added_by(IrBuilder *builder, const Step *step, size_t
     const char *subject = builder->subject;
     builder->subject = step->note.label;
     ir_bind(builder, around);
-    term =
-        lower_scatter(builder, ir_indices_slice(rows, 0, 1), step->note.key, group.items[0], term);
+    term = ir_scatter(builder, ir_indices_slice(rows, 0, 1), step->note.key, group.items[0], term);
     ir_unbind(builder, around);
     builder->subject = subject;
     return term;
 }
 
 // Of the prior, and of the steps before `end`.
-static Terms block_terms(IrBuilder *builder, const Step *block, size_t end, size_t count) {
-    Terms terms = {0};
+static IrExpressions block_terms(IrBuilder *builder, const Step *block, size_t end, size_t count) {
+    IrExpressionList terms = {0};
     VECTOR_PUSH(builder->arena, &terms,
                 block->settled_count > 0 ? block->settled : block->note.value);
     for (size_t i = block->settled_count; i < end; i++) {
@@ -49,25 +48,21 @@ static Terms block_terms(IrBuilder *builder, const Step *block, size_t end, size
             VECTOR_PUSH(builder->arena, &terms, term);
         }
     }
-    return terms;
-}
-
-static const IrExpression *sum_of(Arena *arena, Terms terms) {
-    return lower_sum(arena, (IrExpressions){terms.items, terms.count});
+    return ir_listed(terms);
 }
 
 const IrExpression *block_weight(IrBuilder *builder, const Step *block, size_t count) {
-    return sum_of(builder->arena, block_terms(builder, block, block->body.count, count));
+    return ir_sum(builder->arena, block_terms(builder, block, block->body.count, count));
 }
 
 // A prior alone sums to 1.
 static const IrExpression *block_total(IrBuilder *builder, const Step *block, size_t count) {
-    Terms terms = block_terms(builder, block, block->body.count, count);
+    IrExpressions terms = block_terms(builder, block, block->body.count, count);
     if (terms.count == 1 && block->settled_count == 0) {
         return NULL;
     }
     return ir_reduce(builder->arena, PRIMITIVE_LOGSUMEXP, step_class(block),
-                     sum_of(builder->arena, terms));
+                     ir_sum(builder->arena, terms));
 }
 
 const IrExpression *unit_total(IrBuilder *builder, const Unit *unit, size_t count) {
@@ -79,8 +74,8 @@ const IrExpression *unit_total(IrBuilder *builder, const Unit *unit, size_t coun
         return count == 0 ? NULL : unit->statement.value;
     }
     IrIndices rows = step_rows(root);
-    return lower_sum_over(builder->arena, ir_indices_slice(rows, root->note.batch_rank, rows.count),
-                          root->note.value);
+    return ir_sum_over(builder->arena, ir_indices_slice(rows, root->note.batch_rank, rows.count),
+                       root->note.value);
 }
 
 // What is impossible already is not made so twice, which would give NaN.
@@ -100,11 +95,9 @@ static void settle(IrBuilder *builder, Step *block, size_t count) {
         end++;
     }
     if (end > block->settled_count) {
-        const IrExpression *sum = sum_of(builder->arena, block_terms(builder, block, end, count));
+        const IrExpression *sum = ir_sum(builder->arena, block_terms(builder, block, end, count));
         step_enter(builder, block);
-        ir_bind(builder, block->note.indices);
-        block->settled = ir_reusable(builder, "log_weight", sum);
-        ir_unbind(builder, block->note.indices);
+        block->settled = ir_reusable_at(builder, "log_weight", block->note.indices, sum);
         block->settled_count = end;
     }
     if (end < block->body.count) {
@@ -130,4 +123,14 @@ const IrVariable *outcome_shares(IrBuilder *builder, IrName name, IrIndices indi
                                    .values = {arena_copy(arena, &row, 1, sizeof row), 1},
                                    .primitive = PRIMITIVE_SOFTMAX});
     return shares;
+}
+
+const IrExpression *outcome_shares_at(IrBuilder *builder, IrIndices scope, const IrIndex *class,
+                                      const IrExpression *weight) {
+    Arena *arena = builder->arena;
+    ir_bind(builder, scope);
+    IrIndices read = ir_free_indices(builder, IR_LIST(weight));
+    ir_unbind(builder, scope);
+    return ir_read_at(arena, outcome_shares(builder, ir_temporary("shares"), read, class, weight),
+                      ir_indices_join(arena, read, ir_indices_of(arena, class)));
 }

@@ -83,11 +83,9 @@ static const char *split_obstacle(Arena *arena, const IrStatement *note) {
         return text_format(arena, "the block of `%s` is reduced by `%s`, and so is no mixture",
                            note->label, primitive_info(note->primitive)->spelling);
     }
-    for (size_t i = 0; note->key != NULL && i < first_row(note); i++) {
-        if (ir_reads_index(note->key, note->indices.items[i])) {
-            return text_format(arena, "the groups of `%s` change with a class or a step",
-                               note->label);
-        }
+    if (note->key != NULL &&
+        ir_reads_any_index(note->key, ir_indices_slice(note->indices, 0, first_row(note)))) {
+        return text_format(arena, "the groups of `%s` change with a class or a step", note->label);
     }
     return NULL;
 }

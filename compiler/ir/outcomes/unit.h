@@ -93,6 +93,9 @@ const IrExpression *block_weight(IrBuilder *builder, const Step *block, size_t c
 // variable[indices, class] = the weights, normalised and no longer logs
 const IrVariable *outcome_shares(IrBuilder *builder, IrName name, IrIndices indices,
                                  const IrIndex *class, const IrExpression *weight);
+// A read of the same, from a temporary over those indices of the scope that the weight reads.
+const IrExpression *outcome_shares_at(IrBuilder *builder, IrIndices scope, const IrIndex *class,
+                                      const IrExpression *weight);
 
 // order.c
 
@@ -109,9 +112,6 @@ typedef struct {
     bool is_sampler;
 } Drawer;
 
-// variable[indices, event...] is drawn from the law, natively or by its recipe.
-const IrVariable *draw_from(const Drawer *drawer, IrName name, IrIndices indices, QiecShape event,
-                            const IrExpression *law);
 // Draws a class for each position of the indices, and gives it. The share reads `class`.
 const IrExpression *draw_class(const Drawer *drawer, const char *role, IrIndices indices,
                                const IrIndex *class, const IrExpression *share);
