@@ -190,7 +190,8 @@ typedef struct {
     const IrModel *draw;
     bool is_path;
     // For a path: the axes of what its density gives, whose sum is the log density. They are none
-    // for a latent's. See outcomes.h for the path of an observation, whose `draw` may be NULL.
+    // for a latent's. See outcomes/outcomes.h for the path of an observation, whose `draw` may be
+    // NULL.
     QiecShape terms;
     const IrExpression *entry_law; // of one entry of such an observation; only for its support
 } IrDefinedLaw;

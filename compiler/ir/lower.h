@@ -1,4 +1,4 @@
-// From one entry of a QIEC module to the IR, for every target alike.
+// From one entry of a QIEC module to the IR, for every target alike: discharge/, and then lower/.
 #pragma once
 
 #include "base/diagnostic.h"

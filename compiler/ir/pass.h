@@ -1,5 +1,7 @@
 // The passes over a model, and the frame that those which rewrite expressions run in. Each changes
 // the builder's model, whose blocks must be its own; expressions are never changed in place.
+//
+// prepare.c gives their order. They lie in passes/, but for those of scans/, outcomes/ and fuse/.
 #pragma once
 
 #include "ir/builder.h"
@@ -32,7 +34,7 @@ void ir_refuse_discrete_latents(IrBuilder *builder, const IrProfile *profile);
 bool ir_distribute_scans(IrBuilder *builder, const IrProfile *profile);
 // Whether anything is wanted of the model's notes. If not, they go with the dead statements.
 bool ir_needs_notes(const IrModel *model, const IrProfile *profile);
-// For a model whose scans are distributed: see outcomes.h.
+// For a model whose scans are distributed: see outcomes/outcomes.h.
 void ir_state_outcomes(IrBuilder *builder, const IrProfile *profile);
 bool ir_has_site(const IrProfile *profile, const IrStatement *site, const IrRanges *ranges);
 // These two give whether they wrote anything out.
@@ -43,7 +45,7 @@ void ir_hoist_reductions(IrBuilder *builder);
 void ir_count_from_one(IrBuilder *builder);
 void ir_split_deep(IrBuilder *builder);
 void ir_share_repeats(IrBuilder *builder, const IrProfile *profile);
-// Whether the node alone costs more than a few additions do (pass_share.c).
+// Whether the node alone costs more than a few additions do (passes/share.c).
 bool ir_is_costly_node(const IrExpression *expression);
 // Those of fuse/. Each gives whether it changed the model.
 bool ir_take_logits(IrBuilder *builder);
@@ -55,7 +57,7 @@ bool ir_reuse_arrays(IrBuilder *builder);
 void ir_respell_labels(IrBuilder *builder, const IrProfile *profile);
 void ir_choose_names(IrBuilder *builder, const IrProfile *profile);
 
-// The nearest name of letters, digits and underscores that is not reserved (pass_names.c).
+// The nearest name of letters, digits and underscores that is not reserved (passes/names.c).
 const char *ir_legal_name(Arena *arena, const char *name, bool (*is_reserved)(const char *name));
 
 // Python and C++ compilers recurse once for each level of an expression.

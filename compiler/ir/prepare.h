@@ -67,7 +67,7 @@ typedef struct {
     // that nothing has read so far. Any other becomes a score.
     bool observes_inputs_only;
     // Whether the runtime predicts and takes pointwise terms from sites. An observation that
-    // lowering made part of a score then becomes a site again: see outcomes.h.
+    // lowering made part of a score then becomes a site again: see outcomes/outcomes.h.
     bool predicts_from_sites;
     bool joins_log_lik; // see IrModel
     // Whether a score cannot pass some hundreds. Stand-ins then have heavy tails, which keep the

@@ -52,7 +52,7 @@ IrTerms ir_terms_of(Arena *arena, const IrFacts *facts, const IrExpression *sum)
 const IrExpression *ir_add_up(Arena *arena, IrTerms terms);
 const IrExpression *ir_signed(Arena *arena, IrTerm term);
 
-// pass_regressions.c
+// regressions.c
 
 // `scale` times the sum at one bound row, with what is linear in data as one matrix product. The
 // scale is reusable, and does not read the row.

@@ -2,8 +2,8 @@
 // in, and then each row from its law at those classes.
 #include <inttypes.h>
 
-#include "ir/law.h"
-#include "ir/missing.h"
+#include "ir/laws/law.h"
+#include "ir/laws/missing.h"
 #include "ir/outcomes/unit.h"
 #include "qiec/combinator.h"
 

@@ -1,5 +1,5 @@
 // Makes each observation of a score a site, under a path whose density gives its terms.
-#include "ir/missing.h"
+#include "ir/laws/missing.h"
 #include "ir/outcomes/unit.h"
 
 typedef struct {

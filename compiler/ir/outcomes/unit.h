@@ -4,7 +4,7 @@
 // `marginalize` or marginal scan with its steps. A `count` always means its first observations.
 #pragma once
 
-#include "ir/outcomes.h"
+#include "ir/outcomes/outcomes.h"
 
 typedef struct Step Step;
 typedef struct Unit Unit;
