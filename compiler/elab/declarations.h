@@ -91,9 +91,9 @@ typedef struct {
     Structures *structures;
     const QiecInstance *random, *score; // NULL in a module without programs
     Map objects;
-    VECTOR(const char *) object_names;
+    Texts object_names;
     Map programs;
-    VECTOR(const char *) program_names;
+    Texts program_names;
     Map nouns;         // of the names that have been claimed
     Map given_weights; // what is called in the place of a program with latent weights, by its name
     bool computation_draws_weights; // one calls such a program
@@ -104,31 +104,47 @@ typedef struct {
     size_t inlined_size;
 } Declarations;
 
-void declare_objects(Declarations *declarations, const Syntax *syntax);
+// declarations.c
+
 // Takes a name in the space that programs, morphisms, deductions, encoders and decoders share.
 // False, after an error, if it is taken. `noun` says what it names, for later errors.
 bool declarations_claim(Declarations *declarations, const Syntax *name, const char *noun);
+// `noun` says what has the name already.
+void declarations_refuse_repeat(Declarations *declarations, const Syntax *name, const char *noun);
 // Makes the uses of a name fail in silence, since its declaration has had an error.
 void declarations_excuse(Declarations *declarations, const char *name);
+bool declarations_is_excused(const Declarations *declarations, const char *name);
+// "; did you mean `x`?" among the last of the names, or "".
+const char *declarations_hint(const Declarations *declarations, const char *typed, Texts names);
+
+// program/
+
 void declare_program(Declarations *declarations, const Syntax *syntax);
 // Once every computation is elaborated.
 void review_latent_weights(Declarations *declarations);
+
+// inlining.c
 
 // Counts work that inlining adds. False, after one error for the module, past the limit.
 bool inlining_spend(Declarations *declarations, Span span, size_t size);
 void inlining_look_ahead(Declarations *declarations, const SyntaxFile *file);
 
+// object.c
+
+void declare_objects(Declarations *declarations, const Syntax *syntax);
 // An object expression, where `statics` maps names to Static. NULL after an error.
 const Object *object_resolve(Declarations *declarations, const Map *statics, const Syntax *syntax);
 // Its axis; an object without an extent is an error.
 const QiecAxis *object_resolve_axis(Declarations *declarations, const Map *statics,
                                     const Syntax *syntax);
 // One that is not a product.
-const Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis);
+Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis);
 // Whether it has finitely many elements, so that a tensor can have it as a side.
 bool object_is_discrete(const Object *object);
 // How many; 0 if that is open, infinite or too large.
 int64_t object_size(const Object *object);
+
+// options.c
 
 // Whether each option is one of the space-separated `keys`, has a value, and is given once.
 bool options_check(Declarations *declarations, const Syntax *options, const char *owner,
@@ -140,7 +156,8 @@ const Syntax *options_find(const Syntax *options, const char *key);
 // An option's value as a list, where a lone value is a list of one. NULL unless all are names.
 const Syntax *options_names(Declarations *declarations, const Syntax *value);
 
-// Readers of an option's value. Each leaves its result as it is if `value` is NULL.
+// setting.c: readers of an option's value. Each leaves its result as it is if `value` is NULL.
+
 bool setting_count(Declarations *declarations, const Syntax *value, int64_t *count);
 bool setting_positive(Declarations *declarations, const Syntax *value, double *number);
 bool setting_word(Declarations *declarations, const Syntax *value, const char *words,

@@ -2,7 +2,6 @@
 // core. Exports come last.
 #include "elab/elaborate.h"
 
-#include "base/suggestion.h"
 #include "elab/core/scope.h"
 #include "elab/grammar/grammar.h"
 #include "elab/morphism/morphism.h"
@@ -12,53 +11,47 @@
 #include "elab/unreleased.h"
 #include "syntax/parser.h"
 
-void declarations_excuse(Declarations *declarations, const char *name) {
-    if (name != NULL) {
-        map_put(declarations->arena, &declarations->excused, name, name);
-    }
-}
-
-bool declarations_claim(Declarations *declarations, const Syntax *name, const char *noun) {
-    const char *earlier = map_get(&declarations->nouns, name->text);
-    if (earlier != NULL) {
-        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                       "the %s `%s` is already declared", earlier, name->text);
-    } else {
-        map_put(declarations->arena, &declarations->nouns, name->text, noun);
-    }
-    return earlier == NULL;
-}
-
-static bool is_authored(const Syntax *syntax) {
-    return syntax->kind >= SYNTAX_INDEX && syntax->kind <= SYNTAX_COMPUTATION;
-}
-
 static void declare(Declarations *declarations, const Syntax *syntax) {
-    if (syntax->kind == SYNTAX_OBJECT) {
+    switch (syntax->kind) {
+    case SYNTAX_OBJECT:
         declare_objects(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_COMPOSITION) {
+        break;
+    case SYNTAX_COMPOSITION:
         declare_composition(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_PROGRAM) {
+        break;
+    case SYNTAX_PROGRAM:
         declare_program(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_MORPHISM || syntax->kind == SYNTAX_CONTRACTION ||
-               syntax->kind == SYNTAX_DEFINE) {
+        break;
+    case SYNTAX_MORPHISM:
+    case SYNTAX_CONTRACTION:
+    case SYNTAX_DEFINE:
         declare_morphism(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_DEDUCTION) {
+        break;
+    case SYNTAX_DEDUCTION:
         declare_deduction(declarations, syntax);
-    } else if (syntax->kind == SYNTAX_CATEGORY) {
+        break;
+    case SYNTAX_CATEGORY:
         declare_categories(declarations, syntax);
-    } else if (syntax->kind >= SYNTAX_RULE && syntax->kind <= SYNTAX_BUNDLE) {
+        break;
+    case SYNTAX_RULE:
+    case SYNTAX_SCHEMA:
+    case SYNTAX_BUNDLE:
         declare_schema(declarations, syntax);
-    } else if (syntax->kind >= SYNTAX_SIGNATURE && syntax->kind <= SYNTAX_LOSS) {
+        break;
+    case SYNTAX_SIGNATURE:
+    case SYNTAX_ENCODER:
+    case SYNTAX_DECODER:
+    case SYNTAX_LOSS:
         structures_claim(declarations, syntax);
+        break;
+    default: // the authored core and the exports come last
+        break;
     }
 }
 
 static void enter_names(Declarations *declarations, const SyntaxFile *file) {
     SYNTAX_EACH (syntax, file->declarations) {
-        if (is_authored(syntax)) {
-            core_enter(declarations, syntax);
-        } else if (syntax->kind == SYNTAX_ERROR) {
+        if (!core_enter(declarations, syntax) && syntax->kind == SYNTAX_ERROR) {
             declarations_excuse(declarations, syntax->text);
             SYNTAX_EACH (name, syntax->error.names) {
                 declarations_excuse(declarations, name->text);
@@ -94,14 +87,11 @@ static const QiecComputation *exported_entry(Declarations *declarations, const S
         cell_release_errors(declarations, symbol);
         return symbol->computation;
     }
-    if (map_get(&declarations->excused, value->text) == NULL &&
+    if (!declarations_is_excused(declarations, value->text) &&
         core_lookup(declarations, SPACE_COMPUTATION, value->text) == NULL) {
-        Suggestion suggestion = {.typed = value->text};
-        suggestion_offer_last(&suggestion, declarations->program_names.items,
-                              declarations->program_names.count);
         diagnose_error(declarations->diagnostics, value->span, "unknown-export",
                        "there is no program or morphism `%s` to export%s", value->text,
-                       suggestion_hint(declarations->arena, &suggestion));
+                       declarations_hint(declarations, value->text, declarations->program_names));
     }
     return NULL;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "base/suggestion.h"
 #include "elab/grammar/grammar.h"
 
 // `declared` is the name that a declaration gives to the whole expression, or NULL.
@@ -14,14 +13,14 @@ typedef struct {
     const char *doc;
 } Reader;
 
-const Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis) {
+Object *object_make(Arena *arena, ObjectKind kind, const char *name, const QiecAxis *axis) {
     Object *object = ARENA_MAKE(arena, Object, .kind = kind, .name = name, .axis = axis);
     VECTOR_PUSH(arena, &object->factors, object);
     return object;
 }
 
 // An object of its own, though its extent may be another's.
-static const Object *make_sized(const Reader *reader, ObjectKind kind, const QiecAxis *extent) {
+static Object *make_sized(const Reader *reader, ObjectKind kind, const QiecAxis *extent) {
     Arena *arena = reader->declarations->arena;
     if (extent == NULL) {
         return NULL;
@@ -41,13 +40,10 @@ static const Object *read_name(const Reader *reader, const Syntax *name) {
     const Static *parameter = map_get(reader->statics, name->text);
     const Object *object =
         parameter != NULL ? parameter->object : map_get(&declarations->objects, name->text);
-    if (object == NULL && map_get(&declarations->excused, name->text) == NULL) {
-        Suggestion suggestion = {.typed = name->text};
-        suggestion_offer_last(&suggestion, declarations->object_names.items,
-                              declarations->object_names.count);
+    if (object == NULL && !declarations_is_excused(declarations, name->text)) {
         diagnose_error(declarations->diagnostics, name->span, "unknown-object",
                        "no object `%s` is declared before this%s", name->text,
-                       suggestion_hint(declarations->arena, &suggestion));
+                       declarations_hint(declarations, name->text, declarations->object_names));
     }
     return object;
 }
@@ -79,7 +75,7 @@ static const Object *read_finset(const Reader *reader, const Syntax *size) {
     return make_sized(reader, OBJECT_FINITE, &(QiecAxis){.binder = reader->declared});
 }
 
-static const Object *read_enumeration(const Reader *reader, const Syntax *syntax) {
+static Object *read_enumeration(const Reader *reader, const Syntax *syntax) {
     Declarations *declarations = reader->declarations;
     Map members = {0};
     QiecAxis *axis = ARENA_MAKE(declarations->arena, QiecAxis, .size = (int64_t)syntax->count);
@@ -134,14 +130,14 @@ static const QiecAxis *multiply(Declarations *declarations, const QiecAxis *left
 }
 
 static const Object *read_space(const Reader *reader, const Syntax *syntax) {
-    bool real = text_equal(syntax->text, "Real");
+    bool is_real = text_equal(syntax->text, "Real");
     const QiecAxis *width = NULL;
     VECTOR(const QiecAxis *) sizes = {0};
     SYNTAX_EACH (size, syntax->space.sizes) {
         const QiecAxis *axis = read_size(reader, size);
         VECTOR_PUSH(reader->declarations->arena, &sizes, axis);
         if (axis != NULL && width != NULL) {
-            axis = real ? multiply(reader->declarations, width, axis, syntax->span) : width;
+            axis = is_real ? multiply(reader->declarations, width, axis, syntax->span) : width;
         }
         if (axis == NULL) {
             return NULL;
@@ -151,7 +147,7 @@ static const Object *read_space(const Reader *reader, const Syntax *syntax) {
     if (width == NULL || !bounds_fit(reader->declarations, syntax)) {
         return NULL;
     }
-    Object *space = (Object *)make_sized(reader, real ? OBJECT_REAL : OBJECT_SPACE, width);
+    Object *space = make_sized(reader, is_real ? OBJECT_REAL : OBJECT_SPACE, width);
     space->space = syntax;
     space->sizes = (QiecShape){sizes.items, sizes.count};
     return space;
@@ -222,7 +218,7 @@ static const Object *find_sum(const Reader *reader, const Object *left, const Ob
     add_identity(&key, right);
     Object *sum = map_get(&declarations->objects, buffer_text(&key));
     if (sum == NULL) {
-        sum = (Object *)object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
+        sum = object_make(declarations->arena, OBJECT_UNSIZED, reader->declared, NULL);
         sum->left = left;
         sum->right = right;
         sum->size = sum_size(object_size(left), object_size(right));
@@ -261,9 +257,9 @@ static const Object *read_binary(const Reader *reader, const Syntax *syntax) {
     return product->axis != NULL ? product : NULL;
 }
 
-static const Object *written_as(const Object *object, const Syntax *syntax) {
+static const Object *written_as(Object *object, const Syntax *syntax) {
     if (object != NULL) {
-        ((Object *)object)->syntax = syntax;
+        object->syntax = syntax;
     }
     return object;
 }
@@ -280,7 +276,7 @@ static bool holds_pattern(const Syntax *syntax) {
             (holds_pattern(syntax->binary.left) || holds_pattern(syntax->binary.right)));
 }
 
-static const Object *read_free(const Reader *reader, const Syntax *syntax) {
+static Object *read_free(const Reader *reader, const Syntax *syntax) {
     Arena *arena = reader->declarations->arena;
     const Object *generators = read_name(reader, syntax->free.generators);
     bool is_residuated = text_equal(syntax->text, "FreeResiduated");
@@ -288,7 +284,7 @@ static const Object *read_free(const Reader *reader, const Syntax *syntax) {
         (is_residuated && !residuated_check(reader->declarations, syntax, generators))) {
         return NULL;
     }
-    Object *object = (Object *)object_make(arena, OBJECT_UNSIZED, reader->declared, NULL);
+    Object *object = object_make(arena, OBJECT_UNSIZED, reader->declared, NULL);
     object->generators = generators;
     object->size = is_residuated ? residuated_size(arena, syntax, object_size(generators))
                                  : monoid_size(syntax, object_size(generators));
@@ -337,14 +333,13 @@ void declare_objects(Declarations *declarations, const Syntax *syntax) {
     Arena *arena = declarations->arena;
     SYNTAX_EACH (name, syntax->object.names) {
         if (map_get(&declarations->objects, name->text) != NULL) {
-            diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                           "the object `%s` is already declared", name->text);
+            declarations_refuse_repeat(declarations, name, "object");
             continue;
         }
         const Reader reader = {declarations, &(Map){0}, name->text, syntax->doc};
         const Object *object = read_object(&reader, syntax->object.value);
         if (object == NULL) {
-            map_put(arena, &declarations->excused, name->text, name->text);
+            declarations_excuse(declarations, name->text);
             continue;
         }
         map_put(arena, &declarations->objects, name->text, object);

@@ -35,9 +35,7 @@ static const Side *header_side(Declarations *declarations, const Syntax *syntax)
 static void add_program(Outline *outline, Declarations *declarations, const Syntax *syntax) {
     const char *name = syntax->program.name->text;
     const ProgramSymbol *symbol = map_get(&declarations->programs, name);
-    const Syntax *parameters = syntax->program.parameters;
-    bool has_typed = syntax_count(parameters) > 0 && parameters->items[0]->kind == SYNTAX_PAIR;
-    if (symbol == NULL || symbol->syntax != syntax || has_typed ||
+    if (symbol == NULL || symbol->syntax != syntax || syntax_typed_parameters(syntax) != NULL ||
         syntax_count(syntax->program.statics) > 0) {
         return;
     }

@@ -98,10 +98,9 @@ static NameSpace space_of(const Syntax *syntax) {
 }
 
 static bool is_grammar(const Syntax *syntax) {
-    const Syntax *value = syntax->kind == SYNTAX_DEFINE ? syntax->define.value : NULL;
     return syntax->kind == SYNTAX_DEDUCTION ||
-           (value != NULL && value->kind == SYNTAX_CALL &&
-            text_among(value->call.name->text, "parser ccg lambek"));
+           (syntax->kind == SYNTAX_DEFINE &&
+            syntax_is_call_of(syntax->define.value, "parser ccg lambek"));
 }
 
 static void enter_names(Survey *survey, const Node *node) {

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "base/map.h"
 #include "syntax/grammar.h"
 
 Syntax *parse_name(Parser *parser) {
@@ -133,6 +132,10 @@ Syntax *parse_pair(Parser *parser, Syntax *name, const char *separator, Rule *va
     parser_expect(parser, separator);
     node->pair.value = value(parser);
     return node_close(parser, node);
+}
+
+Syntax *parse_annotation(Parser *parser, Syntax *name, Rule *value) {
+    return parser_at(parser, ":") ? parse_pair(parser, name, ":", value) : name;
 }
 
 Syntax *parse_setting(Parser *parser, const char *key, Rule *value) {

@@ -67,8 +67,7 @@ static Syntax *parse_action(Parser *parser) {
 
 // local = NAME (':' type)?
 static Syntax *parse_local(Parser *parser) {
-    Syntax *name = parse_name(parser);
-    return parser_at(parser, ":") ? parse_pair(parser, name, ":", parse_type) : name;
+    return parse_annotation(parser, parse_name(parser), parse_type);
 }
 
 // locals = '(' sept<local>? ')'

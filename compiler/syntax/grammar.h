@@ -19,6 +19,8 @@ Syntax *parse_string(Parser *parser);
 Syntax *parse_boolean(Parser *parser);
 // Makes a pair of `name`, which is already parsed, and what follows the separator.
 Syntax *parse_pair(Parser *parser, Syntax *name, const char *separator, Rule *value);
+// The same after a `:`. Without one, it gives the name.
+Syntax *parse_annotation(Parser *parser, Syntax *name, Rule *value);
 // key '=' x
 Syntax *parse_setting(Parser *parser, const char *key, Rule *value);
 Syntax *parse_name_array(Parser *parser);

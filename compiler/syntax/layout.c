@@ -162,7 +162,8 @@ Syntax *parse_recovering(Parser *parser, Rule *rule) {
 
 // Blocks
 
-bool parser_at_block(const Parser *parser) {
+// Whether the line ends here and the next is indented.
+static bool at_block(const Parser *parser) {
     Cursor next = parser->at;
     lexer_advance(&parser->lexer, &next);
     return parser_at_kind(parser, TOKEN_NEWLINE) && next.line.width > parser->indent;
@@ -176,7 +177,7 @@ Block block_open_here(Parser *parser) {
 }
 
 Block block_open(Parser *parser) {
-    if (parser_at_kind(parser, TOKEN_NEWLINE) && !parser_at_block(parser)) {
+    if (parser_at_kind(parser, TOKEN_NEWLINE) && !at_block(parser)) {
         parser_fail(parser, "indentation",
                     "expected an indented block below this line of the `%s` %s, found none",
                     parser->place.keyword, parser->place.noun);
@@ -223,7 +224,7 @@ Syntax *parse_block(Parser *parser, Rule *line) {
 }
 
 Syntax *parse_optional_block(Parser *parser, Rule *line) {
-    if (parser_at_block(parser)) {
+    if (at_block(parser)) {
         return parse_block(parser, line);
     }
     parser_end_line(parser);

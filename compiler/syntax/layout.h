@@ -28,9 +28,6 @@ void skip_statement(Parser *parser, Cursor start);
 // After a failure in a header that began at `start`, skips to the line below it.
 void skip_header(Parser *parser, Cursor start);
 
-// Whether the line ends here and the next is indented.
-bool parser_at_block(const Parser *parser);
-
 typedef struct {
     uint32_t outer_indent;
     const char *doc; // above its first line

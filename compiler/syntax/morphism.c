@@ -32,7 +32,7 @@ static void add_morphisms(Parser *parser) {
 static void add_repeat_arguments(Parser *parser) {
     add_morphism(parser);
     if (parser_accept(parser, ",")) {
-        list_add(parser, parse_integer(parser));
+        add_integer(parser);
     }
 }
 
@@ -40,7 +40,7 @@ static void add_repeat_arguments(Parser *parser) {
 static void add_stack_arguments(Parser *parser) {
     add_morphism(parser);
     parser_expect(parser, ",");
-    list_add(parser, parse_integer(parser));
+    add_integer(parser);
 }
 
 static Syntax *parse_scan_outputs(Parser *parser) {

@@ -199,8 +199,7 @@ static void check_uniform(Parser *parser, const Syntax *list, const char *rule) 
 
 // component = NAME (':' NAME)?
 static Syntax *parse_component(Parser *parser) {
-    Syntax *name = parse_name(parser);
-    return parser_at(parser, ":") ? parse_pair(parser, name, ":", parse_name) : name;
+    return parse_annotation(parser, parse_name(parser), parse_name);
 }
 
 // 'return' (NAME | '(' sept<NAME> ')' | '(' sept<NAME ':' NAME> ')') NL
@@ -285,8 +284,7 @@ static Syntax *parse_template(Parser *parser) {
 
 // NAME (':' type)?
 static Syntax *parse_program_parameter(Parser *parser) {
-    Syntax *name = parse_variable(parser);
-    return parser_at(parser, ":") ? parse_pair(parser, name, ":", parse_type) : name;
+    return parse_annotation(parser, parse_variable(parser), parse_type);
 }
 
 // program = 'program' NAME wrap<'[', template, ']'>? (args<param> | wrap<'(', NAME, ')'>)?

@@ -65,13 +65,6 @@ static Bytes trim(const char *start, const char *end) {
     return (Bytes){start, (size_t)(end - start)};
 }
 
-static void check_doc_line(Parser *parser, Span opener, char after) {
-    if (after == '\r' || after == '\n') {
-        parser_report(parser, opener, "empty-doc-comment",
-                      "expected text after `#!`, found the end of the line");
-    }
-}
-
 const char *parser_take_doc(Parser *parser, bool is_strict) {
     Span doc = parser->at.line.doc;
     if (doc.end == 0) {
@@ -85,14 +78,15 @@ const char *parser_take_doc(Parser *parser, bool is_strict) {
     for (const char *feed; (feed = memchr(at, '\n', (size_t)(source + doc.end - at))) != NULL;
          at = feed + 1) {
         Bytes line = trim(at, feed);
-        if (line.size < 2 || memcmp(line.data, "#!", 2) != 0) {
+        if (!bytes_start_with(line, "#!")) {
             is_apart = true;
             buffer_truncate(&text, 0);
             continue;
         }
-        if (is_strict) {
+        if (is_strict && (line.data[2] == '\r' || line.data[2] == '\n')) {
             uint32_t start = (uint32_t)(line.data - source);
-            check_doc_line(parser, (Span){start, start + 2}, line.data[2]);
+            parser_report(parser, (Span){start, start + 2}, "empty-doc-comment",
+                          "expected text after `#!`, found the end of the line");
         }
         line = trim(line.data + 2, feed);
         buffer_add(&text, text.size > 0 ? "\n" : "");
@@ -304,13 +298,11 @@ Syntax *node_close(Parser *parser, Syntax *node) {
     if (syntax_is_statement(node->kind)) {
         return node;
     }
-    bool has_items = syntax_has_items(node->kind);
-    Syntax *const *children = has_items ? node->items : node->slots;
-    size_t count = has_items ? node->count : SYNTAX_SLOT_COUNT;
     uint32_t tallest = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (children[i] != NULL && children[i]->height > tallest) {
-            tallest = children[i]->height;
+    for (size_t i = 0; i < syntax_child_count(node); i++) {
+        const Syntax *child = syntax_child(node, i);
+        if (child != NULL && child->height > tallest) {
+            tallest = child->height;
         }
     }
     node->height = tallest + (node->kind != SYNTAX_LIST);

@@ -48,8 +48,7 @@ static Syntax *parse_sorted(Parser *parser) {
 
 // annotated_sort = NAME (':' sorted)?
 static Syntax *parse_annotated_sort(Parser *parser) {
-    Syntax *sort = parse_name(parser);
-    return parser_at(parser, ":") ? parse_pair(parser, sort, ":", parse_sorted) : sort;
+    return parse_annotation(parser, parse_name(parser), parse_sorted);
 }
 
 // bound = NAME ':' annotated_sort

@@ -11,3 +11,27 @@ Map syntax_atoms(Arena *arena, const Syntax *deduction) {
     }
     return atoms;
 }
+
+static const Syntax *parameters_of_kind(const Syntax *program, SyntaxKind kind) {
+    const Syntax *parameters = program->program.parameters;
+    return syntax_count(parameters) > 0 && parameters->items[0]->kind == kind ? parameters : NULL;
+}
+
+const Syntax *syntax_bare_parameters(const Syntax *program) {
+    return parameters_of_kind(program, SYNTAX_NAME);
+}
+
+const Syntax *syntax_typed_parameters(const Syntax *program) {
+    return parameters_of_kind(program, SYNTAX_PAIR);
+}
+
+size_t syntax_returned_count(const Syntax *program) {
+    const Syntax *result = program->program.result;
+    return result->kind == SYNTAX_TUPLE ? result->count : 1;
+}
+
+const Syntax *syntax_returned_name(const Syntax *program, size_t position) {
+    const Syntax *result = program->program.result;
+    const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[position] : result;
+    return item->kind == SYNTAX_PAIR ? item->pair.value : item;
+}

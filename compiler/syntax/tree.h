@@ -200,6 +200,15 @@ static inline bool syntax_has_items(SyntaxKind kind) {
            kind == SYNTAX_ENUMERATION;
 }
 
+// A node's items, or else its slots, of which any may be NULL.
+static inline size_t syntax_child_count(const Syntax *node) {
+    return syntax_has_items(node->kind) ? node->count : SYNTAX_SLOT_COUNT;
+}
+
+static inline Syntax *syntax_child(const Syntax *node, size_t position) {
+    return syntax_has_items(node->kind) ? node->items[position] : node->slots[position];
+}
+
 // Whether nodes of this kind take lines of their own, as steps and declarations do.
 static inline bool syntax_is_statement(SyntaxKind kind) {
     return kind == SYNTAX_ERROR || kind >= SYNTAX_SAMPLE;
@@ -208,6 +217,20 @@ static inline bool syntax_is_statement(SyntaxKind kind) {
 // The node may be absent.
 static inline bool syntax_is_number(const Syntax *node) {
     return node != NULL && (node->kind == SYNTAX_INTEGER || node->kind == SYNTAX_FLOAT);
+}
+
+// Whether it is a name among the space-separated `words`. The node may be absent.
+static inline bool syntax_is_word(const Syntax *node, const char *words) {
+    return node != NULL && node->kind == SYNTAX_NAME && text_among(node->text, words);
+}
+
+static inline bool syntax_is_call_of(const Syntax *node, const char *words) {
+    return node != NULL && node->kind == SYNTAX_CALL && text_among(node->call.name->text, words);
+}
+
+// The name of a call; anything else, as it is.
+static inline const Syntax *syntax_head(const Syntax *node) {
+    return node->kind == SYNTAX_CALL ? node->call.name : node;
 }
 
 // The number of items in a list, which may be absent.
@@ -224,6 +247,13 @@ static inline size_t syntax_count(const Syntax *list) {
 
 // Those that a deduction lists, by name.
 Map syntax_atoms(Arena *arena, const Syntax *deduction);
+
+// A program's parameters, if it has some and they are of that form; else NULL.
+const Syntax *syntax_bare_parameters(const Syntax *program);
+const Syntax *syntax_typed_parameters(const Syntax *program);
+// The names that a program returns, without their labels.
+size_t syntax_returned_count(const Syntax *program);
+const Syntax *syntax_returned_name(const Syntax *program, size_t position);
 
 typedef struct {
     Bytes source;          // borrowed; empty if it was refused as a whole

@@ -107,6 +107,16 @@ static bool at_prefix(const Parser *parser) {
     return parser_at(parser, "-") || parser_at(parser, "not");
 }
 
+static const char *value_advice(const Parser *parser) {
+    if (parser_at(parser, "*")) {
+        return "write `pow(base, exponent)` for a power";
+    }
+    if (parser_at(parser, "!")) {
+        return "write `not`";
+    }
+    return parser_at_kind(parser, TOKEN_NEWLINE) ? "a value does not go on to the next line" : NULL;
+}
+
 // val_atom = INT | FLOAT | STRING | group | '[' ']' | wrap<'[', value, ']'> | val_word
 static Syntax *parse_value_atom(Parser *parser) {
     if (at_prefix(parser) || parser_at(parser, "--")) {
@@ -127,12 +137,7 @@ static Syntax *parse_value_atom(Parser *parser) {
     if (parser_at(parser, "[")) {
         return list_as(parser, SYNTAX_ARRAY, parse_list(parser, "[", parse_value, LIST_ARGUMENTS));
     }
-    const char *advice = parser_at(parser, "*")   ? "write `pow(base, exponent)` for a power"
-                         : parser_at(parser, "!") ? "write `not`"
-                         : parser_at_kind(parser, TOKEN_NEWLINE)
-                             ? "a value does not go on to the next line"
-                             : NULL;
-    return parser_unexpected(parser, "a value", advice);
+    return parser_unexpected(parser, "a value", value_advice(parser));
 }
 
 // val_unary = ('-' | 'not')? val_atom

@@ -23,9 +23,9 @@ typedef struct {
     Resolver resolver;
     QiecBuilder builder;
 
-    QiecBody *body;              // where the next term goes
-    VECTOR(const char *) locals; // in scope, in order
-    Map instances;               // of the `with` blocks around
+    QiecBody *body; // where the next term goes
+    Texts locals;   // in scope, in order
+    Map instances;  // of the `with` blocks around
     Promise promise;
     const QiecHandler *handler;
     const QiecType *resumed; // what `resume` takes here, or NULL

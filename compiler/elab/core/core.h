@@ -30,7 +30,7 @@ struct Symbol {
 
 struct Core {
     Map symbols[SPACE_COUNT];
-    VECTOR(const char *) names[SPACE_COUNT];
+    Texts names[SPACE_COUNT];
     VECTOR(Symbol *) in_order;
     Map prelude; // the symbols of it that are in use
 };
@@ -55,8 +55,7 @@ void core_finish(Declarations *declarations);
 // Parses declarations that the compiler has written for one of the source's, and places them at it.
 // Their computations are helpers, and their `Nat` and prelude are never a user's.
 Syntax *core_parse_generated(Declarations *declarations, Span span, const char *text);
-void core_enter_generated(Declarations *declarations, const Syntax *list);
-// Both in turn.
+// Parses them, and enters them.
 void core_generate(Declarations *declarations, Span span, const char *text);
 // An effect or a family of the prelude, or NULL.
 Symbol *core_prelude(Declarations *declarations, Space space, const char *name);
@@ -65,7 +64,7 @@ Symbol *core_prelude(Declarations *declarations, Space space, const char *name);
 const QiecInstance *core_standard_instance(Declarations *declarations, const char *name,
                                            const char *effect);
 
-// operations and headers, which core_meaning calls
+// declaration.c, handler.c and computation.c: first the headers, which core_meaning reads
 
 QiecIndexSort *core_read_sort(Declarations *declarations, const Symbol *symbol);
 QiecData *core_read_family(Declarations *declarations, const Symbol *symbol);

@@ -8,9 +8,8 @@ static void place(Syntax *syntax, Span span) {
         return;
     }
     syntax->span = span;
-    bool has_items = syntax_has_items(syntax->kind);
-    for (size_t i = 0; i < (has_items ? syntax->count : SYNTAX_SLOT_COUNT); i++) {
-        place(has_items ? syntax->items[i] : syntax->slots[i], span);
+    for (size_t i = 0; i < syntax_child_count(syntax); i++) {
+        place(syntax_child(syntax, i), span);
     }
 }
 
@@ -28,7 +27,8 @@ Syntax *core_parse_generated(Declarations *declarations, Span span, const char *
     return list;
 }
 
-void core_enter_generated(Declarations *declarations, const Syntax *list) {
+void core_generate(Declarations *declarations, Span span, const char *text) {
+    const Syntax *list = core_parse_generated(declarations, span, text);
     Core *core = declarations->core;
     size_t first = core->in_order.count;
     SYNTAX_EACH (syntax, list) {
@@ -39,10 +39,6 @@ void core_enter_generated(Declarations *declarations, const Syntax *list) {
     for (size_t i = first; i < core->in_order.count; i++) {
         core->in_order.items[i]->is_generated = true;
     }
-}
-
-void core_generate(Declarations *declarations, Span span, const char *text) {
-    core_enter_generated(declarations, core_parse_generated(declarations, span, text));
 }
 
 Symbol *core_prelude(Declarations *declarations, Space space, const char *name) {

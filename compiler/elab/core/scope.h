@@ -18,11 +18,10 @@ typedef struct {
     VECTOR(HiddenStatic) hidden; // what each binder in scope has replaced
 } Scope;
 
-// With no binders.
-Scope scope_of(Declarations *declarations, const Symbol *symbol);
-
 // scope.c
 
+// With no binders.
+Scope scope_of(Declarations *declarations, const Symbol *symbol);
 // Brings a binder into scope. If it hides another, the core knows it by a longer name.
 QiecBinder scope_bind(Scope *scope, const char *text, QiecSort sort);
 // Ends the binders that came after there were `count`.

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-
 #include "elab/core/scope.h"
 #include "elab/program/extent.h"
 #include "qiec/typing.h"

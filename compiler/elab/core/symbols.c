@@ -26,8 +26,7 @@ Symbol *core_add_symbol(Declarations *declarations, const Syntax *name, Symbol s
     Symbol *added = arena_copy(arena, &symbol, 1, sizeof symbol);
     if (core_lookup(declarations, symbol.space, name->text) != NULL ||
         (symbol.space == SPACE_FAMILY && text_among(name->text, BUILT_IN_TYPES))) {
-        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                       "the %s `%s` is already declared", SPACES[symbol.space].noun, name->text);
+        declarations_refuse_repeat(declarations, name, SPACES[symbol.space].noun);
         return added;
     }
     map_put(arena, &core->symbols[symbol.space], name->text, added);
@@ -114,7 +113,7 @@ void *core_find(Declarations *declarations, Space space, const Syntax *name) {
     if (symbol != NULL) {
         return core_meaning(declarations, symbol);
     }
-    if (map_get(&declarations->excused, name->text) == NULL) {
+    if (!declarations_is_excused(declarations, name->text)) {
         Suggestion suggestion = {.typed = name->text};
         suggestion_offer_last(&suggestion, declarations->core->names[space].items,
                               declarations->core->names[space].count);

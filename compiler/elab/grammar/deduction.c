@@ -13,7 +13,7 @@ static bool pragma_value_fits(const Syntax *pragma) {
     if (text_equal(pragma->pair.name->text, "parent")) {
         return value != NULL;
     }
-    return value == NULL || (value->kind == SYNTAX_NAME && text_among(value->text, "true false"));
+    return value == NULL || syntax_is_word(value, "true false");
 }
 
 bool pragmas_check(const Reader *reader, const Syntax *pragmas, const char *owner,
@@ -88,7 +88,7 @@ static double read_amount(const Reader *reader, const char *key, bool is_whole) 
 static void check_attachment(const Reader *reader, const char *key, const char *noun) {
     const Declarations *declarations = reader->draft.declarations;
     const char *name = read_word(reader, key, NULL);
-    if (name != NULL && map_get(&declarations->excused, name) == NULL &&
+    if (name != NULL && !declarations_is_excused(declarations, name) &&
         !(text_equal(noun, "signature") ? structures_have_signature(declarations, name)
                                         : text_equal(map_get(&declarations->nouns, name), noun))) {
         refuse_option(reader, key,
@@ -139,8 +139,7 @@ static void read_names(Reader *reader, const Syntax *section) {
 }
 
 static bool is_span_with_form(const Syntax *pattern) {
-    return pattern->kind == SYNTAX_CALL && text_equal(pattern->call.name->text, "span") &&
-           syntax_count(pattern->call.arguments) == 4;
+    return syntax_is_call_of(pattern, "span") && syntax_count(pattern->call.arguments) == 4;
 }
 
 // What every pattern depends on. False if a line did not parse, and so may have declared anything.

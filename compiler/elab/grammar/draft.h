@@ -2,15 +2,16 @@
 // error.
 #pragma once
 
+#include "elab/core/core.h"
 #include "elab/grammar/grammar.h"
 
 struct Grammars {
     Map by_name;  // of Grammar
     Map lexicons; // of LexiconFile, by path
     Map schemas;  // of the syntax of rules, schemas and bundles
-    VECTOR(const char *) schema_names;
+    Texts schema_names;
     Map categories;
-    VECTOR(const char *) category_names;
+    Texts category_names;
 };
 
 typedef enum { HOLDS_UNKNOWN, HOLDS_POSITION, HOLDS_ITEM } Holding;
@@ -105,6 +106,11 @@ bool generate_declarations(Declarations *declarations, const QiecDeduction *dedu
 // Adds a line of text, in which `@` stands for `<deduction>__`.
 void generate_line(Buffer *text, const QiecDeduction *deduction, size_t indent, const char *format,
                    ...) PRINTF_LIKE(4, 5);
+// What the generated name `<deduction>__<suffix>` means. NULL after an error.
+void *generate_meaning(Declarations *declarations, const QiecDeduction *deduction, Space space,
+                       const char *suffix);
+// The type of its weights.
+const char *generate_carrier(const QiecDeduction *deduction);
 // The parameters of its plain entry.
 const char *generate_inputs(Arena *arena, const QiecDeduction *deduction);
 // Generates the entry and the search of a whole deduction, and makes it known by its name.

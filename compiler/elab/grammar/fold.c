@@ -1,9 +1,7 @@
 // `chart_fold`, as a deduction with a rule for each entry of its tensors. `P__run` takes those
 // entries as arguments, and gives their logs to the chart. elab/tensor/ computes them for it.
 #include "base/limits.h"
-#include "elab/core/core.h"
 #include "elab/grammar/draft.h"
-#include "elab/morphism/checker.h"
 
 typedef struct {
     size_t categories, tokens;
@@ -118,6 +116,5 @@ const QiecComputation *declare_fold(Declarations *declarations, const Syntax *na
         draft_excuse(&draft);
         return NULL;
     }
-    const char *entry = text_format(declarations->arena, "%s__run", name->text);
-    return core_lookup(declarations, SPACE_COMPUTATION, entry)->meaning;
+    return generate_meaning(declarations, draft.deduction, SPACE_COMPUTATION, "run");
 }

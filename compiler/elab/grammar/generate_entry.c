@@ -1,7 +1,6 @@
 // Generated text, and the entries that evaluate a deduction by the chart.
 #include <string.h>
 
-#include "elab/core/core.h"
 #include "elab/grammar/draft.h"
 #include "qiec/build.h"
 
@@ -52,7 +51,13 @@ bool generate_declarations(Declarations *declarations, const QiecDeduction *dedu
     return declarations->diagnostics->error_count == errors_before;
 }
 
-static const char *carrier_name(const QiecDeduction *deduction) {
+void *generate_meaning(Declarations *declarations, const QiecDeduction *deduction, Space space,
+                       const char *suffix) {
+    const char *name = text_format(declarations->arena, "%s__%s", deduction->name, suffix);
+    return core_meaning(declarations, core_lookup(declarations, space, name));
+}
+
+const char *generate_carrier(const QiecDeduction *deduction) {
     return qiec_element_name(qiec_semiring_carrier(deduction->semiring));
 }
 
@@ -60,7 +65,7 @@ const char *generate_inputs(Arena *arena, const QiecDeduction *deduction) {
     return deduction->has_lexicon
                ? "tokens : Tensor[String]([n])"
                : text_format(arena, "axioms : Tensor[@Item]([n]), weights : Tensor[%s]([n])",
-                             carrier_name(deduction));
+                             generate_carrier(deduction));
 }
 
 // No source can spell the term, so it replaces the body that the header came with.
@@ -105,12 +110,12 @@ static const QiecComputation *generate_entry(Declarations *declarations,
     Buffer text = {.arena = arena};
     generate_line(&text, deduction, 0, "define @%s[%sn : Nat](%s) : %s !{%s} =\n return unit",
                   SUFFIXES[form], form & ENTRY_CORPUS ? "m : Nat, " : "", buffer_text(&inputs),
-                  carrier_name(deduction), reads ? "params" : "");
+                  generate_carrier(deduction), reads ? "params" : "");
     if (!generate_declarations(declarations, deduction, doc, &text, "run")) {
         return NULL;
     }
-    const char *name = text_format(arena, "%s__%s", deduction->name, SUFFIXES[form]);
-    QiecComputation *entry = core_lookup(declarations, SPACE_COMPUTATION, name)->meaning;
+    QiecComputation *entry =
+        generate_meaning(declarations, deduction, SPACE_COMPUTATION, SUFFIXES[form]);
     if (entry != NULL) {
         derive_in(declarations, entry, deduction);
     }

@@ -1,6 +1,5 @@
 // The family `D__Item`, and the pure computations over it. `case` has no wildcard and does not
 // nest, so three helpers take items apart for the rest, which keeps the text linear in the symbols.
-#include "elab/core/core.h"
 #include "elab/grammar/draft.h"
 
 typedef struct {
@@ -192,19 +191,13 @@ static void write_computations(Writer *writer) {
     }
 }
 
-static const QiecSignature *find_constructor(const Draft *draft, const char *symbol) {
-    const char *name = text_format(draft->arena, "%s__%s", draft->deduction->name, symbol);
-    return core_meaning(draft->declarations,
-                        core_lookup(draft->declarations, SPACE_CONSTRUCTOR, name));
-}
-
 static void attach_constructors(const Draft *draft) {
     QiecDeduction *deduction = draft->deduction;
     const QiecSignature **constructors =
         ARENA_ARRAY(draft->arena, const QiecSignature *, draft->symbols.count);
     for (size_t i = 0; i < draft->symbols.count; i++) {
         const char *text = draft->symbols.items[i]->text;
-        constructors[i] = find_constructor(draft, text);
+        constructors[i] = generate_meaning(draft->declarations, deduction, SPACE_CONSTRUCTOR, text);
         VECTOR_PUSH(draft->arena, &deduction->symbols, text);
     }
     VECTOR_EACH (pattern, &deduction->patterns) {

@@ -2,7 +2,6 @@
 // adds its weights, and `D__enumerate` sums over those that reach a goal. It is the definition that
 // the chart must agree with, and takes exponential time.
 #include "base/limits.h"
-#include "elab/core/core.h"
 #include "elab/grammar/draft.h"
 
 static const struct {
@@ -343,9 +342,7 @@ static void write_enumeration(Writer *writer, const char *carrier) {
 
 static void provide(Declarations *declarations, const QiecDeduction *deduction,
                     const char *provider, const char *option) {
-    const char *name = text_format(declarations->arena, "%s__%s", deduction->name, provider);
-    QiecHandler *handler =
-        core_meaning(declarations, core_lookup(declarations, SPACE_HANDLER, name));
+    QiecHandler *handler = generate_meaning(declarations, deduction, SPACE_HANDLER, provider);
     handler->provider = provider;
     handler->provider_option = option;
 }
@@ -364,7 +361,7 @@ bool generate_search(Declarations *declarations, const QiecDeduction *deduction)
     if (count == 0) {
         return true;
     }
-    const char *carrier = qiec_element_name(qiec_semiring_carrier(deduction->semiring));
+    const char *carrier = generate_carrier(deduction);
     write_effects(&writer, carrier);
     writer.groups = ARENA_ARRAY(arena, size_t, count);
     for (size_t i = 0; i < deduction->groups.count; i++) {

@@ -125,7 +125,7 @@ static void index_categories(Arena *arena, Inventory *inventory) {
     }
 }
 
-bool inventory_build(Declarations *declarations, Span span, Names atoms, const Syntax *constructors,
+bool inventory_build(Declarations *declarations, Span span, Texts atoms, const Syntax *constructors,
                      uint64_t depth, Inventory *inventory) {
     Arena *arena = declarations->arena;
     QiecNumbers rows = list_constructors(arena, constructors);

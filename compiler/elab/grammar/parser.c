@@ -85,7 +85,7 @@ static const Syntax *find_generators(const Declarations *declarations, size_t *c
     return generators != NULL ? generators->syntax : NULL;
 }
 
-static bool read_atoms(const Parser *parser, Names *atoms) {
+static bool read_atoms(const Parser *parser, Texts *atoms) {
     Declarations *declarations = parser->declarations;
     const Syntax *names = setting_of(parser, "categories");
     size_t free_count = 0;
@@ -119,7 +119,7 @@ static bool read_inventory(Parser *parser) {
     Span span = parser->call->call.name->span;
     const Syntax *depth = setting_of(parser, "depth");
     const Syntax *start = setting_of(parser, "start");
-    Names atoms = {0};
+    Texts atoms = {0};
     if (!read_atoms(parser, &atoms) ||
         !inventory_build(declarations, depth != NULL ? depth->span : span, atoms,
                          setting_of(parser, "constructors"),
@@ -194,8 +194,7 @@ bool declare_parser(Declarations *declarations, const Syntax *name, const Syntax
                     const char *doc) {
     bool is_alias = value->kind == SYNTAX_NAME &&
                     text_equal(map_get(&declarations->nouns, value->text), "parser");
-    if (!is_alias &&
-        (value->kind != SYNTAX_CALL || !text_among(value->call.name->text, "parser ccg lambek"))) {
+    if (!is_alias && !syntax_is_call_of(value, "parser ccg lambek")) {
         return false;
     }
     Parser parser = {declarations, .call = value};

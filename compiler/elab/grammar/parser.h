@@ -24,11 +24,9 @@ typedef struct {
     uint32_t parts[2]; // earlier categories; 0 past its arity
 } Category;
 
-typedef VECTOR(const char *) Names;
-
 // A finite set of categories, in the order that numbers a parser's weights. The atoms come first.
 typedef struct {
-    Names atoms;
+    Texts atoms;
     Map atoms_by_name; // each points into `atoms`
     VECTOR(Category) categories;
     size_t part_count;             // only the first so many are parts of others
@@ -38,7 +36,7 @@ typedef struct {
 // Whether each name of the list is that of a constructor of categories.
 bool constructors_check(Declarations *declarations, const Syntax *names);
 // `constructors` is NULL for the default. `span` is for the error past the limit.
-bool inventory_build(Declarations *declarations, Span span, Names atoms, const Syntax *constructors,
+bool inventory_build(Declarations *declarations, Span span, Texts atoms, const Syntax *constructors,
                      uint64_t depth, Inventory *inventory);
 // Each gives NO_CATEGORY if the inventory lacks it.
 uint32_t inventory_find(const Inventory *inventory, Category category);

@@ -18,10 +18,7 @@ static void read_rule(Reader *reader, WrittenRule *written) {
                      .span = syntax->rule.name->span,
                      .is_learnable = pragma_is_set(pragmas, "learnable"),
                      .is_bounded = pragma_is_set(pragmas, "bounded")};
-    bool is_read = syntax_count(syntax->rule.premises) > 0;
-    if (!is_read) {
-        diagnose_error(draft->diagnostics, rule.span, "pattern-form", "a rule needs a premise");
-    }
+    bool is_read = true;
     SYNTAX_EACH (premise, syntax->rule.premises) {
         size_t pattern = 0;
         is_read = is_read && read_pattern(reader, premise, &written->variables, &pattern);

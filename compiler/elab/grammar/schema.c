@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/suggestion.h"
-#include "elab/core/core.h"
 #include "elab/grammar/parser.h"
 
 // A rule named `or` shares the pass of the one before.
@@ -55,9 +54,8 @@ void grammars_enter(Declarations *declarations, const SyntaxFile *file, LexiconF
         const Syntax *name = syntax->slots[0];
         const Syntax *earlier = map_get(&grammars->schemas, name->text);
         if (earlier != NULL || find_built_in(name->text) != NULL) {
-            diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                           "the %s `%s` is already declared",
-                           earlier != NULL ? earlier->text : "built-in schema", name->text);
+            declarations_refuse_repeat(declarations, name,
+                                       earlier != NULL ? earlier->text : "built-in schema");
             continue;
         }
         map_put(arena, &grammars->schemas, name->text, syntax);
@@ -69,8 +67,7 @@ void declare_categories(Declarations *declarations, const Syntax *syntax) {
     Grammars *grammars = grammars_of(declarations);
     SYNTAX_EACH (name, syntax->category.names) {
         if (map_get(&grammars->categories, name->text) != NULL) {
-            diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                           "the category `%s` is already declared", name->text);
+            declarations_refuse_repeat(declarations, name, "category");
             continue;
         }
         map_put(declarations->arena, &grammars->categories, name->text, name);
@@ -171,7 +168,7 @@ static void check_schema(Declarations *declarations, const Syntax *syntax) {
         check_distinct(declarations, &variables, group->pair.name);
         takes_slash |= type->kind == SYNTAX_NAME &&
                        (residuated_syntax(map_get(&declarations->objects, type->text)) != NULL ||
-                        map_get(&declarations->excused, type->text) != NULL);
+                        declarations_is_excused(declarations, type->text));
     }
     if (check_pattern(declarations, syntax->schema.domain, takes_slash)) {
         check_pattern(declarations, syntax->schema.codomain, takes_slash);
@@ -188,7 +185,7 @@ static bool check_member(Declarations *declarations, const Syntax *name) {
     for (size_t i = 0; i < COUNT_OF(BUILT_IN); i++) {
         suggestion_offer(&suggestion, BUILT_IN[i].name);
     }
-    if (map_get(&declarations->excused, name->text) == NULL) {
+    if (!declarations_is_excused(declarations, name->text)) {
         diagnose_error(declarations->diagnostics, name->span, "unknown-rule",
                        "there is no rule, schema or bundle `%s`%s", name->text,
                        morphism_find(declarations, name->text) != NULL

@@ -30,7 +30,7 @@ static const Morphism *check_diagonal(Declarations *declarations, const Syntax *
 
 // A key may be any text, but the name of an input can reach generated code.
 static const char *input_name(Arena *arena, const char *key) {
-    char *name = text_format(arena, "%s", *key != '\0' ? key : "_");
+    char *name = text_keep(arena, *key != '\0' ? key : "_");
     for (char *at = name; *at != '\0'; at++) {
         unsigned char byte = (unsigned char)*at;
         if (byte < 0x80 && !isalnum(byte) && byte != '.' && byte != '-') {

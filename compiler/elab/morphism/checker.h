@@ -7,7 +7,7 @@ struct Morphisms {
     const CompositionRule *rule; // of the last `composition`; NULL if that one failed
     Map by_name, replicas, transformations, contractions;
     Map data; // what `from_data` has made, by key
-    VECTOR(const char *) names;
+    Texts names;
     TensorEntries entries;
 };
 
@@ -22,8 +22,6 @@ void morphism_refuse_name(Declarations *declarations, const Syntax *name, const 
 
 // composition.c
 
-// NULL, without an error, if there is none.
-const CompositionRule *composition_built_in(const char *name);
 const CompositionRule *composition_resolve(Declarations *declarations, const Syntax *name);
 // The module's rule, which the operation of this name needs to be an algebra.
 const CompositionRule *composition_algebra(Declarations *declarations, const Syntax *name);
@@ -56,6 +54,9 @@ const Morphism *morphism_check_tensor(Declarations *declarations, const Syntax *
 MorphismList morphism_list_of(Arena *arena, const Morphism *morphism);
 bool morphism_count_fits(Declarations *declarations, const Syntax *callee, const char *noun,
                          size_t wanted, size_t found);
+// Whether it can be read at those sides.
+bool morphism_sizes_fit(Declarations *declarations, Span span, const Morphism *morphism,
+                        Side domain, Side codomain);
 
 // transformation.c
 

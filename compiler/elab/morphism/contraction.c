@@ -88,15 +88,8 @@ const Morphism *contraction_call(Declarations *declarations, const Contraction *
         const Syntax *argument = call->call.arguments->items[i];
         const Wired *input = &contraction->inputs.items[i];
         const Morphism *given = morphism_check_tensor(declarations, argument, name->text);
-        if (given == NULL) {
-            return NULL;
-        }
-        if (!side_sizes_agree(given->domain, input->domain) ||
-            !side_sizes_agree(given->codomain, input->codomain)) {
-            diagnose_error(declarations->diagnostics, argument->span, "morphism-size",
-                           "this is `%s`, whose sides do not have the sizes of `%s`",
-                           arrow_text(arena, given->domain, given->codomain),
-                           arrow_text(arena, input->domain, input->codomain));
+        if (given == NULL || !morphism_sizes_fit(declarations, argument->span, given, input->domain,
+                                                 input->codomain)) {
             return NULL;
         }
         VECTOR_PUSH(arena, &made.parts, given);

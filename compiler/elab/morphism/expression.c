@@ -51,6 +51,19 @@ bool morphism_count_fits(Declarations *declarations, const Syntax *callee, const
     return wanted == found;
 }
 
+bool morphism_sizes_fit(Declarations *declarations, Span span, const Morphism *morphism,
+                        Side domain, Side codomain) {
+    if (side_sizes_agree(morphism->domain, domain) &&
+        side_sizes_agree(morphism->codomain, codomain)) {
+        return true;
+    }
+    diagnose_error(declarations->diagnostics, span, "morphism-size",
+                   "this is `%s`, whose sides do not have the sizes of `%s`",
+                   arrow_text(declarations->arena, morphism->domain, morphism->codomain),
+                   arrow_text(declarations->arena, domain, codomain));
+    return false;
+}
+
 static const Morphism *check_name(Declarations *declarations, const Syntax *name) {
     const Morphism *morphism = morphism_find(declarations, name->text);
     const ProgramSymbol *symbol = map_get(&declarations->programs, name->text);

@@ -22,7 +22,7 @@ static const Kernel *read_process(Declarations *declarations, const Declared *de
 
 static void refuse_initializer(Declarations *declarations, const Syntax *value) {
     Diagnostics *diagnostics = declarations->diagnostics;
-    const Syntax *name = value->kind == SYNTAX_CALL ? value->call.name : value;
+    const Syntax *name = syntax_head(value);
     bool is_name = name->kind == SYNTAX_NAME;
     if (is_name && fragment_is_distribution(name->text)) {
         diagnose_error(
@@ -84,7 +84,7 @@ bool kernel_read(Declarations *declarations, Declared *declared) {
     const Syntax *options = declared->syntax->morphism.options;
     const Syntax *call = declared->syntax->morphism.distribution;
     const Syntax *name = call != NULL ? call->call.name : declared->syntax->morphism.value;
-    bool is_process = name->kind == SYNTAX_NAME && text_equal(name->text, "GP");
+    bool is_process = syntax_is_word(name, "GP");
     if (!is_process &&
         !settings_absent(declarations, options, KERNEL_PROCESS_OPTIONS, "except on a GP")) {
         return false;
@@ -109,7 +109,7 @@ bool kernel_read(Declarations *declarations, Declared *declared) {
 bool kernel_lacks_keywords(Declarations *declarations, const Syntax *syntax) {
     const Syntax *call = syntax->morphism.distribution;
     const Syntax *name = call != NULL ? call->call.name : syntax->morphism.value;
-    if (name == NULL || name->kind != SYNTAX_NAME || !text_equal(name->text, "GP")) {
+    if (!syntax_is_word(name, "GP")) {
         return true;
     }
     const Syntax *found = call != NULL && syntax_count(call->call.arguments) > 0

@@ -175,6 +175,12 @@ struct Morphism {
     };
 };
 
+static inline bool morphism_is_declared(const Morphism *morphism) {
+    return morphism->kind <= MORPHISM_FUNCTION;
+}
+
+// NULL, without an error, if there is none.
+const CompositionRule *composition_built_in(const char *name);
 void declare_composition(Declarations *declarations, const Syntax *syntax);
 // A `morphism`, a `contraction`, or a `define` of an expression.
 void declare_morphism(Declarations *declarations, const Syntax *syntax);
@@ -187,6 +193,8 @@ TensorEntries morphism_entries(const Declarations *declarations);
 const Morphism *morphism_find(const Declarations *declarations, const char *name);
 // The replicas that the name stands for, or NULL.
 const MorphismList *morphism_find_replicas(const Declarations *declarations, const char *name);
+// Reports such a name where one morphism is wanted.
+void morphism_refuse_replicas(Diagnostics *diagnostics, const char *name, Span span);
 
 // side.c
 
@@ -197,7 +205,8 @@ bool side_resolve_discrete(Declarations *declarations, const Syntax *syntax, con
                            Side *side);
 // The factors from `start` up to, but without, `end`.
 Side side_slice(Side side, size_t start, size_t end);
-// Adds factors at the end.
+Side side_join(Arena *arena, Side first, Side second);
+// The same in place, within the limit on factors.
 bool side_append(Declarations *declarations, Span span, Side *side, Side more);
 bool side_is_discrete(Side side);
 bool side_is_continuous(Side side);

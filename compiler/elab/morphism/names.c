@@ -21,6 +21,12 @@ const MorphismList *morphism_find_replicas(const Declarations *declarations, con
     return morphisms != NULL ? map_get(&morphisms->replicas, name) : NULL;
 }
 
+void morphism_refuse_replicas(Diagnostics *diagnostics, const char *name, Span span) {
+    diagnose_error(diagnostics, span, "morphism-kind",
+                   "`%s` stands for all its replicas, which only `fan` takes; one is `%s_0`", name,
+                   name);
+}
+
 TensorEntries morphism_entries(const Declarations *declarations) {
     return declarations->morphisms != NULL ? declarations->morphisms->entries : (TensorEntries){0};
 }
@@ -63,13 +69,11 @@ void morphism_bind(Declarations *declarations, const Syntax *name, const char *n
 void morphism_refuse_name(Declarations *declarations, const Syntax *name, const char *wanted) {
     const char *text = name->text;
     const char *noun = map_get(&declarations->nouns, text);
-    if (map_get(&declarations->excused, text) != NULL) {
+    if (declarations_is_excused(declarations, text)) {
         return;
     }
     if (morphism_find_replicas(declarations, text) != NULL) {
-        diagnose_error(declarations->diagnostics, name->span, "morphism-kind",
-                       "`%s` stands for all its replicas, which only `fan` takes; one is `%s_0`",
-                       text, text);
+        morphism_refuse_replicas(declarations->diagnostics, text, name->span);
     } else if (noun != NULL || map_get(&declarations->objects, text) != NULL) {
         diagnose_error(declarations->diagnostics, name->span, "morphism-kind",
                        "%s is wanted here, but this is the %s `%s`", wanted,
@@ -83,6 +87,31 @@ void morphism_refuse_name(Declarations *declarations, const Syntax *name, const 
         diagnose_error(declarations->diagnostics, name->span, "unknown-morphism",
                        "%s is wanted here, but no `%s` is declared before this%s", wanted, text,
                        suggestion_hint(declarations->arena, &suggestion));
+    }
+}
+
+static void define_morphism(Declarations *declarations, const Syntax *name, const Syntax *value,
+                            const char *doc) {
+    const Morphism *morphism = morphism_check(declarations, value);
+    bool is_new = map_get(&declarations->nouns, name->text) == NULL;
+    morphism_bind(declarations, name, "morphism", morphism);
+    if (!is_new || morphism == NULL || morphism->kind != MORPHISM_CHART) {
+        return;
+    }
+    const QiecComputation *inside = declare_fold(declarations, name, morphism, doc);
+    if (inside != NULL) {
+        add_entry(declarations, (TensorEntry){name->text, name->span, morphism, inside});
+    }
+}
+
+static void define_transformation(Declarations *declarations, const Syntax *name,
+                                  const Syntax *value) {
+    const Transformation *transformation = transformation_check(declarations, value);
+    if (transformation == NULL) {
+        morphism_bind(declarations, name, "transformation", NULL);
+    } else if (declarations_claim(declarations, name, "transformation")) {
+        map_put(declarations->arena, &morphisms_of(declarations)->transformations, name->text,
+                transformation);
     }
 }
 
@@ -100,25 +129,10 @@ static void declare_definition(Declarations *declarations, const Syntax *syntax)
     if (declare_parser(declarations, name, value, syntax->doc)) {
         return;
     }
-    if (!is_transformation(declarations, value)) {
-        const Morphism *morphism = morphism_check(declarations, value);
-        bool is_new = map_get(&declarations->nouns, name->text) == NULL;
-        morphism_bind(declarations, name, "morphism", morphism);
-        const QiecComputation *inside =
-            is_new && morphism != NULL && morphism->kind == MORPHISM_CHART
-                ? declare_fold(declarations, name, morphism, syntax->doc)
-                : NULL;
-        if (inside != NULL) {
-            add_entry(declarations, (TensorEntry){name->text, name->span, morphism, inside});
-        }
-        return;
-    }
-    const Transformation *transformation = transformation_check(declarations, value);
-    if (transformation == NULL) {
-        morphism_bind(declarations, name, "transformation", NULL);
-    } else if (declarations_claim(declarations, name, "transformation")) {
-        map_put(declarations->arena, &morphisms_of(declarations)->transformations, name->text,
-                transformation);
+    if (is_transformation(declarations, value)) {
+        define_transformation(declarations, name, value);
+    } else {
+        define_morphism(declarations, name, value, syntax->doc);
     }
 }
 

@@ -6,7 +6,7 @@
 static const Morphism *bind_one(Declarations *declarations, const Syntax *name,
                                 const Morphism *shared) {
     const Morphism *own = shared;
-    if (shared != NULL && shared->kind <= MORPHISM_FUNCTION && shared->name == NULL) {
+    if (shared != NULL && morphism_is_declared(shared) && shared->name == NULL) {
         Morphism *named = arena_copy(declarations->arena, shared, 1, sizeof *shared);
         named->name = name->text;
         named->span = name->span;

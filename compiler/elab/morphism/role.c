@@ -113,7 +113,7 @@ static const Morphism *read_discretization(Declarations *declarations, Declared 
 // The same morphism, with the same weights, under the `over` and `iid` of its new name.
 static const Morphism *with_axes(Declarations *declarations, const Morphism *value,
                                  const Declared *alias) {
-    if (value->kind > MORPHISM_FUNCTION) {
+    if (!morphism_is_declared(value)) {
         diagnose_warning(declarations->diagnostics, alias->syntax->morphism.options->span,
                          "option-ignored",
                          "`over` and `iid` apply to one declared morphism, which this is not");
@@ -154,11 +154,7 @@ static const Morphism *read_observed(Declarations *declarations, Declared *decla
         (side_equal(value->domain, domain) && side_equal(value->codomain, codomain))) {
         return value;
     }
-    if (!side_sizes_agree(value->domain, domain) || !side_sizes_agree(value->codomain, codomain)) {
-        diagnose_error(declarations->diagnostics, initializer->span, "morphism-size",
-                       "this is `%s`, whose sides do not have the sizes of `%s`",
-                       arrow_text(arena, value->domain, value->codomain),
-                       arrow_text(arena, domain, codomain));
+    if (!morphism_sizes_fit(declarations, initializer->span, value, domain, codomain)) {
         return NULL;
     }
     return morphism_make(declarations, (Morphism){.kind = MORPHISM_RESHAPE,
@@ -190,7 +186,7 @@ static const Role ROLES[] = {
 };
 
 static const Role *find_role(Declarations *declarations, const Syntax *value) {
-    if (value != NULL && value->kind == SYNTAX_NAME && text_equal(value->text, "latent")) {
+    if (syntax_is_word(value, "latent")) {
         diagnose_error(declarations->diagnostics, value->span, "old-syntax",
                        "this is the syntax of releases before 0.63; write `role=parameter`");
         return NULL;

@@ -32,18 +32,22 @@ Side side_slice(Side side, size_t start, size_t end) {
     return start < end ? (Side){side.items + start, end - start} : (Side){0};
 }
 
+Side side_join(Arena *arena, Side first, Side second) {
+    size_t count = first.count + second.count;
+    const Object **items = ARENA_ARRAY(arena, const Object *, count);
+    for (size_t i = 0; i < count; i++) {
+        items[i] = i < first.count ? first.items[i] : second.items[i - first.count];
+    }
+    return (Side){items, count};
+}
+
 bool side_append(Declarations *declarations, Span span, Side *side, Side more) {
-    size_t count = side->count + more.count;
-    if (count > LIMIT_FACTORS) {
+    if (side->count + more.count > LIMIT_FACTORS) {
         diagnose_error(declarations->diagnostics, span, "product-limit",
                        "a side of a morphism may have at most %d factors", LIMIT_FACTORS);
         return false;
     }
-    const Object **items = ARENA_ARRAY(declarations->arena, const Object *, count);
-    for (size_t i = 0; i < count; i++) {
-        items[i] = i < side->count ? side->items[i] : more.items[i - side->count];
-    }
-    *side = (Side){items, count};
+    *side = side_join(declarations->arena, *side, more);
     return true;
 }
 

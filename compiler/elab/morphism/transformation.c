@@ -45,7 +45,7 @@ static const BuiltIn *find_built_in(const char *name) {
 
 // Here a declared name hides a built-in one. Where only a transformation can stand, it does not.
 bool is_transformation(Declarations *declarations, const Syntax *syntax) {
-    const Syntax *name = syntax->kind == SYNTAX_CALL ? syntax->call.name : syntax;
+    const Syntax *name = syntax_head(syntax);
     if (name->kind != SYNTAX_NAME) {
         return syntax->kind == SYNTAX_BINARY && text_equal(syntax->text, ">>>");
     }
@@ -56,7 +56,7 @@ bool is_transformation(Declarations *declarations, const Syntax *syntax) {
 
 static void refuse_name(Declarations *declarations, const Syntax *name) {
     if (map_get(&declarations->nouns, name->text) != NULL ||
-        map_get(&declarations->excused, name->text) != NULL) {
+        declarations_is_excused(declarations, name->text)) {
         morphism_refuse_name(declarations, name, "a built-in transformation, or the name of one,");
         return;
     }
@@ -71,7 +71,7 @@ static void refuse_name(Declarations *declarations, const Syntax *name) {
 
 static const Transformation *check_built_in(Declarations *declarations, const Syntax *syntax) {
     bool is_call = syntax->kind == SYNTAX_CALL;
-    const Syntax *name = is_call ? syntax->call.name : syntax;
+    const Syntax *name = syntax_head(syntax);
     const Syntax *arguments = is_call ? syntax->call.arguments : NULL;
     const BuiltIn *row = find_built_in(name->text);
     if (row == NULL) {

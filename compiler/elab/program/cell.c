@@ -11,18 +11,15 @@ static void find_cells(Declarations *declarations, const Syntax *syntax) {
     if (syntax == NULL) {
         return;
     }
-    if (syntax->kind == SYNTAX_CALL && text_equal(syntax->call.name->text, "scan") &&
-        syntax_count(syntax->call.arguments) > 0) {
-        const Syntax *cell = syntax->call.arguments->items[0];
-        cell = cell->kind == SYNTAX_CALL ? cell->call.name : cell;
+    if (syntax_is_call_of(syntax, "scan") && syntax_count(syntax->call.arguments) > 0) {
+        const Syntax *cell = syntax_head(syntax->call.arguments->items[0]);
         if (cell->kind == SYNTAX_NAME) {
             map_put(declarations->arena, &declarations->cells, cell->text,
                     ARENA_NEW(declarations->arena, Cell));
         }
     }
-    bool has_items = syntax_has_items(syntax->kind);
-    for (size_t i = 0; i < (has_items ? syntax->count : SYNTAX_SLOT_COUNT); i++) {
-        find_cells(declarations, has_items ? syntax->items[i] : syntax->slots[i]);
+    for (size_t i = 0; i < syntax_child_count(syntax); i++) {
+        find_cells(declarations, syntax_child(syntax, i));
     }
 }
 
@@ -87,7 +84,7 @@ void cells_finish(Declarations *declarations) {
 
 // The block whose latent the program returns first, or NULL.
 static const Syntax *returned_block(const Syntax *program) {
-    const char *returned = resolve_returned_name(program, 0)->text;
+    const char *returned = syntax_returned_name(program, 0)->text;
     SYNTAX_EACH (step, program->program.steps) {
         if (step->kind == SYNTAX_MARGINALIZE && text_equal(step->draw.pattern->text, returned)) {
             return step;
@@ -97,7 +94,7 @@ static const Syntax *returned_block(const Syntax *program) {
 }
 
 bool cell_is_marginal(const Syntax *program) {
-    return resolve_returned_count(program) == 1 && returned_block(program) != NULL;
+    return syntax_returned_count(program) == 1 && returned_block(program) != NULL;
 }
 
 static bool refuse_form(Resolver *resolver, Span span, const char *fault) {
@@ -130,9 +127,8 @@ static bool check_emissions(Resolver *resolver, const Syntax *block) {
 
 bool cell_check_marginal(Resolver *resolver, const Steps *steps) {
     const Syntax *header = resolver->frame->symbol->syntax;
-    const Syntax *parameters = header->program.parameters;
     const Syntax *block = returned_block(header);
-    if (syntax_count(parameters) != 2 || parameters->items[0]->kind != SYNTAX_NAME) {
+    if (syntax_count(syntax_bare_parameters(header)) != 2) {
         return refuse_form(resolver, header->program.name->span,
                            "it needs two bare parameters, for the input and the state before");
     }

@@ -278,7 +278,7 @@ static bool starts_on_group(const Emitter *emitter, const QiecValue *value) {
 bool draw_begin(Emitter *emitter, const WrittenDraw *written, Expressions via, DrawStages *stages) {
     Program *program = emitter->program;
     *stages = (DrawStages){.written = written,
-                           .count = family_parameter_count(written->family),
+                           .count = written->family->parameter_count,
                            .draw = {.span = written->span, .family = written->family}};
     bool built = true;
     stages->arguments = ARENA_ARRAY(emitter->arena, const QiecValue *, stages->count);

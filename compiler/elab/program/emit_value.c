@@ -114,7 +114,7 @@ static const QiecValue *build_distribution(Program *program, const Expression *v
         return NULL;
     }
     QiecValues arguments = {operands, value->operands.count};
-    for (size_t i = 0; i < arguments.count && i < family_parameter_count(family); i++) {
+    for (size_t i = 0; i < arguments.count && i < family->parameter_count; i++) {
         operands[i] = emit_literal_as(program->builder, operands[i],
                                       qiec_parameter_element(&family->parameters[i]));
     }

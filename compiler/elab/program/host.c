@@ -52,7 +52,7 @@ static void give_draw_rows(Arena *arena, Pending *pending, const WrittenDraw *dr
 
 // After `let r = t[i]`, passing r for a vector parameter makes the entries of t vectors.
 static void note_entry_ranks(const WrittenDraw *draw) {
-    for (size_t i = 0; i < family_parameter_count(draw->family); i++) {
+    for (size_t i = 0; i < draw->family->parameter_count; i++) {
         const Expression *argument = draw->arguments[i];
         const Step *step = argument->kind == EXPRESSION_NAME ? argument->name->step : NULL;
         if (step == NULL || step->kind != STEP_LET || step->value->kind != EXPRESSION_SUBSCRIPT) {

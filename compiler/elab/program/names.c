@@ -242,11 +242,9 @@ bool resolve_excuse(Resolver *resolver, const char *text, Span span) {
                        morphism->kind == MORPHISM_FUNCTION ? "calls one, in a value"
                                                            : "draws from one, in a step");
     } else if (is_morphism) {
-        diagnose_error(resolver->diagnostics, span, "morphism-kind",
-                       "`%s` stands for all its replicas, which only `fan` takes; one is `%s_0`",
-                       text, text);
+        morphism_refuse_replicas(resolver->diagnostics, text, span);
     }
-    bool excused = is_morphism || map_get(&declarations->excused, text) != NULL;
+    bool excused = is_morphism || declarations_is_excused(declarations, text);
     resolver->program->is_excused |= excused;
     return excused;
 }

@@ -60,8 +60,8 @@ static void resolve_results(Resolver *resolver, const Syntax *syntax) {
     Program *program = resolver->program;
     const Syntax *result = syntax->program.result;
     Map labels = {0};
-    for (size_t i = 0; i < resolve_returned_count(syntax); i++) {
-        const Syntax *name = resolve_returned_name(syntax, i);
+    for (size_t i = 0; i < syntax_returned_count(syntax); i++) {
+        const Syntax *name = syntax_returned_name(syntax, i);
         const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[i] : result;
         const char *label = item->kind == SYNTAX_PAIR ? item->pair.name->text : NULL;
         if (label != NULL && map_get(&labels, label) != NULL) {

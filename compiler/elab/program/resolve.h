@@ -166,11 +166,6 @@ void resolve_leave_blocks(Resolver *resolver);
 bool resolve_observation(Resolver *resolver, const Syntax *step, WrittenObserve *observe);
 // Enters a block or a sub-program. False, after an error, past the limit.
 bool resolve_nest(Resolver *resolver, Span span);
-// A program's parameters, if it has some and they have no types; else NULL.
-const Syntax *resolve_bare_parameters(const Syntax *program);
-// The names that a program returns, as the syntax of each.
-const Syntax *resolve_returned_name(const Syntax *program, size_t position);
-size_t resolve_returned_count(const Syntax *program);
 Name *resolve_result(Resolver *resolver, const Syntax *name);
 
 // One file each.

@@ -170,7 +170,7 @@ static const Composition *read_bound_name(LawReader *reader, const Syntax *synta
 // A base is one law as it stands: it has no input to read, and no plate of its own.
 static const Composition *read_morphism(LawReader *reader, const Syntax *syntax,
                                         const Morphism *morphism) {
-    const Declared *declared = morphism->kind <= MORPHISM_FUNCTION ? morphism->declared : NULL;
+    const Declared *declared = morphism_is_declared(morphism) ? morphism->declared : NULL;
     bool is_fixed = declared != NULL && declared->kernel != NULL && declared->kernel->grid == NULL;
     bool reads_names =
         declared != NULL && !is_fixed && (declared->kernel != NULL || declared->prior != NULL);

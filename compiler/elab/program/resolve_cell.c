@@ -23,7 +23,7 @@ static bool name_factor(Chain *chain, Frame *frame, size_t position, const Objec
                         const Flow *part) {
     Resolver *resolver = chain->resolver;
     const Syntax *header = frame->symbol->syntax;
-    bool is_bare = resolve_bare_parameters(header) != NULL;
+    bool is_bare = syntax_bare_parameters(header) != NULL;
     if (!is_bare && factor->name == NULL) {
         return true;
     }
@@ -47,7 +47,7 @@ static bool name_factor(Chain *chain, Frame *frame, size_t position, const Objec
 
 static bool pass_domain(Chain *chain, Frame *frame, Side domain, Flow flow) {
     const Syntax *header = frame->symbol->syntax;
-    bool passed = resolve_bare_parameters(header) == NULL ||
+    bool passed = syntax_bare_parameters(header) == NULL ||
                   resolve_count_fits(chain->resolver, header->program.name, "argument",
                                      header->program.parameters->count, domain.count);
     for (size_t i = 0; passed && i < domain.count; i++) {
@@ -77,10 +77,8 @@ static Name *observed_entry(Chain *chain, const Frame *frame, const char *text, 
 // Without arguments, each typed parameter is the scanning program's name of that spelling.
 static bool pass_typed(Chain *chain, Frame *frame, const Morphism *cell, const Map *observed) {
     Resolver *resolver = chain->resolver;
-    const Syntax *parameters = frame->symbol->syntax->program.parameters;
-    for (size_t i = 0;
-         resolve_bare_parameters(frame->symbol->syntax) == NULL && i < syntax_count(parameters);
-         i++) {
+    const Syntax *parameters = syntax_typed_parameters(frame->symbol->syntax);
+    for (size_t i = 0; i < syntax_count(parameters); i++) {
         const char *text = parameters->items[i]->pair.name->text;
         const Syntax *given = syntax_count(cell->program.arguments) > 0
                                   ? cell->program.arguments->items[i]
@@ -130,7 +128,7 @@ static bool pass_data(Chain *chain, Frame *frame, const Morphism *cell) {
 static Expression *resolve_next(Chain *chain, const Morphism *cell, const QiecType *state_type) {
     Resolver *resolver = chain->resolver;
     const Syntax *header = cell->program.symbol->syntax;
-    size_t count = resolve_returned_count(header);
+    size_t count = syntax_returned_count(header);
     if (count != 1 && count != cell->codomain.count) {
         diagnose_error(resolver->diagnostics, chain->span, "scan-state",
                        "the state of this scan is %s, but `%s` returns %zu values",
@@ -144,7 +142,7 @@ static Expression *resolve_next(Chain *chain, const Morphism *cell, const QiecTy
                 ? state_type
                 : qiec_tensor_type(resolver->arena, ELEMENT_REAL,
                                    qiec_shape_of(resolver->arena, cell->codomain.items[i]->axis));
-        Name *name = resolve_result(resolver, resolve_returned_name(header, i));
+        Name *name = resolve_result(resolver, syntax_returned_name(header, i));
         const char *what = text_format(resolver->arena, "the state that `%s` returns", cell->name);
         parts.items[i] =
             expression_fitted(resolver, expression_of_name(resolver, name, chain->span),

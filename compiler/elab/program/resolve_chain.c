@@ -9,7 +9,7 @@ enum { BYTES_OF_AN_OPERATION = 32 };
 typedef VECTOR(ChainLink) LinkList;
 
 bool morphism_is_chain(const Morphism *morphism) {
-    return morphism != NULL && morphism->kind > MORPHISM_FUNCTION && morphism->rule == NULL;
+    return morphism != NULL && !morphism_is_declared(morphism) && morphism->rule == NULL;
 }
 
 static void lay_out(Arena *arena, const Morphism *morphism, const char *suffix, LinkList *links) {

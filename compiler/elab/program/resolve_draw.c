@@ -44,7 +44,7 @@ Expression *resolve_draw_argument(Resolver *resolver, const Syntax *syntax) {
         return expression_make(resolver, EXPRESSION_FAILED, syntax->span, 0);
     }
     // The grammar of arguments has no keywords, so these two come as names.
-    if (syntax->kind == SYNTAX_NAME && text_among(syntax->text, "true false")) {
+    if (syntax_is_word(syntax, "true false")) {
         Syntax literal = *syntax;
         literal.kind = SYNTAX_BOOLEAN;
         return resolve_value(resolver, &literal);
@@ -100,7 +100,7 @@ const Syntax *resolve_keyword(const Syntax *arguments, const char *keyword) {
 }
 
 static bool keywords_fit(const Family *family, const Syntax *arguments) {
-    size_t count = family_parameter_count(family);
+    size_t count = family->parameter_count;
     bool fit = count == syntax_count(arguments);
     for (size_t i = 0; fit && i < count; i++) {
         fit = resolve_keyword(arguments, family->parameters[i].name) != NULL;

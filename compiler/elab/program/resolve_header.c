@@ -13,7 +13,7 @@ static void resolve_static_parameter(Resolver *resolver, const Syntax *parameter
                        "`%s` already names an object or a static parameter", name->text);
         return;
     }
-    if (sort->kind != SYNTAX_NAME || !text_among(sort->text, "FinSet Space Object Nat")) {
+    if (!syntax_is_word(sort, "FinSet Space Object Nat")) {
         diagnose_error(resolver->diagnostics, sort->span, "not-supported-yet",
                        "a static parameter of this sort is not supported yet");
     }
@@ -69,15 +69,9 @@ static void add_domain_inputs(Resolver *resolver, const Object *domain, Span spa
     }
 }
 
-const Syntax *resolve_bare_parameters(const Syntax *program) {
-    const Syntax *parameters = program->program.parameters;
-    bool are_bare = syntax_count(parameters) > 0 && parameters->items[0]->kind != SYNTAX_PAIR;
-    return are_bare ? parameters : NULL;
-}
-
 void resolve_list_domain_inputs(Resolver *resolver) {
     const Frame *frame = resolver->frame;
-    if (frame->domain == NULL || resolve_bare_parameters(frame->symbol->syntax) != NULL) {
+    if (frame->domain == NULL || syntax_bare_parameters(frame->symbol->syntax) != NULL) {
         return;
     }
     VECTOR_EACH (factor, &frame->domain->factors) {
@@ -185,8 +179,7 @@ static bool has_misplaced_static(Resolver *resolver, const Syntax *header) {
     SYNTAX_EACH (parameter, header->program.parameters) {
         if (parameter->kind == SYNTAX_PAIR &&
             (static_is_morphism(parameter) ||
-             (parameter->pair.value->kind == SYNTAX_NAME &&
-              text_among(parameter->pair.value->text, "FinSet Space Object")))) {
+             syntax_is_word(parameter->pair.value, "FinSet Space Object"))) {
             diagnose_error(resolver->diagnostics, parameter->span, "old-syntax",
                            "this is the syntax of releases before 0.65; write static parameters "
                            "in square brackets, as in `%s[%s : ...](...)`",
@@ -223,7 +216,7 @@ bool resolve_header(Resolver *resolver) {
     const QiecComputation *model =
         posterior_of != NULL ? find_prior_model(resolver, posterior_of) : NULL;
 
-    if (resolve_bare_parameters(header) == NULL) {
+    if (syntax_bare_parameters(header) == NULL) {
         if (domain != NULL) {
             add_domain_inputs(resolver, domain, header->program.domain->span);
         }

@@ -24,7 +24,7 @@ static bool refuse_draw(Resolver *resolver, Link link) {
         reason = text_format(resolver->arena,
                              "no network gives the parameters of %s; give `%s` literal arguments",
                              morphism->declared->family->name, morphism->name);
-    } else if (morphism->kind <= MORPHISM_FUNCTION) {
+    } else if (morphism_is_declared(morphism)) {
         reason = text_format(resolver->arena, "`%s` has no `~ Family`", morphism->name);
     }
     diagnose_error(resolver->diagnostics, link.span, "morphism-not-drawn",

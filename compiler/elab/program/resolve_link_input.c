@@ -6,7 +6,7 @@
 // NULL for a factor that is written in place, and has no parameter.
 static const char *factor_name(Resolver *resolver, const Frame *frame, Side domain, size_t factor) {
     assert(factor < domain.count);
-    const Syntax *names = resolve_bare_parameters(frame->symbol->syntax);
+    const Syntax *names = syntax_bare_parameters(frame->symbol->syntax);
     const char *object = domain.items[factor]->name;
     return names != NULL    ? names->items[factor]->text
            : object != NULL ? text_lower(resolver->arena, object)
@@ -16,7 +16,7 @@ static const char *factor_name(Resolver *resolver, const Frame *frame, Side doma
 // An inlined program that has been given no domain of its own reads its caller's.
 static Frame *domain_frame(Resolver *resolver) {
     Frame *frame = resolver->frame;
-    while (frame->caller != NULL && resolve_bare_parameters(frame->symbol->syntax) == NULL &&
+    while (frame->caller != NULL && syntax_bare_parameters(frame->symbol->syntax) == NULL &&
            !frame->has_domain) {
         frame = frame->caller;
     }
@@ -29,7 +29,7 @@ Side link_domain(Resolver *resolver) {
         frame->domain = object_resolve(resolver->program->declarations, &frame->statics,
                                        frame->symbol->syntax->program.domain);
     }
-    const Syntax *names = resolve_bare_parameters(frame->symbol->syntax);
+    const Syntax *names = syntax_bare_parameters(frame->symbol->syntax);
     return frame->domain != NULL && (names == NULL || names->count == frame->domain->factors.count)
                ? side_of(frame->domain)
                : (Side){0};

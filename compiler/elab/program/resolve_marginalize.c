@@ -7,7 +7,7 @@ static bool resolve_reduction(Resolver *resolver, const Syntax *option, WrittenB
     if (option == NULL) {
         return true;
     }
-    if (option->kind != SYNTAX_NAME || !text_among(option->text, "logsumexp sum mean")) {
+    if (!syntax_is_word(option, "logsumexp sum mean")) {
         diagnose_error(resolver->diagnostics, option->span, "option-value",
                        "`reduction` is one of `logsumexp`, `sum` and `mean`");
         return false;

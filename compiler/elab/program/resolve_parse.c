@@ -6,8 +6,7 @@ static const char AGENDA_METHODS[] = "weight try_weight enumerate embedding";
 
 bool resolve_is_parse(const Resolver *resolver, const Syntax *value) {
     const Name *bound = resolve_lookup(resolver, "parse");
-    return value->kind == SYNTAX_CALL && text_equal(value->call.name->text, "parse") &&
-           (bound == NULL || bound->kind != NAME_LAMBDA);
+    return syntax_is_call_of(value, "parse") && (bound == NULL || bound->kind != NAME_LAMBDA);
 }
 
 static Grammar *resolve_grammar(Resolver *resolver, const Syntax *name) {
@@ -20,7 +19,7 @@ static Grammar *resolve_grammar(Resolver *resolver, const Syntax *name) {
         return NULL;
     }
     if (grammar == NULL &&
-        (name->kind != SYNTAX_NAME || map_get(&declarations->excused, name->text) == NULL)) {
+        (name->kind != SYNTAX_NAME || !declarations_is_excused(declarations, name->text))) {
         diagnose_error(resolver->diagnostics, name->span, "parse-form",
                        "the name of an earlier deduction or parser is wanted here");
     }

@@ -142,8 +142,7 @@ static bool resolve_observe_option(Resolver *resolver, const Syntax *option,
         if (!text_equal(key, OBSERVE_OPTION_NAMES[i])) {
             continue;
         }
-        if (value->kind != SYNTAX_NAME && value->kind != SYNTAX_INTEGER &&
-            value->kind != SYNTAX_FLOAT) {
+        if (value->kind != SYNTAX_NAME && !syntax_is_number(value)) {
             diagnose_error(resolver->diagnostics, value->span, "option-value",
                            "`%s` takes a number or a name", key);
             return false;
@@ -215,17 +214,6 @@ void resolve_steps(Resolver *resolver, const Syntax *steps) {
             resolver->has_lost_binding = true;
         }
     }
-}
-
-size_t resolve_returned_count(const Syntax *program) {
-    const Syntax *result = program->program.result;
-    return result->kind == SYNTAX_TUPLE ? result->count : 1;
-}
-
-const Syntax *resolve_returned_name(const Syntax *program, size_t position) {
-    const Syntax *result = program->program.result;
-    const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[position] : result;
-    return item->kind == SYNTAX_PAIR ? item->pair.value : item;
 }
 
 Name *resolve_result(Resolver *resolver, const Syntax *name) {

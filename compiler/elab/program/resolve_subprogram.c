@@ -174,7 +174,7 @@ static bool pass_arguments(Resolver *resolver, const Syntax *step, Frame *frame)
     const Syntax *parameters = frame->symbol->syntax->program.parameters;
     size_t count = syntax_count(step->draw.arguments);
     // Bare parameters that get no arguments are free names, like any others.
-    if (count == 0 && resolve_bare_parameters(frame->symbol->syntax) != NULL) {
+    if (count == 0 && syntax_bare_parameters(frame->symbol->syntax) != NULL) {
         return true;
     }
     if (!resolve_count_fits(resolver, step->draw.callee, "argument", syntax_count(parameters),
@@ -203,7 +203,7 @@ static const Syntax *pattern_name(const Syntax *pattern, size_t position) {
 
 // Chooses the names that the callee's bindings will have.
 static bool rename_locals(Resolver *resolver, const Syntax *pattern, Frame *frame) {
-    size_t returned = resolve_returned_count(frame->symbol->syntax);
+    size_t returned = syntax_returned_count(frame->symbol->syntax);
     size_t count = pattern_count(pattern);
     if (count != 1 && count != returned) {
         diagnose_error(resolver->diagnostics, pattern->span, "pattern-arity",
@@ -219,7 +219,7 @@ static bool rename_locals(Resolver *resolver, const Syntax *pattern, Frame *fram
         }
         const char *text = resolve_renamed(resolver, resolver->frame, name->text);
         buffer_format(&prefix, "%s%s", text, i + 1 < count ? "_" : "$");
-        const char *local = resolve_returned_name(frame->symbol->syntax, i)->text;
+        const char *local = syntax_returned_name(frame->symbol->syntax, i)->text;
         if (count == returned && map_get(&frame->returned, local) == NULL) {
             map_put(resolver->arena, &frame->returned, local, text);
         }
@@ -266,7 +266,7 @@ static bool takes_no_axes(Resolver *resolver, const Syntax *step) {
 void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSymbol *callee) {
     const Syntax *pattern = step->draw.pattern;
     const Syntax *text = callee->syntax;
-    size_t returned = resolve_returned_count(text);
+    size_t returned = syntax_returned_count(text);
     Frame *frame = ARENA_MAKE(resolver->arena, Frame, .symbol = callee, .caller = resolver->frame);
     if (callee->is_marginal_cell) {
         cell_refuse_marginal(resolver, step->draw.callee);
@@ -284,7 +284,7 @@ void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSym
     Expression *results = expression_make(resolver, EXPRESSION_TUPLE, pattern->span, returned);
     for (size_t i = 0; i < returned; i++) {
         results->operands.items[i] = expression_of_name(
-            resolver, resolve_result(resolver, resolve_returned_name(text, i)), pattern->span);
+            resolver, resolve_result(resolver, syntax_returned_name(text, i)), pattern->span);
     }
     resolver->frame = frame->caller;
     resolver->nesting--;

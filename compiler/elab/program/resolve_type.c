@@ -55,7 +55,7 @@ const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *non
     if (syntax->kind == SYNTAX_APPLIED) {
         return resolve_tensor(resolver, syntax, nonnegative);
     }
-    if (syntax->kind != SYNTAX_NAME || !text_among(syntax->text, "Real Int Nat Bool")) {
+    if (!syntax_is_word(syntax, "Real Int Nat Bool")) {
         return read_core_type(resolver, syntax);
     }
     *nonnegative = text_equal(syntax->text, "Nat");

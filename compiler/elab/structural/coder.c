@@ -14,13 +14,10 @@ typedef struct {
 static const Signature *find_signature(Declarations *declarations, const Syntax *name) {
     const Structures *structures = declarations->structures;
     const Signature *signature = map_get(&structures->signatures, name->text);
-    if (signature == NULL && map_get(&declarations->excused, name->text) == NULL) {
-        Suggestion suggestion = {.typed = name->text};
-        suggestion_offer_last(&suggestion, structures->signature_names.items,
-                              structures->signature_names.count);
+    if (signature == NULL && !declarations_is_excused(declarations, name->text)) {
         diagnose_error(declarations->diagnostics, name->span, "unknown-signature",
                        "no signature `%s` is declared earlier%s", name->text,
-                       suggestion_hint(declarations->arena, &suggestion));
+                       declarations_hint(declarations, name->text, structures->signature_names));
     }
     return signature != NULL && signature->term_type != NULL ? signature : NULL;
 }
@@ -191,8 +188,7 @@ void coder_declare(Declarations *declarations, const Syntax *syntax) {
     const Syntax *name = syntax->coder.name;
     const Coder *earlier = map_get(&declarations->structures->coders, name->text);
     if (earlier != NULL) {
-        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                       "the %s `%s` is already declared", earlier->syntax->text, name->text);
+        declarations_refuse_repeat(declarations, name, earlier->syntax->text);
         return;
     }
     Coder *coder = ARENA_MAKE(arena, Coder, .syntax = syntax);

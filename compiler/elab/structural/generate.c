@@ -18,8 +18,8 @@ static bool is_free(Declarations *declarations, const Syntax *origin, Space spac
     return !is_taken;
 }
 
-bool generate_entry(Declarations *declarations, const Syntax *origin, const char *name,
-                    const char *text) {
+bool generate_computation(Declarations *declarations, const Syntax *origin, const char *name,
+                          const char *text) {
     if (!is_free(declarations, origin, SPACE_COMPUTATION, name)) {
         return false;
     }
@@ -52,7 +52,7 @@ void generate_attachment(Declarations *declarations, const Syntax *origin, Attac
     } else {
         buffer_add(&text, "  return answer\n");
     }
-    if (!generate_entry(declarations, origin, name, buffer_text(&text))) {
+    if (!generate_computation(declarations, origin, name, buffer_text(&text))) {
         return;
     }
     QiecHandler *handler = generated(declarations, SPACE_HANDLER, handler_name);

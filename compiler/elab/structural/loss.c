@@ -47,7 +47,7 @@ static bool check_options(Declarations *declarations, const Syntax *options) {
         return false;
     }
     const Syntax *weight = options_find(options, "weight");
-    if (weight != NULL && weight->kind != SYNTAX_INTEGER && weight->kind != SYNTAX_FLOAT) {
+    if (weight != NULL && !syntax_is_number(weight)) {
         diagnose_error(declarations->diagnostics, weight->span, "option-value",
                        "`weight` takes a number");
         return false;
@@ -61,10 +61,6 @@ typedef struct {
     const Coder *encoder, *decoder;
     Span span; // of `E(term)`
 } RoundTrip;
-
-static bool is_term(const Syntax *value) {
-    return value->kind == SYNTAX_NAME && text_equal(value->text, "term");
-}
 
 static const Coder *find_coder(const Declarations *declarations, const Syntax *name,
                                SyntaxKind kind) {
@@ -81,12 +77,12 @@ static bool match_round_trip(const Declarations *declarations, const Syntax *bod
     const Syntax *method = body->unary.operand;
     if (method->kind != SYNTAX_METHOD || !text_equal(method->method.name->text, "log_prob") ||
         syntax_count(method->method.arguments) != 2 ||
-        !is_term(method->method.arguments->items[0])) {
+        !syntax_is_word(method->method.arguments->items[0], "term")) {
         return false;
     }
     const Syntax *code = method->method.arguments->items[1];
     if (code->kind != SYNTAX_CALL || syntax_count(code->call.arguments) != 1 ||
-        !is_term(code->call.arguments->items[0])) {
+        !syntax_is_word(code->call.arguments->items[0], "term")) {
         return false;
     }
     *trip =
@@ -115,12 +111,12 @@ static bool generate_round_trip(Declarations *declarations, const Syntax *syntax
                        encoder, trip.encoder->width, decoder, trip.decoder->width);
         return false;
     }
-    return generate_entry(declarations, syntax, name,
-                          text_format(declarations->arena,
-                                      "define %s(term : %s) : LogWeight !{} =\n"
-                                      " let code <- %s(term)\n"
-                                      " %s__nll((term, code))\n",
-                                      name, signature->term_type, encoder, decoder));
+    return generate_computation(declarations, syntax, name,
+                                text_format(declarations->arena,
+                                            "define %s(term : %s) : LogWeight !{} =\n"
+                                            " let code <- %s(term)\n"
+                                            " %s__nll((term, code))\n",
+                                            name, signature->term_type, encoder, decoder));
 }
 
 // Any other is the host's, over the module's first signature. With none there is no entry.

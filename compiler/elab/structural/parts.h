@@ -31,7 +31,7 @@ typedef struct {
 
 struct Structures {
     Map signatures, coders;
-    VECTOR(const char *) signature_names;
+    Texts signature_names;
 };
 
 void signature_declare(Declarations *declarations, const Syntax *syntax);
@@ -50,6 +50,6 @@ typedef struct {
 // Each places what it generates at the name of `origin`.
 void generate_attachment(Declarations *declarations, const Syntax *origin, Attachment attachment);
 // `text` defines the computation `name`. False, after an error, if the name is taken.
-bool generate_entry(Declarations *declarations, const Syntax *origin, const char *name,
-                    const char *text);
+bool generate_computation(Declarations *declarations, const Syntax *origin, const char *name,
+                          const char *text);
 void generate_term_family(Declarations *declarations, const Syntax *origin, Signature *signature);

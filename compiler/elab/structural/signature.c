@@ -181,8 +181,7 @@ void signature_declare(Declarations *declarations, const Syntax *syntax) {
     Structures *structures = declarations->structures;
     const Syntax *name = syntax->signature.name;
     if (map_get(&structures->signatures, name->text) != NULL) {
-        diagnose_error(declarations->diagnostics, name->span, "repeated-declaration",
-                       "the signature `%s` is already declared", name->text);
+        declarations_refuse_repeat(declarations, name, "signature");
         return;
     }
     Signature *signature = ARENA_MAKE(

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "elab/morphism/checker.h"
 #include "elab/tensor/writer.h"
 
 static const char *joined(TensorWriter *writer, const char *first, const char *second) {

@@ -91,17 +91,8 @@ static void equate(Plan *plan, Span span, Side given, Side wanted) {
     VECTOR_PUSH(plan->arena, &plan->equations, (SizeEquation){span, given, .wanted = wanted});
 }
 
-static Side both_sides(Arena *arena, Side domain, Side codomain) {
-    VECTOR(const Object *) factors = {0};
-    for (size_t i = 0; i < domain.count + codomain.count; i++) {
-        VECTOR_PUSH(arena, &factors,
-                    i < domain.count ? domain.items[i] : codomain.items[i - domain.count]);
-    }
-    return (Side){factors.items, factors.count};
-}
-
 static void equate_indices(Plan *plan, const Morphism *call, const Wired *wired) {
-    Side factors = both_sides(plan->arena, wired->domain, wired->codomain);
+    Side factors = side_join(plan->arena, wired->domain, wired->codomain);
     for (size_t i = 0; i < factors.count; i++) {
         equate(plan, call->span, (Side){&factors.items[i], 1},
                (Side){&call->contraction->indices.items[wired->indices.items[i]], 1});
@@ -125,7 +116,7 @@ static void equate_priors(Plan *plan, const Morphism *changed) {
         const Morphism *prior = changed->parts.items[i];
         VECTOR_PUSH(plan->arena, &plan->equations,
                     (SizeEquation){changed->span,
-                                   both_sides(plan->arena, prior->domain, prior->codomain),
+                                   side_join(plan->arena, prior->domain, prior->codomain),
                                    i % 2 == 1 ? tensor->domain : tensor->codomain,
                                    prior->kind == MORPHISM_DATA ? prior->codomain.items[0] : NULL});
     }

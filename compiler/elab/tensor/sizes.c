@@ -1,7 +1,6 @@
 // Open sizes. Where a tensor is read at other sides than its own, one size is stated in terms of
 // the others, so that data of the wrong shape is refused by name before anything is computed.
 #include "base/limits.h"
-#include "elab/morphism/checker.h"
 #include "elab/tensor/plan.h"
 
 typedef VECTOR(const QiecAxis *) Axes;
