@@ -1,11 +1,11 @@
 // Calls, requests, resumptions and `traverse`.
 #include "elab/core/author.h"
+#include "elab/program/emit.h"
 
 static const QiecComputation *find_callee(Author *author, const Syntax *name) {
     const ProgramSymbol *program = map_get(&author->declarations->programs, name->text);
     if (program != NULL && program->computation == NULL && !program->failed) {
-        diagnose_error(author->diagnostics, name->span, "call-target",
-                       "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
+        program_refuse_call(author->diagnostics, name);
     }
     author->declarations->computation_draws_weights |=
         program != NULL && program->latent_weights.count > 0;
@@ -124,18 +124,13 @@ static const QiecType *read_step(Author *author, const Syntax *call, QiecTerm *t
 
 static const QiecValue *read_items(Author *author, const Syntax *syntax) {
     const QiecValue *items = author_value(author, syntax, NULL, NULL);
-    if (items != NULL && (items->type->shape.rank == 0 || items->type->shape.items[0]->size == 0)) {
-        diagnose_error(author->diagnostics, items->span, "tensor-wanted",
-                       "`traverse` needs a tensor whose first extent is fixed, but this is %s",
-                       qiec_type_text(author->arena, items->type));
+    if (items == NULL || !emit_may_traverse(&author->program, items)) {
         return NULL;
     }
-    if (items == NULL || items->kind == VALUE_VARIABLE) {
-        return items;
-    }
-    return qiec_reference(&author->builder, items->span,
-                          author_emit(author, (QiecTerm){TERM_LET, items->span, .value = items},
-                                      "items", items->type));
+    return items->kind == VALUE_VARIABLE
+               ? items
+               : author_emit(author, (QiecTerm){TERM_LET, items->span, .value = items}, "items",
+                             items->type);
 }
 
 // One step for each entry, first to last, and then the list of their results.
@@ -163,8 +158,7 @@ static const QiecType *read_traverse(Author *author, const Syntax *syntax, QiecT
             !program_spend(&author->program, term->span, resolver->size - size_before)) {
             break;
         }
-        results[count] =
-            qiec_reference(builder, term->span, author_emit(author, step, "item", type));
+        results[count] = author_emit(author, step, "item", type);
     }
     resolver->binders = NULL;
     *term =

@@ -117,13 +117,9 @@ bool author_arguments(Author *author, const Syntax *owner, const Syntax *list, Q
     return fit;
 }
 
-const QiecVariable *author_emit(Author *author, QiecTerm term, const char *name,
-                                const QiecType *type) {
-    QiecVariable *variable = qiec_variable(&author->builder, term.span, name, type);
-    variable->generated = true;
-    term.variable = variable;
-    VECTOR_PUSH(author->arena, author->body, term);
-    return variable;
+const QiecValue *author_emit(Author *author, QiecTerm term, const char *name,
+                             const QiecType *type) {
+    return generated_term(&author->builder, author->body, term, name, type);
 }
 
 const QiecInstance *author_find_instance(Author *author, const Syntax *name) {

@@ -54,9 +54,8 @@ const QiecValue *author_value(Author *author, const Syntax *syntax, const QiecTy
                               const char *what);
 bool author_arguments(Author *author, const Syntax *owner, const Syntax *list, QiecUse use,
                       QiecValues *arguments);
-// Adds a term whose variable the compiler names.
-const QiecVariable *author_emit(Author *author, QiecTerm term, const char *name,
-                                const QiecType *type);
+// Adds a term whose variable the compiler names, and gives a reference to that.
+const QiecValue *author_emit(Author *author, QiecTerm term, const char *name, const QiecType *type);
 const QiecInstance *author_find_instance(Author *author, const Syntax *name);
 
 // action.c

@@ -124,7 +124,7 @@ static const QiecVariable *read_result(Author *author, const Syntax *syntax,
         return NULL;
     }
     bool is_named = term.kind == TERM_LET && term.value->kind == VALUE_VARIABLE;
-    return is_named ? term.value->variable : author_emit(author, term, "result", type);
+    return is_named ? term.value->variable : author_emit(author, term, "result", type)->variable;
 }
 
 QiecBlock author_block(Author *author, const Syntax *statements, const QiecType *wanted) {

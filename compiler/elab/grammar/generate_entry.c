@@ -1,8 +1,8 @@
 // Generated text, and the entries that evaluate a deduction by the chart.
 #include <string.h>
 
+#include "elab/generated.h"
 #include "elab/grammar/draft.h"
-#include "qiec/build.h"
 
 // `@` is left alone in a string, since a word of a lexicon may have one.
 void generate_line(Buffer *text, const QiecDeduction *deduction, size_t indent, const char *format,
@@ -84,8 +84,7 @@ static void derive_in(Declarations *declarations, QiecComputation *entry,
     } else {
         derive->weights = values[1];
     }
-    QiecVariable *total = qiec_variable(&builder, entry->span, "total", entry->result_type);
-    total->generated = true;
+    QiecVariable *total = generated_variable(&builder, entry->span, "total", entry->result_type);
     const QiecInstance *params = entry->row.listed.count > 0 ? entry->row.listed.items[0] : NULL;
     VECTOR_PUSH(arena, &entry->body,
                 (QiecTerm){TERM_DERIVE, entry->span, total, params, .derive = derive});

@@ -11,12 +11,18 @@ static bool is_among(const Object *factor, const Object *whole) {
     return false;
 }
 
+static const Object *find_object(Declarations *declarations, const Declared *declared,
+                                 const Syntax *name) {
+    if (text_equal(name->text, "dom")) {
+        return declared->domain;
+    }
+    return text_equal(name->text, "cod") ? declared->codomain
+                                         : object_resolve(declarations, &(Map){0}, name);
+}
+
 static const QiecAxis *read_axis(Declarations *declarations, const Declared *declared,
                                  const Syntax *name) {
-    const Object *object = text_equal(name->text, "dom") ? declared->domain
-                           : text_equal(name->text, "cod")
-                               ? declared->codomain
-                               : object_resolve(declarations, &(Map){0}, name);
+    const Object *object = find_object(declarations, declared, name);
     if (object == NULL) {
         return NULL;
     }

@@ -7,10 +7,8 @@
 static Resolver open_resolver(Declarations *declarations) {
     Arena *arena = declarations->arena;
     Diagnostics *diagnostics = declarations->diagnostics;
-    Program *program = ARENA_MAKE(
-        arena, Program, .declarations = declarations, .arena = arena, .diagnostics = diagnostics,
-        .builder = ARENA_MAKE(arena, QiecBuilder, .arena = arena, .diagnostics = diagnostics),
-        .errors_before = diagnostics->error_count);
+    Program *program = ARENA_NEW(arena, Program);
+    *program = program_open(declarations);
     const ProgramSymbol *symbol =
         ARENA_MAKE(arena, ProgramSymbol, .position = declarations->program_names.count);
     return (Resolver){.program = program,
@@ -24,10 +22,7 @@ bool fragment_is_distribution(const char *name) {
 }
 
 bool fragment_is_built_in(const char *name) {
-    Primitive primitive = PRIMITIVE_ADD;
-    return fragment_is_distribution(name) || text_among(name, "length map fold logsumexp_over") ||
-           (primitive_find(name, 1, ELEMENT_REAL, &primitive) &&
-            (int)primitive < PRIMITIVE_FIRST_INTERNAL);
+    return fragment_is_distribution(name) || resolve_is_builtin(name);
 }
 
 static const WrittenLaw *read_law(Declarations *declarations, const Syntax *call, bool is_fixed) {
@@ -95,8 +90,7 @@ bool fragment_definition(Declarations *declarations, const Syntax *line, bool ta
     Arena *arena = declarations->arena;
     Resolver resolver = open_resolver(declarations);
     const QiecType *type =
-        takes_vector ? qiec_tensor_type(arena, ELEMENT_REAL, qiec_shape_of(arena, &any_length))
-                     : qiec_scalar_type(ELEMENT_REAL);
+        takes_vector ? vector_type(arena, &any_length) : qiec_scalar_type(ELEMENT_REAL);
     for (size_t i = 0; i < syntax_count(line->entry.arguments); i++) {
         const Syntax *parameter = line->entry.arguments->items[i];
         if (resolve_lookup(&resolver, parameter->text) != NULL) {

@@ -63,6 +63,7 @@ ChainLinks chain_links(Arena *arena, const Morphism *morphism, const char *suffi
 bool chain_run(Chain *chain, ChainLinks links, Naming naming, Flow *flow);
 // Binds the name of a link's result, by a new step.
 Step *chain_add_step(Chain *chain, StepKind kind, const char *text);
+Step *chain_add_value(Chain *chain, Expression *value, const char *text);
 
 // resolve_flow.c
 
@@ -77,9 +78,6 @@ bool flow_split(Chain *chain, Flow *flow, Side side, Side rest, Flow *part);
 Expressions flow_inputs(Chain *chain, const Flow *flow);
 // One value of the type. `what` names its place, for the error.
 Expression *flow_join(Chain *chain, const Flow *flow, const QiecType *type, const char *what);
-Expression *expression_fitted(Resolver *resolver, Expression *value, WrittenFit fit);
-// The parts of a vector, end to end.
-Expression *expression_joined(Resolver *resolver, Expressions parts, Span span);
 
 // resolve_scan.c
 

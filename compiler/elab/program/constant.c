@@ -13,19 +13,28 @@ typedef struct {
     size_t visits;
 } Folding;
 
-static bool fold_arithmetic(const QiecValue *value, const double *operands, double *result) {
-    Primitive primitive = value->primitive;
+// NaN for a primitive that is not folded.
+static double fold_arithmetic(const QiecValue *value, const double *operands) {
     double left = operands[0];
     double right = operands[value->operands.count - 1];
-    *result = primitive == PRIMITIVE_ADD        ? left + right
-              : primitive == PRIMITIVE_SUBTRACT ? left - right
-              : primitive == PRIMITIVE_MULTIPLY ? left * right
-              : primitive == PRIMITIVE_DIVIDE   ? left / right
-              : primitive == PRIMITIVE_QUOTIENT ? trunc(left / right)
-              : primitive == PRIMITIVE_NEGATE   ? -left
-              : primitive == PRIMITIVE_REAL     ? left
-                                                : NAN;
-    return isfinite(*result);
+    switch (value->primitive) {
+    case PRIMITIVE_ADD:
+        return left + right;
+    case PRIMITIVE_SUBTRACT:
+        return left - right;
+    case PRIMITIVE_MULTIPLY:
+        return left * right;
+    case PRIMITIVE_DIVIDE:
+        return left / right;
+    case PRIMITIVE_QUOTIENT:
+        return trunc(left / right);
+    case PRIMITIVE_NEGATE:
+        return -left;
+    case PRIMITIVE_REAL:
+        return left;
+    default:
+        return NAN;
+    }
 }
 
 // Appends the value's entries, row by row.
@@ -60,7 +69,9 @@ static bool fold(Folding *folding, const QiecValue *value, size_t depth) {
         return !is_arithmetic;
     }
     folding->entries.count = first + 1;
-    return fold_arithmetic(value, &folding->entries.items[first], &folding->entries.items[first]);
+    double *result = &folding->entries.items[first];
+    *result = fold_arithmetic(value, result);
+    return isfinite(*result);
 }
 
 bool constant_scalar(const Program *program, const QiecValue *value, double *number) {

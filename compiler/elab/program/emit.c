@@ -9,10 +9,8 @@ const QiecValue *emit_temporary(Emitter *emitter, const char *name, const QiecVa
     if (value == NULL) {
         return NULL;
     }
-    QiecVariable *variable = qiec_variable(emitter->builder, value->span, name, value->type);
-    variable->generated = true;
-    emit_term(emitter, (QiecTerm){TERM_LET, value->span, variable, .value = value});
-    return qiec_reference(emitter->builder, value->span, variable);
+    return generated_term(emitter->builder, emitter->body,
+                          (QiecTerm){TERM_LET, value->span, .value = value}, name, value->type);
 }
 
 static bool score_fits(Emitter *emitter, const Step *step, const QiecType *type) {

@@ -32,6 +32,9 @@ const QiecValue *emit_value(Program *program, const Expression *value, Plate *pl
 // A literal, or a list of them, as the element that is wanted, if that loses nothing. Any other
 // value is left as it is.
 const QiecValue *emit_literal_as(QiecBuilder *builder, const QiecValue *value, QiecElement element);
+
+// emit_typed.c
+
 // A whole value, in which literals, sites and empty lists take the type that is wanted, if any. It
 // may still be of another.
 const QiecValue *emit_expected(Program *program, const Expression *value, const QiecType *wanted);
@@ -48,8 +51,8 @@ const QiecValue *emit_fitted(Program *program, const Expression *value, const Qi
 typedef struct {
     const Family *family;
     QiecElement element; // of its draws, and so of its point masses
-    size_t
-        plated_rank; // the axes of an outermost Independent, which the family leaves to the plate
+    // The axes of an outermost Independent, which the family leaves to the plate.
+    size_t plated_rank;
 } SettledLaw;
 
 // An argument of a step is NULL if it is host data without a type yet. False after an error.
@@ -60,7 +63,6 @@ const QiecValue *law_place_point(Program *program, const QiecValue *value, QiecE
 // An EXPRESSION_COMBINATION, whose operands are built already.
 const QiecValue *emit_combination(Program *program, const Expression *value,
                                   const QiecValue **operands);
-const QiecValue *emit_covariance(Program *program, const Expression *value);
 
 // emit_network.c
 
@@ -125,11 +127,17 @@ bool constant_in_order(Program *program, const QiecValue *lower, const QiecValue
                        const char *lower_name, const char *upper_name);
 bool constant_arguments_fit(Program *program, const Family *family, QiecValues arguments);
 
+// emit_call.c
+
+void emit_call(Emitter *emitter, const Step *step);
+void emit_argument(Emitter *emitter, const Step *step);
+// Whether the first extent is fixed; if not, it says so.
+bool emit_may_traverse(Program *program, const QiecValue *items);
+
 // One file each.
 
+const QiecValue *emit_covariance(Program *program, const Expression *value);
 void emit_observe(Emitter *emitter, const Step *step);
 void emit_marginalize(Emitter *emitter, const Step *step);
-void emit_call(Emitter *emitter, const Step *step);
 void emit_scan(Emitter *emitter, const Step *step);
 void emit_parse(Emitter *emitter, const Step *step);
-void emit_argument(Emitter *emitter, const Step *step);

@@ -209,18 +209,23 @@ static const QiecType *result_type(Arena *arena, const QiecCall *call) {
     return qiec_use_computation(arena, call->callee, call->statics).result;
 }
 
+bool emit_may_traverse(Program *program, const QiecValue *items) {
+    QiecShape shape = items->type->shape;
+    if (shape.rank > 0 && shape.items[0]->size != 0) {
+        return true;
+    }
+    diagnose_error(program->diagnostics, items->span, "tensor-wanted",
+                   "`traverse` needs a tensor whose first extent is fixed, but this is %s",
+                   qiec_type_text(program->arena, items->type));
+    return false;
+}
+
 // One call for each entry, first to last. Gives the list of their results.
 static const QiecValue *unroll_traverse(Emitter *emitter, const Step *step) {
     Program *program = emitter->program;
     QiecBuilder *builder = emitter->builder;
     const QiecValue *items = emit_value(program, step->call->items, NULL);
-    if (items == NULL) {
-        return NULL;
-    }
-    if (items->type->shape.rank == 0 || items->type->shape.items[0]->size == 0) {
-        diagnose_error(emitter->diagnostics, items->span, "tensor-wanted",
-                       "`traverse` needs a tensor whose first extent is fixed, but this is %s",
-                       qiec_type_text(emitter->arena, items->type));
+    if (items == NULL || !emit_may_traverse(program, items)) {
         return NULL;
     }
     const QiecAxis *axis = items->type->shape.items[0];
@@ -237,13 +242,10 @@ static const QiecValue *unroll_traverse(Emitter *emitter, const Step *step) {
         if (call == NULL) {
             return NULL;
         }
-        QiecVariable *result =
-            qiec_variable(builder, step->span,
-                          text_format(emitter->arena, "%s_%lld", step->name->text, (long long)i),
-                          result_type(emitter->arena, call));
-        result->generated = true;
-        emit_term(emitter, (QiecTerm){TERM_CALL, step->span, result, .call = call});
-        results[i] = qiec_reference(builder, step->span, result);
+        results[i] =
+            generated_term(builder, emitter->body, (QiecTerm){TERM_CALL, step->span, .call = call},
+                           text_format(emitter->arena, "%s_%lld", step->name->text, (long long)i),
+                           result_type(emitter->arena, call));
     }
     return qiec_list(builder, step->span, axis, (QiecValues){results, (size_t)axis->size});
 }

@@ -321,8 +321,7 @@ static void fill_vectors(Emitter *emitter, DrawStages *stages, QiecLetters *lett
             axis = extent_use(emitter->program, stages->written->codomain);
         }
         if (axis != NULL && qiec_element_is_number(value->type->element)) {
-            QiecVariable *index = qiec_index_variable(emitter->builder, value->span, "i", axis);
-            index->generated = true;
+            QiecVariable *index = generated_index(emitter->builder, value->span, "i", axis);
             stages->arguments[i] = qiec_factor(emitter->builder, value->span, index, value);
             qiec_letters_bind(emitter->arena, letters, own[0], axis);
         }

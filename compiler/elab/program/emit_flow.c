@@ -145,8 +145,7 @@ const QiecValue *emit_zip(Program *program, Span span, QiecValues sequences) {
     if (first->type->shape.rank > 1) {
         return sequences.count > 1 ? qiec_apply(builder, span, PRIMITIVE_CONCAT, sequences) : first;
     }
-    QiecVariable *position = qiec_index_variable(builder, span, "t", first->type->shape.items[0]);
-    position->generated = true;
+    QiecVariable *position = generated_index(builder, span, "t", first->type->shape.items[0]);
     const QiecValue **entries = ARENA_ARRAY(program->arena, const QiecValue *, sequences.count);
     for (size_t i = 0; i < sequences.count; i++) {
         entries[i] = qiec_subscript(builder, span, sequences.items[i],

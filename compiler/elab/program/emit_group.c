@@ -30,8 +30,7 @@ const QiecValue *group_projection(Emitter *emitter, Span span, const QiecAxis *w
                                   const QiecAxis *part) {
     QiecBuilder *builder = emitter->builder;
     QiecShape wanted = factors_of(emitter->arena, part);
-    QiecVariable *index = qiec_index_variable(builder, span, "group", whole);
-    index->generated = true;
+    QiecVariable *index = generated_index(builder, span, "group", whole);
     const QiecValue *projected = NULL;
     size_t next = 0;
     for (size_t i = 0; i < wanted.rank; i++) {

@@ -1,14 +1,12 @@
 // The value of a network, and the arguments that its heads give a draw. These are ordinary values,
 // so that no later stage has a case for them.
-#include "elab/program/host.h"
 #include "elab/program/layers.h"
 
 static const double LEAST_SCALE = 1e-7;
 static const double LEAST_SHAPE = 0.1;
 
 const QiecValue *layers_index(Layers *layers, const char *name, const QiecAxis *axis) {
-    QiecVariable *index = qiec_index_variable(layers->builder, layers->span, name, axis);
-    index->generated = true;
+    QiecVariable *index = generated_index(layers->builder, layers->span, name, axis);
     return qiec_reference(layers->builder, layers->span, index);
 }
 
@@ -25,8 +23,7 @@ const QiecValue *layers_keep(Layers *layers, const char *name, const QiecValue *
         return value;
     }
     name = text_format(layers->program->arena, "%s_%s", layers->written->name, name);
-    QiecVariable *variable = qiec_variable(layers->builder, layers->span, name, value->type);
-    variable->generated = true;
+    QiecVariable *variable = generated_variable(layers->builder, layers->span, name, value->type);
     VECTOR_PUSH(layers->program->arena, &layers->kept, (LayerResult){variable, value});
     return qiec_reference(layers->builder, layers->span, variable);
 }
@@ -89,9 +86,11 @@ static const QiecValue *apply_function(Layers *layers, Expressions inputs) {
     if (network->source == SOURCE_POSITIONS || network->source == SOURCE_SELF_ATTENTION) {
         const QiecValue *sequence =
             layers_keep(layers, "input", layers_read_sequence(layers, inputs.items[0]));
-        return sequence == NULL                      ? NULL
-               : network->source == SOURCE_POSITIONS ? layers_add_positions(layers, sequence)
-                                                     : layers_attend(layers, sequence);
+        if (sequence == NULL) {
+            return NULL;
+        }
+        return network->source == SOURCE_POSITIONS ? layers_add_positions(layers, sequence)
+                                                   : layers_attend(layers, sequence);
     }
     const QiecValue *value = apply_layers(layers, layers_read_row(layers, inputs));
     if (value != NULL && written->result->size == 1) {

@@ -99,10 +99,26 @@ static const QiecValue *flatten(Layers *layers, const QiecValue *value, size_t f
     return first > 0 ? layers_factor(layers, indices[0], value) : value;
 }
 
+// One argument of a call, for a factor of the domain.
+static const QiecValue *read_argument(Layers *layers, const Expression *input, size_t factor) {
+    Program *program = layers->program;
+    const QiecAxis *axis = layers->written->declared->domain->factors.items[factor]->axis;
+    const QiecType *scalar = qiec_scalar_type(ELEMENT_REAL);
+    const QiecType *vector = vector_type(program->arena, axis);
+    const char *what =
+        text_format(program->arena, "argument %zu of `%s`", factor + 1, layers->written->name);
+    if (axis->size > 1 || host_untyped_name(input) != NULL) {
+        return emit_typed(program, input, axis->size > 1 ? vector : scalar, what);
+    }
+    const QiecValue *value = emit_value(program, input, NULL);
+    bool is_vector = value != NULL && qiec_shape_equal(value->type->shape, vector->shape);
+    return emit_fitted(program, input, value, is_vector ? vector : scalar, what);
+}
+
 // Counts are coordinates too, as a kernel may draw them into a space. A class is not.
 static const QiecValue *read_part(Layers *layers, Expressions inputs, size_t position) {
     if (layers->written->is_call) {
-        const QiecValue *value = layers_read_argument(layers, inputs.items[position], position);
+        const QiecValue *value = read_argument(layers, inputs.items[position], position);
         return value != NULL ? flatten(layers, value, 0) : NULL;
     }
     if (host_untyped_name(inputs.items[position]) != NULL &&
@@ -235,22 +251,6 @@ const QiecValue *layers_read_index(Layers *layers, Expressions inputs) {
     return is_truth
                ? qiec_apply(layers->builder, index->span, PRIMITIVE_INT_OF_BOOL, QIEC_VALUES(index))
                : index;
-}
-
-const QiecValue *layers_read_argument(Layers *layers, const Expression *input, size_t factor) {
-    Program *program = layers->program;
-    const QiecAxis *axis = layers->written->declared->domain->factors.items[factor]->axis;
-    const QiecType *scalar = qiec_scalar_type(ELEMENT_REAL);
-    const QiecType *vector =
-        qiec_tensor_type(program->arena, ELEMENT_REAL, qiec_shape_of(program->arena, axis));
-    const char *what =
-        text_format(program->arena, "argument %zu of `%s`", factor + 1, layers->written->name);
-    if (axis->size > 1 || host_untyped_name(input) != NULL) {
-        return emit_typed(program, input, axis->size > 1 ? vector : scalar, what);
-    }
-    const QiecValue *value = emit_value(program, input, NULL);
-    bool is_vector = value != NULL && qiec_shape_equal(value->type->shape, vector->shape);
-    return emit_fitted(program, input, value, is_vector ? vector : scalar, what);
 }
 
 const QiecValue *layers_read_sequence(Layers *layers, const Expression *input) {

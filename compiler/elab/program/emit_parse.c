@@ -39,9 +39,9 @@ static const QiecValue *emit_log_probabilities(Program *program, Span span, cons
         return qiec_list(builder, span, NULL, QIEC_VALUES(qiec_real(builder, span, 0)));
     }
     const QiecAxis *axis = qiec_axis_unnamed(arena, (int64_t)group->productions.count);
-    const QiecValue *value = emit_typed(
-        program, given, qiec_tensor_type(arena, ELEMENT_REAL, qiec_shape_of(arena, axis)),
-        text_format(arena, "the probabilities of `%s`", group->label));
+    const QiecValue *value =
+        emit_typed(program, given, vector_type(arena, axis),
+                   text_format(arena, "the probabilities of `%s`", group->label));
     if (value == NULL || !constant_fits(program, value, CONSTRAINT_PROBABILITY, 0, group->label)) {
         return NULL;
     }

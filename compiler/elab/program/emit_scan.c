@@ -68,8 +68,7 @@ static const QiecValue *zeros(QiecBuilder *builder, Span span, const QiecType *t
         return type->element == ELEMENT_INT ? qiec_integer(builder, span, 0)
                                             : qiec_real(builder, span, 0);
     }
-    QiecVariable *index = qiec_index_variable(builder, span, "i", type->shape.items[0]);
-    index->generated = true;
+    QiecVariable *index = generated_index(builder, span, "i", type->shape.items[0]);
     return qiec_factor(builder, span, index, qiec_real(builder, span, 0));
 }
 
@@ -162,11 +161,8 @@ void emit_scan(Emitter *emitter, const Step *step) {
     if (!type_entries(program, written) || (scan->first = emit_first(program, written)) == NULL) {
         return;
     }
-    QiecVariable *position =
-        qiec_index_variable(emitter->builder, written->span, "t", written->time);
-    position->generated = true;
     scan->time = written->time;
-    scan->position = position;
+    scan->position = generated_index(emitter->builder, written->span, "t", written->time);
     if (!emit_visit(emitter, written, scan)) {
         return;
     }

@@ -196,9 +196,11 @@ static const QiecValue *build_tuple(Program *program, const Expression *value) {
 
 static const QiecValue *build_branches(Program *program, const Expression *value) {
     QiecValues results = {build_operands(program, value, false), value->operands.count};
-    return results.items == NULL           ? NULL
-           : value->kind == EXPRESSION_ZIP ? emit_zip(program, value->span, results)
-                                           : emit_bundle(program, value->span, results);
+    if (results.items == NULL) {
+        return NULL;
+    }
+    return value->kind == EXPRESSION_ZIP ? emit_zip(program, value->span, results)
+                                         : emit_bundle(program, value->span, results);
 }
 
 static const QiecValue *build_factor(Program *program, const Expression *value) {
@@ -238,21 +240,17 @@ static const QiecValue *build_map(Program *program, const Expression *value) {
     if (items == NULL) {
         return NULL;
     }
-    QiecVariable *held =
-        items->kind == VALUE_VARIABLE ? NULL : qiec_variable(builder, span, "items", items->type);
-    QiecVariable *index = qiec_index_variable(builder, span, "i", items->type->shape.items[0]);
-    index->generated = true;
+    QiecVariable *held = items->kind == VALUE_VARIABLE
+                             ? NULL
+                             : generated_variable(builder, span, "items", items->type);
+    QiecVariable *index = generated_index(builder, span, "i", items->type->shape.items[0]);
     const QiecValue *item =
         qiec_subscript(builder, span, held != NULL ? qiec_reference(builder, span, held) : items,
                        QIEC_VALUES(qiec_reference(builder, span, index)));
     const QiecValue *mapped =
         qiec_factor(builder, span, index,
                     build_let(program, value->name, item, value->operands.items[1], false));
-    if (held == NULL) {
-        return mapped;
-    }
-    held->generated = true;
-    return qiec_let(builder, span, held, items, mapped);
+    return held != NULL ? qiec_let(builder, span, held, items, mapped) : mapped;
 }
 
 static const QiecValue *build_fold(Program *program, const Expression *value) {

@@ -23,9 +23,7 @@ const QiecAxis *extent_use(Program *program, const QiecAxis *axis) {
     if (axis == NULL || axis->size > 0) {
         return axis;
     }
-    for (size_t i = 0; i < axis->factors.rank; i++) {
-        extent_use(program, axis->factors.items[i]);
-    }
+    extent_use_all(program, axis->factors);
     if (axis->binder != NULL && find_open(program, axis) == NULL) {
         // `object Copy : FinSet Row` borrows its extent, and the binder is the lender.
         bool borrows = !text_equal(axis->name, axis->binder);
@@ -34,6 +32,13 @@ const QiecAxis *extent_use(Program *program, const QiecAxis *axis) {
                                   : axis);
     }
     return axis;
+}
+
+QiecShape extent_use_all(Program *program, QiecShape axes) {
+    for (size_t i = 0; i < axes.rank; i++) {
+        extent_use(program, axes.items[i]);
+    }
+    return axes;
 }
 
 const QiecAxis *extent_make_up(Program *program, const char *binder) {

@@ -6,6 +6,7 @@
 
 // Makes each open factor of the axis a binder of the program. It takes NULL, and gives the axis.
 const QiecAxis *extent_use(Program *program, const QiecAxis *axis);
+QiecShape extent_use_all(Program *program, QiecShape axes);
 const QiecAxis *extent_make_up(Program *program, const char *binder);
 // Notes that a scan runs along the axis. If that is made up, it keeps its name beside another, and
 // only a use that equates it with an axis of the source solves it.

@@ -66,30 +66,38 @@ static void note_entry_ranks(const WrittenDraw *draw) {
     }
 }
 
+static const QiecAxis *rows_of(const WrittenDraw *draw) {
+    return draw->batch.rank > 0 ? draw->batch.items[0] : NULL;
+}
+
+// `weights` are those of an observation, or NULL.
+static void infer_draw(Arena *arena, Pending *pending, const WrittenDraw *draw,
+                       const Expression *weights) {
+    const QiecAxis *rows = rows_of(draw);
+    note_entry_ranks(draw);
+    give_draw_rows(arena, pending, draw, rows);
+    if (rows != NULL) {
+        give_rows(arena, pending, weights, rows);
+    }
+}
+
 static void infer_steps(Arena *arena, Pending *pending, const Steps *steps) {
     VECTOR_EACH (each, steps) {
         const Step *step = *each;
-        const WrittenDraw *draw = step->kind == STEP_SAMPLE        ? step->sample
-                                  : step->kind == STEP_OBSERVE     ? &step->observe->draw
-                                  : step->kind == STEP_MARGINALIZE ? &step->block->prior
-                                                                   : NULL;
-        if (step->kind == STEP_SCAN) {
+        if (step->kind == STEP_SAMPLE) {
+            infer_draw(arena, pending, step->sample, NULL);
+        } else if (step->kind == STEP_OBSERVE) {
+            infer_draw(arena, pending, &step->observe->draw,
+                       step->observe->options[OPTION_WEIGHTS]);
+        } else if (step->kind == STEP_MARGINALIZE) {
+            const WrittenBlock *block = step->block;
+            const QiecAxis *rows = rows_of(&block->prior);
+            bool is_product = rows != NULL && block->written_group_rank > 1;
+            give_draw_rows(arena, pending, &block->prior,
+                           is_product ? rows->factors.items[0] : rows);
+            infer_steps(arena, pending, &block->body);
+        } else if (step->kind == STEP_SCAN) {
             infer_steps(arena, pending, &step->scan->body);
-        }
-        if (draw == NULL) {
-            continue;
-        }
-        const QiecAxis *rows = draw->batch.rank > 0 ? draw->batch.items[0] : NULL;
-        if (step->kind == STEP_MARGINALIZE) {
-            bool is_product = rows != NULL && step->block->written_group_rank > 1;
-            give_draw_rows(arena, pending, draw, is_product ? rows->factors.items[0] : rows);
-            infer_steps(arena, pending, &step->block->body);
-            continue;
-        }
-        note_entry_ranks(draw);
-        give_draw_rows(arena, pending, draw, rows);
-        if (step->kind == STEP_OBSERVE && rows != NULL) {
-            give_rows(arena, pending, step->observe->options[OPTION_WEIGHTS], rows);
         }
     }
 }

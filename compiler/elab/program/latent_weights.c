@@ -4,23 +4,17 @@
 #include "elab/program/link.h"
 #include "qiec/slice.h"
 
-static Expression *real_literal(Resolver *resolver, Span span, double number) {
-    Expression *literal = expression_make(resolver, EXPRESSION_LITERAL, span, 0);
-    literal->literal = qiec_real(resolver->program->builder, span, number);
-    return literal;
-}
-
 static void draw_weight(Resolver *resolver, Name *name, LatentWeight weight) {
     Arena *arena = resolver->arena;
     Program *program = resolver->program;
     WrittenDraw *draw = ARENA_MAKE(
         arena, WrittenDraw, .span = name->span, .family = family_find("Normal"),
         .arguments = ARENA_ARRAY(arena, Expression *, 2), .has_axes = true, .batch = weight.shape);
-    draw->arguments[0] = real_literal(resolver, name->span, 0);
-    draw->arguments[1] = real_literal(resolver, name->span, weight.prior_scale);
-    for (size_t i = 0; i < weight.shape.rank; i++) {
-        extent_use(program, weight.shape.items[i]);
-    }
+    draw->arguments[0] =
+        expression_of_literal(resolver, qiec_real(program->builder, name->span, 0));
+    draw->arguments[1] = expression_of_literal(
+        resolver, qiec_real(program->builder, name->span, weight.prior_scale));
+    extent_use_all(program, weight.shape);
     Step *step = ARENA_MAKE(arena, Step, STEP_SAMPLE, name->span, .name = name, .sample = draw);
     name->kind = NAME_SITE;
     name->step = step;

@@ -43,8 +43,6 @@ const QiecValue *layers_affine(Layers *layers, const QiecValue *input);
 const QiecValue *layers_read_row(Layers *layers, Expressions inputs);
 // The position in a table: an Int, or one for each row.
 const QiecValue *layers_read_index(Layers *layers, Expressions inputs);
-// One argument of a call, for a factor of the domain.
-const QiecValue *layers_read_argument(Layers *layers, const Expression *input, size_t factor);
 const QiecValue *layers_read_sequence(Layers *layers, const Expression *input);
 
 // emit_sequence.c

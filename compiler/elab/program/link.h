@@ -31,11 +31,6 @@ Expression *link_call(Resolver *resolver, const Morphism *function, const Syntax
 
 // The arguments of a step that draws from a morphism, which are names. False after an error.
 bool link_arguments(Resolver *resolver, const Syntax *step, Expressions *inputs);
-// The factors of the current program's domain; none if that has had an error.
-Side link_domain(Resolver *resolver);
-// The input that stands for one of them. A finite one that is new is an `Int` once a table reads
-// it.
-Expression *link_domain_input(Resolver *resolver, size_t factor, Span span);
 // One for each factor of the current program's own domain, even where it is inlined.
 Expressions link_own_domain(Resolver *resolver, Span span);
 // What a link without inputs reads: the real factors, or for a table its own object.

@@ -189,14 +189,6 @@ bool resolve_may_bind(Resolver *resolver, const Syntax *syntax) {
     return false;
 }
 
-void resolve_keep_in_block(Resolver *resolver, Name *name) {
-    if (resolver->place.in_block) {
-        name->in_block = true;
-        name->scan = resolver->place.scan;
-        VECTOR_PUSH(resolver->arena, &resolver->block_names, name);
-    }
-}
-
 Name *resolve_bind(Resolver *resolver, const Syntax *syntax, NameKind kind) {
     if (!resolve_may_bind(resolver, syntax)) {
         return ARENA_MAKE(resolver->arena, Name, .kind = kind, .text = syntax->text,
@@ -204,8 +196,10 @@ Name *resolve_bind(Resolver *resolver, const Syntax *syntax, NameKind kind) {
     }
     Name *name = make_name(resolver, resolver->frame, syntax->text, syntax->span, kind);
     VECTOR_PUSH(resolver->arena, &resolver->program->bound_names, name);
-    if (kind != NAME_SITE) {
-        resolve_keep_in_block(resolver, name);
+    if (kind != NAME_SITE && resolver->place.in_block) {
+        name->in_block = true;
+        name->scan = resolver->place.scan;
+        VECTOR_PUSH(resolver->arena, &resolver->block_names, name);
     }
     return name;
 }

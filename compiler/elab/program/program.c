@@ -51,6 +51,10 @@ Name *name_whole(Name *name) {
     return name;
 }
 
+const QiecType *vector_type(Arena *arena, const QiecAxis *axis) {
+    return qiec_tensor_type(arena, ELEMENT_REAL, qiec_shape_of(arena, axis));
+}
+
 Plate plate_of_type(const QiecType *type, size_t rank) {
     rank = rank < type->shape.rank ? rank : type->shape.rank;
     return (Plate){qiec_shape_slice(type->shape, 0, rank), type->shape.rank - rank};
@@ -176,7 +180,7 @@ static void finish_computation(Program *program) {
     computation->slot_count = program->builder->slot_count;
 }
 
-static Program open_program(Declarations *declarations) {
+Program program_open(Declarations *declarations) {
     Arena *arena = declarations->arena;
     Diagnostics *diagnostics = declarations->diagnostics;
     return (Program){declarations, arena, diagnostics,
@@ -186,7 +190,7 @@ static Program open_program(Declarations *declarations) {
 
 bool program_find_observed(Declarations *declarations, const ProgramSymbol *symbol, Map statics,
                            size_t nesting, Texts *observed) {
-    Program program = open_program(declarations);
+    Program program = program_open(declarations);
     resolve_program(&program, symbol, statics, nesting);
     *observed = program.observed;
     return !program_has_failed(&program);
@@ -208,7 +212,7 @@ static void type_program(Program *program, const ProgramSymbol *symbol) {
 }
 
 static void elaborate_program(Declarations *declarations, ProgramSymbol *symbol) {
-    Program program = open_program(declarations);
+    Program program = program_open(declarations);
     resolve_program(&program, symbol, (Map){0}, 0);
     review_labels(&program);
     bool is_resolved = !program_has_failed(&program);
@@ -232,6 +236,11 @@ bool program_takes_morphism(const ProgramSymbol *symbol) {
         }
     }
     return false;
+}
+
+void program_refuse_call(Diagnostics *diagnostics, const Syntax *name) {
+    diagnose_error(diagnostics, name->span, "call-target",
+                   "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
 }
 
 void declare_program(Declarations *declarations, const Syntax *syntax) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "elab/core/scope.h"
+#include "elab/generated.h"
 #include "elab/program/steps.h"
-#include "qiec/build.h"
 
 typedef struct OpenAxis OpenAxis; // see extent.c
 
@@ -42,10 +42,14 @@ struct Program {
 };
 
 bool program_takes_morphism(const ProgramSymbol *symbol);
+// Reports a call of such a program.
+void program_refuse_call(Diagnostics *diagnostics, const Syntax *name);
 // What such a program observes under the statics, read at that nesting. False after an error.
 bool program_find_observed(Declarations *declarations, const ProgramSymbol *symbol, Map statics,
                            size_t nesting, Texts *observed);
 
+// With no names or steps yet.
+Program program_open(Declarations *declarations);
 bool program_has_failed(const Program *program);
 // `inlining_spend`, which also stops the program once the limit is passed.
 bool program_spend(Program *program, Span span, size_t size);
@@ -61,5 +65,7 @@ bool name_is_input(const Name *name);
 bool name_stands_for_factor(const Name *name);
 // The name itself, unless it is an entry: then the outermost sequence that it is a part of.
 Name *name_whole(Name *name);
+// Of Reals.
+const QiecType *vector_type(Arena *arena, const QiecAxis *axis);
 // The plate of a value whose first `rank` axes are plate axes.
 Plate plate_of_type(const QiecType *type, size_t rank);

@@ -81,8 +81,6 @@ bool resolve_may_bind(Resolver *resolver, const Syntax *syntax);
 Name *resolve_bind(Resolver *resolver, const Syntax *syntax, NameKind kind);
 // Binds a name or each name of a tuple, so that its mentions fail in silence.
 void resolve_bind_failed(Resolver *resolver, const Syntax *pattern);
-// Notes that a name ends with, or belongs to, the block that is open.
-void resolve_keep_in_block(Resolver *resolver, Name *name);
 // A program that the current one may draw from or call, or NULL.
 const ProgramSymbol *resolve_find_program(const Resolver *resolver, const char *text);
 // Whether the text names a declaration that has had its error, or a morphism, which cannot stand
@@ -91,13 +89,26 @@ bool resolve_excuse(Resolver *resolver, const char *text, Span span);
 // "; did you mean `x`?" among the names bound lately.
 const char *resolve_name_hint(const Resolver *resolver, const char *text);
 
-// resolve_value.c
+// expression.c
 
 Expression *expression_make(Resolver *resolver, ExpressionKind kind, Span span, size_t operands);
 // In operations.
 size_t expression_size(const Expression *expression);
+Expression *expression_failed(Resolver *resolver, Span span);
+Expression *expression_of_literal(Resolver *resolver, const QiecValue *value);
 // One that reads the name whole; a failed one for NULL.
 Expression *expression_of_name(Resolver *resolver, Name *name, Span span);
+// The same, for the base of a subscript, which is not read whole.
+Expression *expression_of_base(Resolver *resolver, Name *name, Span span);
+// It copies the list.
+Expression *expression_of_builtin(Resolver *resolver, const char *spelling, Expressions operands,
+                                  Span span);
+Expression *expression_fitted(Resolver *resolver, Expression *value, WrittenFit fit);
+// The parts of a vector, end to end.
+Expression *expression_joined(Resolver *resolver, Expressions parts, Span span);
+
+// resolve_value.c
+
 // Makes the text mean the name, or a new binder for NULL, until `binders` is put back.
 Name *resolve_push_binder(Resolver *resolver, const Syntax *syntax, Name *name);
 Expression *resolve_value(Resolver *resolver, const Syntax *syntax);
@@ -123,6 +134,7 @@ Expression *resolve_method(Resolver *resolver, const Syntax *syntax);
 
 // resolve_builtin.c
 
+bool resolve_is_builtin(const char *text);
 Expression *resolve_function_call(Resolver *resolver, const Syntax *call);
 
 // resolve_draw.c
@@ -145,6 +157,9 @@ bool resolve_step_form(Resolver *resolver, const Syntax *step);
 // The family, arguments and plate of a step. A block's prior is left without a plate. False after
 // an error.
 bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw);
+
+// resolve_plate.c
+
 // The axis of an object, which the program then depends on. NULL after an error.
 const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object);
 // The axes that an option lists. False after an error.
@@ -162,37 +177,56 @@ void resolve_named_lambda(Resolver *resolver, const Syntax *step);
 Step *resolve_add_step(Resolver *resolver, StepKind kind, const Syntax *syntax, Name *name);
 // Makes the next steps go in front of the blocks that are open, until `place` is put back.
 void resolve_leave_blocks(Resolver *resolver);
-// Adds an `observe` whose draw is resolved already. False after an error.
-bool resolve_observation(Resolver *resolver, const Syntax *step, WrittenObserve *observe);
 // Enters a block or a sub-program. False, after an error, past the limit.
 bool resolve_nest(Resolver *resolver, Span span);
+// Whether a list of arguments has the length wanted; if not, it says so.
+bool resolve_count_fits(Resolver *resolver, const Syntax *callee, const char *noun, size_t wanted,
+                        size_t found);
 Name *resolve_result(Resolver *resolver, const Syntax *name);
 
-// One file each.
+// resolve_observe.c
+
+void resolve_observe(Resolver *resolver, const Syntax *step);
+// Adds an `observe` whose draw is resolved already. False after an error.
+bool resolve_observation(Resolver *resolver, const Syntax *step, WrittenObserve *observe);
+
+// resolve_header.c
 
 // False if the body cannot be understood without it.
 bool resolve_header(Resolver *resolver);
 // Once the steps are resolved, since a finite factor is an input only if a link reads it.
 void resolve_list_domain_inputs(Resolver *resolver);
 void resolve_codomain(Resolver *resolver);
+
+// resolve_type.c
+
 // The type of a typed parameter, or NULL after an error.
 const QiecType *resolve_type(Resolver *resolver, const Syntax *syntax, bool *nonnegative);
 // The type of a bare parameter that names a factor of the domain.
 const QiecType *resolve_factor_type(Resolver *resolver, const Object *factor, Span span);
-void resolve_marginalize(Resolver *resolver, const Syntax *step);
+
+// resolve_subprogram.c
+
 void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSymbol *callee);
 // Gives the value to the parameter at that position of the frame, which is not yet the current one.
 void resolve_pass_argument(Resolver *resolver, Frame *frame, size_t position, Expression *value);
-// Notes that scans run along the first axes of the name. A factor of a domain gains those axes.
-void resolve_as_sequence(Resolver *resolver, Name *name, size_t time_rank);
+
+// resolve_static.c
+
 bool static_is_morphism(const Syntax *parameter);
 // What a static argument stands for, checked against its parameter. NULL after an error.
 const Static *resolve_static(Resolver *resolver, const Frame *callee, const Syntax *parameter,
                              const Syntax *argument);
-// Whether a list of arguments has the length wanted; if not, it says so.
-bool resolve_count_fits(Resolver *resolver, const Syntax *callee, const char *noun, size_t wanted,
-                        size_t found);
+
+// resolve_call.c
+
 void resolve_call(Resolver *resolver, const Syntax *step);
 bool resolve_is_traverse(const Resolver *resolver, const Syntax *call);
 // The lambda of a `traverse`, whose body is a call. NULL after an error.
 const Syntax *resolve_traversal(Resolver *resolver, const Syntax *call);
+
+// One file each.
+
+void resolve_marginalize(Resolver *resolver, const Syntax *step);
+// Notes that scans run along the first axes of the name. A factor of a domain gains those axes.
+void resolve_as_sequence(Resolver *resolver, Name *name, size_t time_rank);

@@ -30,7 +30,7 @@ Expression *law_read_argument(LawReader *reader, const Syntax *syntax) {
         diagnose_error(
             resolver->diagnostics, name->span, "kernel-argument",
             "a kernel's arguments are literals; to use a name, write the call in the step");
-        return expression_make(resolver, EXPRESSION_FAILED, syntax->span, 0);
+        return expression_failed(resolver, syntax->span);
     }
     return reader->has_keywords ? resolve_draw_argument(resolver, syntax)
                                 : resolve_value(resolver, syntax);
@@ -92,8 +92,8 @@ static const Composition *read_process(LawReader *reader, const Kernel *process,
     Expression *mean = expression_make(resolver, EXPRESSION_FACTOR, span, 1);
     mean->axis = extent_use(resolver->program, process->grid);
     mean->name = ARENA_MAKE(resolver->arena, Name, .kind = NAME_BINDER, .text = "i", .span = span);
-    mean->operands.items[0] = expression_make(resolver, EXPRESSION_LITERAL, span, 0);
-    mean->operands.items[0]->literal = qiec_real(resolver->program->builder, span, 0);
+    mean->operands.items[0] =
+        expression_of_literal(resolver, qiec_real(resolver->program->builder, span, 0));
     Expression *covariance = expression_make(resolver, EXPRESSION_COVARIANCE, span, 1);
     covariance->process = process;
     covariance->operands.items[0] = expression_of_name(resolver, locations, span);

@@ -6,9 +6,8 @@
 // Upstream computes these only outside its checked core, so they have no agreed meaning.
 static const char HOST_ONLY[] =
     "alpha_dropout amax amin argmax argmin celu clamp compose cummax cummin cumprod dropout flip "
-    "glu "
-    "hardshrink hardsigmoid hardswish hardtanh leaky_relu neg norm prelu rrelu softmin softshrink "
-    "std subst swish tanhshrink threshold var";
+    "glu hardshrink hardsigmoid hardswish hardtanh leaky_relu neg norm prelu rrelu softmin "
+    "softshrink std subst swish tanhshrink threshold var";
 
 static const struct {
     const char *name, *rewritten;
@@ -26,6 +25,16 @@ static const struct {
 };
 
 static const char COLLECTION_BUILTINS[] = "length map logsumexp_over fold";
+
+static bool is_primitive(const char *text) {
+    Primitive primitive = PRIMITIVE_ADD;
+    return primitive_find(text, 1, ELEMENT_REAL, &primitive) &&
+           (int)primitive < PRIMITIVE_FIRST_INTERNAL;
+}
+
+bool resolve_is_builtin(const char *text) {
+    return text_among(text, COLLECTION_BUILTINS) || is_primitive(text);
+}
 
 static Expression *resolve_collection(Resolver *resolver, const Syntax *call) {
     const char *name = call->call.name->text;
@@ -52,13 +61,12 @@ static Expression *resolve_collection(Resolver *resolver, const Syntax *call) {
     } else {
         built->operands.items[1] = resolve_lambda(resolver, arguments[1], &built->name, 1);
     }
-    if (built->name == NULL || !text_equal(name, "logsumexp_over")) {
-        return built->name != NULL ? built : NULL;
+    if (built->name == NULL) {
+        return NULL;
     }
-    Expression *reduced = expression_make(resolver, EXPRESSION_BUILTIN, call->span, 1);
-    reduced->spelling = name;
-    reduced->operands.items[0] = built;
-    return reduced;
+    return text_equal(name, "logsumexp_over")
+               ? expression_of_builtin(resolver, name, (Expressions){&built, 1}, call->span)
+               : built;
 }
 
 static void refuse_host_only(Resolver *resolver, const Syntax *name) {
@@ -127,29 +135,24 @@ static Expression *resolve_callee(Resolver *resolver, const Syntax *call) {
     if (law_is_combinator(text)) {
         return resolve_law_value(resolver, call);
     }
-    Primitive primitive = PRIMITIVE_ADD;
-    bool is_builtin = primitive_find(text, 1, ELEMENT_REAL, &primitive) &&
-                      (int)primitive < PRIMITIVE_FIRST_INTERNAL;
-    const Family *family = is_builtin ? NULL : family_find(text);
-    if (!is_builtin && family == NULL) {
+    if (is_primitive(text)) {
+        return expression_of_builtin(resolver, text, resolve_values(resolver, call->call.arguments),
+                                     call->span);
+    }
+    const Family *family = family_find(text);
+    if (family == NULL) {
         if (bound == NULL || !bound->has_failed) {
             refuse_call(resolver, call->call.name);
         }
         return NULL;
     }
-    Expression *built = expression_make(
-        resolver, is_builtin ? EXPRESSION_BUILTIN : EXPRESSION_DISTRIBUTION, call->span, 0);
-    if (is_builtin) {
-        built->spelling = text;
-    } else {
-        built->family = resolve_positional_variant(family, syntax_count(call->call.arguments));
-    }
+    Expression *built = expression_make(resolver, EXPRESSION_DISTRIBUTION, call->span, 0);
+    built->family = resolve_positional_variant(family, syntax_count(call->call.arguments));
     built->operands = resolve_values(resolver, call->call.arguments);
     return built;
 }
 
 Expression *resolve_function_call(Resolver *resolver, const Syntax *call) {
     Expression *resolved = resolve_callee(resolver, call);
-    return resolved != NULL ? resolved
-                            : expression_make(resolver, EXPRESSION_FAILED, call->span, 0);
+    return resolved != NULL ? resolved : expression_failed(resolver, call->span);
 }

@@ -10,8 +10,7 @@ static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) 
         cell_refuse_marginal(resolver, name);
     } else if (callee != NULL && callee->computation == NULL && !callee->failed &&
                !cell_release_errors(resolver->program->declarations, callee)) {
-        diagnose_error(resolver->diagnostics, name->span, "call-target",
-                       "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
+        program_refuse_call(resolver->diagnostics, name);
     } else if (callee == NULL && text_equal(name->text, resolver->frame->symbol->name)) {
         diagnose_error(resolver->diagnostics, name->span, "recursive-program",
                        "`%s` cannot call itself", name->text);

@@ -13,9 +13,7 @@ static Name *pass_factor(Chain *chain, const Flow *part, const QiecType *type, c
     }
     Expression *value = flow_join(
         chain, part, type, text_format(chain->resolver->arena, "the argument for `%s`", text));
-    Step *step = chain_add_step(chain, STEP_LET, text);
-    step->value = value;
-    return step->name;
+    return chain_add_value(chain, value, text)->name;
 }
 
 // Without parameters, a finite factor has its object's name only until a step takes that.
@@ -138,10 +136,7 @@ static Expression *resolve_next(Chain *chain, const Morphism *cell, const QiecTy
     Expressions parts = {ARENA_ARRAY(resolver->arena, Expression *, count), count};
     for (size_t i = 0; i < count; i++) {
         const QiecType *type =
-            count == 1
-                ? state_type
-                : qiec_tensor_type(resolver->arena, ELEMENT_REAL,
-                                   qiec_shape_of(resolver->arena, cell->codomain.items[i]->axis));
+            count == 1 ? state_type : vector_type(resolver->arena, cell->codomain.items[i]->axis);
         Name *name = resolve_result(resolver, syntax_returned_name(header, i));
         const char *what = text_format(resolver->arena, "the state that `%s` returns", cell->name);
         parts.items[i] =

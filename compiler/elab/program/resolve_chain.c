@@ -58,6 +58,12 @@ Step *chain_add_step(Chain *chain, StepKind kind, const char *text) {
     return resolve_add_step(resolver, kind, &(Syntax){.span = step->span}, name);
 }
 
+Step *chain_add_value(Chain *chain, Expression *value, const char *text) {
+    Step *step = chain_add_step(chain, STEP_LET, text);
+    step->value = value;
+    return step;
+}
+
 // Single links
 
 static bool may_be_link(Chain *chain, const Morphism *morphism, const Flow *flow) {
@@ -116,12 +122,6 @@ static Step *add_draw(Chain *chain, Link link, const char *text, bool ends_step)
     return step;
 }
 
-static Step *add_value(Chain *chain, Expression *value, const char *text) {
-    Step *step = chain_add_step(chain, STEP_LET, text);
-    step->value = value;
-    return step;
-}
-
 // A function stays in a block only if it must, so that a later link may still draw from its value.
 static bool run_single(Chain *chain, ChainLink single, const char *text, bool ends_step,
                        Flow *flow) {
@@ -146,7 +146,7 @@ static bool run_single(Chain *chain, ChainLink single, const char *text, bool en
     if (name_in_block(resolver, flow) == NULL) {
         resolve_leave_blocks(resolver);
     }
-    const Step *step = is_function ? add_value(chain, link_value(resolver, link), text)
+    const Step *step = is_function ? chain_add_value(chain, link_value(resolver, link), text)
                                    : add_draw(chain, link, text, ends_step);
     resolver->place = place;
     if (step != NULL) {
@@ -216,7 +216,7 @@ static bool run_parallel(Chain *chain, ChainLink parallel, const char *text, boo
         if (name_in_block(resolver, flow) == NULL) {
             resolve_leave_blocks(resolver);
         }
-        add_value(chain, flow->value, text);
+        chain_add_value(chain, flow->value, text);
         resolver->place = place;
     }
     return ran;
@@ -240,12 +240,21 @@ static bool run_scan(Chain *chain, ChainLinks leading, ChainLink link, const cha
                       flow);
 }
 
-// The position of the scan that takes in the links from `start` on, if the first to scan is one.
+// The position of the first link from `start` on that is or holds a scan; or their count.
 static size_t next_scanning(ChainLinks links, size_t start) {
     while (start < links.count && !links.items[start].morphism->has_scan) {
         start++;
     }
     return start;
+}
+
+static bool run_link(Chain *chain, ChainLinks leading, ChainLink link, const char *text,
+                     bool ends_step, Flow *flow) {
+    if (link.morphism->kind == MORPHISM_SCAN) {
+        return run_scan(chain, leading, link, text, flow);
+    }
+    return is_parallel(link.morphism) ? run_parallel(chain, link, text, ends_step, flow)
+                                      : run_single(chain, link, text, ends_step, flow);
 }
 
 bool chain_run(Chain *chain, ChainLinks links, Naming naming, Flow *flow) {
@@ -261,10 +270,7 @@ bool chain_run(Chain *chain, ChainLinks links, Naming naming, Flow *flow) {
         bool is_last = i + 1 == links.count;
         bool ends_step = is_last && naming.ends_step;
         const char *text = is_last ? naming.end : number_name(chain, naming.stem, "_chain");
-        if (text == NULL ||
-            !(link.morphism->kind == MORPHISM_SCAN ? run_scan(chain, leading, link, text, flow)
-              : is_parallel(link.morphism) ? run_parallel(chain, link, text, ends_step, flow)
-                                           : run_single(chain, link, text, ends_step, flow))) {
+        if (text == NULL || !run_link(chain, leading, link, text, ends_step, flow)) {
             return false;
         }
     }

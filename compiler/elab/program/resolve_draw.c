@@ -1,12 +1,8 @@
-// The part that `sample`, `observe` and `marginalize` share: a family, its keywords, and the axes
-// that the step names.
-#include <string.h>
-
+// The part that `sample`, `observe` and `marginalize` share: a family, its keywords and its
+// arguments.
 #include "base/suggestion.h"
 #include "elab/program/chain.h"
-#include "elab/program/extent.h"
 #include "elab/program/resolve_law.h"
-#include "qiec/typing.h"
 
 static Expression *resolve_picked_argument(Resolver *resolver, const Syntax *syntax) {
     const Syntax *index = syntax->subscript.indices->items[0];
@@ -18,7 +14,7 @@ static Expression *resolve_picked_argument(Resolver *resolver, const Syntax *syn
                            index->kind == SYNTAX_NAME ? resolve_name_hint(resolver, index->text)
                                                       : "");
         }
-        return expression_make(resolver, EXPRESSION_FAILED, syntax->span, 0);
+        return expression_failed(resolver, syntax->span);
     }
     Expression *picked = expression_make(resolver, EXPRESSION_SUBSCRIPT, syntax->span, 2);
     picked->operands.items[0] = resolve_value(resolver, syntax->subscript.base);
@@ -41,7 +37,7 @@ Expression *resolve_draw_argument(Resolver *resolver, const Syntax *syntax) {
         diagnose_error(resolver->diagnostics, syntax->span, "argument-form",
                        "an argument is a number, a name, a list or `name[index]`; compute "
                        "anything else in a `let` first");
-        return expression_make(resolver, EXPRESSION_FAILED, syntax->span, 0);
+        return expression_failed(resolver, syntax->span);
     }
     // The grammar of arguments has no keywords, so these two come as names.
     if (syntax_is_word(syntax, "true false")) {
@@ -153,12 +149,6 @@ const Family *resolve_positional_variant(const Family *first, size_t count) {
     return first;
 }
 
-const QiecAxis *resolve_axis(Resolver *resolver, const Syntax *object) {
-    Program *program = resolver->program;
-    return extent_use(
-        program, object_resolve_axis(program->declarations, &resolver->frame->statics, object));
-}
-
 static bool resolve_family_call(Resolver *resolver, const Syntax *step, const Family *first,
                                 WrittenDraw *draw) {
     const Syntax *arguments = step->draw.arguments;
@@ -230,65 +220,4 @@ bool resolve_draw(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
         return false;
     }
     return step->kind == SYNTAX_MARGINALIZE || resolve_plate(resolver, step, draw);
-}
-
-bool resolve_axes(Resolver *resolver, const Syntax *option, QiecShape *axes) {
-    if (option == NULL) {
-        return true;
-    }
-    const Syntax *names = options_names(resolver->program->declarations, option);
-    if (names == NULL) {
-        return false;
-    }
-    if (!qiec_rank_fits(names->count, option->span, resolver->diagnostics)) {
-        return false;
-    }
-    const QiecAxis **items = ARENA_ARRAY(resolver->arena, const QiecAxis *, names->count);
-    for (size_t i = 0; i < names->count; i++) {
-        items[i] = resolve_axis(resolver, names->items[i]);
-        if (items[i] == NULL) {
-            return false;
-        }
-    }
-    *axes = (QiecShape){items, names->count};
-    return true;
-}
-
-bool resolve_names_axis(QiecShape axes, const QiecAxis *axis) {
-    for (size_t i = 0; i < axes.rank; i++) {
-        if (axes.items[i] == axis || qiec_axis_same_object(axes.items[i], axis)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool resolve_plate(Resolver *resolver, const Syntax *step, WrittenDraw *draw) {
-    QiecShape over = {0};
-    QiecShape batch = {0};
-    if (!resolve_axes(resolver, options_find(step->draw.options, "over"), &over) ||
-        !resolve_axes(resolver, options_find(step->draw.options, "iid_over"), &batch)) {
-        return false;
-    }
-    const QiecAxis *annotation = draw->annotation;
-    size_t event_rank = strlen(draw->family->event);
-    draw->has_axes = over.rank > 0 || batch.rank > 0 || (event_rank == 0 && annotation != NULL);
-    if (!draw->has_axes) {
-        return true;
-    }
-    if (step->draw.annotation != NULL && !resolve_names_axis(over, annotation) &&
-        !resolve_names_axis(batch, annotation)) {
-        if (batch.rank > 0) {
-            diagnose_error(resolver->diagnostics, step->draw.annotation->span, "unused-annotation",
-                           "the annotation %s is in neither `iid_over` nor `over`; add it to one, "
-                           "or remove it",
-                           qiec_axis_text(resolver->arena, annotation));
-            return false;
-        }
-        batch = qiec_shape_of(resolver->arena, annotation);
-    }
-    size_t joining = event_rank <= 1 && over.rank > 1 ? over.rank - event_rank : 0;
-    draw->batch = qiec_shape_join(resolver->arena, batch, qiec_shape_slice(over, 0, joining));
-    draw->event = qiec_shape_slice(over, joining, over.rank);
-    return true;
 }

@@ -37,9 +37,13 @@ bool flow_take_domain(Chain *chain, Flow *flow) {
 // 0 if it must be told by widths.
 static size_t count_own_arguments(const Flow *flow, Side side, Side rest) {
     size_t count = flow->pieces.count;
-    return flow->pieces.items[0].factors > 0  ? 0
-           : count == side.count + rest.count ? side.count
-                                              : count == 2;
+    if (flow->pieces.items[0].factors > 0) {
+        return 0;
+    }
+    if (count == side.count + rest.count) {
+        return side.count;
+    }
+    return count == 2 ? 1 : 0;
 }
 
 static bool size_sole_argument(Chain *chain, Flow *flow, Side side, Side rest) {
@@ -112,46 +116,24 @@ bool flow_split(Chain *chain, Flow *flow, Side side, Side rest, Flow *part) {
                          split_by_widths(chain, &whole, side, part, flow));
 }
 
-Expression *expression_fitted(Resolver *resolver, Expression *value, WrittenFit fit) {
-    Expression *fitted = expression_make(resolver, EXPRESSION_FITTED, value->span, 1);
-    fitted->operands.items[0] = value;
-    fitted->fit = arena_copy(resolver->arena, &fit, 1, sizeof fit);
-    return fitted;
-}
-
-Expression *expression_joined(Resolver *resolver, Expressions parts, Span span) {
-    if (parts.count == 1) {
-        return parts.items[0];
-    }
-    Expression *joined = expression_make(resolver, EXPRESSION_BUILTIN, span, 0);
-    joined->spelling = "concat";
-    joined->operands = parts;
-    return joined;
-}
-
 static Expression *integer(Chain *chain, int64_t number) {
-    Expression *literal = expression_make(chain->resolver, EXPRESSION_LITERAL, chain->span, 0);
-    literal->literal = qiec_integer(chain->resolver->program->builder, chain->span, number);
-    return literal;
+    Resolver *resolver = chain->resolver;
+    return expression_of_literal(resolver,
+                                 qiec_integer(resolver->program->builder, chain->span, number));
 }
 
 static Expression *piece_vector(Chain *chain, Piece piece) {
     Resolver *resolver = chain->resolver;
     Arena *arena = resolver->arena;
-    Expression *whole = expression_fitted(
-        resolver, expression_of_name(resolver, piece.name, chain->span),
-        (WrittenFit){qiec_tensor_type(arena, ELEMENT_REAL,
-                                      qiec_shape_of(arena, qiec_axis_unnamed(arena, piece.total))),
-                     FIT_LINK, .what = "the input of a link"});
+    Expression *whole =
+        expression_fitted(resolver, expression_of_name(resolver, piece.name, chain->span),
+                          (WrittenFit){vector_type(arena, qiec_axis_unnamed(arena, piece.total)),
+                                       FIT_LINK, .what = "the input of a link"});
     if (piece.width == piece.total) {
         return whole;
     }
-    Expression *cut = expression_make(resolver, EXPRESSION_BUILTIN, chain->span, 3);
-    cut->spelling = "slice";
-    cut->operands.items[0] = whole;
-    cut->operands.items[1] = integer(chain, piece.start);
-    cut->operands.items[2] = integer(chain, piece.width);
-    return cut;
+    Expression *operands[] = {whole, integer(chain, piece.start), integer(chain, piece.width)};
+    return expression_of_builtin(resolver, "slice", (Expressions){operands, 3}, chain->span);
 }
 
 static Expressions read_pieces(Chain *chain, const Flow *flow, bool as_vectors) {

@@ -138,9 +138,9 @@ static void add_posterior_parameters(Resolver *resolver, const QiecComputation *
             diagnose_error(resolver->diagnostics, name->span, "posterior-of",
                            "`%s` samples no latent `%s`", model->name, name->text);
         }
-        for (size_t i = 0; type != NULL && i <= type->shape.rank; i++) {
-            extent_use(resolver->program,
-                       i < type->shape.rank ? type->shape.items[i] : type->classes);
+        if (type != NULL) {
+            extent_use_all(resolver->program, type->shape);
+            extent_use(resolver->program, type->classes);
         }
         add_input(resolver, name, type, (QiecParameter){.role = ROLE_DOMAIN});
     }

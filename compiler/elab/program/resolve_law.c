@@ -35,10 +35,12 @@ const Composition *law_report(const LawReader *reader, Span span, const Composit
 
 static const Composition *wrap(LawReader *reader, const Call *call, Composition draft,
                                const Composition *base) {
+    if (base == NULL) {
+        return NULL;
+    }
     const char *fault = NULL;
-    const Composition *made =
-        base != NULL ? composition_wrap(reader->resolver->arena, draft, base, &fault) : NULL;
-    return base != NULL ? law_report(reader, call->span, made, fault) : NULL;
+    const Composition *made = composition_wrap(reader->resolver->arena, draft, base, &fault);
+    return law_report(reader, call->span, made, fault);
 }
 
 static void add_own(LawReader *reader, const Syntax *argument, const char *keyword, LawSlot slot) {
@@ -219,9 +221,11 @@ static bool match_arguments(LawReader *reader, const Syntax *callee, const Synta
     size_t found = 0;
     bool is_complete = true;
     for (size_t i = 0; i < MOST_KEYWORDS && form->keywords[i] != NULL; i++) {
-        call->arguments[i] = reader->has_keywords ? resolve_keyword(arguments, form->keywords[i])
-                             : i < syntax_count(arguments) ? arguments->items[i]
-                                                           : NULL;
+        if (reader->has_keywords) {
+            call->arguments[i] = resolve_keyword(arguments, form->keywords[i]);
+        } else if (i < syntax_count(arguments)) {
+            call->arguments[i] = arguments->items[i];
+        }
         found += call->arguments[i] != NULL;
         is_complete &= call->arguments[i] != NULL || i >= form->required;
     }

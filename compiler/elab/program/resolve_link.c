@@ -83,19 +83,12 @@ static bool read_law(Resolver *resolver, Link link, WrittenDraw *draw) {
                : refuse_draw(resolver, link);
 }
 
-static QiecShape use_axes(Resolver *resolver, QiecShape axes) {
-    for (size_t i = 0; i < axes.rank; i++) {
-        extent_use(resolver->program, axes.items[i]);
-    }
-    return axes;
-}
-
 // The event of a draw whose step gives none. Empty if it is left to the arguments.
 static QiecShape own_event(Resolver *resolver, const Declared *declared, const WrittenDraw *draw) {
     Arena *arena = resolver->arena;
     size_t rank = strlen(draw->family->event);
     if (declared->over.rank > 0 || rank == 0) {
-        return use_axes(resolver, declared->over);
+        return extent_use_all(resolver->program, declared->over);
     }
     if (declared->kernel != NULL && declared->kernel->grid != NULL) {
         return qiec_shape_of(arena, declared->kernel->grid);
@@ -110,7 +103,7 @@ static QiecShape own_event(Resolver *resolver, const Declared *declared, const W
             event = qiec_shape_join(arena, event, qiec_shape_of(arena, (*factor)->axis));
         }
     }
-    return event.rank == rank ? use_axes(resolver, event) : (QiecShape){0};
+    return event.rank == rank ? extent_use_all(resolver->program, event) : (QiecShape){0};
 }
 
 static bool gives_class(const Family *family) {
@@ -210,7 +203,7 @@ bool link_reads_sequence(const Morphism *morphism) {
 
 Expression *link_value(Resolver *resolver, Link link) {
     Expression *value = resolve_network(resolver, link);
-    return value != NULL ? value : expression_make(resolver, EXPRESSION_FAILED, link.span, 0);
+    return value != NULL ? value : expression_failed(resolver, link.span);
 }
 
 Expression *link_call(Resolver *resolver, const Morphism *function, const Syntax *call) {

@@ -23,7 +23,8 @@ static Frame *domain_frame(Resolver *resolver) {
     return frame;
 }
 
-Side link_domain(Resolver *resolver) {
+// The factors of the current program's domain; none if that has had an error.
+static Side current_domain(Resolver *resolver) {
     Frame *frame = domain_frame(resolver);
     if (frame->domain == NULL && frame->caller != NULL) {
         frame->domain = object_resolve(resolver->program->declarations, &frame->statics,
@@ -53,8 +54,9 @@ static Expression *read_factor(Resolver *resolver, const char *text, const Objec
     return expression_of_name(resolver, name, span);
 }
 
-Expression *link_domain_input(Resolver *resolver, size_t factor, Span span) {
-    Side domain = link_domain(resolver);
+// The input that stands for a factor. A finite one that is new is an `Int` once a table reads it.
+static Expression *domain_input(Resolver *resolver, size_t factor, Span span) {
+    Side domain = current_domain(resolver);
     return read_factor(resolver, factor_name(resolver, domain_frame(resolver), domain, factor),
                        domain.items[factor], span);
 }
@@ -63,20 +65,20 @@ Expressions link_own_domain(Resolver *resolver, Span span) {
     Frame *frame = resolver->frame;
     bool had_domain = frame->has_domain;
     frame->has_domain = true;
-    size_t count = link_domain(resolver).count;
+    size_t count = current_domain(resolver).count;
     Expressions inputs = {ARENA_ARRAY(resolver->arena, Expression *, count), count};
     for (size_t i = 0; i < count; i++) {
-        inputs.items[i] = link_domain_input(resolver, i, span);
+        inputs.items[i] = domain_input(resolver, i, span);
     }
     frame->has_domain = had_domain;
     return inputs;
 }
 
 static Expression *default_index(Resolver *resolver, const Object *object, Span span) {
-    Side domain = link_domain(resolver);
+    Side domain = current_domain(resolver);
     for (size_t i = 0; i < domain.count; i++) {
         if (side_equal(side_slice(domain, i, i + 1), side_of(object))) {
-            return link_domain_input(resolver, i, span);
+            return domain_input(resolver, i, span);
         }
     }
     return read_factor(resolver,
@@ -85,7 +87,7 @@ static Expression *default_index(Resolver *resolver, const Object *object, Span 
 }
 
 Expressions link_default_inputs(Resolver *resolver, const Morphism *morphism, Span span) {
-    Side domain = link_domain(resolver);
+    Side domain = current_domain(resolver);
     Expressions inputs = {ARENA_ARRAY(resolver->arena, Expression *, domain.count + 1), 0};
     if (morphism->domain.count == 1 && morphism->domain.items[0]->kind == OBJECT_FINITE) {
         inputs.items[inputs.count++] = default_index(resolver, morphism->domain.items[0], span);
@@ -121,7 +123,7 @@ bool link_arguments(Resolver *resolver, const Syntax *step, Expressions *inputs)
         }
     }
     *inputs = resolve_values(resolver, step->draw.arguments);
-    Side domain = link_domain(resolver);
+    Side domain = current_domain(resolver);
     for (size_t i = 0; i < inputs->count; i++) {
         note_domain_factor(resolver, domain, inputs->items[i]->name);
     }

@@ -135,11 +135,11 @@ static const char *find_conversion(Resolver *resolver, const Syntax *syntax, con
                        syntax->method.receiver->text);
         return NULL;
     }
-    return !resolve_count_fits(resolver, method, "argument", 0,
-                               syntax_count(syntax->method.arguments))
-               ? NULL
-           : semiring == SEMIRING_COUNTING ? "real"
-                                           : "weight_value";
+    if (!resolve_count_fits(resolver, method, "argument", 0,
+                            syntax_count(syntax->method.arguments))) {
+        return NULL;
+    }
+    return semiring == SEMIRING_COUNTING ? "real" : "weight_value";
 }
 
 Expression *resolve_method(Resolver *resolver, const Syntax *syntax) {
@@ -148,10 +148,7 @@ Expression *resolve_method(Resolver *resolver, const Syntax *syntax) {
     bool has_failed = receiver->kind == EXPRESSION_FAILED || (chart != NULL && chart->has_failed);
     const char *conversion = has_failed ? NULL : find_conversion(resolver, syntax, chart);
     if (conversion == NULL) {
-        return expression_make(resolver, EXPRESSION_FAILED, syntax->span, 0);
+        return expression_failed(resolver, syntax->span);
     }
-    Expression *converted = expression_make(resolver, EXPRESSION_BUILTIN, syntax->span, 1);
-    converted->spelling = conversion;
-    converted->operands.items[0] = receiver;
-    return converted;
+    return expression_of_builtin(resolver, conversion, (Expressions){&receiver, 1}, syntax->span);
 }

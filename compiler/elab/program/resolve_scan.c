@@ -85,9 +85,7 @@ static bool take_sequence(Chain *chain, Side side, const Morphism *reader, Flow 
         piece = piece_of(piece.name, side);
         piece.entry = side_type(resolver, side, reader, chain->span);
     } else {
-        const QiecAxis *axis = qiec_axis_unnamed(resolver->arena, piece.total);
-        piece.entry =
-            qiec_tensor_type(resolver->arena, ELEMENT_REAL, qiec_shape_of(resolver->arena, axis));
+        piece.entry = vector_type(resolver->arena, qiec_axis_unnamed(resolver->arena, piece.total));
     }
     *flow = flow_of(chain, FLOW_SEQUENCE, piece);
     return piece.entry != NULL;
@@ -140,8 +138,7 @@ static bool resolve_start(Chain *chain, ChainLink link, WrittenScan *scan) {
     WrittenFit fit = {scan->state_type, FIT_SCALAR, "the first state of this scan",
                       .is_state = true};
     if (scan->is_marginal) {
-        fit.type = qiec_tensor_type(resolver->arena, ELEMENT_REAL,
-                                    qiec_shape_of(resolver->arena, scan->state_type->classes));
+        fit.type = vector_type(resolver->arena, scan->state_type->classes);
         fit.what = "the probabilities that this scan starts from";
     }
     scan->first = expression_fitted(resolver, start, fit);

@@ -4,7 +4,6 @@
 
 #include "elab/program/extent.h"
 #include "elab/program/resolve.h"
-#include "qiec/typing.h"
 
 static const QiecType *read_core_type(Resolver *resolver, const Syntax *syntax) {
     Scope scope = resolve_scope(resolver);
@@ -71,8 +70,7 @@ const QiecType *resolve_factor_type(Resolver *resolver, const Object *factor, Sp
         return ARENA_MAKE(arena, QiecType, .element = ELEMENT_INT,
                           .classes = extent_use(resolver->program, factor->axis));
     case OBJECT_REAL:
-        return qiec_tensor_type(arena, ELEMENT_REAL,
-                                qiec_shape_of(arena, extent_use(resolver->program, factor->axis)));
+        return vector_type(arena, extent_use(resolver->program, factor->axis));
     case OBJECT_SPACE:
         return qiec_scalar_type(ELEMENT_REAL);
     case OBJECT_PRODUCT:

@@ -3,42 +3,6 @@
 
 #include "base/limits.h"
 #include "elab/program/resolve.h"
-#include "qiec/typing.h"
-
-Expression *expression_make(Resolver *resolver, ExpressionKind kind, Span span, size_t operands) {
-    Expression *expression = ARENA_MAKE(resolver->arena, Expression, .kind = kind, .span = span);
-    if (operands > 0) {
-        expression->operands =
-            (Expressions){ARENA_ARRAY(resolver->arena, Expression *, operands), operands};
-    }
-    return expression;
-}
-
-size_t expression_size(const Expression *expression) {
-    size_t size = 1;
-    for (size_t i = 0; i < expression->operands.count; i++) {
-        size += expression_size(expression->operands.items[i]);
-    }
-    return size;
-}
-
-static Expression *failed(Resolver *resolver, const Syntax *syntax) {
-    return expression_make(resolver, EXPRESSION_FAILED, syntax->span, 0);
-}
-
-static Expression *mention(Resolver *resolver, Name *name, Span span) {
-    Expression *expression =
-        expression_make(resolver, name != NULL ? EXPRESSION_NAME : EXPRESSION_FAILED, span, 0);
-    expression->name = name;
-    return expression;
-}
-
-Expression *expression_of_name(Resolver *resolver, Name *name, Span span) {
-    if (name != NULL) {
-        name->is_read_whole = true;
-    }
-    return mention(resolver, name, span);
-}
 
 static const QiecValue *literal_of(QiecBuilder *builder, const Syntax *syntax) {
     Span span = syntax->span;
@@ -89,7 +53,7 @@ static Expression *resolve_subscript(Resolver *resolver, const Syntax *syntax) {
         name->subscripts = count;
     }
     Expression *picked = expression_make(resolver, EXPRESSION_SUBSCRIPT, syntax->span, count + 1);
-    picked->operands.items[0] = mention(resolver, name, base->span);
+    picked->operands.items[0] = expression_of_base(resolver, name, base->span);
     for (size_t i = 0; i < count; i++) {
         Expression *index = resolve_value(resolver, syntax->subscript.indices->items[i]);
         picked->operands.items[i + 1] = index;
@@ -133,12 +97,12 @@ static Expression *resolve_case_table(Resolver *resolver, const Syntax *syntax) 
     const QiecAxis *axis = object_resolve_axis(resolver->program->declarations,
                                                &resolver->frame->statics, binder->pair.value);
     if (axis == NULL) {
-        return failed(resolver, syntax);
+        return expression_failed(resolver, syntax->span);
     }
     if (syntax->factor.binders->count > 1 || axis->size == 0) {
         diagnose_error(resolver->diagnostics, binder->span, "case-table",
                        "a case table takes one binder, over an object of fixed size");
-        return failed(resolver, syntax);
+        return expression_failed(resolver, syntax->span);
     }
     // The spare place makes a missing index show as a gap, however large the axis is.
     Expression *table = expression_make(resolver, EXPRESSION_LIST, syntax->span, cases->count + 1);
@@ -154,7 +118,7 @@ static Expression *resolve_case_table(Resolver *resolver, const Syntax *syntax) 
                            index < axis->size ? "given twice"
                                               : text_format(resolver->arena, "not on the axis %s",
                                                             qiec_axis_text(resolver->arena, axis)));
-            return failed(resolver, syntax);
+            return expression_failed(resolver, syntax->span);
         }
         if (has_place) {
             entries[index] = resolve_case(resolver, binder->pair.name, entry);
@@ -165,7 +129,7 @@ static Expression *resolve_case_table(Resolver *resolver, const Syntax *syntax) 
             diagnose_error(resolver->diagnostics, syntax->span, "case-table",
                            "the case table over %s has no entry for index %lld",
                            qiec_axis_text(resolver->arena, axis), (long long)index);
-            return failed(resolver, syntax);
+            return expression_failed(resolver, syntax->span);
         }
     }
     return table;
@@ -177,7 +141,7 @@ static Expression *resolve_factor(Resolver *resolver, const Syntax *syntax, size
     }
     const Syntax *binder = syntax->factor.binders->items[position];
     if (!qiec_rank_fits(position + 1, binder->span, resolver->diagnostics)) {
-        return failed(resolver, syntax);
+        return expression_failed(resolver, syntax->span);
     }
     Expression *factor = expression_make(resolver, EXPRESSION_FACTOR, syntax->span, 1);
     factor->axis = resolve_axis(resolver, binder->pair.value);
@@ -187,7 +151,7 @@ static Expression *resolve_factor(Resolver *resolver, const Syntax *syntax, size
     factor->operands.items[0] = resolve_factor(resolver, syntax, position + 1);
     resolver->depth--;
     resolver->binders = outer;
-    return factor->axis != NULL ? factor : failed(resolver, syntax);
+    return factor->axis != NULL ? factor : expression_failed(resolver, syntax->span);
 }
 
 // Each of the names that is NULL becomes a new binder.
@@ -207,7 +171,7 @@ static Expression *resolve_lambda_body(Resolver *resolver, const Syntax *lambda,
         diagnose_error(resolver->diagnostics, lambda->span, "lambda-wanted",
                        "a lambda of the form `%s` is wanted here",
                        count == 1 ? "x -> value" : "state -> x -> value");
-        resolved = failed(resolver, lambda);
+        resolved = expression_failed(resolver, lambda->span);
     }
     resolver->binders = outer;
     return resolved;
@@ -218,7 +182,7 @@ static Expression *inline_lambda(Resolver *resolver, const Name *lambda, Name **
                                  size_t count) {
     // It was checked at its own definition; doing so again for each user would be quadratic.
     if (resolver->is_checking_lambda || lambda->has_failed) {
-        return failed(resolver, lambda->lambda);
+        return expression_failed(resolver, lambda->lambda->span);
     }
     Frame *frame = resolver->frame;
     const Binder *binders = resolver->binders;
@@ -243,18 +207,19 @@ Expression *resolve_lambda(Resolver *resolver, const Syntax *syntax, Name **bind
 Expression *resolve_application(Resolver *resolver, const Name *lambda, const Syntax *call) {
     if (!resolve_count_fits(resolver, call->call.name, "argument", 1,
                             syntax_count(call->call.arguments))) {
-        return failed(resolver, call);
+        return expression_failed(resolver, call->span);
     }
     const Syntax *argument = call->call.arguments->items[0];
     // A name stands in for the parameter itself, so that its uses in the body count as its own.
     if (argument->kind == SYNTAX_NAME) {
         Name *name = resolve_read(resolver, argument->text, argument->span);
-        return name != NULL ? inline_lambda(resolver, lambda, &name, 1) : failed(resolver, call);
+        return name != NULL ? inline_lambda(resolver, lambda, &name, 1)
+                            : expression_failed(resolver, call->span);
     }
     Expression *bound = expression_make(resolver, EXPRESSION_LET, call->span, 2);
     bound->operands.items[0] = resolve_value(resolver, argument);
     bound->operands.items[1] = inline_lambda(resolver, lambda, &bound->name, 1);
-    return bound->name != NULL ? bound : failed(resolver, call);
+    return bound->name != NULL ? bound : expression_failed(resolver, call->span);
 }
 
 static Expression *resolve_form(Resolver *resolver, const Syntax *syntax) {
@@ -267,9 +232,7 @@ static Expression *resolve_form(Resolver *resolver, const Syntax *syntax) {
         return resolve_operator(resolver, syntax);
     }
     if (kind >= SYNTAX_INTEGER && kind <= SYNTAX_UNIT) {
-        Expression *literal = expression_make(resolver, EXPRESSION_LITERAL, syntax->span, 0);
-        literal->literal = literal_of(resolver->program->builder, syntax);
-        return literal;
+        return expression_of_literal(resolver, literal_of(resolver->program->builder, syntax));
     }
     if (kind == SYNTAX_CALL) {
         return resolve_function_call(resolver, syntax);
@@ -293,22 +256,17 @@ static Expression *resolve_form(Resolver *resolver, const Syntax *syntax) {
     if (kind == SYNTAX_METHOD) {
         return resolve_method(resolver, syntax);
     }
-    if (kind == SYNTAX_LAMBDA) {
-        diagnose_error(
-            resolver->diagnostics, syntax->span, "lambda-as-value",
-            "a lambda is not a value; name it with `let`, or give it to `map` or `fold`");
-    } else {
-        diagnose_error(resolver->diagnostics, syntax->span, "not-supported-yet",
-                       "this kind of value is not supported yet");
-    }
-    return failed(resolver, syntax);
+    // The parser makes no other value than a lambda.
+    diagnose_error(resolver->diagnostics, syntax->span, "lambda-as-value",
+                   "a lambda is not a value; name it with `let`, or give it to `map` or `fold`");
+    return expression_failed(resolver, syntax->span);
 }
 
 Expression *resolve_value(Resolver *resolver, const Syntax *syntax) {
     Program *program = resolver->program;
     bool is_inlined = resolver->frame->caller != NULL || resolver->lambda_nesting > 0;
     if (is_inlined && !program_spend(program, syntax->span, 1)) {
-        return failed(resolver, syntax);
+        return expression_failed(resolver, syntax->span);
     }
     // The parser bounds what is written, but applying lambdas makes values deeper.
     if (resolver->lambda_nesting > 0 &&
@@ -319,7 +277,7 @@ Expression *resolve_value(Resolver *resolver, const Syntax *syntax) {
                            "deep at most",
                            LIMIT_EXPRESSION_DEPTH, LIMIT_NESTING);
         }
-        return failed(resolver, syntax);
+        return expression_failed(resolver, syntax->span);
     }
     resolver->size++;
     resolver->depth++;

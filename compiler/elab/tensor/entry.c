@@ -86,11 +86,9 @@ static const QiecValue *score_sentence(TensorWriter *writer, const PlanStep *cha
     const QiecCall *call =
         ARENA_MAKE(arena, QiecCall, inside, {arena_copy(arena, &length, 1, sizeof length), 1},
                    {arguments, count});
-    QiecVariable *score =
-        qiec_variable(writer->builder, writer->span, "score", inside->result_type);
-    score->generated = true;
-    VECTOR_PUSH(arena, writer->body, (QiecTerm){TERM_CALL, writer->span, score, .call = call});
-    return qiec_reference(writer->builder, writer->span, score);
+    return generated_term(writer->builder, writer->body,
+                          (QiecTerm){TERM_CALL, writer->span, .call = call}, "score",
+                          inside->result_type);
 }
 
 static bool write_body(Plan *plan, QiecBuilder *builder, const TensorEntry *entry,

@@ -14,11 +14,8 @@ const QiecValue *tensor_bind(TensorWriter *writer, const char *name, const QiecV
     if (value == NULL || value->kind == VALUE_VARIABLE) {
         return value;
     }
-    QiecVariable *variable = qiec_variable(writer->builder, writer->span, name, value->type);
-    variable->generated = true;
-    VECTOR_PUSH(writer->arena, writer->body,
-                (QiecTerm){TERM_LET, writer->span, variable, .value = value});
-    return qiec_reference(writer->builder, writer->span, variable);
+    return generated_term(writer->builder, writer->body,
+                          (QiecTerm){TERM_LET, writer->span, .value = value}, name, value->type);
 }
 
 // What the compiler has written has no place of its own.

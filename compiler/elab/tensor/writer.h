@@ -2,8 +2,8 @@
 // its sides. As with the constructors of values, whatever fails is NULL, and NULL is passed on.
 #pragma once
 
+#include "elab/generated.h"
 #include "elab/tensor/plan.h"
-#include "qiec/build.h"
 
 typedef struct {
     Plan *plan;
