@@ -43,6 +43,3 @@ typedef struct Checker {
 // A `read` for a script of ours that prints a line for each file: `ok`, or `LINE COLUMN MESSAGE`.
 bool checker_read_lines(Arena *arena, int status, const char *output, Verdict *verdicts,
                         size_t count);
-
-extern const Tool STANC_TOOL, PYTHON_TOOL;
-extern const Checker STAN_CHECKER, PYTHON_CHECKER;

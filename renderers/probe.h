@@ -80,5 +80,3 @@ typedef struct Probe {
     // Optional: the constant that the output adds to the log joint. Without it, that is zero.
     double (*offset)(const ProbeJob *job);
 } Probe;
-
-extern const Probe STAN_PROBE;

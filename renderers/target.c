@@ -1,6 +1,7 @@
 #include "renderers/target.h"
 
 #include "ir/route.h"
+
 static const Target *const TARGETS[] = {
     &BUGS_TARGET, &CHURCH_TARGET, &EDWARD2_TARGET, &GEN_TARGET,    &JAGS_TARGET,   &NUMPYRO_TARGET,
     &PYMC_TARGET, &PYRO_TARGET,   &STAN_TARGET,    &TURING_TARGET, &WEBPPL_TARGET,
@@ -11,9 +12,9 @@ const Target *target_at(size_t index) {
 }
 
 const Target *target_find(const char *name) {
-    for (size_t i = 0; target_at(i) != NULL; i++) {
-        if (text_equal(target_at(i)->name, name)) {
-            return target_at(i);
+    for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
+        if (text_equal(TARGETS[i]->name, name)) {
+            return TARGETS[i];
         }
     }
     return NULL;

@@ -131,8 +131,7 @@ static bool is_reserved(const char *name) {
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     (void)diagnostics;
-    graph_render(out, model, &DIALECT);
-    return graph_draws(out->arena, model, &DIALECT);
+    return graph_render(out, model, &DIALECT);
 }
 
 static const char **respell(Arena *arena, const IrModel *model) {
@@ -154,7 +153,7 @@ static const char *describe(Arena *arena, const ProbeJob *job) {
 
 static double offset(const ProbeJob *job) {
     Arena scratch = {0};
-    double constant = graph_render(&(Buffer){.arena = &scratch}, job->model, &DIALECT).offset;
+    double constant = graph_interface(&scratch, job->model, &DIALECT).offset;
     arena_free(&scratch);
     return constant;
 }

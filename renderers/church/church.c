@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "renderers/church/renderer.h"
+#include "renderers/common/frame.h"
 #include "renderers/target.h"
 
 extern const char EMBEDDED_CHURCH_PRELUDE_CHURCH[];
@@ -27,8 +28,7 @@ static bool is_reserved(const char *name) {
                // Forms, and the builtins that `model` calls.
                "and case cond condition conditional define else eval false if lambda let letrec "
                "load not or quote true unquote abs append apply atan beta ceiling cos dirichlet "
-               "exp "
-               "exponential factor flip floor gamma gaussian iota length list map max min "
+               "exp exponential factor flip floor gamma gaussian iota length list map max min "
                "multinomial poisson sin tan uniform "
                // What webchurch renames builtins to.
                "but_last ceil compose curry display div enterfn eq evaluate expt first geq greater "
@@ -127,7 +127,7 @@ static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics)
     VECTOR_EACH (function, &model->functions) {
         write_function(&printer->writer, *function, diagnostics);
     }
-    functional_write_doc(printer);
+    frame_write_docs(&printer->writer, model);
     FunctionalBindings inputs = functional_inputs(printer);
     if (inputs.count > 0) {
         write_with_inputs(printer, inputs);

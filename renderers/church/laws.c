@@ -1,11 +1,11 @@
 // The catalogue's families as Church's draws. Church has no distribution objects, so data is scored
 // by a `factor` of a density that the output itself holds.
 #include "renderers/church/renderer.h"
+#include "renderers/common/native.h"
 
 // The patterns take the family's arguments in order, and a score then takes its point.
 typedef struct {
-    const char *name;
-    const char *keywords; // for a family that has several sets
+    const char *name, *keywords; // see native.h
     const char *draw;
     const char *score; // NULL to have it written out from the catalogue
 } NativeFamily;
@@ -31,12 +31,7 @@ static const NativeFamily FAMILIES[] = {
 };
 
 static const NativeFamily *native_family(const Family *family) {
-    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
-        if (family_is(family, FAMILIES[i].name, FAMILIES[i].keywords)) {
-            return &FAMILIES[i];
-        }
-    }
-    return NULL;
+    return NATIVE_ROW(family, FAMILIES);
 }
 
 bool church_has_family(const Family *family, IrMeasure measure) {

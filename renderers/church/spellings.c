@@ -1,5 +1,5 @@
-// How Church writes operations. In Scheme an Int must stay exact, to be a
-// subscript, and a Real must stay inexact, or dividing by zero and `(log 0)` would be errors.
+// How Church writes operations. In Scheme an Int must stay exact, to be a subscript, and a Real
+// must stay inexact, or dividing by zero and `(log 0)` would be errors.
 #include <math.h>
 
 #include "renderers/church/renderer.h"

@@ -50,30 +50,12 @@ void array_bind(ArrayPrinter *printer, IrIndices indices) {
     }
 }
 
-// Each taken name has a count, so that numbering it again goes on from where it left off.
-static void take_names(ArrayPrinter *printer, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (names[i] != NULL) {
-            map_put(printer->arena, &printer->names, names[i],
-                    ARENA_MAKE(printer->arena, size_t, 1));
-        }
-    }
-}
-
 const char *array_new_name(ArrayPrinter *printer, const char *stem) {
-    if (printer->names.count == 0) {
-        take_names(printer, printer->model->variable_names, printer->model->variable_count);
-        take_names(printer, printer->model->index_names, printer->model->index_count);
-        VECTOR_EACH (function, &printer->model->functions) {
-            take_names(printer, &function->name, 1);
-        }
+    if (printer->names == NULL) {
+        printer->names = ARENA_NEW(printer->arena, Names);
+        names_take_model(printer->arena, printer->names, printer->model);
     }
-    const char *name = stem;
-    for (size_t *uses = map_get(&printer->names, stem); map_get(&printer->names, name) != NULL;) {
-        name = text_format(printer->arena, "%s_%zu", stem, ++*uses);
-    }
-    take_names(printer, &name, 1);
-    return name;
+    return names_fresh(printer->arena, printer->names, stem);
 }
 
 Code array_abbreviate(ArrayPrinter *printer, Code code, const char *role, size_t longest) {
@@ -281,8 +263,7 @@ static ArrayCode reduce(ArrayPrinter *printer, Primitive primitive, ArrayCode bo
         size_t from_end = all.count - ir_indices_find(all, reduced.items[i]);
         dimensions[i] = code_integer(arena, -(int64_t)from_end);
     }
-    Code along =
-        reduced.count == 1 ? dimensions[0] : python_tuple(arena, dimensions, reduced.count);
+    Code along = reduced.count == 1 ? dimensions[0] : code_tuple(arena, dimensions, reduced.count);
     const char *keyword = printer->spellings->axis_keyword;
     Code option =
         code_atom(kept.count == 0 ? "" : text_format(arena, ", %s=%s", keyword, along.text));

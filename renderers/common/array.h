@@ -7,10 +7,10 @@
 // A library gives its spellings in a table. The model must count from 0.
 #pragma once
 
-#include "base/map.h"
 #include "ir/expression.h"
 #include "ir/range.h"
 #include "renderers/common/code.h"
+#include "renderers/common/names.h"
 
 typedef struct ArrayPrinter ArrayPrinter;
 
@@ -36,7 +36,7 @@ typedef struct {
     Code (*measure)(ArrayPrinter *printer, const IrExpression *measure, Code *operands,
                     IrIndices frame);
 
-    // The rest are optional, for a library that is less like NumPy.
+    // The rest are optional, and most are for a library that is less like NumPy.
 
     // Plain number, or nested lists of them: an array. Numbers stay plain only as extents and
     // subscripts, under operators, and where the next two allow.
@@ -54,8 +54,8 @@ typedef struct {
     // Index, body, extent: the logsumexp of densities over a class, taken one class at a time.
     const char *mixture;
     bool lacks_dot_t; // so that `transpose` serves for matrices too
-    const char
-        *product; // left, right: sums over the last dimension of one and the first of the other
+    // Left, right: sums over the last dimension of one and the first of the other.
+    const char *product;
     const char *gather;  // array, subscript, dimension: when the other dimensions are whole
     const char *flip;    // array, dimension: reversed, where a slice cannot step backwards
     const char *indexed; // array: something that takes NumPy's subscripts, for any other gather
@@ -83,7 +83,7 @@ struct ArrayPrinter {
     // gathers the lines that define them, which the caller must write first.
     const char *subject;
     Buffer assignments;
-    Map names; // all that are taken; filled when the first is needed
+    Names *names; // NULL until a new one is needed
 };
 
 // An array, and the index that each of its dimensions stands for.

@@ -1,6 +1,5 @@
 // Moves, adds and fills the dimensions of arrays, writing as little as will do.
 #include "renderers/common/array.h"
-#include "renderers/common/python.h"
 
 IrIndices array_join_indices(Arena *arena, IrIndices first, IrIndices second) {
     const IrIndex **items = ARENA_ARRAY(arena, const IrIndex *, first.count + second.count);
@@ -67,7 +66,7 @@ static Code transposed(ArrayPrinter *printer, ArrayCode array, IrIndices frame) 
     }
     bool is_short = count == 2 && !printer->spellings->lacks_dot_t;
     return CODE_FILL(printer->arena, is_short ? "%1.T" : printer->spellings->transpose, array.code,
-                     python_tuple(printer->arena, sources, count));
+                     code_tuple(printer->arena, sources, count));
 }
 
 const char *array_typed_pattern(const ArraySpellings *spellings, QiecElement element) {
@@ -124,5 +123,5 @@ Code array_shape(ArrayPrinter *printer, QiecShape shape) {
     for (size_t i = 0; i < shape.rank; i++) {
         extents[i] = array_extent(printer, shape.items[i]);
     }
-    return python_tuple(printer->arena, extents, shape.rank);
+    return code_tuple(printer->arena, extents, shape.rank);
 }

@@ -61,6 +61,15 @@ const char *code_list(Arena *arena, const Code *items, size_t count) {
     return buffer_text(&out);
 }
 
+void code_list_add(Buffer *list, const char *item) {
+    buffer_add(list, list->size > 0 ? ", " : "");
+    buffer_add(list, item);
+}
+
+Code code_tuple(Arena *arena, const Code *items, size_t count) {
+    return count == 1 ? code_fill(arena, "($1,)", items) : code_call(arena, "", items, count);
+}
+
 Code code_call(Arena *arena, const char *function, const Code *arguments, size_t count) {
     Buffer out = {.arena = arena};
     buffer_add(&out, function);

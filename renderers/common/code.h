@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 // From the loosest to the tightest.
 typedef enum {
@@ -21,6 +22,8 @@ typedef struct {
     Binding binding;
 } Code;
 
+typedef VECTOR(Code) Codes;
+
 Code code_atom(const char *text);
 Code code_integer(Arena *arena, int64_t number);
 // For finite numbers. It always has a point or an exponent.
@@ -33,6 +36,10 @@ Code code_infix(Arena *arena, Code left, const char *symbol, Binding binding, Co
 Code code_prefix(Arena *arena, const char *symbol, Code operand);
 // `a, b, c`.
 const char *code_list(Arena *arena, const Code *items, size_t count);
+// Adds an item to such a list.
+void code_list_add(Buffer *list, const char *item);
+// `(a, b)` or `(a,)`.
+Code code_tuple(Arena *arena, const Code *items, size_t count);
 Code code_call(Arena *arena, const char *function, const Code *arguments, size_t count);
 // `base[a, b]`, or the base itself for no subscripts.
 Code code_subscript(Arena *arena, Code base, const Code *subscripts, size_t count);

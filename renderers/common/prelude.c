@@ -4,9 +4,15 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/vector.h"
 
-static const char GAP[] = "\n\n\n";
+void prelude_split(Arena *arena, PreludeDefinitions *definitions, const char *text) {
+    for (const char *gap = strstr(text, PRELUDE_GAP); gap != NULL;) {
+        const char *start = gap + strlen(PRELUDE_GAP);
+        gap = strstr(start, PRELUDE_GAP);
+        VECTOR_PUSH(arena, definitions,
+                    (Bytes){start, gap != NULL ? (size_t)(gap + 1 - start) : strlen(start)});
+    }
+}
 
 static const char *name_at(Arena *arena, const char *start) {
     const char *end = start;
@@ -29,13 +35,8 @@ void prelude_add_needed(Buffer *out, Prelude prelude, const char *code) {
     if (used.count == 0) {
         return;
     }
-    VECTOR(Bytes) definitions = {0};
-    for (const char *gap = strstr(prelude.text, GAP); gap != NULL;) {
-        const char *start = gap + strlen(GAP);
-        gap = strstr(start, GAP);
-        VECTOR_PUSH(arena, &definitions,
-                    (Bytes){start, gap != NULL ? (size_t)(gap + 1 - start) : strlen(start)});
-    }
+    PreludeDefinitions definitions = {0};
+    prelude_split(arena, &definitions, prelude.text);
     for (size_t i = definitions.count; i-- > 0;) {
         Bytes *definition = &definitions.items[i];
         if (map_get(&used, name_at(arena, strstr(definition->data, prelude.prefix))) != NULL) {

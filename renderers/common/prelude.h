@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 typedef struct {
     const char *text;
@@ -15,3 +16,12 @@ typedef struct {
 
 // Adds the definitions that the code needs, each followed by a blank line.
 void prelude_add_needed(Buffer *out, Prelude prelude, const char *code);
+
+// What Python's preludes have in common with these: see python.h.
+
+#define PRELUDE_GAP "\n\n\n"
+
+typedef VECTOR(Bytes) PreludeDefinitions;
+
+// Adds each definition of the text, with its last line end.
+void prelude_split(Arena *arena, PreludeDefinitions *definitions, const char *text);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/vector.h"
+#include "renderers/common/prelude.h"
 
 // A docstring keeps its line ends, and the quotes that could not close it.
 static void add_escaped(Buffer *out, const char *text, bool in_docstring) {
@@ -33,11 +33,6 @@ void python_docstring(Writer *writer, const char *text) {
     add_escaped(&escaped, text, true);
     writer_line(writer, "\"\"\"%s%s\"\"\"", buffer_text(&escaped),
                 strchr(text, '\n') != NULL ? "\n" : "");
-}
-
-Code python_tuple(Arena *arena, const Code *items, size_t count) {
-    return code_atom(
-        text_format(arena, "(%s%s)", code_list(arena, items, count), count == 1 ? "," : ""));
 }
 
 Code python_list(Arena *arena, const Code *items, size_t count) {
@@ -81,8 +76,6 @@ static void note_names(Arena *arena, Map *used, const char *at, const char *end)
     }
 }
 
-static const char DEFINITION_GAP[] = "\n\n\n";
-
 // The name in the `def` or `class` line that a definition starts with.
 static Bytes defined_name(const char *definition) {
     const char *name = strchr(definition, '_');
@@ -90,9 +83,9 @@ static Bytes defined_name(const char *definition) {
 }
 
 bool python_prelude_defines(const char *prelude, const char *name) {
-    const char *gap = name[0] == '_' ? strstr(prelude, DEFINITION_GAP) : NULL;
+    const char *gap = name[0] == '_' ? strstr(prelude, PRELUDE_GAP) : NULL;
     while (gap != NULL && !bytes_equal(defined_name(gap), bytes_of(name))) {
-        gap = strstr(gap + 1, DEFINITION_GAP);
+        gap = strstr(gap + 1, PRELUDE_GAP);
     }
     return gap != NULL;
 }
@@ -111,23 +104,12 @@ static void add_imports(Buffer *out, const Map *used, const char *at, const char
     }
 }
 
-typedef VECTOR(Bytes) Definitions;
-
-static void add_definitions(Arena *arena, Definitions *definitions, const char *prelude) {
-    for (const char *gap = strstr(prelude, DEFINITION_GAP); gap != NULL;) {
-        const char *start = gap + strlen(DEFINITION_GAP);
-        gap = strstr(start, DEFINITION_GAP);
-        VECTOR_PUSH(arena, definitions,
-                    (Bytes){start, gap != NULL ? (size_t)(gap + 1 - start) : strlen(start)});
-    }
-}
-
 void python_add_with_prelude(Buffer *out, const char *shared, const char *prelude,
                              const char *code) {
     Arena *arena = out->arena;
-    Definitions definitions = {0};
-    add_definitions(arena, &definitions, shared);
-    add_definitions(arena, &definitions, prelude);
+    PreludeDefinitions definitions = {0};
+    prelude_split(arena, &definitions, shared);
+    prelude_split(arena, &definitions, prelude);
 
     Map used = {0};
     note_names(arena, &used, code, code + strlen(code));
@@ -141,7 +123,7 @@ void python_add_with_prelude(Buffer *out, const char *shared, const char *prelud
         }
     }
 
-    add_imports(out, &used, skip_string(strchr(prelude, '"')), strstr(prelude, DEFINITION_GAP));
+    add_imports(out, &used, skip_string(strchr(prelude, '"')), strstr(prelude, PRELUDE_GAP));
     VECTOR_EACH (definition, &definitions) {
         buffer_add(out, definition->size > 0 ? "\n\n" : "");
         buffer_add_bytes(out, definition->data, definition->size);

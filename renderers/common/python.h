@@ -15,7 +15,6 @@
 Code python_string(Arena *arena, const char *text);
 void python_docstring(Writer *writer, const char *text);
 
-Code python_tuple(Arena *arena, const Code *items, size_t count);
 Code python_list(Arena *arena, const Code *items, size_t count);
 
 // A prelude is a formatted Python module: a docstring, imports of one name each, and then

@@ -78,7 +78,19 @@ Code scalar_extent(ScalarPrinter *printer, const QiecAxis *axis) {
     return scalar_print(printer, ir_extent(printer->arena, printer->model, axis));
 }
 
-Code scalar_subscripted(ScalarPrinter *printer, const IrExpression *read) {
-    return code_subscript(printer->arena, scalar_variable(printer, read->variable),
-                          scalar_print_each(printer, read->operands), read->operands.count);
+Code *scalar_extents(ScalarPrinter *printer, QiecShape shape) {
+    Code *extents = ARENA_ARRAY(printer->arena, Code, shape.rank);
+    for (size_t i = 0; i < shape.rank; i++) {
+        extents[i] = scalar_extent(printer, shape.items[i]);
+    }
+    return extents;
+}
+
+Code scalar_choice(ScalarPrinter *printer, const IrExpression *choice) {
+    Code *operands = scalar_print_each(printer, choice->operands);
+    for (size_t i = 0; i < 2; i++) {
+        operands[i] = code_atom(code_within(printer->arena, operands[i], BINDS_OR));
+    }
+    return code_fill(printer->arena, printer->spellings->operations[PRIMITIVE_SELECT].pattern,
+                     operands);
 }

@@ -44,5 +44,6 @@ Code *scalar_print_each(ScalarPrinter *printer, IrExpressions expressions);
 Code scalar_variable(const ScalarPrinter *printer, const IrVariable *variable);
 Code scalar_index(const ScalarPrinter *printer, const IrIndex *index);
 Code scalar_extent(ScalarPrinter *printer, const QiecAxis *axis);
-// A `read` hook for a language that writes `name[i, j]`.
-Code scalar_subscripted(ScalarPrinter *printer, const IrExpression *read);
+Code *scalar_extents(ScalarPrinter *printer, QiecShape shape);
+// For a language with `c ? a : b`: a choice that is the test or the first branch gets parentheses.
+Code scalar_choice(ScalarPrinter *printer, const IrExpression *choice);

@@ -1,6 +1,5 @@
 // The Edward2 target.
 #include "renderers/edward2/renderer.h"
-#include "renderers/probe.h"
 #include "renderers/target.h"
 
 extern const char EMBEDDED_EDWARD2_PROBE_PY[];
@@ -19,7 +18,8 @@ static bool is_reserved(const char *name) {
 }
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    return python_render(out, &EDWARD2_DIALECT, NULL, model, diagnostics);
+    (void)diagnostics;
+    return python_render(out, &EDWARD2_DIALECT, NULL, model);
 }
 
 // Edward2 cannot be imported beside a recent SciPy, which the other Python targets need.

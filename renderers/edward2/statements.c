@@ -110,8 +110,7 @@ void edward2_write_observation(PythonRenderer *renderer, const IrStatement *site
         return;
     }
     Code seen = variable_of(renderer, site, operands);
-    if (input != NULL && renderer->drawn_by[input->id] == site &&
-        (renderer->is_read_later[input->id] || inside.text != NULL)) {
+    if (python_assigned_input(renderer, site, inside) != NULL) {
         write_draw(renderer, input, seen);
     } else {
         writer_line(renderer->writer, "%s", seen.text);
@@ -135,7 +134,7 @@ void edward2_close_body(PythonRenderer *renderer) {
             continue;
         }
         const char *name = python_name(renderer, *saved);
-        const char *wanted = strchr((*saved)->name, '$') != NULL ? name : (*saved)->name;
+        const char *wanted = python_kept_name(renderer, *saved);
         if (edward2_is_reserved_label(wanted)) {
             wanted = text_format(renderer->arena, "v%s", name);
         }

@@ -61,12 +61,10 @@ static void write_law(JuliaRenderer *renderer, const IrDefinedLaw *law) {
     Arena *arena = renderer->arena;
     const char *name = julia_law_name(arena, law);
     const IrModel *draw = law->draw;
-    size_t count = draw->extents.count + draw->inputs.count;
+    size_t count = ir_function_arity(draw);
     Code *has_slopes = ARENA_ARRAY(arena, Code, count);
     for (size_t i = 0; i < count; i++) {
-        bool is_real =
-            i >= draw->extents.count &&
-            draw->inputs.items[i - draw->extents.count].variable->element == ELEMENT_REAL;
+        bool is_real = ir_function_parameter(draw, i)->element == ELEMENT_REAL;
         has_slopes[i] = code_atom(is_real ? "true" : "false");
     }
     const char *type = julia_type(family_element(law->family));
@@ -75,7 +73,7 @@ static void write_law(JuliaRenderer *renderer, const IrDefinedLaw *law) {
     }
     writer_open(renderer->writer, "const Qvr%s = qvr_Law(%s,", name, type);
     writer_line(renderer->writer, "qvr_%s_density, qvr_%s_draw, %s)", name, name,
-                julia_tuple(arena, has_slopes, count).text);
+                code_tuple(arena, has_slopes, count).text);
     writer_close(renderer->writer, NULL);
 }
 
@@ -88,7 +86,7 @@ static Code site_address(JuliaRenderer *renderer, const IrStatement *site) {
     for (size_t i = 0; i < count; i++) {
         parts[i + 1] = scalar_index(&renderer->printer, indices.items[i]);
     }
-    return count == 0 ? parts[0] : julia_tuple(renderer->arena, parts, count + 1);
+    return count == 0 ? parts[0] : code_tuple(renderer->arena, parts, count + 1);
 }
 
 // As upstream spells them. A score that has such a name already is told apart from a total.

@@ -42,8 +42,7 @@ static bool is_reserved(const char *name) {
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
     (void)diagnostics;
-    graph_render(out, model, &DIALECT);
-    return graph_draws(out->arena, model, &DIALECT);
+    return graph_render(out, model, &DIALECT);
 }
 
 static const char *data(Arena *arena, const ProbeJob *job) {

@@ -58,11 +58,16 @@ static const Tail BETA = {
              "(%1 + 2 * $4 - 1 + $4 * (%2 - $4) * %3 / (%1 + 2 * $4) / $5)",
 };
 
+static const Tail *const TAILS[PRIMITIVE_COUNT] = {
+    [PRIMITIVE_LOG_GAMMA_P] = &LOWER_GAMMA,
+    [PRIMITIVE_LOG_GAMMA_Q] = &UPPER_GAMMA,
+    [PRIMITIVE_LOG_BETA_INC] = &BETA,
+};
+
 enum { FIRST, SECOND, POINT, LEVEL, NEXT, SLOT_COUNT };
 
 bool jags_is_tail(Primitive primitive) {
-    return primitive == PRIMITIVE_LOG_GAMMA_P || primitive == PRIMITIVE_LOG_GAMMA_Q ||
-           primitive == PRIMITIVE_LOG_BETA_INC;
+    return TAILS[primitive] != NULL;
 }
 
 static Code held(Graph *graph, const char *role, const char *pattern, const Code *slots) {
@@ -92,9 +97,7 @@ Code jags_tail(Graph *graph, Primitive primitive, bool on_reals, const Code *ope
     }
     Arena *arena = graph->arena;
     bool is_beta = primitive == PRIMITIVE_LOG_BETA_INC;
-    const Tail *tail = is_beta                              ? &BETA
-                       : primitive == PRIMITIVE_LOG_GAMMA_P ? &LOWER_GAMMA
-                                                            : &UPPER_GAMMA;
+    const Tail *tail = TAILS[primitive];
     Code slots[SLOT_COUNT] = {graph_repeatable(graph, operands[0])};
     slots[SECOND] = is_beta ? graph_repeatable(graph, operands[1]) : slots[FIRST];
     slots[POINT] = graph_repeatable(graph, operands[is_beta ? 2 : 1]);

@@ -1,7 +1,6 @@
 // The NumPyro target.
 #include "renderers/numpyro/numpyro.h"
 
-#include "renderers/probe.h"
 #include "renderers/target.h"
 
 extern const char EMBEDDED_NUMPYRO_PROBE_PY[];
@@ -35,7 +34,8 @@ static bool is_reserved(const char *name) {
 }
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    return python_render(out, &NUMPYRO_DIALECT, &(Plated){.library = &LIBRARY}, model, diagnostics);
+    (void)diagnostics;
+    return python_render(out, &NUMPYRO_DIALECT, &(Plated){.library = &LIBRARY}, model);
 }
 
 static const Probe PROBE = {

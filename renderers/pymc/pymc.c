@@ -1,5 +1,4 @@
 // The PyMC target.
-#include "renderers/probe.h"
 #include "renderers/pymc/renderer.h"
 #include "renderers/target.h"
 
@@ -19,7 +18,8 @@ static bool is_reserved(const char *name) {
 }
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
-    return python_render(out, &PYMC_DIALECT, &(PymcState){0}, model, diagnostics);
+    (void)diagnostics;
+    return python_render(out, &PYMC_DIALECT, &(PymcState){0}, model);
 }
 
 static const Probe PROBE = {

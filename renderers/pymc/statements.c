@@ -20,7 +20,7 @@ static const char *dims_argument(PythonRenderer *renderer, QiecShape shape) {
     for (size_t i = 0; i < shape.rank; i++) {
         names[i] = python_string(renderer->arena, dimensions[i]);
     }
-    Code dims = shape.rank == 1 ? names[0] : python_tuple(renderer->arena, names, shape.rank);
+    Code dims = shape.rank == 1 ? names[0] : code_tuple(renderer->arena, names, shape.rank);
     return CODE_FILL(renderer->arena, ", dims=$1", dims).text;
 }
 
@@ -38,20 +38,21 @@ static Code coordinates_of(PythonRenderer *renderer, const QiecAxis *axis) {
 
 // Only a model with several observations can predict one from another.
 static void write_prediction_flag(PythonRenderer *renderer) {
-    Buffer tests = {.arena = renderer->arena};
+    Buffer observations = {.arena = renderer->arena};
     size_t count = 0;
     bool is_needed = false;
     VECTOR_EACH (input, &renderer->model->inputs) {
         if (renderer->drawn_by[input->variable->id] != NULL) {
-            buffer_format(&tests, "%s%s", count++ > 0 ? ", " : "",
-                          python_name(renderer, input->variable));
+            code_list_add(&observations, python_name(renderer, input->variable));
+            count++;
             is_needed |= renderer->is_read_later[input->variable->id];
         }
     }
     if (count > 1 && is_needed) {
         PymcState *state = renderer->state;
         state->predicts = array_new_name(&renderer->printer, "predicts");
-        writer_line(renderer->writer, "%s = _lacks(%s)", state->predicts, buffer_text(&tests));
+        writer_line(renderer->writer, "%s = _lacks(%s)", state->predicts,
+                    buffer_text(&observations));
     }
 }
 
@@ -96,9 +97,9 @@ static void write_deterministic(PythonRenderer *renderer, const IrVariable *vari
                                 const char *suffix) {
     Arena *arena = renderer->arena;
     Code value = code_atom(python_name(renderer, variable));
-    // Like a sub-program's site, its `theta$z` is `theta__z`.
-    bool is_own = variable->origin != ORIGIN_TEMPORARY && strchr(variable->name, '$') == NULL;
-    const char *wanted = text_format(arena, "%s%s", is_own ? variable->name : value.text, suffix);
+    const char *stem =
+        variable->origin == ORIGIN_TEMPORARY ? value.text : python_kept_name(renderer, variable);
+    const char *wanted = text_format(arena, "%s%s", stem, suffix);
     if (draws_reserve(wanted)) {
         wanted = text_format(arena, "%s_value", wanted);
     }
@@ -228,7 +229,7 @@ void pymc_write_observation(PythonRenderer *renderer, const IrStatement *site) {
                     dims_argument(renderer, python_site_shape(arena, site)));
     } else {
         Code seen = variable_of(renderer, site, law, CODE_FILL(arena, ", observed=$1", value).text);
-        if (drawn_by == site && (renderer->is_read_later[input->id] || inside.text != NULL)) {
+        if (python_assigned_input(renderer, site, inside) != NULL) {
             const char *predicts = ((PymcState *)renderer->state)->predicts;
             if (predicts != NULL) {
                 seen = CODE_CALL(arena, "_as_read", seen, code_atom(predicts));

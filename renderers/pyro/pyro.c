@@ -1,7 +1,6 @@
 // The Pyro target.
 #include "renderers/pyro/pyro.h"
 
-#include "renderers/probe.h"
 #include "renderers/target.h"
 
 extern const char EMBEDDED_PYRO_PROBE_PY[];
@@ -32,9 +31,10 @@ static bool is_reserved(const char *name) {
 }
 
 static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics) {
+    (void)diagnostics;
     Plated plated = {.library = &LIBRARY,
                      .hides_enumeration = !pyro_can_enumerate(out->arena, model)};
-    return python_render(out, &PYRO_DIALECT, &plated, model, diagnostics);
+    return python_render(out, &PYRO_DIALECT, &plated, model);
 }
 
 static const Probe PROBE = {

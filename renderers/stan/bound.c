@@ -103,8 +103,7 @@ static Code open_function(Printer *printer, const char *name, const IrVariable *
     for (size_t i = 0; i < slice->given.count; i++) {
         const IrVariable *given = slice->given.items[i];
         arguments[i] = code_atom(stan_storage(printer, given)->name);
-        parameters[i] = code_atom(
-            text_format(arena, "%s %s", stan_unsized_type(printer, given), arguments[i].text));
+        parameters[i] = stan_parameter(printer, given);
     }
     writer_blank(printer->writer);
     writer_open(printer->writer, "%s %s(%s) {", stan_unsized_type(printer, result), name,

@@ -1,9 +1,10 @@
 // Draws in `generated quantities`, by Stan's own samplers. Any other family comes as its recipe.
 #include "renderers/stan/printer.h"
 
+#include "renderers/common/native.h"
+
 typedef struct {
-    const char *name;
-    const char *keyword; // that tells this row of the catalogue from its variants, or NULL
+    const char *name, *keywords; // see native.h
     // See code_fill. The parameters come in the catalogue's order, and then a draw's first extent.
     const char *call;
     // For a scalar that may be zero, or weights that may not sum to 1, if `call` refuses those.
@@ -53,12 +54,7 @@ static const Sampler SAMPLERS[] = {
 };
 
 static const Sampler *sampler_of(const Family *family) {
-    for (const Sampler *row = SAMPLERS; row < SAMPLERS + COUNT_OF(SAMPLERS); row++) {
-        if (family_is(family, row->name, row->keyword)) {
-            return row;
-        }
-    }
-    return NULL;
+    return NATIVE_ROW(family, SAMPLERS);
 }
 
 bool stan_has_draw(const Family *family) {

@@ -207,16 +207,18 @@ static bool needs_promotion(const IrExpression *expression, const Term *operands
 // Recursion makes a few small Ints large, as a factorial does, and Stan's would wrap around. NULL
 // where that cannot be: outside a function, in a step of a counter, and in an extent.
 static const char *checked_pattern(const Printer *printer, const IrExpression *expression) {
+    static const char *const CHECKED[PRIMITIVE_COUNT] = {
+        [PRIMITIVE_ADD] = "checked_sum($1, $2)",
+        [PRIMITIVE_SUBTRACT] = "checked_sum($1, -%2)",
+        [PRIMITIVE_MULTIPLY] = "checked_product($1, $2)",
+    };
     int64_t offset = 0;
     bool counts = ir_split_offset(expression, &offset) != expression && offset >= -1 && offset <= 1;
     if (!printer->model->is_function || expression->element != ELEMENT_INT || counts ||
         !ir_varies(expression)) {
         return NULL;
     }
-    return expression->primitive == PRIMITIVE_ADD        ? "checked_sum($1, $2)"
-           : expression->primitive == PRIMITIVE_SUBTRACT ? "checked_sum($1, -%2)"
-           : expression->primitive == PRIMITIVE_MULTIPLY ? "checked_product($1, $2)"
-                                                         : NULL;
+    return CHECKED[expression->primitive];
 }
 
 static Term apply_infix(Printer *printer, const IrExpression *expression, Term *operands) {

@@ -1,5 +1,7 @@
 #include "renderers/stan/family.h"
 
+#include "renderers/common/native.h"
+
 // Some that Stan has are left to the catalogue: its categorical_logit refuses minus infinity, its
 // multinomial takes the total from the point, and its ordered_probit loses the tails. So are most
 // tails: Stan often takes one as the log of 1 less the other, which is minus infinity too soon.
@@ -71,10 +73,5 @@ static const StanFamily FAMILIES[] = {
 };
 
 const StanFamily *stan_family(const Family *family) {
-    for (const StanFamily *row = FAMILIES; row < FAMILIES + COUNT_OF(FAMILIES); row++) {
-        if (family_is(family, row->name, row->keyword)) {
-            return row;
-        }
-    }
-    return NULL;
+    return NATIVE_ROW(family, FAMILIES);
 }

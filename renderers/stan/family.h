@@ -4,8 +4,7 @@
 #include "qiec/family.h"
 
 typedef struct {
-    const char *name;
-    const char *keyword; // that tells this row of the catalogue from its variants, or NULL
+    const char *name, *keywords; // see native.h
     // See code_fill. $1 is the point, and the parameters follow in the catalogue's order. Given
     // vectors, the call sums over them.
     const char *call;

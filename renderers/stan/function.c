@@ -108,10 +108,7 @@ static void write_function(const Printer *outer, IrFunction function) {
     size_t count = ir_function_arity(model);
     Code *parameters = ARENA_ARRAY(arena, Code, count);
     for (size_t i = 0; i < count; i++) {
-        const IrVariable *parameter = ir_function_parameter(model, i);
-        parameters[i] =
-            code_atom(text_format(arena, "%s %s", stan_unsized_type(&printer, parameter),
-                                  stan_storage(&printer, parameter)->name));
+        parameters[i] = stan_parameter(&printer, ir_function_parameter(model, i));
     }
     writer_blank(printer.writer);
     writer_origin(printer.writer, model->span);

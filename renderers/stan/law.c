@@ -127,12 +127,15 @@ static Code log_two_for_each(Printer *printer, IrIndices over) {
     return (Code){buffer_text(&product), BINDS_PRODUCT};
 }
 
+static const char *pattern_of(const Call *call) {
+    if (call->measure == MEASURE_LOG_DENSITY) {
+        return call->is_general ? call->row->general_call : call->row->call;
+    }
+    return call->measure == MEASURE_LOG_CDF ? call->row->lower_tail : call->row->upper_tail;
+}
+
 static Code fill_call(Printer *printer, const Call *call, const Code *arguments, IrIndices over) {
-    const char *pattern = call->measure == MEASURE_LOG_CDF    ? call->row->lower_tail
-                          : call->measure == MEASURE_LOG_CCDF ? call->row->upper_tail
-                          : call->is_general                  ? call->row->general_call
-                                                              : call->row->call;
-    Code code = code_fill(printer->arena, pattern, arguments);
+    Code code = code_fill(printer->arena, pattern_of(call), arguments);
     if (call->has_edge) {
         return CODE_FILL(printer->arena, "$1 ? $2 : $3",
                          code_fill(printer->arena, call->row->edge_test, arguments),

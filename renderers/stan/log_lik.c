@@ -51,9 +51,7 @@ static void write_part(Printer *printer, const IrVariable *part, const char *fil
     Buffer subscripts = {.arena = printer->arena};
     for (size_t i = 0; i < part->shape.rank; i++) {
         const char *index = stan_fresh_name(printer, "at");
-        writer_open(
-            printer->writer, "for (%s in 1:%s) {", index,
-            code_within(printer->arena, stan_extent(printer, part->shape.items[i]), BINDS_ATOM));
+        stan_open_loop(printer, index, part->shape.items[i]);
         buffer_format(&subscripts, "%s%s%s", i == 0 ? "[" : ", ", index,
                       i + 1 == part->shape.rank ? "]" : "");
     }

@@ -7,13 +7,14 @@
 #pragma once
 
 #include "base/diagnostic.h"
-#include "base/map.h"
 #include "ir/expression.h"
 #include "ir/prepare.h"
 #include "renderers/common/code.h"
+#include "renderers/common/names.h"
 #include "renderers/common/slice.h"
 #include "renderers/common/writer.h"
 #include "renderers/draws.h"
+#include "renderers/probe.h"
 
 // How a variable is held.
 typedef struct {
@@ -42,11 +43,11 @@ typedef struct {
     IrRanges ranges;
     Slicer slicer;
 
-    VECTOR(Storage) storage;   // by variable id; the renderer's own variables follow the model's
-    Map names;                 // each name in use, to how many have been made from it
+    VECTOR(Storage) storage; // by variable id; the renderer's own variables follow the model's
+    Names names;
     VECTOR(Assignment) copies; // of class codes, to be made in `transformed data`
-    VECTOR(const char *) constants; // more lines for the end of that block
-    size_t bound_cost;              // the size of the functions written for bounds
+    Texts constants;           // more lines for the end of that block
+    size_t bound_cost;         // the size of the functions written for bounds
 
     Writer *writer;
     Span span;                 // of what is being written, for refusals
@@ -119,6 +120,8 @@ const char *stan_declaration(Printer *printer, const IrVariable *variable, Suppo
                              const char *bounds);
 // `array[] vector`, as a function takes or returns it.
 const char *stan_unsized_type(Printer *printer, const IrVariable *variable);
+// That and its name.
+Code stan_parameter(Printer *printer, const IrVariable *variable);
 
 // term.c: from one shape to another. Each gives a failure for a failure.
 
@@ -150,10 +153,8 @@ typedef enum {
 
 // Whether each scalar that might be zero is not, and each vector of weights sums to 1.
 bool stan_arguments_suit_call(const Printer *printer, const IrExpression *law);
-// An attempt at the sum of `body` over one or two indices.
-Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outside outside,
-              const Sweep *outer);
-// The same for the target, as a sum of sums where that spares Stan a vector.
+// An attempt at the sum of `body` over one or two indices, for the target. It is a sum of sums
+// where that spares Stan a vector.
 Term stan_total(Printer *printer, IrIndices over, const IrExpression *body, Outside outside);
 // An IR_MEASURE at each swept position.
 Term stan_density(Printer *printer, const IrExpression *measure, Outside outside,
@@ -176,6 +177,7 @@ bool stan_write_regression(Printer *printer, const IrStatement *site, const IrEx
 // statement.c and definition.c: statements.
 
 bool stan_has_transform(Primitive primitive);
+void stan_open_loop(Printer *printer, const char *index, const QiecAxis *axis);
 void stan_open_loops(Printer *printer, IrIndices indices);
 void stan_close_loops(Printer *printer, size_t count);
 
@@ -244,3 +246,8 @@ bool stan_is_reserved(const char *name);
 // Refuses what is being written, as `qiec:capability:<feature>:<entry>`.
 void stan_refuse(Printer *printer, const char *feature, const char *format, ...) PRINTF_LIKE(3, 4);
 Draws stan_render(Buffer *out, const IrModel *model, Diagnostics *diagnostics);
+
+// tools.c
+
+extern const Checker STAN_CHECKER;
+extern const Probe STAN_PROBE;

@@ -121,10 +121,9 @@ static void write_blocks(Buffer *out, const IrModel *model, const Writer *blocks
     texts[BLOCK_FUNCTIONS] = buffer_text(functions.out);
 
     Writer heading = {.out = out, .comment = "//"};
-    writer_comment(&heading, text_format(out->arena,
-                                         "The program `%s`, compiled from QVR by "
-                                         "qvrbuild.",
-                                         model->name));
+    writer_comment(
+        &heading,
+        text_format(out->arena, "The program `%s`, compiled from QVR by qvrbuild.", model->name));
     writer_fingerprint(&heading, model->fingerprint);
     if (model->doc != NULL) {
         writer_line(&heading, "//");

@@ -79,15 +79,15 @@ static bool sweeps_any(const Sweep *sweep, const IrExpression *expression) {
     return false;
 }
 
-Term stan_sum(Printer *printer, IrIndices over, const IrExpression *body, Outside outside,
-              const Sweep *outer) {
+// An attempt at the sum over one or two indices.
+static Term sum_over(Printer *printer, IrIndices over, const IrExpression *body, Outside outside,
+                     const Sweep *outer) {
     if (body->kind == IR_MEASURE) {
         return sweeps_any(outer, body) ? TERM_FAILED
                                        : stan_total_density(printer, over, body, outside);
     }
     const Sweep *sweep = stan_sweep(printer, over, outer);
-    if (over.count > 1 || body->kind != IR_APPLY || body->primitive != PRIMITIVE_MULTIPLY ||
-        body->element != ELEMENT_REAL) {
+    if (over.count > 1 || !ir_applies(body, PRIMITIVE_MULTIPLY) || body->element != ELEMENT_REAL) {
         return reduce_whole(printer, PRIMITIVE_SUM, over, stan_term(printer, body, sweep));
     }
     Term left = stan_dense(printer, stan_term(printer, body->operands.items[0], sweep));
@@ -127,23 +127,21 @@ static Term split_total(Printer *printer, IrIndices over, const IrExpression *bo
     if (term_failed(right) || left.is_int || right.is_int) {
         return TERM_FAILED;
     }
-    return term_of(code_infix(printer->arena, left.code,
-                              scales ? "*"
-                              : adds ? "+"
-                                     : "-",
-                              scales ? BINDS_PRODUCT : BINDS_SUM, right.code));
+    return term_of(
+        scales ? code_infix(printer->arena, left.code, "*", BINDS_PRODUCT, right.code)
+               : code_infix(printer->arena, left.code, adds ? "+" : "-", BINDS_SUM, right.code));
 }
 
 Term stan_total(Printer *printer, IrIndices over, const IrExpression *body, Outside outside) {
     Term total = split_total(printer, over, body, OUTSIDE_MATTERS);
-    return term_failed(total) ? stan_sum(printer, over, body, outside, NULL) : total;
+    return term_failed(total) ? sum_over(printer, over, body, outside, NULL) : total;
 }
 
 Term stan_reduce(Printer *printer, const IrExpression *reduction, const Sweep *sweep) {
     IrIndices over = reduction->indices;
     const IrExpression *body = reduction->operands.items[0];
     Term term = reduction->primitive == PRIMITIVE_SUM
-                    ? stan_sum(printer, over, body, OUTSIDE_MATTERS, sweep)
+                    ? sum_over(printer, over, body, OUTSIDE_MATTERS, sweep)
                     : reduce_whole(printer, reduction->primitive, over,
                                    stan_term(printer, body, stan_sweep(printer, over, sweep)));
     if (!term_failed(term) || sweep != NULL) {

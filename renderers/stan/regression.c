@@ -1,10 +1,12 @@
 // Stan's GLM functions, which take the whole gradient of a regression in one step.
 #include "renderers/stan/printer.h"
 
+#include "renderers/common/native.h"
+
 // See code_fill. Each pattern takes the point and the family's parameters, with the intercept in
 // the place of the predictor, and then the design and the slopes.
 typedef struct {
-    const char *name, *keyword;
+    const char *name, *keywords; // see native.h
     IrRegression form;
     const char *function, *arguments;             // the first without its `_lpdf`
     const char *short_function, *short_arguments; // for when there are no slopes
@@ -37,12 +39,7 @@ static const Regression REGRESSIONS[] = {
 };
 
 static const Regression *row_of(const Family *family) {
-    for (const Regression *row = REGRESSIONS; row < REGRESSIONS + COUNT_OF(REGRESSIONS); row++) {
-        if (family_is(family, row->name, row->keyword)) {
-            return row;
-        }
-    }
-    return NULL;
+    return NATIVE_ROW(family, REGRESSIONS);
 }
 
 const IrRegression *stan_regression(const Family *family) {

@@ -73,17 +73,8 @@ static const char CAPITALISED_CPP[] =
 
 static bool has_macro_prefix(const char *name) {
     size_t size = strcspn(name, "_");
-    if (name[size] == '\0' || strpbrk(name, "abcdefghijklmnopqrstuvwxyz") != NULL) {
-        return false;
-    }
-    for (const char *prefix = MACRO_PREFIXES; *prefix != '\0'; prefix += *prefix == ' ') {
-        size_t prefix_size = strcspn(prefix, " ");
-        if (prefix_size == size && strncmp(prefix, name, size) == 0) {
-            return true;
-        }
-        prefix += prefix_size;
-    }
-    return false;
+    return name[size] != '\0' && strpbrk(name, "abcdefghijklmnopqrstuvwxyz") == NULL &&
+           bytes_among((Bytes){name, size}, MACRO_PREFIXES);
 }
 
 bool stan_is_reserved(const char *name) {

@@ -1,7 +1,6 @@
 // The Stan target. printer.h says how the renderer works.
 #include "renderers/target.h"
 
-#include "renderers/probe.h"
 #include "renderers/stan/family.h"
 #include "renderers/stan/printer.h"
 

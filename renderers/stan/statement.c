@@ -29,14 +29,17 @@ static Sweeps sweeps_among(Arena *arena, const IrIndex *first, const IrIndex *se
                     MOST_SWEEPS};
 }
 
+void stan_open_loop(Printer *printer, const char *index, const QiecAxis *axis) {
+    writer_open(printer->writer, "for (%s in 1:%s) {", index,
+                code_within(printer->arena, stan_extent(printer, axis), BINDS_ATOM));
+}
+
 // Opens a loop for each of the indices that is not swept, and says how many there are.
 static size_t open_other_loops(Printer *printer, IrIndices indices, IrIndices swept) {
     for (size_t i = 0; i < indices.count; i++) {
         const IrIndex *index = indices.items[i];
         if (ir_indices_find(swept, index) == swept.count) {
-            writer_open(printer->writer, "for (%s in 1:%s) {",
-                        printer->model->index_names[index->id],
-                        code_within(printer->arena, stan_extent(printer, index->axis), BINDS_ATOM));
+            stan_open_loop(printer, printer->model->index_names[index->id], index->axis);
         }
     }
     return indices.count - swept.count;

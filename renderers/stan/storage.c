@@ -143,12 +143,6 @@ void stan_plan_inlining(Printer *printer) {
     }
 }
 
-static void take_name(Printer *printer, const char *name) {
-    if (name != NULL) {
-        map_put(printer->arena, &printer->names, name, ARENA_NEW(printer->arena, size_t));
-    }
-}
-
 static void hold_block_as_usual(Printer *printer, const IrBlock *block) {
     VECTOR_EACH (statement, block) {
         if (statement->kind == IR_SAMPLE || statement_defines(statement)) {
@@ -163,14 +157,8 @@ void stan_plan_storage(Printer *printer) {
     for (size_t id = 0; id < model->variable_count; id++) {
         VECTOR_PUSH(printer->arena, &printer->storage,
                     (Storage){.name = model->variable_names[id]});
-        take_name(printer, model->variable_names[id]);
     }
-    for (size_t id = 0; id < model->index_count; id++) {
-        take_name(printer, model->index_names[id]);
-    }
-    VECTOR_EACH (function, &model->functions) {
-        take_name(printer, function->name);
-    }
+    names_take_model(printer->arena, &printer->names, model);
     VECTOR_EACH (input, &model->inputs) {
         hold_as_usual(printer, input->variable);
     }
@@ -191,13 +179,7 @@ void stan_plan_storage(Printer *printer) {
 }
 
 const char *stan_fresh_name(Printer *printer, const char *stem) {
-    size_t *made = map_get(&printer->names, stem);
-    const char *name = stem;
-    while (made != NULL && map_get(&printer->names, name) != NULL) {
-        name = text_format(printer->arena, "%s_%zu", stem, ++*made + 1);
-    }
-    take_name(printer, name);
-    return name;
+    return names_fresh(printer->arena, &printer->names, stem);
 }
 
 const IrVariable *stan_new_variable(Printer *printer, const char *stem, QiecElement element,
@@ -284,4 +266,9 @@ const char *stan_unsized_type(Printer *printer, const IrVariable *variable) {
     }
     buffer_add(&out, element_type(variable, dense_rank));
     return buffer_text(&out);
+}
+
+Code stan_parameter(Printer *printer, const IrVariable *variable) {
+    return code_atom(text_format(printer->arena, "%s %s", stan_unsized_type(printer, variable),
+                                 stan_storage(printer, variable)->name));
 }

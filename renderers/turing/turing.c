@@ -127,7 +127,7 @@ static void write_law(JuliaRenderer *renderer, const IrDefinedLaw *law) {
         start = text_format(arena, "qvr_Array(%s, (%s%s)", type, julia_extents(&inner, law->event),
                             law->event.rank == 1 ? "," : "");
     }
-    bool takes_one = law->draw->extents.count + law->draw->inputs.count == 1;
+    bool takes_one = ir_function_arity(law->draw) == 1;
     writer_open(renderer->writer, "Qvr%s(%s) = %s,", name, parameters, start);
     writer_line(renderer->writer, "%s, qvr_%s_density, qvr_%s_draw, (%s%s))",
                 link_of(renderer, law), name, name, parameters, takes_one ? "," : "");

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "renderers/common/native.h"
 #include "renderers/common/support.h"
 #include "renderers/webppl/renderer.h"
 
@@ -21,8 +22,7 @@ typedef struct {
 
 // The patterns take the family's arguments in order.
 typedef struct {
-    const char *name;
-    const char *keywords; // for a family that has several sets
+    const char *name, *keywords; // see native.h
     const char *law;
     const char *draw; // where that is more than a `sample` from a law
     Scoring scoring;
@@ -63,12 +63,7 @@ static const NativeFamily FAMILIES[] = {
 };
 
 static const NativeFamily *native_family(const Family *family) {
-    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
-        if (family_is(family, FAMILIES[i].name, FAMILIES[i].keywords)) {
-            return &FAMILIES[i];
-        }
-    }
-    return NULL;
+    return NATIVE_ROW(family, FAMILIES);
 }
 
 bool webppl_has_family(const Family *family, IrMeasure measure) {

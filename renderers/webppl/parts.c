@@ -73,7 +73,7 @@ static void write_part(FunctionalPrinter *printer, size_t number, size_t start, 
                        const size_t *last_reads) {
     Arena *arena = printer->scalar.arena;
     IrBlock part = {.items = printer->scalar.model->body.items + start, .count = end - start};
-    VECTOR(Code) needed = {0};
+    Codes needed = {0};
     IrStatements all = ir_all_statements(arena, &part);
     VECTOR_EACH (statement, &all) {
         const IrVariable *variable = (*statement)->variable;

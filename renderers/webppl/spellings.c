@@ -81,18 +81,9 @@ static const ScalarOperation OPERATIONS[PRIMITIVE_COUNT] = {
 };
 // clang-format on
 
-// A choice that is the test or the first branch of another needs parentheses to be read.
-static Code print_choice(ScalarPrinter *printer, const IrExpression *choice) {
-    Code *operands = scalar_print_each(printer, choice->operands);
-    for (size_t i = 0; i < 2; i++) {
-        operands[i] = code_atom(code_within(printer->arena, operands[i], BINDS_OR));
-    }
-    return code_fill(printer->arena, OPERATIONS[PRIMITIVE_SELECT].pattern, operands);
-}
-
 static Code print_special(ScalarPrinter *printer, const IrExpression *expression) {
     if (ir_applies(expression, PRIMITIVE_SELECT)) {
-        return print_choice(printer, expression);
+        return scalar_choice(printer, expression);
     }
     if (ir_applies(expression, PRIMITIVE_LOG)) {
         const IrExpression *operand = expression->operands.items[0];

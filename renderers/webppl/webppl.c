@@ -1,4 +1,5 @@
 // The WebPPL target: its profile, and the frame of an output.
+#include "renderers/common/frame.h"
 #include "renderers/target.h"
 #include "renderers/webppl/renderer.h"
 
@@ -67,7 +68,7 @@ static Draws render(Buffer *out, const IrModel *model, Diagnostics *diagnostics)
     VECTOR_EACH (function, &model->functions) {
         write_function(writer, *function, diagnostics);
     }
-    functional_write_doc(&printer);
+    frame_write_docs(writer, model);
     writer_open(writer, "var model = function(%s) {", functional_parameters(&printer).text);
     webppl_write_inputs(&printer);
     writer_blank(writer);

@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     const IrStatement *statement;
     FunctionalFold fold;
-    VECTOR(Code) record;       // the next state, and then each other variable that is kept
+    Codes record;              // the next state, and then each other variable that is kept
     const IrStatement *states; // the keep whose list the fold itself gives, or NULL
 } Folding;
 

@@ -114,8 +114,6 @@ void functional_refuse_long_integers(const FunctionalPrinter *printer, Diagnosti
 void functional_write(FunctionalPrinter *printer, Code line);
 // For breaking lines: the place after a character, or after the bracket that closes it.
 const char *functional_skip(const char *at);
-// The comment that stands above `model`.
-void functional_write_doc(FunctionalPrinter *printer);
 void functional_define(FunctionalPrinter *printer, Code name, Code value);
 // Writes a block that holds no branch.
 void functional_write_block(FunctionalPrinter *printer, const IrBlock *block);

@@ -21,7 +21,7 @@ static bool is_parameter(const IrModel *model, const IrExtent *extent) {
 
 Code functional_parameters(FunctionalPrinter *printer) {
     ScalarPrinter *scalar = &printer->scalar;
-    VECTOR(Code) names = {0};
+    Codes names = {0};
     VECTOR_EACH (input, &scalar->model->inputs) {
         VECTOR_PUSH(scalar->arena, &names, scalar_variable(scalar, input->variable));
     }
@@ -50,7 +50,7 @@ static Code size_in_data(FunctionalPrinter *printer, const IrExtent *extent) {
                    : CODE_FILL(scalar->arena, spellings->size, array,
                                code_integer(scalar->arena, (int64_t)from_end));
     }
-    VECTOR(Code) maps = {0};
+    Codes maps = {0};
     VECTOR_EACH (map, &extent->indexed_by) {
         VECTOR_PUSH(scalar->arena, &maps, scalar_variable(scalar, *map));
     }
@@ -79,22 +79,16 @@ Code functional_input_check(FunctionalPrinter *printer, const IrInput *input) {
     ScalarPrinter *scalar = &printer->scalar;
     Arena *arena = scalar->arena;
     const IrVariable *variable = input->variable;
-    Code *extents = ARENA_ARRAY(arena, Code, variable->shape.rank);
-    for (size_t i = 0; i < variable->shape.rank; i++) {
-        extents[i] = scalar_extent(scalar, variable->shape.items[i]);
-    }
+    const Code *extents = scalar_extents(scalar, variable->shape);
     Code shape = functional_list(printer, extents, variable->shape.rank);
     Code array = scalar_variable(scalar, variable);
     if (input->shareable) {
         array = CODE_FILL(arena, printer->spellings->per_row, array, shape);
     }
-    const char *type = variable->element == ELEMENT_BOOL  ? "Bool"
-                       : variable->element == ELEMENT_INT ? "Int"
-                                                          : "Real";
     Code arguments[] = {quoted(arena, variable->name),
                         array,
                         shape,
-                        quoted(arena, type),
+                        quoted(arena, qiec_element_name(variable->element)),
                         bound_value(printer, input->support.lower),
                         bound_value(printer, input->support.upper)};
     size_t count = COUNT_OF(arguments);

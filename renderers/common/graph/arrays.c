@@ -40,7 +40,7 @@ static bool is_slice(const IrExpression *body, IrIndices indices, size_t *start)
     return unconverted(body)->kind == IR_READ && find_run(unconverted(body), indices, start);
 }
 
-static void define_over(Graph *graph, GraphNode node, IrIndices indices, const IrExpression *body) {
+void graph_define_over(Graph *graph, GraphNode node, IrIndices indices, const IrExpression *body) {
     const char *subscripts = graph_enter(graph, indices);
     graph_define(graph, graph_at(graph, node, subscripts), graph_print(graph, body));
     graph_leave(graph, indices.count);
@@ -50,7 +50,7 @@ GraphNode graph_array(Graph *graph, const char *role, IrIndices indices, const I
     size_t start = 0;
     if (!is_slice(body, indices, &start)) {
         GraphNode node = graph_new_node(graph, role);
-        define_over(graph, node, indices, body);
+        graph_define_over(graph, node, indices, body);
         return node;
     }
     const IrExpression *read = unconverted(body);

@@ -88,13 +88,16 @@ static void add_value(DataFile *file, const char *name, const ProbeValue *value,
     file->count++;
 }
 
+static const char *node_name(GraphNames names) {
+    return names.code != NULL ? names.code : names.name;
+}
+
 // Classic BUGS refuses data that the model never mentions.
 static void add_values(DataFile *file, const GraphInterface *interface, ProbeValues values) {
     VECTOR_EACH (value, &values) {
         GraphNames names = interface->names[value->variable->id];
         if (names.name != NULL) {
-            add_value(file, names.code != NULL ? names.code : names.name, value,
-                      names.code != NULL);
+            add_value(file, node_name(names), value, names.code != NULL);
         }
     }
 }
@@ -133,13 +136,9 @@ static void add_data(Buffer *out, const GraphInterface *interface, GraphFormat f
     buffer_add(out, format == GRAPH_LIST ? "\n)\n" : "");
 }
 
-static GraphInterface interface_of(Arena *arena, const GraphDialect *dialect, const ProbeJob *job) {
-    return graph_render(&(Buffer){.arena = arena}, job->model, dialect);
-}
-
 const char *graph_data(Arena *arena, const GraphDialect *dialect, GraphFormat format,
                        const ProbeJob *job) {
-    GraphInterface interface = interface_of(arena, dialect, job);
+    GraphInterface interface = graph_interface(arena, job->model, dialect);
     Buffer out = {.arena = arena};
     add_data(&out, &interface, format, job);
     return buffer_text(&out);
@@ -147,17 +146,16 @@ const char *graph_data(Arena *arena, const GraphDialect *dialect, GraphFormat fo
 
 const char *graph_describe(Arena *arena, const GraphDialect *dialect, GraphFormat format,
                            const ProbeJob *job) {
-    GraphInterface interface = interface_of(arena, dialect, job);
+    GraphInterface interface = graph_interface(arena, job->model, dialect);
     Buffer out = {.arena = arena};
     VECTOR_EACH (latent, &job->points[0]) {
         GraphNames names = interface.names[latent->variable->id];
-        buffer_format(&out, "%s %s %d\n", names.code != NULL ? names.code : names.name,
-                      latent->name, names.code != NULL);
+        buffer_format(&out, "%s %s %d\n", node_name(names), latent->name, names.code != NULL);
     }
     VECTOR_EACH (statement, &job->model->body) {
         if (statement->kind == IR_DRAW) {
             GraphNames names = interface.names[statement->variable->id];
-            buffer_format(&out, "%s - 0\n", names.code != NULL ? names.code : names.name);
+            buffer_format(&out, "%s - 0\n", node_name(names));
         }
     }
     buffer_add(&out, "#\n");

@@ -51,9 +51,9 @@ typedef struct {
     double offset;           // what the output adds to the log joint
 } GraphInterface;
 
-GraphInterface graph_render(Buffer *out, const IrModel *model, const GraphDialect *dialect);
-// It draws an observation that is left out if nothing but its own node reads it.
-Draws graph_draws(Arena *arena, const IrModel *model, const GraphDialect *dialect);
+Draws graph_render(Buffer *out, const IrModel *model, const GraphDialect *dialect);
+// It renders the model to find out.
+GraphInterface graph_interface(Arena *arena, const IrModel *model, const GraphDialect *dialect);
 // The names that it gives the variables, by id.
 const char **graph_variable_names(Arena *arena, const IrModel *model, const GraphDialect *dialect);
 

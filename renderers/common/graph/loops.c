@@ -18,6 +18,10 @@ static bool is_entered(const Graph *graph, const char *index) {
     return false;
 }
 
+static bool is_free(const Graph *graph, const char *index) {
+    return !is_entered(graph, index) && !names_has(&graph->taken, index);
+}
+
 static const char *spare_index(Graph *graph) {
     static const char *const LETTERS[] = {"i", "j", "k"};
     for (size_t i = 0;; i++) {
@@ -25,7 +29,7 @@ static const char *spare_index(Graph *graph) {
         if (i >= COUNT_OF(LETTERS)) {
             name = text_format(graph->arena, "%s%zu", name, i / COUNT_OF(LETTERS) + 1);
         }
-        if (!is_entered(graph, name) && map_get(&graph->taken, name) == NULL) {
+        if (is_free(graph, name)) {
             return name;
         }
     }
@@ -89,8 +93,8 @@ void graph_prepare_line(Graph *graph) {
     }
     const GraphLoop *loop = innermost(graph);
     if (loop->is_recurrence) {
-        bool is_free = !is_entered(graph, "once") && map_get(&graph->taken, "once") == NULL;
-        write_opening(graph, graph->depth, is_free ? "once" : spare_index(graph), "1:1");
+        const char *index = is_free(graph, "once") ? "once" : spare_index(graph);
+        write_opening(graph, graph->depth, index, "1:1");
         graph->is_wrapped = true;
     } else {
         write_closing(graph);

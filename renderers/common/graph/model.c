@@ -1,13 +1,6 @@
 // The whole output: a heading, the zeros that weights need, and the model, statement by statement.
 #include "renderers/common/graph/printer.h"
 
-static void write_definition(Graph *graph, const IrStatement *statement) {
-    GraphNode node = graph_variable(graph, statement->variable);
-    const char *position = graph_enter(graph, statement->indices);
-    graph_define(graph, graph_at(graph, node, position), graph_print(graph, statement->value));
-    graph_leave(graph, statement->indices.count);
-}
-
 static void write_statement(Graph *graph, const IrStatement *statement) {
     bool defines = statement->kind != IR_OBSERVE && statement->kind != IR_SCORE;
     graph->subject =
@@ -21,7 +14,8 @@ static void write_statement(Graph *graph, const IrStatement *statement) {
     }
     switch (statement->kind) {
     case IR_DEFINE:
-        write_definition(graph, statement);
+        graph_define_over(graph, graph_variable(graph, statement->variable), statement->indices,
+                          statement->value);
         break;
     case IR_STACK:
         graph_stack(graph, statement);
@@ -128,10 +122,7 @@ static void write_model(Graph *graph, const IrModel *model) {
 
 // `x[N, 3]`.
 static const char *declared(Graph *graph, const char *name, QiecShape shape) {
-    Code *extents = ARENA_ARRAY(graph->arena, Code, shape.rank);
-    for (size_t i = 0; i < shape.rank; i++) {
-        extents[i] = scalar_extent(&graph->scalar, shape.items[i]);
-    }
+    const Code *extents = scalar_extents(&graph->scalar, shape);
     return code_subscript(graph->arena, code_atom(name), extents, shape.rank).text;
 }
 
@@ -174,8 +165,7 @@ static void declare_inputs(Graph *graph, const IrModel *model) {
     VECTOR_EACH (input, &model->inputs) {
         const char *name = graph->names[input->variable->id].name;
         if (name != NULL && input->variable->shape.rank > 0) {
-            buffer_add(&list, list.size > 0 ? ", " : "");
-            buffer_add(&list, declared(graph, name, input->variable->shape));
+            code_list_add(&list, declared(graph, name, input->variable->shape));
         }
     }
     if (list.size > 0) {
@@ -201,7 +191,7 @@ static void write_data_block(Graph *graph) {
     writer_blank(&graph->writer);
 }
 
-GraphInterface graph_render(Buffer *out, const IrModel *model, const GraphDialect *dialect) {
+static GraphInterface write_output(Buffer *out, const IrModel *model, const GraphDialect *dialect) {
     Arena *arena = out->arena;
     IrModel *renamed = arena_copy(arena, model, 1, sizeof *model);
     Buffer body = {.arena = arena};
@@ -231,7 +221,12 @@ GraphInterface graph_render(Buffer *out, const IrModel *model, const GraphDialec
         graph.names, dialect->is_classic ? graph.constants : (GraphConstants){0}, graph.offset};
 }
 
-Draws graph_draws(Arena *arena, const IrModel *model, const GraphDialect *dialect) {
+GraphInterface graph_interface(Arena *arena, const IrModel *model, const GraphDialect *dialect) {
+    return write_output(&(Buffer){.arena = arena}, model, dialect);
+}
+
+// It draws an observation that is left out if nothing but its own node reads it.
+static Draws draws_of(Arena *arena, const IrModel *model, const GraphDialect *dialect) {
     const size_t *reads = ir_count_reads(arena, model, &model->body);
     Draws draws = {0};
     VECTOR_EACH (site, &model->body) {
@@ -243,4 +238,9 @@ Draws graph_draws(Arena *arena, const IrModel *model, const GraphDialect *dialec
         }
     }
     return draws;
+}
+
+Draws graph_render(Buffer *out, const IrModel *model, const GraphDialect *dialect) {
+    write_output(out, model, dialect);
+    return draws_of(out->arena, model, dialect);
 }

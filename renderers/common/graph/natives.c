@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "renderers/common/graph/printer.h"
+#include "renderers/common/native.h"
 
 static IrRange argument_range(const IrStatement *site, const IrRanges *ranges, size_t position) {
     return ir_range(ranges, site->law->operands.items[position]);
@@ -131,12 +132,7 @@ static const GraphNative NATIVES[] = {
 // clang-format on
 
 const GraphNative *graph_native(const Family *family) {
-    for (size_t i = 0; i < COUNT_OF(NATIVES); i++) {
-        if (family_is(family, NATIVES[i].family, NATIVES[i].keyword)) {
-            return &NATIVES[i];
-        }
-    }
-    return NULL;
+    return NATIVE_ROW(family, NATIVES);
 }
 
 bool graph_has_density(const Family *family, IrMeasure measure) {

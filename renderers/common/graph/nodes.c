@@ -29,26 +29,12 @@ static const char *spelled(const Graph *graph, const char *name) {
     return buffer_text(&out);
 }
 
-static void take(Graph *graph, const char *name) {
-    map_put(graph->arena, &graph->taken, name, ARENA_MAKE(graph->arena, size_t, 1));
-}
-
-static const char *take_nearest(Graph *graph, const char *stem) {
-    size_t *number = map_get(&graph->taken, stem);
-    const char *name = stem;
-    while (number != NULL && map_get(&graph->taken, name) != NULL) {
-        name = text_format(graph->arena, "%s_%zu", stem, ++*number);
-    }
-    take(graph, name);
-    return name;
-}
-
 static const char **named(Graph *graph, const char **names, size_t count, bool are_distinct) {
     const char **copy = arena_copy(graph->arena, names, count, sizeof *names);
     for (size_t i = 0; i < count; i++) {
         const char *name = names[i] != NULL ? spelled(graph, names[i]) : NULL;
         if (name != NULL && are_distinct) {
-            copy[i] = take_nearest(graph, name);
+            copy[i] = names_fresh(graph->arena, &graph->taken, name);
         } else if (name != names[i]) {
             copy[i] = NULL; // chosen as its loop is entered
         }
@@ -67,7 +53,7 @@ void graph_name_variables(Graph *graph, IrModel *model) {
     for (size_t i = 0; i < model->index_count; i++) {
         // A node's name has an underscore, and must not hide an index.
         if (model->index_names[i] != NULL && strchr(model->index_names[i], '_') != NULL) {
-            take(graph, model->index_names[i]);
+            names_take(graph->arena, &graph->taken, model->index_names[i]);
         }
     }
 }
@@ -93,7 +79,7 @@ const char *graph_fresh_name(Graph *graph, const char *stem, const char *role) {
     if (graph->dialect->is_classic && out.data[out.size - 1] == '_') {
         buffer_add_character(&out, 'v');
     }
-    return take_nearest(graph, spelled(graph, buffer_text(&out)));
+    return names_fresh(graph->arena, &graph->taken, spelled(graph, buffer_text(&out)));
 }
 
 GraphNode graph_node_here(Graph *graph, const char *name) {

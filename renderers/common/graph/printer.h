@@ -5,6 +5,7 @@
 #pragma once
 
 #include "renderers/common/graph/graph.h"
+#include "renderers/common/names.h"
 #include "renderers/common/writer.h"
 
 // An array of nodes, with the subscripts that come before and after those of interest, or NULL.
@@ -46,8 +47,8 @@ struct Graph {
     Arena *arena;
     Writer writer;
     IrRanges ranges; // see graph_ranges
-    Map taken;       // from a name to the last number that was tried after it
-    Map inputs;      // by their names in the source, which label their observations
+    Names taken;
+    Map inputs; // by their names in the source, which label their observations
     GraphStorage *storage;
     GraphNames *names;
     GraphConstants constants;
@@ -66,7 +67,7 @@ struct Graph {
     GraphTraits traits;  // of all that it has read so far
     const GraphArm *arm;
     Span origin;
-    VECTOR(const char *) comments; // both wait for the next line
+    Texts comments; // both wait for the next line
 };
 
 // nodes.c
@@ -136,6 +137,7 @@ void graph_note_traits(Graph *graph, GraphTraits traits);
 
 // arrays.c
 
+void graph_define_over(Graph *graph, GraphNode node, IrIndices indices, const IrExpression *body);
 // Nodes that hold the body at each position of the indices: a variable's own, if it reads one.
 GraphNode graph_array(Graph *graph, const char *role, IrIndices indices, const IrExpression *body);
 // The same over one index, as a whole vector.
@@ -194,7 +196,7 @@ typedef enum {
 } GraphConversion;
 
 typedef struct {
-    const char *family, *keyword;
+    const char *name, *keywords; // see native.h
     // Patterns for code_fill over the converted parameters; for the density, then the point.
     const char *law, *density;
     GraphConversion conversions[4];

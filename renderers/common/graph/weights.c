@@ -8,8 +8,8 @@
 
 enum {
     LARGEST_WEIGHT = 709,
-    FEWEST_SPREAD_TERMS =
-        32, // a shorter sum is not likely to reach that, but in a vector's density
+    // A shorter sum is not likely to reach that, but in a vector's density.
+    FEWEST_SPREAD_TERMS = 32,
     SHARES_OF_A_SCORE = 128,
     SHIFT_OF_A_SCORE = 1000000,
 };

@@ -110,21 +110,13 @@ bool julia_has_primitive(Primitive primitive) {
     return OPERATIONS[primitive].pattern != NULL;
 }
 
-static Code print_choice(ScalarPrinter *printer, const IrExpression *choice) {
-    Code *operands = scalar_print_each(printer, choice->operands);
-    for (size_t i = 0; i < 2; i++) {
-        operands[i].text = code_within(printer->arena, operands[i], BINDS_OR);
-    }
-    return code_fill(printer->arena, OPERATIONS[PRIMITIVE_SELECT].pattern, operands);
-}
-
 static Code print_special(ScalarPrinter *printer, const IrExpression *expression) {
     if (expression->kind != IR_APPLY) {
         return (Code){0};
     }
     Primitive primitive = expression->primitive;
     if (primitive == PRIMITIVE_SELECT) {
-        return print_choice(printer, expression);
+        return scalar_choice(printer, expression);
     }
     const IrRanges *ranges = &((JuliaRenderer *)printer)->ranges;
     if (UNGUARDED[primitive].pattern == NULL ||
@@ -168,11 +160,7 @@ Code julia_whole(JuliaRenderer *renderer, const IrVariable *variable) {
 }
 
 const char *julia_extents(JuliaRenderer *renderer, QiecShape shape) {
-    Code *extents = ARENA_ARRAY(renderer->arena, Code, shape.rank);
-    for (size_t i = 0; i < shape.rank; i++) {
-        extents[i] = scalar_extent(&renderer->printer, shape.items[i]);
-    }
-    return code_list(renderer->arena, extents, shape.rank);
+    return code_list(renderer->arena, scalar_extents(&renderer->printer, shape), shape.rank);
 }
 
 const char *julia_loops(JuliaRenderer *renderer, IrIndices indices) {

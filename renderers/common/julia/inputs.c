@@ -9,11 +9,6 @@ static const char *name_of(const JuliaRenderer *renderer, const IrVariable *vari
     return renderer->model->variable_names[variable->id];
 }
 
-static void add_item(Buffer *list, const char *item) {
-    buffer_add(list, list->size > 0 ? ", " : "");
-    buffer_add(list, item);
-}
-
 bool julia_is_optional(const JuliaRenderer *renderer, const IrVariable *input) {
     return renderer->variables[input->id].is_optional;
 }
@@ -67,7 +62,7 @@ const char *julia_parameters(JuliaRenderer *renderer, size_t start, size_t end,
     Buffer list = {.arena = renderer->arena};
     for (size_t i = start; i < end; i++) {
         const IrVariable *parameter = renderer->parameters.items[i];
-        add_item(&list, name_of(renderer, parameter));
+        code_list_add(&list, name_of(renderer, parameter));
         buffer_add(&list, parameter->origin == ORIGIN_EXTENT ? suffix : "");
     }
     return buffer_text(&list);
@@ -96,12 +91,12 @@ static void add_size_sources(JuliaRenderer *renderer, Buffer *arguments, const I
 static void write_extent(JuliaRenderer *renderer, const IrExtent *extent) {
     const char *name = name_of(renderer, extent->variable);
     Buffer arguments = {.arena = renderer->arena};
-    add_item(&arguments, julia_string(renderer->arena, extent->variable->name).text);
-    add_item(&arguments, name);
+    code_list_add(&arguments, julia_string(renderer->arena, extent->variable->name).text);
+    code_list_add(&arguments, name);
     bool from_indices = extent->input == NULL && extent->indexed_by.count > 0;
     if (from_indices) {
         VECTOR_EACH (map, &extent->indexed_by) {
-            add_item(&arguments, name_of(renderer, *map));
+            code_list_add(&arguments, name_of(renderer, *map));
         }
     } else {
         add_size_sources(renderer, &arguments, extent);
@@ -113,7 +108,7 @@ static void write_extent(JuliaRenderer *renderer, const IrExtent *extent) {
 static void add_bound(JuliaRenderer *renderer, Buffer *options, const char *keyword,
                       const IrExpression *bound) {
     if (bound != NULL) {
-        add_item(options, keyword);
+        code_list_add(options, keyword);
         buffer_add(options, scalar_print(&renderer->printer, bound).text);
     }
 }
@@ -149,7 +144,7 @@ static void write_input(JuliaRenderer *renderer, const IrInput *input) {
                                  julia_is_optional(renderer, variable) ? "optional = true" : NULL};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         if (flags[i] != NULL) {
-            add_item(&options, flags[i]);
+            code_list_add(&options, flags[i]);
         }
     }
     const char *name = name_of(renderer, variable);
@@ -202,7 +197,7 @@ static const char *aliases(JuliaRenderer *renderer) {
 void julia_write_keywords(JuliaRenderer *renderer, const char *function, const char *value) {
     Buffer keywords = {.arena = renderer->arena};
     VECTOR_EACH (parameter, &renderer->parameters) {
-        add_item(&keywords, name_of(renderer, *parameter));
+        code_list_add(&keywords, name_of(renderer, *parameter));
         buffer_add(&keywords, (*parameter)->origin == ORIGIN_EXTENT     ? " = nothing"
                               : julia_is_optional(renderer, *parameter) ? " = missing"
                                                                         : "");

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderers/common/frame.h"
 #include "renderers/common/julia/renderer.h"
 
 // The noise of samplers. After the family's arguments comes the size of its first event axis.
@@ -157,15 +158,8 @@ Code julia_noise(JuliaRenderer *renderer, const IrStatement *noise) {
 }
 
 const char *julia_function_parameters(Arena *arena, const IrModel *function) {
-    Code *names = ARENA_ARRAY(arena, Code, function->extents.count + function->inputs.count);
-    size_t count = 0;
-    VECTOR_EACH (extent, &function->extents) {
-        names[count++] = code_atom(function->variable_names[extent->variable->id]);
-    }
-    VECTOR_EACH (input, &function->inputs) {
-        names[count++] = code_atom(function->variable_names[input->variable->id]);
-    }
-    return code_list(arena, names, count);
+    Codes names = frame_parameters(arena, function);
+    return code_list(arena, names.items, names.count);
 }
 
 static void write_function(JuliaRenderer *outer, const IrDefinedLaw *law, bool is_sampler) {

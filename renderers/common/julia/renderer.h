@@ -88,7 +88,6 @@ bool julia_is_reserved(const char *name);
 // Users' text stays text in both of these, whatever it holds.
 Code julia_string(Arena *arena, const char *text);
 Code julia_symbol(Arena *arena, const char *text);
-Code julia_tuple(Arena *arena, const Code *items, size_t count);
 const char *julia_type(QiecElement element);
 // The doc comments of the program and of its axes.
 void julia_write_docs(JuliaRenderer *renderer);

@@ -58,7 +58,7 @@ static Code move_listed_axes(Arena *arena, const IrStatement *stack, Code array)
                                                        : i - listed;
         order[i] = code_integer(arena, (int64_t)source + 1);
     }
-    return CODE_CALL(arena, "permutedims", array, julia_tuple(arena, order, rank));
+    return CODE_CALL(arena, "permutedims", array, code_tuple(arena, order, rank));
 }
 
 static Code print_stack(JuliaRenderer *renderer, const IrStatement *stack) {
@@ -67,8 +67,8 @@ static Code print_stack(JuliaRenderer *renderer, const IrStatement *stack) {
     QiecShape listed = qiec_shape_slice(shape, stack->position,
                                         stack->position + shape.rank - stack->indices.count);
     julia_enter(renderer, stack->indices);
-    Code list = code_atom(code_list(arena, print_values(renderer, stack->values), //
-                                    stack->values.count));
+    Code list =
+        code_atom(code_list(arena, print_values(renderer, stack->values), stack->values.count));
     Code block = listed.rank == 1 ? CODE_FILL(arena, "[$1]", list)
                                   : CODE_FILL(arena, "qvr_reshape([$1], $2)", list,
                                               code_atom(julia_extents(renderer, listed)));
@@ -212,7 +212,7 @@ Code julia_results(JuliaRenderer *renderer) {
     }
     return count == 0   ? code_atom("nothing")
            : count == 1 ? results[0]
-                        : julia_tuple(renderer->arena, results, count);
+                        : code_tuple(renderer->arena, results, count);
 }
 
 Code julia_weight(JuliaRenderer *renderer, const IrStatement *statement) {

@@ -1,5 +1,5 @@
 // Python's own compiler, through checker.py. One start of the interpreter serves many files.
-#include "renderers/checker.h"
+#include "renderers/common/python/renderer.h"
 
 extern const char EMBEDDED_COMMON_PYTHON_CHECKER_PY[];
 

@@ -1,5 +1,6 @@
 // Native families, from a dialect's table. Libraries seldom check parameters or values, so this
 // file also adds the tests that ranges do not show to be needless.
+#include "renderers/common/native.h"
 #include "renderers/common/python/renderer.h"
 #include "renderers/common/support.h"
 
@@ -9,14 +10,7 @@ enum { LONGEST_REPEATED = 24 };
 static const double FRAGILE_MARGIN = 1e-6;
 
 const PythonFamily *python_family(const PythonDialect *dialect, const Family *family) {
-    for (size_t i = 0; i < dialect->family_count; i++) {
-        const PythonFamily *native = &dialect->families[i];
-        if (native->name[0] == family->name[0] &&
-            family_is(family, native->name, native->keywords)) {
-            return native;
-        }
-    }
-    return NULL;
+    return native_row(family, dialect->families, dialect->family_count, sizeof(PythonFamily));
 }
 
 Code *python_site_operands(PythonRenderer *renderer, const IrStatement *site) {
@@ -65,8 +59,9 @@ static bool is_clear_of_edges(const IrRanges *ranges, Constraint constraint,
            (!is_scale || ir_range_is_below(range, 1 / margin, true));
 }
 
-Code python_law(PythonRenderer *renderer, const IrExpression *law, const Code *operands,
-                QiecShape event) {
+// The pattern of a native family, filled in with operands that are aligned with one another.
+static Code native_law(PythonRenderer *renderer, const IrExpression *law, const Code *operands,
+                       QiecShape event) {
     const PythonDialect *dialect = renderer->dialect;
     const IrRanges *ranges = &renderer->printer.ranges;
     const PythonFamily *native = python_family(dialect, law->family);
@@ -92,7 +87,7 @@ Code python_law(PythonRenderer *renderer, const IrExpression *law, const Code *o
 }
 
 Code python_site_law(PythonRenderer *renderer, const IrStatement *site, const Code *operands) {
-    return python_law(renderer, site->law, operands, python_site_event(renderer->arena, site));
+    return native_law(renderer, site->law, operands, python_site_event(renderer->arena, site));
 }
 
 Code python_point(PythonRenderer *renderer, const IrExpression *law, Code value) {
@@ -135,7 +130,9 @@ static Code scalar_support_test(PythonRenderer *renderer, const IrExpression *me
     return count == 2 ? code_fill(arena, "%1 & %2", tests) : tests[0];
 }
 
-Code python_support_test(PythonRenderer *renderer, const IrExpression *measure,
+// Without text if none is needed. The operands are the law's and then the point, aligned with the
+// frame.
+static Code support_test(PythonRenderer *renderer, const IrExpression *measure,
                          const Code *operands, IrIndices frame) {
     const IrExpression *law = measure->operands.items[0];
     const IrExpression *point = measure->operands.items[1];
@@ -158,7 +155,7 @@ Code python_site_support_test(PythonRenderer *renderer, const IrStatement *site,
     }
     const IrExpression *measure =
         ir_measure(renderer->arena, MEASURE_LOG_DENSITY, site->law, site->value);
-    return python_support_test(renderer, measure, operands, site->indices);
+    return support_test(renderer, measure, operands, site->indices);
 }
 
 Code python_measure(ArrayPrinter *printer, const IrExpression *measure, Code *operands,
@@ -167,14 +164,14 @@ Code python_measure(ArrayPrinter *printer, const IrExpression *measure, Code *op
     Arena *arena = printer->arena;
     const IrExpression *law = measure->operands.items[0];
     QiecShape event = ir_indices_shape(arena, ir_array_indices(measure->operands.items[1]));
-    Code native = python_law(renderer, law, operands, event);
+    Code native = native_law(renderer, law, operands, event);
     Code *value = &operands[law->operands.count];
-    if (python_support_test(renderer, measure, operands, frame).text == NULL) {
+    if (support_test(renderer, measure, operands, frame).text == NULL) {
         return CODE_FILL(arena, renderer->dialect->density, native,
                          python_point(renderer, law, *value));
     }
     // The test repeats the point.
     *value = array_abbreviate(printer, *value, "at", LONGEST_REPEATED);
     return CODE_FILL(arena, renderer->dialect->guarded_density, native, *value,
-                     python_support_test(renderer, measure, operands, frame));
+                     support_test(renderer, measure, operands, frame));
 }

@@ -2,11 +2,6 @@
 // matter to the density: later code drops the guards that an input's bounds make needless.
 #include "renderers/common/python/renderer.h"
 
-static void add_item(Buffer *list, const char *item) {
-    buffer_add(list, list->size > 0 ? ", " : "");
-    buffer_add(list, item);
-}
-
 const char *python_type(QiecElement element) {
     return element == ELEMENT_BOOL ? "bool" : element == ELEMENT_INT ? "int" : "float";
 }
@@ -14,11 +9,12 @@ const char *python_type(QiecElement element) {
 static void add_parameter(PythonRenderer *renderer, Buffer *parameters, Buffer *renamed,
                           const IrVariable *variable, bool optional) {
     const char *name = python_name(renderer, variable);
-    add_item(parameters, name);
+    code_list_add(parameters, name);
     buffer_add(parameters, optional ? "=None" : "");
     if (!text_equal(name, variable->name)) {
-        add_item(renamed, text_format(renderer->arena, "%s: \"%s\"",
-                                      python_string(renderer->arena, variable->name).text, name));
+        code_list_add(renamed,
+                      text_format(renderer->arena, "%s: \"%s\"",
+                                  python_string(renderer->arena, variable->name).text, name));
     }
 }
 
@@ -51,7 +47,7 @@ void python_open_model(PythonRenderer *renderer) {
                       has_default(renderer, inputs[i]));
     }
     if (model->extents.count > 0) {
-        add_item(&parameters, "*");
+        code_list_add(&parameters, "*");
     }
     VECTOR_EACH (extent, &model->extents) {
         add_parameter(renderer, &parameters, &renamed, extent->variable, true);
@@ -83,10 +79,10 @@ static size_t dimension_with(const IrInput *input, const IrExtent *extent) {
 
 static const char *size_from_indices(PythonRenderer *renderer, const IrExtent *extent) {
     Buffer maps = {.arena = renderer->arena};
-    add_item(&maps, python_string(renderer->arena, extent->variable->name).text);
+    code_list_add(&maps, python_string(renderer->arena, extent->variable->name).text);
     VECTOR_EACH (map, &extent->indexed_by) {
         const char *name = python_name(renderer, *map);
-        add_item(&maps, text_format(renderer->arena, "%s=%s", name, name));
+        code_list_add(&maps, text_format(renderer->arena, "%s=%s", name, name));
     }
     return text_format(renderer->arena, "_count(%s)", buffer_text(&maps));
 }
@@ -94,7 +90,7 @@ static const char *size_from_indices(PythonRenderer *renderer, const IrExtent *e
 static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *extent) {
     Arena *arena = renderer->arena;
     Buffer sources = {.arena = arena};
-    add_item(&sources, python_string(arena, extent->variable->name).text);
+    code_list_add(&sources, python_string(arena, extent->variable->name).text);
     VECTOR_EACH (input, &renderer->model->inputs) {
         const char *name = python_name(renderer, input->variable);
         size_t rank = input->variable->shape.rank;
@@ -108,7 +104,8 @@ static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *ex
                        ? text_format(arena, "_length(%s, %s)", label, name)
                        : text_format(arena, "_length(%s, %s, %zu)", label, name, dimension);
         }
-        add_item(&sources, text_format(arena, "%s=(%s, %zu, %zu)", name, name, rank, dimension));
+        code_list_add(&sources,
+                      text_format(arena, "%s=(%s, %zu, %zu)", name, name, rank, dimension));
     }
     return text_format(arena, "_size(%s)", buffer_text(&sources));
 }
@@ -162,11 +159,11 @@ static void write_conversion(PythonRenderer *renderer, const IrInput *input) {
     const char *name = python_name(renderer, variable);
     const char *shape = array_shape(&renderer->printer, variable->shape).text;
     Buffer arguments = {.arena = arena};
-    add_item(&arguments, python_string(arena, variable->name).text);
-    add_item(&arguments,
-             input->shareable ? text_format(arena, "_per_row(%s, %s)", name, shape) : name);
-    add_item(&arguments, python_type(variable->element));
-    add_item(&arguments, shape);
+    code_list_add(&arguments, python_string(arena, variable->name).text);
+    code_list_add(&arguments,
+                  input->shareable ? text_format(arena, "_per_row(%s, %s)", name, shape) : name);
+    code_list_add(&arguments, python_type(variable->element));
+    code_list_add(&arguments, shape);
     IrRange range = renderer->printer.ranges.by_variable[variable->id];
     if (input->support.lower != NULL) {
         buffer_format(&arguments, ", %s=%s", range.low_open ? "above" : "at_least",

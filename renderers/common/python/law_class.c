@@ -22,9 +22,9 @@ void python_write_law_class(PythonRenderer *renderer, const IrDefinedLaw *law) {
         ranks[i] = code_integer(arena, (int64_t)(rank - row_axes(law)));
     }
     writer_open(renderer->writer, "class %s(%s):", law->name, law->is_path ? "_Path" : "_Law");
-    writer_line(renderer->writer, "ranks, element = %s, %s", python_tuple(arena, ranks, count).text,
+    writer_line(renderer->writer, "ranks, element = %s, %s", code_tuple(arena, ranks, count).text,
                 python_type(law->draw->results.items[0].variable->element));
-    write_method(renderer, law->density, law->is_path ? "path_density" : "density", NULL);
+    write_method(renderer, law->density, law->is_path ? "path_density" : "density", "");
     write_method(renderer, law->draw, law->is_path ? "draw_path" : "draw", "_noise");
     writer_close(renderer->writer, NULL);
 }
@@ -33,7 +33,7 @@ void python_write_joint_class(PythonRenderer *renderer, const IrDefinedLaw *law)
     const IrInput *point = &law->density->inputs.items[law->density->inputs.count - 1];
     writer_open(renderer->writer, "class %s(_Joint):", law->name);
     writer_line(renderer->writer, "element = %s", python_type(point->variable->element));
-    write_method(renderer, law->density, "density", NULL);
+    write_method(renderer, law->density, "density", "");
     if (law->draw != NULL) {
         write_method(renderer, law->draw, "draw", "_noise");
     }
@@ -50,7 +50,7 @@ const char *python_law_class_arguments(PythonRenderer *renderer, const IrStateme
                                        const Code *operands) {
     Arena *arena = renderer->arena;
     const IrDefinedLaw *law = site->defined;
-    VECTOR(Code) arguments = {0};
+    Codes arguments = {0};
     for (size_t i = 0; i < site->law->operands.count; i++) {
         VECTOR_PUSH(arena, &arguments, operands[i]);
     }
@@ -62,7 +62,7 @@ const char *python_law_class_arguments(PythonRenderer *renderer, const IrStateme
     }
     if (count > 0) {
         VECTOR_PUSH(arena, &arguments,
-                    CODE_FILL(arena, "extents=$1", python_tuple(arena, extents, count)));
+                    CODE_FILL(arena, "extents=$1", code_tuple(arena, extents, count)));
     }
     QiecShape event = python_site_event(arena, site);
     if (event.rank > 0) {

@@ -10,8 +10,6 @@
 // cost the whole array's size at every visit.
 #include "renderers/common/python/renderer.h"
 
-typedef VECTOR(Code) Codes;
-
 typedef struct {
     PythonRenderer *renderer;
     const IrStatement *fold;
@@ -178,7 +176,7 @@ static void write_for(const Loop *loop) {
 static const char *bundle(Arena *arena, Codes codes, const char *none) {
     return codes.count == 0   ? none
            : codes.count == 1 ? codes.items[0].text
-                              : python_tuple(arena, codes.items, codes.count).text;
+                              : code_tuple(arena, codes.items, codes.count).text;
 }
 
 static void write_step(const Loop *loop) {

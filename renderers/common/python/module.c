@@ -1,5 +1,6 @@
 // The frame of an output: its heading, the laws and functions that it defines, and the model's
 // function.
+#include "renderers/common/frame.h"
 #include "renderers/common/python/law_class.h"
 
 extern const char EMBEDDED_COMMON_PYTHON_PRELUDE_PY[];
@@ -21,17 +22,13 @@ static void find_kept_variables(PythonRenderer *renderer) {
     }
 }
 
-static void add_axis_docs(Buffer *text, Map *seen, QiecShape axes) {
-    for (size_t i = 0; i < axes.rank; i++) {
-        const QiecAxis *axis = axes.items[i];
-        if (axis->name != NULL && axis->doc != NULL && map_get(seen, axis->name) == NULL) {
-            buffer_add(text, seen->count == 0 ? "\n\nAxes:" : "");
-            map_put(text->arena, seen, axis->name, axis);
-            buffer_format(text, "\n    %s: ", axis->name);
-            for (const char *at = axis->doc; *at != '\0'; at++) {
-                buffer_add_character(text, *at);
-                buffer_add(text, *at == '\n' ? "        " : "");
-            }
+static void add_axis_docs(Buffer *text, FrameAxes axes) {
+    buffer_add(text, axes.count > 0 ? "\n\nAxes:" : "");
+    VECTOR_EACH (axis, &axes) {
+        buffer_format(text, "\n    %s: ", (*axis)->name);
+        for (const char *at = (*axis)->doc; *at != '\0'; at++) {
+            buffer_add_character(text, *at);
+            buffer_add(text, *at == '\n' ? "        " : "");
         }
     }
 }
@@ -44,15 +41,7 @@ static void write_docstring(PythonRenderer *renderer) {
     } else {
         buffer_format(&text, "The program %s.", model->name);
     }
-    Map seen = {0};
-    VECTOR_EACH (input, &model->inputs) {
-        add_axis_docs(&text, &seen, input->variable->shape);
-    }
-    VECTOR_EACH (statement, &model->body) {
-        if (statement->variable != NULL) {
-            add_axis_docs(&text, &seen, statement->variable->shape);
-        }
-    }
+    add_axis_docs(&text, frame_documented_axes(renderer->arena, model));
     python_docstring(renderer->writer, buffer_text(&text));
 }
 
@@ -64,7 +53,6 @@ static PythonRenderer renderer_for(const PythonRenderer *outer, const IrModel *f
         .arena = arena,
         .dialect = outer->dialect,
         .model = function,
-        .diagnostics = outer->diagnostics,
         .writer = outer->writer,
         .drawn_by = ARENA_ARRAY(arena, const IrStatement *, function->variable_count),
         .defined_in = ARENA_ARRAY(arena, const IrStatement *, function->variable_count),
@@ -78,18 +66,13 @@ void python_write_function(PythonRenderer *outer, const IrModel *function, const
                            const char *first) {
     PythonRenderer renderer = renderer_for(outer, function);
     renderer.is_inner = true;
-    VECTOR(Code) parameters = {0};
-    if (first != NULL) {
-        VECTOR_PUSH(outer->arena, &parameters, code_atom(first));
+    Buffer parameters = {.arena = outer->arena};
+    buffer_add(&parameters, first);
+    Codes names = frame_parameters(outer->arena, function);
+    VECTOR_EACH (parameter, &names) {
+        code_list_add(&parameters, parameter->text);
     }
-    VECTOR_EACH (extent, &function->extents) {
-        VECTOR_PUSH(outer->arena, &parameters, code_atom(python_name(&renderer, extent->variable)));
-    }
-    VECTOR_EACH (input, &function->inputs) {
-        VECTOR_PUSH(outer->arena, &parameters, code_atom(python_name(&renderer, input->variable)));
-    }
-    writer_open(outer->writer, "def %s(%s):", name,
-                code_list(outer->arena, parameters.items, parameters.count));
+    writer_open(outer->writer, "def %s(%s):", name, buffer_text(&parameters));
     if (function->doc != NULL) {
         python_docstring(outer->writer, function->doc);
     }
@@ -144,15 +127,14 @@ static void write_model(PythonRenderer *renderer) {
     (dialect->close_body != NULL ? dialect->close_body : python_write_return)(renderer);
 }
 
-Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model,
-                    Diagnostics *diagnostics) {
+Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model) {
     Arena *arena = out->arena;
     Buffer code = {.arena = arena};
     const Writer fresh = {.out = &code, .indent = 4, .comment = "#"};
     Writer writer = fresh;
     PythonRenderer frame = {.arena = arena,
                             .dialect = dialect,
-                            .diagnostics = diagnostics,
+
                             .writer = &writer,
                             .state = state};
     PythonRenderer renderer = renderer_for(&frame, model);
@@ -169,19 +151,16 @@ Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, cons
         writer = fresh;
     }
     VECTOR_EACH (function, &model->functions) {
-        python_write_function(&renderer, function->model, function->name, NULL);
+        python_write_function(&renderer, function->model, function->name, "");
         buffer_add(&code, "\n\n");
         writer = fresh;
     }
     write_model(&renderer);
 
     // Users' text stays off the first two lines, where Python would read a `coding:` comment.
-    python_docstring(&(Writer){.out = out},
-                     text_format(arena,
-                                 "The QVR program %s, generated by qvrbuild. Edit the source, not "
-                                 "this file.",
-                                 model->name));
-    writer_fingerprint(&(Writer){.out = out, .comment = "#"}, model->fingerprint);
+    Writer heading = {.out = out, .comment = "#"};
+    python_docstring(&heading, frame_notice(arena, model));
+    writer_fingerprint(&heading, model->fingerprint);
     buffer_add_character(out, '\n');
     python_add_with_prelude(out, EMBEDDED_COMMON_PYTHON_PRELUDE_PY, dialect->prelude,
                             buffer_text(&code));

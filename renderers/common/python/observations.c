@@ -21,6 +21,15 @@ bool python_has_grouped_terms(const IrStatement *site) {
     return false;
 }
 
+const IrVariable *python_assigned_input(const PythonRenderer *renderer, const IrStatement *site,
+                                        Code support_test) {
+    const IrVariable *input = ir_observed_input(renderer->arena, site);
+    if (input == NULL || renderer->drawn_by[input->id] != site) {
+        return NULL;
+    }
+    return renderer->is_read_later[input->id] || support_test.text != NULL ? input : NULL;
+}
+
 static SupportEnds unproven_ends(PythonRenderer *renderer, const IrExpression *law,
                                  const IrExpression *point) {
     return support_unproven_ends(renderer->arena, renderer->model, &renderer->printer.ranges,

@@ -3,7 +3,6 @@
 #include "renderers/common/python/plated.h"
 
 #include <ctype.h>
-#include <string.h>
 
 static Code call(PythonRenderer *renderer, const char *function, Code name, Code rest) {
     const Plated *plated = renderer->state;
@@ -120,9 +119,8 @@ void plated_write_observation(PythonRenderer *renderer, const IrStatement *site)
     Code value = python_point(renderer, site->law, operands[site->law->operands.count]);
     Code sample = call(renderer, "sample", python_string(arena, site->label),
                        CODE_FILL(arena, "$1, obs=$2", law, value));
-    const IrVariable *input = ir_observed_input(arena, site);
-    if (input != NULL && renderer->drawn_by[input->id] == site &&
-        (renderer->is_read_later[input->id] || inside.text != NULL)) {
+    const IrVariable *input = python_assigned_input(renderer, site, inside);
+    if (input != NULL) {
         write_draw(renderer, input, sample);
     } else {
         writer_line(renderer->writer, "%s", sample.text);
@@ -140,8 +138,6 @@ void plated_write_score(PythonRenderer *renderer, const IrStatement *score, Arra
 }
 
 Code plated_keep(PythonRenderer *renderer, const IrVariable *variable, Code value) {
-    // Like a sub-program's site, its `theta$z` is `theta__z`.
-    bool is_local = strchr(variable->name, '$') != NULL;
-    const char *wanted = is_local ? python_name(renderer, variable) : variable->name;
+    const char *wanted = python_kept_name(renderer, variable);
     return call(renderer, "deterministic", python_new_kept_name(renderer, variable, wanted), value);
 }

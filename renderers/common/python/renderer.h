@@ -3,8 +3,8 @@
 // body, and families.c its distributions. A target gives a dialect: tables, a prelude and hooks.
 #pragma once
 
-#include "base/diagnostic.h"
 #include "base/map.h"
+#include "renderers/checker.h"
 #include "renderers/common/array.h"
 #include "renderers/common/python.h"
 #include "renderers/draws.h"
@@ -13,8 +13,7 @@ typedef struct PythonRenderer PythonRenderer;
 
 // The patterns take the family's arguments in order, and then the size of its first event axis.
 typedef struct {
-    const char *name;
-    const char *keywords; // for family_is, where the family has several sets
+    const char *name, *keywords; // see native.h
     const char *plain;
     // For when an argument may lie on the edge of its constraint, or weights may not sum to 1,
     // if `plain` then goes wrong in value or in gradient.
@@ -82,7 +81,6 @@ struct PythonRenderer {
     const PythonDialect *dialect;
     const IrModel *model;
     bool is_inner; // the model is a function of the entry, or of a defined law
-    Diagnostics *diagnostics;
     Writer *writer;
     // By variable id: for an observation that may be left out, the statement that then draws it.
     const IrStatement **drawn_by;
@@ -98,12 +96,11 @@ struct PythonRenderer {
 
 // module.c
 
-Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model,
-                    Diagnostics *diagnostics);
+Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, const IrModel *model);
 // For IrProfile.is_reserved. `names` are those that the target's own code reads, between spaces.
 bool python_is_reserved(const PythonDialect *dialect, const char *names, const char *name);
 // Writes `def name(first, extents..., inputs...)` for a function of the model or a defined law, at
-// the writer's depth. `first` may be NULL.
+// the writer's depth. `first` may be empty.
 void python_write_function(PythonRenderer *outer, const IrModel *function, const char *name,
                            const char *first);
 
@@ -112,6 +109,11 @@ void python_write_function(PythonRenderer *outer, const IrModel *function, const
     PYTHON_KEYWORDS " abc ast collections copy dataclasses enum functools inspect io itertools "   \
                     "json logging math numbers numpy operator os pickle queue random re scipy "    \
                     "select signal statistics string sys time token tqdm types typing warnings"
+
+// checker.c
+
+extern const Tool PYTHON_TOOL;
+extern const Checker PYTHON_CHECKER;
 
 // functions.c
 
@@ -139,12 +141,17 @@ void python_write_loop(PythonRenderer *renderer, const IrStatement *fold);
 bool python_is_joint(const IrStatement *statement);
 // Whether the terms of such a site are not for its rows, but for groups of them.
 bool python_has_grouped_terms(const IrStatement *site);
+// The input that an IR_OBSERVE may draw, if later code or its support test reads that; else NULL.
+const IrVariable *python_assigned_input(const PythonRenderer *renderer, const IrStatement *site,
+                                        Code support_test);
 // Fills in `drawn_by` and `is_read_later`, and narrows the ranges of observations.
 void python_study_observations(PythonRenderer *renderer);
 
 // statements.c
 
 const char *python_name(const PythonRenderer *renderer, const IrVariable *variable);
+// What a returned or saved variable would be called in the draws.
+const char *python_kept_name(const PythonRenderer *renderer, const IrVariable *variable);
 // A string literal that names nothing else in the trace: `wanted`, or that with the suffix.
 Code python_new_trace_name(PythonRenderer *renderer, const char *wanted, const char *suffix);
 // The same for a returned or saved variable, which it lists among the draws.
@@ -167,18 +174,12 @@ Code *python_site_operands(PythonRenderer *renderer, const IrStatement *site);
 QiecShape python_site_event(Arena *arena, const IrStatement *site);
 // Those of its indices, and then those.
 QiecShape python_site_shape(Arena *arena, const IrStatement *site);
-// The pattern of a native family, filled in with operands that are aligned with one another.
-Code python_law(PythonRenderer *renderer, const IrExpression *law, const Code *operands,
-                QiecShape event);
-// The same for a site whose family is native.
+// The distribution of a site whose family is native.
 Code python_site_law(PythonRenderer *renderer, const IrStatement *site, const Code *operands);
 // A value of the law's element, as the library's laws take it.
 Code python_point(PythonRenderer *renderer, const IrExpression *law, Code value);
-// Tests that the point of an IR_MEASURE is in the law's support; the text is NULL if that needs
-// no test. The operands are the law's and then the point, aligned with the frame.
-Code python_support_test(PythonRenderer *renderer, const IrExpression *measure,
-                         const Code *operands, IrIndices frame);
-// The same for an observation. A defined law makes the test itself.
+// Tests that an observation is in its law's support. The text is NULL if that needs no test, or if
+// a defined law makes it.
 Code python_site_support_test(PythonRenderer *renderer, const IrStatement *site,
                               const Code *operands);
 // For ArraySpellings.measure.

@@ -8,6 +8,11 @@ const char *python_name(const PythonRenderer *renderer, const IrVariable *variab
     return renderer->model->variable_names[variable->id];
 }
 
+// Like a sub-program's site, its `theta$z` is `theta__z`.
+const char *python_kept_name(const PythonRenderer *renderer, const IrVariable *variable) {
+    return strchr(variable->name, '$') != NULL ? python_name(renderer, variable) : variable->name;
+}
+
 static const char *take_trace_name(PythonRenderer *renderer, const char *wanted,
                                    const char *suffix) {
     Arena *arena = renderer->arena;

@@ -1,12 +1,13 @@
-// Stan's own compiler, which checks syntax and types. It takes one file at a time.
-#include "renderers/checker.h"
+// Stan's own compiler, which checks the syntax and types of one file at a time; and CmdStan,
+// through probe.sh.
+#include "renderers/stan/printer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
+extern const char EMBEDDED_STAN_PROBE_SH[];
 
-const Tool STANC_TOOL = {
+static const Tool STANC_TOOL = {
     .setting = "QVRBUILD_STANC",
     .home_setting = "CMDSTAN",
     .in_home = "bin/stanc",
@@ -59,4 +60,15 @@ const Checker STAN_CHECKER = {
     .arguments = (const char *const[]){"--o=/dev/null", NULL},
     .files_per_start = 1,
     .read = read_verdict,
+};
+
+const Probe STAN_PROBE = {
+    .runtime = &STANC_TOOL,
+    .interpreter = "/bin/sh",
+    .script = EMBEDDED_STAN_PROBE_SH,
+    // They share one run of the C++ compiler, whose memory grows with each.
+    .jobs_per_start = 64,
+    .job_bytes = 1500,
+    .takes_every_extent = true,
+    .gradient = GRADIENT_UNCONSTRAINED,
 };
