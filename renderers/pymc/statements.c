@@ -84,17 +84,8 @@ void pymc_open_body(PythonRenderer *renderer) {
     }
 }
 
-static bool is_generated(const IrModel *model, const IrVariable *variable) {
-    VECTOR_EACH (generated, &model->generated) {
-        if (generated->variable == variable) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void write_deterministic(PythonRenderer *renderer, const IrVariable *variable,
-                                const char *suffix) {
+                                const char *suffix, bool is_generated) {
     Arena *arena = renderer->arena;
     Code value = code_atom(python_name(renderer, variable));
     const char *stem =
@@ -103,7 +94,7 @@ static void write_deterministic(PythonRenderer *renderer, const IrVariable *vari
     if (draws_reserve(wanted)) {
         wanted = text_format(arena, "%s_value", wanted);
     }
-    if (is_generated(renderer->model, variable)) {
+    if (is_generated) {
         value = CODE_CALL(arena, "_at_data", value);
     } else if (!variable->varies && variable->shape.rank == 0) {
         value = CODE_CALL(arena, "pt.as_tensor", value);
@@ -114,13 +105,15 @@ static void write_deterministic(PythonRenderer *renderer, const IrVariable *vari
 }
 
 void pymc_close_body(PythonRenderer *renderer) {
-    VECTOR_EACH (saved, &renderer->model->saved) {
-        if ((*saved)->origin != ORIGIN_LATENT) {
-            write_deterministic(renderer, *saved, "");
+    const IrModel *model = renderer->model;
+    size_t own = model->saved.count - model->generated.count;
+    for (size_t i = 0; i < model->saved.count; i++) {
+        if (model->saved.items[i]->origin != ORIGIN_LATENT) {
+            write_deterministic(renderer, model->saved.items[i], "", i >= own);
         }
     }
-    VECTOR_EACH (result, &renderer->model->results) {
-        write_deterministic(renderer, result->variable, "_value");
+    VECTOR_EACH (result, &model->results) {
+        write_deterministic(renderer, result->variable, "_value", false);
     }
     if (!renderer->writer->has_lines) {
         writer_line(renderer->writer, "pass");

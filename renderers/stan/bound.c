@@ -85,15 +85,6 @@ static Term whole_bound(Printer *printer, const IrStatement *sample, const IrExp
     return stan_conform(printer, term, stan_term(printer, place, sweep));
 }
 
-static bool reads_any(const IrExpression *expression, IrIndices indices) {
-    for (size_t i = 0; i < indices.count; i++) {
-        if (ir_reads_index(expression, indices.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Writes the first line of a function of what the slice is given, and gives a call of it.
 static Code open_function(Printer *printer, const char *name, const IrVariable *result,
                           const Slice *slice) {
@@ -138,7 +129,8 @@ static Code bound_function(Printer *printer, const IrStatement *sample, const Ir
     if (!can_afford(printer, &slice)) {
         return (Code){0};
     }
-    IrIndices indices = reads_any(bound, sample->indices) ? sample->indices : (IrIndices){0};
+    IrIndices indices =
+        ir_reads_any_index(bound, sample->indices) ? sample->indices : (IrIndices){0};
     Storage parameter = *stan_storage(printer, sample->variable);
     const IrVariable *result =
         stan_new_variable(printer, "bound", ELEMENT_REAL, ir_indices_shape(arena, indices));

@@ -101,14 +101,6 @@ static Term sum_over(Printer *printer, IrIndices over, const IrExpression *body,
     return reduce_whole(printer, PRIMITIVE_SUM, over, stan_multiply(printer, left, right));
 }
 
-static bool reads_any(IrIndices over, const IrExpression *expression) {
-    bool found = false;
-    for (size_t i = 0; !found && i < over.count; i++) {
-        found = ir_reads_index(expression, over.items[i]);
-    }
-    return found;
-}
-
 // `sum(a) - sum(b)` for `a - b`, and `c * sum(a)` for `c * a`, where `c` is the same throughout.
 static Term split_total(Printer *printer, IrIndices over, const IrExpression *body,
                         Outside outside) {
@@ -118,7 +110,7 @@ static Term split_total(Printer *printer, IrIndices over, const IrExpression *bo
         return TERM_FAILED;
     }
     const IrExpression *const *sides = body->operands.items;
-    if (reads_any(over, sides[0]) == scales || !reads_any(over, sides[1])) {
+    if (ir_reads_any_index(sides[0], over) == scales || !ir_reads_any_index(sides[1], over)) {
         return TERM_FAILED;
     }
     Term left = scales ? stan_term(printer, sides[0], &(const Sweep){0})

@@ -92,13 +92,6 @@ static void plan_block(Printer *printer, const IrBlock *block) {
     }
 }
 
-static bool count_read(const IrExpression *expression, void *printer) {
-    if (expression->kind == IR_READ) {
-        stan_storage(printer, expression->variable)->read_count++;
-    }
-    return true;
-}
-
 // Keeps `cumsum(concat([a], b))` one expression, as it is in the source.
 static void inline_operands(Printer *printer, const IrStatement *transform) {
     for (size_t i = 0; i < transform->values.count; i++) {
@@ -131,8 +124,9 @@ static void drop_subscript(Printer *printer, const IrStatement *shift) {
 }
 
 void stan_plan_inlining(Printer *printer) {
-    VECTOR_EACH (statement, &printer->model->body) {
-        ir_walk_statement(statement, count_read, printer);
+    const size_t *reads = ir_count_reads(printer->arena, printer->model, &printer->model->body);
+    for (size_t id = 0; id < printer->model->variable_count; id++) {
+        printer->storage.items[id].read_count = reads[id];
     }
     VECTOR_EACH (statement, &printer->model->body) {
         if (statement->kind == IR_TRANSFORM && statement->indices.count == 0) {

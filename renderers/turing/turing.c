@@ -158,7 +158,7 @@ static Code print_plate(JuliaRenderer *renderer, const IrStatement *site) {
     Arena *arena = renderer->arena;
     IrIndices indices = site->indices;
     // Its bounds are computed from the law's arguments, so they read no index that those do not.
-    if (!julia_reads_any(site->law, indices)) {
+    if (!ir_reads_any_index(site->law, indices)) {
         Code extents = code_atom(julia_extents(renderer, ir_indices_shape(arena, indices)));
         return CODE_CALL(arena, "filldist", print_law(renderer, site), extents);
     }

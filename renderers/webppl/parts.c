@@ -102,7 +102,7 @@ void webppl_write_statements(FunctionalPrinter *printer) {
     const size_t *last_reads = find_last_reads(printer->scalar.arena, printer->scalar.model);
     for (size_t number = 1, start = 0, end; start < body->count; number++, start = end) {
         end = start + STATEMENTS_IN_A_PART;
-        end = end >= body->count ? body->count : end + (body->items[end].kind == IR_FOLD);
+        end = end >= body->count ? body->count : end + ir_starts_fold(body, end - 1);
         write_part(printer, number, start, end, last_reads);
     }
 }

@@ -77,8 +77,9 @@ static void write_weight(FunctionalPrinter *printer, const IrStatement *statemen
 // No name is defined twice, so the state that a fold starts from is `state$0`.
 static Code defined_name(FunctionalPrinter *printer, const IrBlock *block, size_t position) {
     Code name = scalar_variable(&printer->scalar, block->items[position].variable);
-    bool starts_fold = position + 1 < block->count && block->items[position + 1].kind == IR_FOLD;
-    return starts_fold ? code_atom(text_format(printer->scalar.arena, "%s$0", name.text)) : name;
+    return ir_starts_fold(block, position)
+               ? code_atom(text_format(printer->scalar.arena, "%s$0", name.text))
+               : name;
 }
 
 void functional_define(FunctionalPrinter *printer, Code name, Code value) {

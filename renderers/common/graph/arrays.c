@@ -19,10 +19,8 @@ static bool find_run(const IrExpression *read, IrIndices indices, size_t *start)
             *start = i - found++;
             continue;
         }
-        for (size_t j = 0; j < indices.count; j++) {
-            if (ir_reads_index(subscripts.items[i], indices.items[j])) {
-                return false;
-            }
+        if (ir_reads_any_index(subscripts.items[i], indices)) {
+            return false;
         }
     }
     // Only a vector may be taken at a stride.

@@ -86,15 +86,6 @@ static Code parameter(Graph *graph, const IrExpression *law, size_t position) {
                                  graph_print(graph, converted(graph, conversion, argument)));
 }
 
-static bool reads_any(const IrExpression *expression, IrIndices indices) {
-    for (size_t i = 0; i < indices.count; i++) {
-        if (ir_reads_index(expression, indices.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Enters the site's loops. A parameter that is the same throughout one is defined before it.
 static const char *enter_with_law(Graph *graph, const IrStatement *site, Code *law) {
     IrExpressions arguments = site->law->operands;
@@ -103,7 +94,7 @@ static const char *enter_with_law(Graph *graph, const IrStatement *site, Code *l
     for (size_t entered = 0; entered <= site->indices.count; entered++) {
         IrIndices inner = ir_indices_slice(site->indices, entered, site->indices.count);
         for (size_t i = 0; i < arguments.count; i++) {
-            if (parameters[i].text == NULL && !reads_any(arguments.items[i], inner)) {
+            if (parameters[i].text == NULL && !ir_reads_any_index(arguments.items[i], inner)) {
                 parameters[i] = parameter(graph, site->law, i);
             }
         }

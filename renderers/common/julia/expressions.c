@@ -196,15 +196,6 @@ Code julia_leave_sum(JuliaRenderer *renderer, IrIndices indices, Code term) {
                               : CODE_CALL(renderer->arena, "sum", leave(renderer, indices, term));
 }
 
-bool julia_reads_any(const IrExpression *expression, IrIndices indices) {
-    for (size_t i = 0; i < indices.count; i++) {
-        if (ir_reads_index(expression, indices.items[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Whether the entry reads whole axes of a variable as the indices run, and in their order.
 static bool is_slice(const IrExpression *entry, IrIndices indices) {
     size_t met = 0;
@@ -213,7 +204,7 @@ static bool is_slice(const IrExpression *entry, IrIndices indices) {
         if (met < indices.count && ir_is_position(subscript, indices.items[met]) &&
             qiec_axis_same_extent(indices.items[met]->axis, entry->variable->shape.items[i])) {
             met++;
-        } else if (julia_reads_any(subscript, indices)) {
+        } else if (ir_reads_any_index(subscript, indices)) {
             return false;
         }
     }
@@ -225,7 +216,7 @@ static Code print_slice(JuliaRenderer *renderer, const IrExpression *entry, IrIn
     Code *subscripts = ARENA_ARRAY(renderer->arena, Code, count);
     for (size_t i = 0; i < count; i++) {
         const IrExpression *subscript = entry->operands.items[i];
-        subscripts[i] = julia_reads_any(subscript, indices)
+        subscripts[i] = ir_reads_any_index(subscript, indices)
                             ? code_atom(":")
                             : scalar_print(&renderer->printer, subscript);
     }
@@ -249,7 +240,7 @@ static Code print_array_of(JuliaRenderer *renderer, IrIndices indices, const IrE
     if (is_slice(entry, indices)) {
         return print_slice(renderer, entry, indices);
     }
-    if (!julia_reads_any(entry, indices)) {
+    if (!ir_reads_any_index(entry, indices)) {
         QiecShape shape = ir_indices_shape(renderer->arena, indices);
         Code value = scalar_print(printer, entry);
         return CODE_CALL(renderer->arena, "fill", value, code_atom(julia_extents(renderer, shape)));
@@ -303,7 +294,7 @@ static bool is_broadcast_read(const IrExpression *read, IrIndices indices) {
         const IrExpression *subscript = read->operands.items[i];
         if (ir_whole_read(subscript, indices) != NULL) {
             arrays++;
-        } else if (julia_reads_any(subscript, indices)) {
+        } else if (ir_reads_any_index(subscript, indices)) {
             return is_slice(read, indices);
         }
     }
@@ -333,7 +324,7 @@ Code julia_print(JuliaRenderer *renderer, const IrExpression *expression) {
 
 Code julia_array(JuliaRenderer *renderer, IrIndices indices, const IrExpression *entry) {
     entry = choice_without_repeats(&renderer->ranges, entry);
-    if (!renderer->dialect->is_vectorised || !julia_reads_any(entry, indices) ||
+    if (!renderer->dialect->is_vectorised || !ir_reads_any_index(entry, indices) ||
         !julia_can_broadcast(entry, indices)) {
         return print_array_of(renderer, indices, entry);
     }

@@ -111,7 +111,6 @@ Code julia_leave_array(JuliaRenderer *renderer, IrIndices indices, Code entry);
 Code julia_leave_sum(JuliaRenderer *renderer, IrIndices indices, Code term);
 // An array with an axis for each index. It may start with `@.`, so it must end its list.
 Code julia_array(JuliaRenderer *renderer, IrIndices indices, const IrExpression *entry);
-bool julia_reads_any(const IrExpression *expression, IrIndices indices);
 // Whether `@.` can compute the expression for all positions of the indices. True for NULL.
 bool julia_can_broadcast(const IrExpression *expression, IrIndices indices);
 

@@ -168,11 +168,9 @@ static void write_statement(JuliaRenderer *renderer, const IrStatement *statemen
 void julia_write_block(JuliaRenderer *renderer, const IrBlock *block) {
     for (size_t i = 0; i < block->count; i++) {
         const IrStatement *statement = &block->items[i];
-        bool starts_fold = i + 1 < block->count && statement[1].kind == IR_FOLD &&
-                           statement[1].variable == statement->variable;
         writer_origin(renderer->writer, statement->span);
         writer_comment(renderer->writer, statement->doc);
-        write_statement(renderer, statement, !starts_fold);
+        write_statement(renderer, statement, !ir_starts_fold(block, i));
     }
 }
 

@@ -49,13 +49,6 @@ static void open_ends(PythonRenderer *renderer, const IrStatement *site, const I
     range->high_open |= is_open_at(ends.upper, range->high);
 }
 
-static bool note_read(const IrExpression *expression, void *is_read) {
-    if (expression->kind == IR_READ) {
-        ((bool *)is_read)[expression->variable->id] = true;
-    }
-    return true;
-}
-
 static bool feeds_score(const IrStatement *statement, const bool *is_scored) {
     VECTOR_EACH (inner, &statement->body) {
         if (feeds_score(inner, is_scored)) {
@@ -73,7 +66,7 @@ static const bool *find_scored(Arena *arena, const IrModel *model) {
     IrStatements all = ir_all_statements(arena, &model->body);
     for (size_t i = all.count; i-- > 0;) {
         if (feeds_score(all.items[i], is_scored)) {
-            ir_walk_statement(all.items[i], note_read, is_scored);
+            ir_mark_reads(all.items[i], is_scored);
         }
     }
     return is_scored;
@@ -107,11 +100,11 @@ void python_study_observations(PythonRenderer *renderer) {
     VECTOR_EACH (statement, &renderer->model->body) {
         const IrVariable *input = ir_observed_input(renderer->arena, statement);
         if (input == NULL) {
-            ir_walk_statement(statement, note_read, is_read);
+            ir_mark_reads(statement, is_read);
             continue;
         }
         open_ends(renderer, statement, input);
-        ir_walk(statement->law, note_read, is_read);
+        ir_mark_reads(&(IrStatement){.law = statement->law}, is_read);
         bool has_sampler = statement->defined == NULL || statement->defined->draw != NULL;
         if (!has_sampler || is_read[input->id] || renderer->drawn_by[input->id] != NULL) {
             is_read[input->id] = true;

@@ -150,15 +150,13 @@ static void write_forward_call(PythonRenderer *renderer, const ForwardAlgorithm 
 void python_write_block(PythonRenderer *renderer, const IrBlock *block) {
     for (size_t i = 0; i < block->count; i++) {
         const IrStatement *statement = &block->items[i];
-        bool starts_fold = i + 1 < block->count && statement[1].kind == IR_FOLD &&
-                           statement[1].variable == statement->variable;
         ForwardAlgorithm forward;
         if (renderer->dialect->forward != NULL &&
             forward_algorithm_at(renderer->arena, block, i, &forward)) {
             write_forward_call(renderer, &forward);
             i++;
         } else {
-            write_statement(renderer, statement, !starts_fold);
+            write_statement(renderer, statement, !ir_starts_fold(block, i));
         }
     }
     enter(renderer, NULL);
