@@ -1,12 +1,10 @@
-// Prints expressions and definitions in array form. Each part is printed over just the indices
-// that it reads, and is aligned with others only where they meet.
+// Prints expressions in array form. Each part is printed over just the indices that it reads, and
+// is aligned with others only where they meet.
 #include "renderers/common/array.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
-
-#include "renderers/common/python.h"
 
 // Censoring and written-out densities nest their choices, which on one line cannot be read.
 enum { LONGEST_BRANCH = 48 };
@@ -68,7 +66,7 @@ Code array_abbreviate(ArrayPrinter *printer, Code code, const char *role, size_t
     return code_atom(name);
 }
 
-static Code print_constant(ArrayPrinter *printer, const IrExpression *constant) {
+Code array_constant(ArrayPrinter *printer, const IrExpression *constant) {
     if (constant->element == ELEMENT_BOOL) {
         return code_atom(constant->constant.boolean ? "True" : "False");
     }
@@ -107,7 +105,7 @@ static bool is_conversion(const IrExpression *expression) {
 }
 
 // An operator promotes an Int or a Bool that meets a Real, so one conversion can go unwritten.
-static ArrayCode *print_operands(ArrayPrinter *printer, const IrExpression *application) {
+ArrayCode *array_operands(ArrayPrinter *printer, const IrExpression *application) {
     IrExpressions operands = application->operands;
     ArrayCode *arrays = ARENA_ARRAY(printer->arena, ArrayCode, operands.count);
     bool promotes =
@@ -147,8 +145,8 @@ static bool has_array(const ArrayPrinter *printer, const IrExpression *applicati
     return false;
 }
 
-static ArrayCode apply(ArrayPrinter *printer, const IrExpression *application,
-                       const ArrayCode *operands) {
+ArrayCode array_apply(ArrayPrinter *printer, const IrExpression *application,
+                      const ArrayCode *operands) {
     const ArraySpellings *spellings = printer->spellings;
     Primitive primitive = application->primitive;
     size_t count = application->operands.count;
@@ -182,152 +180,10 @@ static ArrayCode apply(ArrayPrinter *printer, const IrExpression *application,
     return is_plain ? plain(code, ELEMENT_INT) : (ArrayCode){.code = code, .indices = frame};
 }
 
-static IrIndices without(Arena *arena, IrIndices indices, IrIndices removed) {
-    IrIndices joined = array_join_indices(arena, removed, indices);
-    return (IrIndices){joined.items + removed.count, joined.count - removed.count};
-}
-
-// How many of the two sides `left @ right` would have to transpose, or 3 if it cannot be written.
-static int product_cost(ArrayCode left, ArrayCode right, const IrIndex *summed) {
-    if (right.indices.count > 2) {
-        return 3;
-    }
-    return (left.indices.items[left.indices.count - 1] != summed) +
-           (right.indices.items[0] != summed);
-}
-
-// Of two matrices, the one that goes first if the product is to need no transposing.
-static size_t outer_factor(const ArrayPrinter *printer, const IrIndices *kept) {
-    return kept[0].count == 1 && kept[1].count == 1 &&
-           printer->order[kept[1].items[0]->id] < printer->order[kept[0].items[0]->id];
-}
-
-// A stack of matrix products, over the indices that both factors have.
-static bool print_stacked_product(ArrayPrinter *printer, const ArrayCode *factors,
-                                  const IrIndices *kept, IrIndices summed, ArrayCode *product) {
-    Arena *arena = printer->arena;
-    const IrIndices own[] = {without(arena, kept[0], kept[1]), without(arena, kept[1], kept[0])};
-    if (own[0].count != 1 || own[1].count != 1) {
-        return false;
-    }
-    size_t left = outer_factor(printer, own);
-    IrIndices shared = without(arena, kept[left], own[left]);
-    IrIndices leading = array_join_indices(arena, shared, own[left]);
-    IrIndices inner = array_join_indices(arena, shared, summed);
-    Code rows = array_align(printer, factors[left], array_join_indices(arena, leading, summed));
-    Code columns =
-        array_align(printer, factors[1 - left], array_join_indices(arena, inner, own[1 - left]));
-    product->indices = array_join_indices(arena, leading, own[1 - left]);
-    product->code = code_infix(arena, rows, "@", BINDS_PRODUCT, columns);
-    return true;
-}
-
-// A sum of products is a matrix product if both factors run along the summed index.
-static bool print_product(ArrayPrinter *printer, const ArrayCode *factors, IrIndices summed,
-                          ArrayCode *product) {
-    Arena *arena = printer->arena;
-    IrIndices kept[2];
-    for (size_t i = 0; i < 2; i++) {
-        kept[i] = without(arena, factors[i].indices, summed);
-        if (kept[i].count == factors[i].indices.count) {
-            return false;
-        }
-    }
-    int straight = product_cost(factors[0], factors[1], summed.items[0]);
-    int swapped = product_cost(factors[1], factors[0], summed.items[0]);
-    size_t left = swapped != straight ? swapped < straight : outer_factor(printer, kept);
-    size_t right = 1 - left;
-    product->indices = array_join_indices(arena, kept[left], kept[right]);
-    if (product->indices.count < kept[0].count + kept[1].count) {
-        return print_stacked_product(printer, factors, kept, summed, product);
-    }
-    if (kept[right].count > 1) {
-        return false;
-    }
-    Code rows = array_align(printer, factors[left], array_join_indices(arena, kept[left], summed));
-    Code columns =
-        array_align(printer, factors[right], array_join_indices(arena, summed, kept[right]));
-    const char *pattern = printer->spellings->product;
-    product->code = pattern != NULL ? CODE_FILL(arena, pattern, rows, columns)
-                                    : code_infix(arena, rows, "@", BINDS_PRODUCT, columns);
-    return true;
-}
-
-static ArrayCode reduce(ArrayPrinter *printer, Primitive primitive, ArrayCode body,
-                        IrIndices reduced) {
-    Arena *arena = printer->arena;
-    IrIndices all = array_join_indices(arena, body.indices, reduced);
-    IrIndices kept = without(arena, all, reduced);
-    Code *dimensions = ARENA_ARRAY(arena, Code, reduced.count);
-    for (size_t i = 0; i < reduced.count; i++) {
-        size_t from_end = all.count - ir_indices_find(all, reduced.items[i]);
-        dimensions[i] = code_integer(arena, -(int64_t)from_end);
-    }
-    Code along = reduced.count == 1 ? dimensions[0] : code_tuple(arena, dimensions, reduced.count);
-    const char *keyword = printer->spellings->axis_keyword;
-    Code option =
-        code_atom(kept.count == 0 ? "" : text_format(arena, ", %s=%s", keyword, along.text));
-    return (ArrayCode){.code = CODE_FILL(arena, printer->spellings->primitives[primitive],
-                                         array_spread(printer, body, all), option),
-                       .indices = kept};
-}
-
-// Whether the class is only ever a whole subscript, which a Python number and a traced one both
-// can be. A mixture within would multiply the copies.
-static bool only_selects(const IrExpression *expression, const IrIndex *class) {
-    bool holds = !ir_is_position(expression, class) &&
-                 (expression->kind != IR_REDUCE || expression->primitive != PRIMITIVE_LOGSUMEXP);
-    for (size_t i = 0; holds && i < expression->operands.count; i++) {
-        const IrExpression *operand = expression->operands.items[i];
-        holds = (expression->kind == IR_READ && operand->kind == IR_INDEX) ||
-                only_selects(operand, class);
-    }
-    return holds;
-}
-
-static ArrayCode print_mixture(ArrayPrinter *printer, const IrIndex *class,
-                               const IrExpression *weight) {
-    // No part that reads the class can be named ahead of the statement.
-    const char *subject = printer->subject;
-    printer->subject = NULL;
-    printer->order[class->id] = 0;
-    ArrayCode term = array_print(printer, weight);
-    printer->subject = subject;
-    Code name = code_atom(printer->model->index_names[class->id]);
-    return (ArrayCode){.code = CODE_FILL(printer->arena, printer->spellings->mixture, name,
-                                         term.code, array_extent(printer, class->axis)),
-                       .indices = term.indices};
-}
-
-static ArrayCode print_reduction(ArrayPrinter *printer, const IrExpression *reduction) {
-    Primitive primitive = reduction->primitive;
-    const IrExpression *weight = reduction->operands.items[0];
-    if (primitive == PRIMITIVE_LOGSUMEXP && printer->spellings->mixture != NULL &&
-        ir_has_measure(weight) && only_selects(weight, reduction->indices.items[0])) {
-        return print_mixture(printer, reduction->indices.items[0], weight);
-    }
-    IrIndices reduced = {0};
-    const IrExpression *body = reduction;
-    for (; body->kind == IR_REDUCE && body->primitive == primitive;
-         body = body->operands.items[0]) {
-        reduced = array_join_indices(printer->arena, reduced, body->indices);
-    }
-    array_bind(printer, reduced);
-    if (primitive != PRIMITIVE_SUM || reduced.count > 1 || !ir_applies(body, PRIMITIVE_MULTIPLY)) {
-        return reduce(printer, primitive, array_print(printer, body), reduced);
-    }
-    ArrayCode *factors = print_operands(printer, body);
-    ArrayCode product = {0};
-    if (print_product(printer, factors, reduced, &product)) {
-        return product;
-    }
-    return reduce(printer, primitive, apply(printer, body, factors), reduced);
-}
-
 static ArrayCode print_array(ArrayPrinter *printer, const IrExpression *array) {
     array_bind(printer, array->indices);
     ArrayCode body = array_print(printer, array->operands.items[0]);
-    IrIndices batch = without(printer->arena, body.indices, array->indices);
+    IrIndices batch = array_without(printer->arena, body.indices, array->indices);
     IrIndices all = array_join_indices(printer->arena, batch, array->indices);
     return (ArrayCode){.code = array_spread(printer, body, all),
                        .indices = all,
@@ -352,8 +208,7 @@ static ArrayCode print_measure(ArrayPrinter *printer, const IrExpression *measur
                        .indices = frame};
 }
 
-// Whether Python may compute it without the library, where numbers are left plain.
-static bool is_python_value(const ArrayPrinter *printer, const IrExpression *expression) {
+bool array_is_python_value(const ArrayPrinter *printer, const IrExpression *expression) {
     if (expression->kind == IR_INDEX) {
         return printer->order[expression->index->id] == 0;
     }
@@ -363,7 +218,7 @@ static bool is_python_value(const ArrayPrinter *printer, const IrExpression *exp
     }
     bool is_plain = expression->kind == IR_CONSTANT || expression->kind == IR_APPLY;
     for (size_t i = 0; is_plain && i < expression->operands.count; i++) {
-        is_plain = is_python_value(printer, expression->operands.items[i]);
+        is_plain = array_is_python_value(printer, expression->operands.items[i]);
     }
     if (!is_plain || expression->kind == IR_CONSTANT) {
         return is_plain;
@@ -378,15 +233,15 @@ static bool is_python_value(const ArrayPrinter *printer, const IrExpression *exp
 static ArrayCode print_node(ArrayPrinter *printer, const IrExpression *expression) {
     switch (expression->kind) {
     case IR_CONSTANT:
-        return plain(print_constant(printer, expression), expression->element);
+        return plain(array_constant(printer, expression), expression->element);
     case IR_INDEX:
         return print_index(printer, expression);
     case IR_READ:
         return array_read(printer, expression);
     case IR_APPLY:
-        return apply(printer, expression, print_operands(printer, expression));
+        return array_apply(printer, expression, array_operands(printer, expression));
     case IR_REDUCE:
-        return print_reduction(printer, expression);
+        return array_reduce(printer, expression);
     case IR_ARRAY:
         return print_array(printer, expression);
     case IR_MEASURE:
@@ -401,102 +256,8 @@ ArrayCode array_print(ArrayPrinter *printer, const IrExpression *expression) {
     ArrayCode array = print_node(printer, expression);
     const char *pattern = printer->spellings->plain_truth;
     if (pattern != NULL && expression->element == ELEMENT_BOOL &&
-        is_python_value(printer, expression)) {
+        array_is_python_value(printer, expression)) {
         return (ArrayCode){.code = CODE_FILL(printer->arena, pattern, array.code)};
     }
     return array;
-}
-
-static Code *spread_values(ArrayPrinter *printer, const IrStatement *statement) {
-    Code *values = ARENA_ARRAY(printer->arena, Code, statement->values.count);
-    for (size_t i = 0; i < statement->values.count; i++) {
-        ArrayCode value = array_print(printer, statement->values.items[i]);
-        values[i] = array_spread(printer, value, statement->indices);
-    }
-    return values;
-}
-
-// NULL unless the values are all constants.
-static Code *plain_values(ArrayPrinter *printer, IrExpressions values) {
-    for (size_t i = 0; i < values.count; i++) {
-        if (values.items[i]->kind != IR_CONSTANT) {
-            return NULL;
-        }
-    }
-    Code *codes = ARENA_ARRAY(printer->arena, Code, values.count);
-    for (size_t i = 0; i < values.count; i++) {
-        codes[i] = print_constant(printer, values.items[i]);
-    }
-    return codes;
-}
-
-// Gathers the values into rows, from the innermost listed axis outward.
-static Code print_stack(ArrayPrinter *printer, const IrStatement *statement) {
-    Arena *arena = printer->arena;
-    const ArraySpellings *spellings = printer->spellings;
-    QiecShape shape = statement->variable->shape;
-    bool of_scalars = statement->indices.count == 0;
-    Code position = code_integer(arena, (int64_t)statement->position);
-    const char *typed = array_typed_pattern(spellings, statement->variable->element);
-    Code *constants = of_scalars ? plain_values(printer, statement->values) : NULL;
-    Code *rows = constants != NULL ? constants : spread_values(printer, statement);
-    size_t count = statement->values.count;
-    for (size_t listed = shape.rank - statement->indices.count; listed > 0; listed--) {
-        size_t width = (size_t)shape.items[statement->position + listed - 1]->size;
-        count /= width;
-        for (size_t i = 0; i < count; i++) {
-            Code list = python_list(arena, rows + i * width, width);
-            rows[i] = of_scalars ? list : CODE_FILL(arena, spellings->stack, list, position);
-        }
-    }
-    return of_scalars
-               ? CODE_FILL(arena, constants != NULL && typed != NULL ? typed : spellings->literal,
-                           rows[0])
-               : rows[0];
-}
-
-static Code print_transform(ArrayPrinter *printer, const IrStatement *statement) {
-    Code *operands = spread_values(printer, statement);
-    if (statement->primitive == PRIMITIVE_CONCAT) {
-        operands[0] = python_list(printer->arena, operands, statement->values.count);
-    }
-    return code_fill(printer->arena, printer->spellings->primitives[statement->primitive],
-                     operands);
-}
-
-static Code print_scatter(ArrayPrinter *printer, const IrStatement *statement) {
-    IrIndices rows = {statement->indices.items, 1};
-    return CODE_FILL(
-        printer->arena, printer->spellings->scatter,
-        array_spread(printer, array_print(printer, statement->value), statement->indices),
-        array_spread(printer, array_print(printer, statement->key), rows),
-        array_extent(printer, statement->variable->shape.items[0]));
-}
-
-static Code print_shift(ArrayPrinter *printer, const IrStatement *statement,
-                        const IrVariable *shifted) {
-    IrIndices row = ir_indices_slice(statement->indices, 1, statement->indices.count);
-    ArrayCode first = array_print(printer, statement->value->operands.items[1]);
-    return CODE_FILL(printer->arena, printer->spellings->shift, array_spread(printer, first, row),
-                     code_atom(printer->model->variable_names[shifted->id]));
-}
-
-Code array_definition(ArrayPrinter *printer, const IrStatement *statement) {
-    const IrVariable *shifted = ir_shifted_variable(statement);
-    if (shifted != NULL) {
-        return print_shift(printer, statement, shifted);
-    }
-    if (statement->kind == IR_STACK) {
-        return print_stack(printer, statement);
-    }
-    if (statement->kind == IR_TRANSFORM) {
-        return print_transform(printer, statement);
-    }
-    if (statement->kind == IR_SCATTER) {
-        return print_scatter(printer, statement);
-    }
-    printer->holds_plain[statement->variable->id] = statement->indices.count == 0 &&
-                                                    statement->value->element != ELEMENT_BOOL &&
-                                                    is_python_value(printer, statement->value);
-    return array_spread(printer, array_print(printer, statement->value), statement->indices);
 }

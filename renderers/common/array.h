@@ -107,6 +107,20 @@ const char *array_new_name(ArrayPrinter *printer, const char *stem);
 // The name `<subject>_<role>` for the code, if its text is longer than `longest`; otherwise the
 // code itself.
 Code array_abbreviate(ArrayPrinter *printer, Code code, const char *role, size_t longest);
+Code array_constant(ArrayPrinter *printer, const IrExpression *constant);
+// The two steps of printing an IR_APPLY.
+ArrayCode *array_operands(ArrayPrinter *printer, const IrExpression *application);
+ArrayCode array_apply(ArrayPrinter *printer, const IrExpression *application,
+                      const ArrayCode *operands);
+// Whether Python may compute it without the library, where numbers are left plain.
+bool array_is_python_value(const ArrayPrinter *printer, const IrExpression *expression);
+
+// array_reduce.c
+
+ArrayCode array_reduce(ArrayPrinter *printer, const IrExpression *reduction);
+
+// array_definition.c
+
 // What an IR_DEFINE, IR_STACK, IR_TRANSFORM or IR_SCATTER assigns to its variable. Its indices
 // must be bound.
 Code array_definition(ArrayPrinter *printer, const IrStatement *statement);
@@ -115,6 +129,7 @@ Code array_definition(ArrayPrinter *printer, const IrStatement *statement);
 
 // The indices of `first`, then those of `second` that it lacks.
 IrIndices array_join_indices(Arena *arena, IrIndices first, IrIndices second);
+IrIndices array_without(Arena *arena, IrIndices indices, IrIndices removed);
 // The dimensions over which these arrays are best combined, their event dimensions apart.
 IrIndices array_frame(ArrayPrinter *printer, const ArrayCode *arrays, size_t count);
 // Arranges an array so that it broadcasts against the frame, which has all of its indices.

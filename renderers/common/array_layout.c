@@ -13,6 +13,11 @@ IrIndices array_join_indices(Arena *arena, IrIndices first, IrIndices second) {
     return joined;
 }
 
+IrIndices array_without(Arena *arena, IrIndices indices, IrIndices removed) {
+    IrIndices joined = array_join_indices(arena, removed, indices);
+    return (IrIndices){joined.items + removed.count, joined.count - removed.count};
+}
+
 static IrIndices batch_indices(ArrayCode array) {
     return (IrIndices){array.indices.items, array.indices.count - array.event_rank};
 }

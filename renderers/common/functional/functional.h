@@ -140,13 +140,17 @@ typedef struct {
 
 typedef VECTOR(FunctionalBinding) FunctionalBindings;
 
-// The inputs, and then the extents that their shapes may not show, as items.
+// Whether the inputs' shapes may not show the extent, so that it is a parameter too.
+bool functional_takes_extent(const IrModel *model, const IrExtent *extent);
+// The inputs, and then those extents, as items.
 Code functional_parameters(FunctionalPrinter *printer);
 // The items that the spelling `input` takes.
 Code functional_input_check(FunctionalPrinter *printer, const IrInput *input);
 // Each extent and then each checked input, in the model's order. A value may read the parameter
 // that it hides.
 FunctionalBindings functional_inputs(FunctionalPrinter *printer);
+
+// data.c
 
 // How a probe's script reads numbers and lists.
 typedef struct {

@@ -145,6 +145,9 @@ Code graph_row(Graph *graph, IrIndices index, const IrExpression *body);
 ScalarHook graph_reduce;
 // An addition that is a step of the forward algorithm, in a shallower form; else a NULL text.
 Code graph_forward_step(Graph *graph, const IrExpression *sum);
+
+// transforms.c
+
 // Each writes a statement whose indices have not been entered.
 void graph_stack(Graph *graph, const IrStatement *statement);
 void graph_transform(Graph *graph, const IrStatement *statement);
@@ -176,6 +179,9 @@ ScalarHook graph_density;
 void graph_score(Graph *graph, const IrStatement *score);
 // Enters a loop for each of its axes, and gives their indices as subscripts.
 const char *graph_enter_constant(Graph *graph, const GraphConstant *constant);
+
+// checks.c
+
 void graph_require_zero(Graph *graph, const GraphConstant *zero);
 // Stops the model as it starts unless the test, which reads only data, holds.
 void graph_require(Graph *graph, Code test);

@@ -92,10 +92,15 @@ const char *julia_type(QiecElement element);
 // The doc comments of the program and of its axes.
 void julia_write_docs(JuliaRenderer *renderer);
 
+// spellings.c
+
+extern const ScalarOperation JULIA_OPERATIONS[PRIMITIVE_COUNT];
+bool julia_has_primitive(Primitive primitive);
+ScalarHook julia_special;
+
 // expressions.c
 
 extern const ScalarSpellings JULIA_SPELLINGS;
-bool julia_has_primitive(Primitive primitive);
 Code julia_print(JuliaRenderer *renderer, const IrExpression *expression);
 // `x[i, :]`, with a subscript for each of the variable's axes.
 Code julia_subscripted(JuliaRenderer *renderer, const IrVariable *variable, const Code *subscripts);

@@ -82,7 +82,7 @@ static Code print_transform(JuliaRenderer *renderer, const IrStatement *transfor
     if (transform->primitive == PRIMITIVE_CONCAT) {
         operands[0] = code_atom(code_list(renderer->arena, operands, transform->values.count));
     }
-    const char *pattern = JULIA_SPELLINGS.operations[transform->primitive].pattern;
+    const char *pattern = JULIA_OPERATIONS[transform->primitive].pattern;
     return leave_rows(renderer, transform->indices, code_fill(renderer->arena, pattern, operands));
 }
 

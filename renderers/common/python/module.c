@@ -132,11 +132,7 @@ Draws python_render(Buffer *out, const PythonDialect *dialect, void *state, cons
     Buffer code = {.arena = arena};
     const Writer fresh = {.out = &code, .indent = 4, .comment = "#"};
     Writer writer = fresh;
-    PythonRenderer frame = {.arena = arena,
-                            .dialect = dialect,
-
-                            .writer = &writer,
-                            .state = state};
+    PythonRenderer frame = {.arena = arena, .dialect = dialect, .writer = &writer, .state = state};
     PythonRenderer renderer = renderer_for(&frame, model);
     Map joint_laws = {0};
     VECTOR_EACH (statement, &model->body) {
