@@ -32,6 +32,11 @@ def full(request):
 
 
 @pytest.fixture(scope="session")
+def seed(request):
+    return request.config.getoption("--seed")
+
+
+@pytest.fixture(scope="session")
 def binary():
     if not harness.BINARY.exists():
         pytest.exit(f"{harness.BINARY} is missing: run ./dev build, or set QVRBUILD", returncode=2)
@@ -65,6 +70,11 @@ def cmdstan():
 @pytest.fixture(scope="session")
 def stanc(cmdstan):
     return cmdstan / "bin/stanc"
+
+
+@pytest.fixture(scope="session")
+def jags(binary):
+    return harness.find_tool("QVRBUILD_JAGS", "jags") or pytest.skip("no JAGS: run ./dev runtimes")
 
 
 @pytest.fixture(scope="session")

@@ -43,6 +43,10 @@ class Result(subprocess.CompletedProcess):
         return json.loads(self.stdout)
 
 
+def errors_in(result):
+    return [item for item in result.json["diagnostics"] if item["severity"] == "error"]
+
+
 def run_qvrbuild(*arguments, cwd=None, env=None, status=None, stdin="", timeout=600):
     """Runs the binary, and fails the test if it crashes or does not exit with `status`.
 
@@ -65,6 +69,18 @@ def run_qvrbuild(*arguments, cwd=None, env=None, status=None, stdin="", timeout=
         f"{done.args} exited with {done.returncode}\n{done.stdout[-4000:]}\n{done.stderr[-4000:]}"
     )
     return Result(done.args, done.returncode, done.stdout, done.stderr)
+
+
+def transpiled(path, target, source, *options):
+    """Writes the output to the path, which it gives, and the source beside it."""
+    path.with_suffix(".qvr").write_text(source, encoding="utf-8")
+    arguments = [path.with_suffix(".qvr").name, "-o", path.name, *options]
+    run_qvrbuild("transpile", "--to", target, *arguments, cwd=path.parent, status=0)
+    return path
+
+
+def is_sanitized():
+    return b"__asan_init" in BINARY.read_bytes()
 
 
 def stopwatch(*arguments):

@@ -95,13 +95,18 @@ def usable(names):
     return [name for name in dict.fromkeys(names) if name not in taken]
 
 
+def outside_comments(text):
+    """Of any target's output."""
+    return re.sub(r'(?s:""".*?""")|(?m:^\s*(#|//|;).*)', "", text)
+
+
 def words_of_output(target):
     """Every word that the target's output for the busy model has outside its comments."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "busy.qvr")
         path.write_text(busy_source([]))
         text = run_qvrbuild("transpile", "--to", target, path).stdout
-    return WORD.findall(re.sub(r'(?s:""".*?""")|(?m:^\s*(#|//|;).*)', "", text))
+    return WORD.findall(outside_comments(text))
 
 
 def hostile_models():

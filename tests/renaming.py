@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from harness import run_qvrbuild
+from harness import errors_in, run_qvrbuild
 
 NOT_CODE = re.compile(r'#\{.*?\}#|#(?!\[)[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*|(?<=[A-Za-z_]\.)[A-Za-z_]\w*")
@@ -39,10 +39,6 @@ def rename(path, place, old, new):
     return run_qvrbuild("rename", "--language=0.70", "--format=json", at, path, old, new)
 
 
-def refusals(result):
-    return [each for each in result.json["diagnostics"] if each["severity"] == "error"]
-
-
 def without(mark, value):
     return json.loads(json.dumps(value).replace(mark, ""))
 
@@ -60,8 +56,8 @@ def there_and_back(path, places, mark, check):
         result = rename(path, place, place.name, place.name + mark)
         if result.returncode != 0:
             assert path.read_bytes() == source
-            if place.is_declared or refusals(result)[0]["code"] != "rename-unknown":
-                refused[place] = refusals(result)[0]
+            if place.is_declared or errors_in(result)[0]["code"] != "rename-unknown":
+                refused[place] = errors_in(result)[0]
             continue
         changed = [(each["line"], each["column"]) for each in result.json["places"]]
         done.update(changed)
@@ -70,7 +66,7 @@ def there_and_back(path, places, mark, check):
         earlier = sum(line == place.line and column < place.column for line, column in changed)
         moved = Place(place.name, place.line, place.column + earlier * len(mark), True)
         back = rename(path, moved, place.name + mark, place.name)
-        assert back.returncode == 0, (place, refusals(back))
+        assert back.returncode == 0, (place, errors_in(back))
         assert path.read_bytes() == source
     return refused
 

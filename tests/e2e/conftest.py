@@ -2,6 +2,7 @@ import json
 import subprocess
 
 import pytest
+from harness import is_sanitized, stopwatch
 from repository import Repository
 from sandbox import Sandbox, model
 
@@ -73,3 +74,11 @@ def other_build(qvrbuild, binary, tmp_path):
         )
 
     return build
+
+
+@pytest.fixture
+def peak_of(binary):
+    """peak_of(*arguments) is the most bytes that the command holds."""
+    if is_sanitized():
+        pytest.skip("AddressSanitizer holds on to what is freed")
+    return lambda *arguments: stopwatch("process", binary, *arguments)[1]

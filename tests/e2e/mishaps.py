@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from harness import BINARY, SANITIZERS
-from sandbox import Sandbox, model
+from sandbox import Sandbox
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
@@ -37,15 +37,20 @@ def finish(build, status=0):
     return errors
 
 
-def with_fault(project, fault):
-    """The environment for a fault of faults.c, which Ninja and the workers are spared."""
-    ninja = shlex.quote(shutil.which("ninja"))
+def fault_settings(fault):
+    """The environment for a fault of faults.c."""
     return {
         "LD_PRELOAD": str(BINARY.parent / "faults.so"),
         "QVRBUILD_FAULT": fault,
-        "QVRBUILD_NINJA": str(project.script("spared", f'unset LD_PRELOAD; exec {ninja} "$@"')),
         "ASAN_OPTIONS": SANITIZERS["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
     }
+
+
+def with_fault(project, fault):
+    """The same for a build, whose Ninja and workers are spared."""
+    ninja = shlex.quote(shutil.which("ninja"))
+    spared = project.script("spared", f'unset LD_PRELOAD; exec {ninja} "$@"')
+    return fault_settings(fault) | {"QVRBUILD_NINJA": str(spared)}
 
 
 def worker_script(project, before):
@@ -96,13 +101,14 @@ def survivors(build):
     return names
 
 
+def keep_size_and_date(path):
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"1.5", b"9.5"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 def database(project):
     return contextlib.closing(sqlite3.connect(project.store, isolation_level=None))
-
-
-def write_models(project, count, first=1.5):
-    for index in range(count):
-        project.write(f"models/m{index}.qvr", model(first + index))
 
 
 def contents(folder):

@@ -1,8 +1,5 @@
 """Small sources of old releases, for the tests of `migrate` and of reading them in place."""
 
-import math
-import os
-
 from sandbox import model
 
 
@@ -46,19 +43,6 @@ export step
 
 # In no release is there a builtin of this name, so it fails the gate on its sixth line.
 UNCHECKED = positional().replace("2.0 * mu", "twice(mu)")
-
-
-def log_normal(value, loc, scale):
-    return -0.5 * ((value - loc) / scale) ** 2 - math.log(scale * math.sqrt(2 * math.pi))
-
-
-def tree(root):
-    """What each file and link below the folder holds."""
-    return {
-        str(path.relative_to(root)): os.readlink(path) if path.is_symlink() else path.read_bytes()
-        for path in sorted(root.rglob("*"))
-        if (path.is_file() or path.is_symlink()) and ".git" not in path.parts
-    }
 
 
 def fates(result):

@@ -63,6 +63,20 @@ def totals(result):
     return {key: result.json[key] for key in keys if result.json[key]}
 
 
+def write_models(project, count, first=1.5):
+    for index in range(count):
+        project.write(f"models/m{index}.qvr", model(first + index))
+
+
+def tree(root):
+    """What each file and link below the folder holds."""
+    return {
+        str(path.relative_to(root)): os.readlink(path) if path.is_symlink() else path.read_bytes()
+        for path in sorted(root.rglob("*"))
+        if (path.is_file() or path.is_symlink()) and ".git" not in path.parts
+    }
+
+
 class Sandbox:
     """Its tools are its own, so that a test does not depend on what is installed."""
 

@@ -6,9 +6,9 @@ import sys
 import time
 
 import pytest
-from mishaps import assert_recovers, clean_outcome, contents, database, outcome, write_models
-from sandbox import BROKEN, PROJECT, Sandbox, codes, model, totals
-from test_verify import CLOSED_FORM, COIN
+from coin import CLOSED_FORM, COIN
+from mishaps import assert_recovers, clean_outcome, contents, database, outcome
+from sandbox import BROKEN, PROJECT, Sandbox, codes, model, totals, write_models
 
 KIB = 1024
 

@@ -6,7 +6,7 @@ import resource
 import subprocess
 
 import pytest
-from harness import BINARY, stopwatch
+from harness import BINARY, errors_in, is_sanitized, stopwatch
 from sandbox import codes, places
 
 SURVEY = """\
@@ -71,7 +71,7 @@ def messages(result):
 
 
 def errors(result):
-    return [d["code"] for d in result.json["diagnostics"] if d["severity"] == "error"]
+    return [error["code"] for error in errors_in(result)]
 
 
 def row_of(text):
@@ -445,7 +445,7 @@ def test_large_draws_stream_through_little_memory(empty):
     old, new, given, out = (empty.root / n for n in ("old.qvr", "new.qvr", "in.csv", "out.csv"))
     peak = stopwatch("process", BINARY, "carry", old, new, given, "-o", out)[1]
     assert out.stat().st_size == given.stat().st_size
-    if b"__asan_init" in BINARY.read_bytes():
+    if is_sanitized():
         pytest.skip("AddressSanitizer holds on to what is freed")
     assert peak < 32 << 20
 

@@ -148,8 +148,8 @@ def subjects(random, kind, count):
 
 
 @pytest.mark.parametrize("kind", ["own", "random", "symmetric"])
-def test_carried_files_keep_their_log_joint(qvrbuild, request, full, tmp_path, kind):
-    random = Random(request.config.getoption("--seed"))
+def test_carried_files_keep_their_log_joint(qvrbuild, seed, full, tmp_path, kind):
+    random = Random(seed)
     count = int(os.environ.get("QVRBUILD_MUTATIONS", "300" if full else "30"))
     verdicts = Counter()
     for source, entry in subjects(random, kind, count):

@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from sandbox import PROJECT, codes, model, places
+from sandbox import PROJECT, codes, model, places, write_models
 
 
 def checks(result):
@@ -12,8 +12,7 @@ def checks(result):
 
 
 def test_python_starts_once_for_many_outputs(empty):
-    for index in range(30):
-        empty.write(f"models/m{index}.qvr", model(index + 1.5))
+    write_models(empty, 30)
     empty.spy_on("QVRBUILD_PYTHON", sys.executable)
     assert checks(empty.build("--target", "numpyro")) == (30, 0, 0)
     assert empty.starts("QVRBUILD_PYTHON") == ["--version", "-I"]

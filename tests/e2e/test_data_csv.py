@@ -6,7 +6,6 @@ import re
 
 import pytest
 from data_models import ORCHARD, TREES, TREES_CSV, faults, printed, program
-from harness import stopwatch
 
 GERMAN = TREES_CSV.replace(",", ";").replace(".", ",")
 ONE_COLUMN = program("observe y : Row <- Normal(loc=0.0, scale=1.0)")
@@ -169,12 +168,10 @@ def test_damaged_files_get_a_result_or_an_error(data):
         assert result.returncode == 0 or faults(result)
 
 
-def test_memory_is_a_small_multiple_of_the_file(binary, tmp_path):
-    if b"__asan_init" in binary.read_bytes():
-        pytest.skip("AddressSanitizer holds on to what is freed")
+def test_memory_is_a_small_multiple_of_the_file(peak_of, tmp_path):
     header, *rows = TREES_CSV.splitlines(keepends=True)
     model, sheet = tmp_path / "m.qvr", tmp_path / "d.csv"
     model.write_text(ORCHARD)
     sheet.write_text(header + "".join(rows) * 20_000)
-    peak = stopwatch("process", binary, "data", model, sheet, "-o", tmp_path / "out")[1]
+    peak = peak_of("data", model, sheet, "-o", tmp_path / "out")
     assert peak < 15 * sheet.stat().st_size

@@ -13,6 +13,7 @@ from random import Random
 import mutations
 import pytest
 import random_deductions
+import repository
 from own_models import constructs
 from random_programs import random_program
 
@@ -182,8 +183,7 @@ class Bench:
         return result and leaves_of([result["value"], result.get("log_joint")])
 
     def changes(self, old, new):
-        modules = self.ask("diff", "old.qvr", "new.qvr", old_qvr=old, new_qvr=new).json["modules"]
-        return [change for module in modules for change in module["changes"]]
+        return repository.changes(self.ask("diff", "old.qvr", "new.qvr", old_qvr=old, new_qvr=new))
 
 
 @pytest.fixture
@@ -192,9 +192,9 @@ def bench(qvrbuild, tmp_path):
 
 
 @pytest.fixture
-def seeds(request, full):
+def seeds(seed, full):
     count = int(os.environ.get("QVRBUILD_MUTATIONS", "100" if full else "5"))
-    first = request.config.getoption("--seed") * count
+    first = seed * count
     return range(first, first + count)
 
 

@@ -1,7 +1,7 @@
 """Refusals of code that an entry reaches through calls, as the commands give them."""
 
 import pytest
-from harness import TARGETS
+from harness import TARGETS, errors_in
 from sandbox import codes
 
 SOURCE = """\
@@ -38,10 +38,6 @@ program elsewhere(chance : Real) : Row -> Row
 """
 
 
-def refusals(result):
-    return [d for d in result.json["diagnostics"] if d["severity"] == "error"]
-
-
 @pytest.mark.parametrize(
     ("entry", "targets", "feature", "line", "chain"),
     [
@@ -56,8 +52,8 @@ def test_check_and_transpile_give_one_refusal(project, entry, targets, feature, 
     for target in targets:
         checked = project.json("check", "coin.qvr", "--target", target, status=1)
         transpiled = project.json("transpile", "coin.qvr", "--to", target, status=1)
-        assert refusals(checked) == refusals(transpiled)
-        [refusal] = refusals(checked)
+        assert errors_in(checked) == errors_in(transpiled)
+        [refusal] = errors_in(checked)
         assert refusal["code"] == f"qiec:capability:{feature}:{entry}"
         assert refusal["line"] == line
         assert f"(reached through {chain})" in refusal["message"]
@@ -71,5 +67,5 @@ def test_what_the_entry_does_not_reach_blocks_nothing(project):
 def test_a_stored_model_still_knows_its_calls(project):
     project.write("models/coin.qvr", f"{SOURCE}\nexport always\n")
     project.build("--no-check", "--target", "numpyro", status=0)
-    [refusal] = refusals(project.build("--no-check", "--target", "stan", status=1))
+    [refusal] = errors_in(project.build("--no-check", "--target", "stan", status=1))
     assert "(reached through always -> toss)" in refusal["message"]

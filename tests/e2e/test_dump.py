@@ -20,7 +20,7 @@ def test_our_own_models_survive(binary, folder, tmp_path):
     assert sources and [path for path in sources if not assert_round_trip(path, tmp_path)] == []
 
 
-def test_the_json_does_not_depend_on_the_path(qvrbuild, tmp_path):
+def test_the_json_does_not_depend_on_the_path(binary, tmp_path):
     (tmp_path / "é moved.qvr").write_bytes(EFFECTS.read_bytes())
     dump(EFFECTS, tmp_path / "first.json")
     dump(tmp_path / "é moved.qvr", tmp_path / "second.json")

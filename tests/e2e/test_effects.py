@@ -5,7 +5,6 @@ import json
 import math
 
 import pytest
-from harness import stopwatch
 
 COIN = """\
 effect Coin
@@ -165,14 +164,9 @@ define main(n : Int) : String * (Int * String) * Real !{{}} =
     [(COUNTING, 10_000, 100_000), (SQUARES, 12, 16)],
     ids=["loop", "shots"],
 )
-def test_memory_does_not_grow_with_the_steps(binary, tmp_path, source, small, large):
-    if b"__asan_init" in binary.read_bytes():
-        pytest.skip("AddressSanitizer holds on to what is freed")
+def test_memory_does_not_grow_with_the_steps(peak_of, tmp_path, source, small, large):
     (tmp_path / "m.qvr").write_text(source)
-    peaks = [
-        stopwatch("process", binary, "run", tmp_path / "m.qvr", "main", str(size))[1]
-        for size in (small, large)
-    ]
+    peaks = [peak_of("run", tmp_path / "m.qvr", "main", str(size)) for size in (small, large)]
     assert peaks[1] < peaks[0] + 2e6
 
 

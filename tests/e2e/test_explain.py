@@ -4,9 +4,8 @@ import random
 import shutil
 
 import pytest
-from mishaps import write_models
 from repository import GRAMMAR, OTHER_WORDS, WORDS
-from sandbox import BROKEN, DISCRETE, PROJECT, TWO_PROGRAMS, Sandbox, model
+from sandbox import BROKEN, DISCRETE, PROJECT, TWO_PROGRAMS, Sandbox, model, write_models
 
 STAN, NUMPYRO, SCHEMA = "stan/models/a.stan", "numpyro/models/a.py", "schema/models/a.json"
 
@@ -212,8 +211,8 @@ def test_each_checkout_of_a_shared_cache_has_its_own_past(tmp_path, binary):
     assert explained(second) == {"models/a": [("missing", STAN)]}
 
 
-def test_after_random_changes_it_agrees_with_the_build(empty, request, full):
-    chance = random.Random(request.config.getoption("--seed"))
+def test_after_random_changes_it_agrees_with_the_build(empty, seed, full):
+    chance = random.Random(seed)
     empty.write("models/a.qvr", model())
     sources = [model(1.5), model(2.5), "# A remark.\n" + model(1.5), BROKEN, DISCRETE, model(666.0)]
     settings = ["save: [doubled]", "targets: [stan]", "data: a.json", "checks: off", "entry: level"]

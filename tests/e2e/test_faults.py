@@ -17,6 +17,7 @@ from mishaps import (
     clean_outcome,
     contents,
     finish,
+    keep_size_and_date,
     obey_permissions,
     start,
     worker_script,
@@ -110,12 +111,6 @@ def test_a_file_saved_in_mid_build_is_built_next_time(project, name, text):
     # Nothing of the new text was stored under the old one's key.
     project.write(name, before)
     assert_recovers(project, wanted=wanted)
-
-
-def keep_size_and_date(path):
-    before = path.stat()
-    path.write_bytes(path.read_bytes().replace(b"1.5", b"9.5"))
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 @pytest.mark.parametrize(

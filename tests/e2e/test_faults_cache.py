@@ -17,10 +17,9 @@ from mishaps import (
     start,
     with_fault,
     worker_script,
-    write_models,
     write_protected,
 )
-from sandbox import BROKEN, DISCRETE, PROJECT, WARNED, Sandbox, model, totals
+from sandbox import BROKEN, DISCRETE, PROJECT, WARNED, Sandbox, model, totals, write_models
 
 
 @pytest.fixture
@@ -55,9 +54,9 @@ def test_a_truncated_cache_is_made_good(varied, damage):
     assert_recovers(varied, wanted=wanted)
 
 
-def test_flipped_bits_change_no_result(varied, request, full):
+def test_flipped_bits_change_no_result(varied, seed, full):
     wanted, sound = clean_outcome(varied), varied.store.read_bytes()
-    chance = random.Random(request.config.getoption("--seed"))
+    chance = random.Random(seed)
     for trial in range(150 if full else 9):
         damaged = bytearray(sound)
         for _ in range([1, 10, 100][trial % 3]):

@@ -18,9 +18,8 @@ from mishaps import (
     wait_until,
     with_fault,
     worker_script,
-    write_models,
 )
-from sandbox import WARNED, model
+from sandbox import WARNED, model, write_models
 
 # Its child ignores Ctrl-C, as all that a shell starts in the background does.
 HANGING = '[ "$1" = --version ] && exit; {first}\nsleep 600 & touch "$0.started"; wait'
@@ -47,8 +46,8 @@ def timed_build(project):
 
 @pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["parent", "group"])
 @pytest.mark.parametrize("is_cold", [True, False], ids=["cold", "incremental"])
-def test_kill_9_at_random_moments(empty, request, full, kill, is_cold):
-    chance = random.Random(f"{request.node.name} {request.config.getoption('--seed')}")
+def test_kill_9_at_random_moments(empty, request, seed, full, kill, is_cold):
+    chance = random.Random(f"{request.node.name} {seed}")
     modules, wanted = 16, []
     for edition in range(2):
         lay_out(empty, edition, modules)
@@ -83,7 +82,7 @@ def test_kill_9_at_random_moments(empty, request, full, kill, is_cold):
 
 @pytest.mark.parametrize("fault", ["kill", "full"])
 @pytest.mark.parametrize("is_cold", [True, False], ids=["cold", "incremental"])
-def test_a_kill_or_a_full_disk_at_each_step_of_writing(empty, request, full, fault, is_cold):
+def test_a_kill_or_a_full_disk_at_each_step_of_writing(empty, seed, full, fault, is_cold):
     """The steps are the writes, renames and removals of outputs, scratch files and the cache."""
     wanted = []
     for edition in range(2):
@@ -95,7 +94,7 @@ def test_a_kill_or_a_full_disk_at_each_step_of_writing(empty, request, full, fau
     before = empty.folder / "before"
     shutil.copytree(empty.root, before)
     stride = 1 if full else 7
-    for step in itertools.count(1 + request.config.getoption("--seed") % stride, stride):
+    for step in itertools.count(1 + seed % stride, stride):
         for edition in range(2) if full else [step % 2]:
             shutil.rmtree(empty.root)
             shutil.copytree(before, empty.root)

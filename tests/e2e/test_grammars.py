@@ -7,6 +7,7 @@ import os
 import random
 
 import pytest
+from random_deductions import log_sum
 from sandbox import codes, model, places, totals
 
 
@@ -21,10 +22,6 @@ def run(empty):
         return empty.run(*words, "--format", "json", status=status).json
 
     return call
-
-
-def log_sum(weights):
-    return math.log(sum(map(math.exp, weights)))
 
 
 # Deductions

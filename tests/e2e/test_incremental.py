@@ -5,7 +5,19 @@ import shutil
 import time
 
 import pytest
-from sandbox import BROKEN, DISCRETE, PROJECT, TWO_PROGRAMS, WARNED, Sandbox, codes, model, totals
+from mishaps import keep_size_and_date
+from sandbox import (
+    BROKEN,
+    DISCRETE,
+    PROJECT,
+    TWO_PROGRAMS,
+    WARNED,
+    Sandbox,
+    codes,
+    model,
+    totals,
+    write_models,
+)
 
 A = ["numpyro/models/a.py", "schema/models/a.json", "stan/models/a.stan"]
 B = ["numpyro/models/b.py", "schema/models/b.json", "stan/models/b.stan"]
@@ -86,24 +98,19 @@ def test_a_failed_module_loses_its_outputs_and_others_still_build(built):
 
 @pytest.mark.parametrize("modules", [2, 40, 120], ids=["read", "stamped", "surveyed"])
 def test_edited_and_missing_outputs_are_restored(empty, modules):
-    for index in range(modules):
-        empty.write(f"models/m{index}.qvr", model(index + 1.5))
+    write_models(empty, modules)
     empty.build("--no-check")
     time.sleep(0.05)  # Stamps are kept only once they are older than a tick of the clock.
     empty.build("--no-check")
     wanted = empty.files()
-    edited = empty.out / "stan/models/m0.stan"
-    before = edited.stat()
-    edited.write_bytes(edited.read_bytes().replace(b"1.5", b"9.5"))
-    os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
+    keep_size_and_date(empty.out / "stan/models/m0.stan")
     (empty.out / "numpyro/models/m1.py").unlink()
     assert totals(empty.build("--no-check", "-j2")) == {"cached": modules, "written": 2}
     assert empty.files() == wanted
 
 
 def test_a_stamp_vouches_only_for_its_own_file_and_text(empty):
-    for index in range(120):
-        empty.write(f"models/m{index}.qvr", model(index + 1.5))
+    write_models(empty, 120)
     empty.build("--no-check")
     time.sleep(0.05)
     empty.build("--no-check")
@@ -231,8 +238,7 @@ def test_a_partial_build_removes_nothing_else(built, part):
 
 
 def test_shards_divide_the_modules(empty):
-    for index in range(20):
-        empty.write(f"models/m{index}.qvr", model(index + 1.5))
+    write_models(empty, 20)
     shards = [empty.build("--no-check", "--shard", f"{i}/3").json["names"] for i in (1, 2, 3)]
     assert all(names["compiled"] for names in shards)
     assert sum(len(names["compiled"]) for names in shards) == 20

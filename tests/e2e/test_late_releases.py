@@ -5,9 +5,10 @@ release computed.
 """
 
 import json
-from math import e, exp, lgamma, log, pi, sqrt
+from math import e, exp, lgamma, log
 
 import pytest
+from closed_forms import log_normal
 from harness import ROOT
 
 FIXTURES = sorted(path.stem for path in ROOT.glob("tests/late/*.diff"))
@@ -31,10 +32,6 @@ def run(qvrbuild, tmp_path):
         return qvrbuild(*arguments, cwd=tmp_path, status=0).json
 
     return run_old
-
-
-def normal(x, loc=0.0, scale=1.0):
-    return -(((x - loc) / scale) ** 2) / 2 - log(scale * sqrt(2 * pi))
 
 
 def mixture(weights, terms):
@@ -72,9 +69,9 @@ def test_counts_and_truths_stay_numbers(run):
         log(0.3)
         + (4 * log(3) - 3 - lgamma(5))
         + 4
-        + normal(2.5, 4, 2)
-        + normal(0.7, 1.5)
-        + sum(map(normal, data["c"], [4, 0.5, 1.5]))
+        + log_normal(2.5, 4, 2)
+        + log_normal(0.7, 1.5)
+        + sum(map(log_normal, data["c"], [4, 0.5, 1.5]))
     )
 
 
@@ -89,7 +86,7 @@ def test_builtins_compute_what_they_did(run):
 def test_logits_stay_logits(run):
     lean = -0.4
     data = {"a": [0, 2], "b": [0.3, 0.9], "c": [0.6, 0.2]}
-    expected = normal(lean) + lean + 1 - 2 * log(exp(lean) + 1 + e)
+    expected = log_normal(lean) + lean + 1 - 2 * log(exp(lean) + 1 + e)
     expected += sum(lean * x + log(lean / (exp(lean) - 1)) for x in data["b"])
     for x in data["c"]:
         u = lean - 0.5 * log(x / (1 - x))
@@ -110,20 +107,20 @@ def test_each_row_keeps_its_own_class(run):
         "t": [1.0, 0.3, -0.5, 2.2, 0.9],
         "tagged": [1, 1, 1, 0, 2],
     }
-    expected = sum(map(normal, mu))
+    expected = sum(map(log_normal, mu))
     for values, pages, scale in ("y", "page", 1), ("t", "tagged", 2):
         for x, page in zip(data[values], data[pages], strict=True):
-            expected += mixture(w[page], [normal(x, centre, scale) for centre in mu])
+            expected += mixture(w[page], [log_normal(x, centre, scale) for centre in mu])
     assert run("class_by_row", data, w=w, mu=mu)["log_joint"] == pytest.approx(expected)
 
 
 def test_arguments_are_still_read_at_each_class(run):
     w, mu = [0.3, 0.7], [-0.8, 1.7]
     data = {"y": [0.1, -1.2, 2.0, 0.4, 1.1], "herd": [0, 0, 2, 1, 2]}
-    expected = sum(map(normal, mu))
+    expected = sum(map(log_normal, mu))
     for herd in range(3):
         rows = [n for n in range(5) if data["herd"][n] == herd]
-        terms = [sum(normal(data["y"][n], mu[k], 1 + n + k) for n in rows) for k in range(2)]
+        terms = [sum(log_normal(data["y"][n], mu[k], 1 + n + k) for n in rows) for k in range(2)]
         expected += mixture(w, terms)
     assert run("grouped_block", data, w=w, mu=mu)["log_joint"] == pytest.approx(expected)
 
@@ -131,16 +128,18 @@ def test_arguments_are_still_read_at_each_class(run):
 def test_a_relaxed_gate_is_still_summed_over_zero_and_one(run):
     eta = 0.4
     data = {"y": [0.1, 2.2, 1.0], "x": [0.5, 0.9, -0.3], "w": [1.2, 0.0, 0.6]}
-    expected = normal(eta)
+    expected = log_normal(eta)
     for y, x, w in zip(*data.values(), strict=True):
-        expected += mixture([0.7, 0.3], [normal(y, 2 * z + eta) + normal(x, z) for z in (0, 1)])
-        expected += mixture([sigmoid(-eta), sigmoid(eta)], [normal(w), normal(w, 1)])
+        expected += mixture(
+            [0.7, 0.3], [log_normal(y, 2 * z + eta) + log_normal(x, z) for z in (0, 1)]
+        )
+        expected += mixture([sigmoid(-eta), sigmoid(eta)], [log_normal(w), log_normal(w, 1)])
     assert run("relaxed_gates", data, eta=eta)["log_joint"] == pytest.approx(expected)
 
 
 def test_an_inlined_kernel_keeps_the_axis_of_its_codomain(run):
     y = [[0.1, 0.2], [1.3, -0.4], [0.5, 2.6]]
-    expected = normal(0.7) + sum(normal(x, 0.7) for row in y for x in row)
+    expected = log_normal(0.7) + sum(log_normal(x, 0.7) for row in y for x in row)
     assert run("kernel_with_names", {"y": y}, centre=0.7)["log_joint"] == pytest.approx(expected)
 
 

@@ -5,8 +5,8 @@ import os
 import subprocess
 
 import pytest
-from old_sources import BRACED, HALVED, KERNEL, UNCHECKED, commented, fates, positional, tree
-from sandbox import BROKEN, Sandbox, codes, model, places
+from old_sources import BRACED, HALVED, KERNEL, UNCHECKED, commented, fates, positional
+from sandbox import BROKEN, Sandbox, codes, model, places, tree
 
 SETTINGS = "# pricing\nlanguage: '0.23'  # as deployed\n\nmodules:\n  - models/**/*.qvr\n"
 FINDING = "kernel-no-longer-learned"

@@ -10,9 +10,9 @@ import struct
 import subprocess
 
 import pytest
-from harness import SANITIZERS
-from old_sources import HALVED, KERNEL, UNCHECKED, fates, positional, tree
-from sandbox import codes, model
+from mishaps import fault_settings
+from old_sources import HALVED, KERNEL, UNCHECKED, fates, positional
+from sandbox import codes, model, tree
 
 SOURCES = {"a.qvr": HALVED, "b.qvr": KERNEL, "deep/c.qvr": positional(), "held.qvr": UNCHECKED}
 
@@ -22,15 +22,10 @@ def start(empty, binary):
     """Starts a migration with a fault of e2e/faults.c."""
 
     def start_with(fault, *arguments):
-        settings = {
-            "LD_PRELOAD": str(binary.parent / "faults.so"),
-            "QVRBUILD_FAULT": fault,
-            "ASAN_OPTIONS": SANITIZERS["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
-        }
         return subprocess.Popen(
             [binary, "migrate", *arguments],
             cwd=empty.root,
-            env=empty.environment() | settings,
+            env=empty.environment() | fault_settings(fault),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )

@@ -9,7 +9,17 @@ import time
 
 import pytest
 from harness import BINARY, run_qvrbuild
-from sandbox import BROKEN, DISCRETE, PROJECT, WARNED, Sandbox, codes, model
+from sandbox import (
+    BROKEN,
+    DISCRETE,
+    PROJECT,
+    TWO_PROGRAMS,
+    WARNED,
+    Sandbox,
+    codes,
+    model,
+    write_models,
+)
 
 NINJA = os.environ.get("QVRBUILD_NINJA", "ninja")
 LIBRARY = "object Row : FinSet 3\n"
@@ -118,7 +128,7 @@ def test_the_examples_equal_those_of_all(empty, root):
 
 
 def test_every_setting_reaches_the_step(project):
-    project.write("two.qvr", model() + model(3.0).split("\n\n")[1].replace("level", "other") + "\n")
+    project.write("two.qvr", TWO_PROGRAMS)
     project.write(
         "project.yaml",
         PROJECT
@@ -151,8 +161,7 @@ def test_all_and_ninja_take_turns(built):
 
 
 def test_all_and_ninja_at_once(project):
-    for number in range(20):
-        project.write(f"models/m{number}.qvr", model(number + 1.0))
+    write_models(project, 20, first=1.0)
     project.run("ninja", "--no-check")
     command = [NINJA, "-C", project.out, "-j4"]
     with subprocess.Popen(command, env=project.environment(), stdout=subprocess.DEVNULL) as other:

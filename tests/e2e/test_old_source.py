@@ -1,7 +1,8 @@
 """Every command reads old source in place, and detects a release only where that is safe."""
 
 import pytest
-from old_sources import BRACED, HALVED, KERNEL, UNCHECKED, log_normal, positional
+from closed_forms import log_normal
+from old_sources import BRACED, HALVED, KERNEL, UNCHECKED, positional
 from sandbox import codes, model, places, totals
 
 POINT = ("--data", "y=[0.5, 1.0, -1.0]", "--site", "mu=0.25")

@@ -105,7 +105,8 @@ def test_the_project_is_found_from_below_or_by_option(project, qvrbuild):
 
 def test_the_language_option_overrides_the_key(project):
     project.write("project.yaml", PROJECT + "language: '0.19'\n")
-    project.build("--language", "0.70")
+    assert set(codes(project.build(status=1))) == {"release-mismatch"}
+    assert codes(project.build("--language", "0.70")) == []
 
 
 def test_a_missing_file_is_located_and_others_still_build(project):

@@ -233,9 +233,10 @@ def test_a_refusal_has_a_place_and_changes_nothing(empty, case):
 
 
 def test_a_name_that_hides_nothing_in_use_is_allowed(empty):
-    empty.write("m.qvr", PLAIN)
+    path = empty.write("m.qvr", PLAIN)
     empty.run("rename", "m.qvr", "a", "exp")
     empty.run("rename", "m.qvr", "twice", "log")
+    assert "let b = exp(exp) + log(x) + sum(factor i : Row in exp)" in path.read_text()
 
 
 def test_bytes_permissions_and_links_are_kept(empty):

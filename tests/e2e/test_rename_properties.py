@@ -16,8 +16,8 @@ FIXED = {"random", "score", "Command", "Thing", "Verb", "Prep", "word"}
 
 
 @pytest.fixture
-def random(request):
-    return Random(request.config.getoption("--seed"))
+def random(seed):
+    return Random(seed)
 
 
 def test_models_keep_their_log_joints(binary, tmp_path, random, full):

@@ -18,9 +18,9 @@ from ci_reports import (
     write_each_outcome,
     write_odd_names,
 )
+from coin import CLOSED_FORM, COIN
 from old_sources import positional
 from sandbox import BROKEN, DISCRETE, PROJECT, WARNED, model
-from test_verify import CLOSED_FORM, COIN
 
 FORMATS = ["github", "sarif", "junit"]
 

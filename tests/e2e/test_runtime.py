@@ -4,15 +4,12 @@ import json
 import math
 
 import pytest
+from closed_forms import log_normal
 
 
 def foreign(name, effect, types, clauses, options=""):
     lines = "".join(f"    {clause}\n" for clause in clauses.split("; "))
     return f"handler {name} for {effect} : {types} [implementation=foreign{options}]\n{lines}"
-
-
-def normal(x, loc=0.0):
-    return -0.5 * (x - loc) ** 2 - 0.5 * math.log(2 * math.pi)
 
 
 @pytest.fixture
@@ -64,21 +61,21 @@ def walk(draws="draw-scoring", **replay):
 
 def test_a_draw_is_scored_or_not_and_follows_the_seed(run):
     x, weight = run(WALK, walk(), "1", "--seed", "3")
-    assert weight == pytest.approx(normal(x))
+    assert weight == pytest.approx(log_normal(x))
     assert run(WALK, walk("draw"), "1", "--seed", "3") == [x, 0]
     assert run(WALK, walk("draw"), "1", "--seed", "4")[0] != x
 
 
 def test_replay_prefers_a_numbered_value(run):
     found = run(WALK, walk(values={"x": 0.5, "x@1": 2}), "3")
-    assert found == pytest.approx([0.5, normal(0.5) + normal(2, 0.5) + normal(0.5, 2)])
+    assert found == pytest.approx([0.5, log_normal(0.5) + log_normal(2, 0.5) + log_normal(0.5, 2)])
 
 
 @pytest.mark.parametrize("policy", ["clamp-no-score", "intervene"])
 def test_replay_passes_on_what_it_has_no_value_for(run, policy):
     x, weight = run(WALK, walk(values={"x@0": 40}, policy=policy), "2")
     assert abs(x - 40) < 6
-    assert weight == pytest.approx(normal(x, 40))
+    assert weight == pytest.approx(log_normal(x, 40))
 
 
 @pytest.mark.parametrize(
@@ -96,7 +93,7 @@ def test_an_unused_value_fails(run, values, unused):
 
 
 def test_a_long_run_under_providers(run):
-    assert run(WALK, walk(values={"x": 0}), "100000") == pytest.approx([0, 100000 * normal(0)])
+    assert run(WALK, walk(values={"x": 0}), "100000") == pytest.approx([0, 100000 * log_normal(0)])
 
 
 def enumerated(weight, answer, body, extra=""):
@@ -115,7 +112,7 @@ def enumerate_by(**options):
 
 
 CLASS = 'let k <- perform random.sample[Int](site("k"), Categorical([0.2, 0.3, 0.5]))'
-SHOTS = [math.log(p) + normal(1, k) for k, p in enumerate([0.2, 0.3, 0.5])]
+SHOTS = [math.log(p) + log_normal(1, k) for k, p in enumerate([0.2, 0.3, 0.5])]
 MARGINAL = math.log(sum(map(math.exp, SHOTS)))
 
 
@@ -133,7 +130,7 @@ def test_enumerate_nests(run):
     coin = 'let b <- perform random.sample[Bool](site("b"), Bernoulli(0.25))'
     add = "perform mass.add(log_prob(Normal(real(k), 1.0), select(b, 3.0, 1.0)))"
     source = enumerated("LogWeight", "LogWeight", [CLASS, coin, add])
-    far = sum(p * math.exp(normal(3, k)) for k, p in enumerate([0.2, 0.3, 0.5]))
+    far = sum(p * math.exp(log_normal(3, k)) for k, p in enumerate([0.2, 0.3, 0.5]))
     wanted = math.log(0.25 * far + 0.75 * math.exp(MARGINAL))
     assert run(source, enumerate_by()) == pytest.approx(wanted)
 

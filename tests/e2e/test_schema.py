@@ -7,7 +7,7 @@ import re
 
 import pytest
 from harness import ROOT, TARGETS
-from hostile_names import COLLIDING, RESERVED, busy_source, usable
+from hostile_names import COLLIDING, RESERVED, busy_source, outside_comments, usable
 from own_models import compositions, constructs
 from sandbox import BROKEN, DISCRETE, PROJECT, TWO_PROGRAMS, codes, model, places, totals
 from schemas import PROGRAM_EDGES, PROGRAM_KINDS, Schema
@@ -373,7 +373,7 @@ def test_name_maps_lead_into_the_output_and_back(empty, schema_of, target):
     schema = schema_of(busy_source(usable(RESERVED + COLLIDING), roles=4), f"--to={target}")
     changes = schema.own["names"][target]
     text = empty.run("transpile", "--to", target, "m.qvr").stdout
-    code = re.sub(r'(?s:""".*?""")|(?m:^\s*(#|//|;).*)', "", text)
+    code = outside_comments(text)
     words = set(re.findall(r"[\w.]+" if target == "bugs" else r"\w+", code))
     variables = [row for row in changes if row["kind"] != "site"]
     assert len({row["target"] for row in variables}) == len(variables) > 0

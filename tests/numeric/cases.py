@@ -63,10 +63,6 @@ def close_to(number):
     return pytest.approx(float(number), rel=1e-8, abs=1e-8)
 
 
-def errors_in(result):
-    return [item for item in result.json["diagnostics"] if item["severity"] == "error"]
-
-
 def is_located(diagnostic, source):
     lines = source.read_bytes().count(b"\n") + 1
     return (

@@ -247,3 +247,7 @@ def check_data(text):
     text = "".join(text.split())
     require(text.startswith("list(") and entry.sub("", text[5:]) in ("", ")"), "not a list")
     return {match[1] for match in entry.finditer(text[5:])}
+
+
+def data_in_heading(text):
+    return set(re.findall(r"^#   ([\w.]+)", text[: text.index("\nmodel {") + 1], re.MULTILINE))

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import ROOT, find_tool, run_qvrbuild
+from harness import ROOT, find_tool, transpiled
 
 SCHEMES = ("guile", "chezscheme")
 RUNTIMES = ("webppl", *SCHEMES)
@@ -32,9 +32,7 @@ def printed_by(*command, cwd=None):
 
 
 def transpile(folder, runtime, source):
-    (folder / "model.qvr").write_text(source)
-    arguments = ("transpile", "--to", target_of(runtime), folder / "model.qvr")
-    return run_qvrbuild(*arguments, status=0).stdout
+    return transpiled(folder / "model", target_of(runtime), source).read_text()
 
 
 def run_text(folder, runtime, text):

@@ -2,8 +2,8 @@
 
 import functools
 
-from cases import CASES, errors_in
-from harness import SHARED, TARGETS, run_qvrbuild
+from cases import CASES
+from harness import SHARED, TARGETS, errors_in, run_qvrbuild
 from own_models import Model
 
 FILES = sorted(SHARED.glob("corpus/gallery/*.qvr"))

@@ -186,6 +186,11 @@ def describe(row):
     return "\n    ".join(lines)
 
 
+def assert_all_pass(rows):
+    failures = [describe(row) for row in rows if row["status"] != "pass"]
+    assert rows and not failures, "\n".join(failures)
+
+
 def print_summary(rows, built):
     """Gives whether nothing failed."""
     for row in rows:

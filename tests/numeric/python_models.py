@@ -3,7 +3,7 @@
 import json
 
 from cases import CASES
-from harness import ROOT, run_qvrbuild
+from harness import ROOT, transpiled
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "examples").glob("*.qvr"))
 OBJECTS = "object Row : FinSet 3\nobject Out : Real 1\n"
@@ -15,10 +15,8 @@ def program(*steps, header="", objects=OBJECTS):
 
 def load_model(target, source, folder, function="model"):
     """The function that is generated from a source, imported from the bytes of its file."""
-    (folder / "m.qvr").write_text(source, encoding="utf-8")
-    run_qvrbuild("transpile", "--to", target, "m.qvr", "-o", "m.py", cwd=folder, status=0)
-    names = {}
-    exec(compile((folder / "m.py").read_bytes(), "m.py", "exec"), names)
+    path, names = transpiled(folder / "m.py", target, source), {}
+    exec(compile(path.read_bytes(), path.name, "exec"), names)
     return names[function]
 
 

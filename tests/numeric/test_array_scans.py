@@ -6,35 +6,26 @@ draws, the libraries' own inference, and wrong data.
 
 import json
 import math
-import os
 import random
 import re
 import subprocess
 
 import pytest
 from edward2_client import ModelError
-from harness import run_qvrbuild
+from harness import transpiled
 from looped_laws import looped, looped_models, one_of_each_row
-from matrix import describe, verify, verify_cells
+from matrix import assert_all_pass, verify, verify_cells
 from own_models import Model, every_cell
+from python_libraries import jax, np, numpyro, pm, pyro, torch
 from python_models import load_model
 from stan_models import compile_stan
 
-os.environ["PYTENSOR_FLAGS"] = "cxx="
-jax = pytest.importorskip("jax")
-np = pytest.importorskip("numpy")
-numpyro = pytest.importorskip("numpyro")
-pm = pytest.importorskip("pymc")
-pyro = pytest.importorskip("pyro")
 special = pytest.importorskip("scipy.special")
 stats = pytest.importorskip("scipy.stats")
-torch = pytest.importorskip("torch")
 infer = pytest.importorskip("numpyro.infer")
 autoguide = pytest.importorskip("numpyro.infer.autoguide")
 pyro_infer = pytest.importorskip("pyro.infer")
 
-numpyro.enable_x64()
-torch.set_default_dtype(torch.float64)
 
 PYTHON = ["numpyro", "pyro", "pymc", "edward2"]
 SLOW_STAN = pytest.param("stan", marks=pytest.mark.full)  # it takes a compiler half a minute
@@ -100,9 +91,8 @@ class Edward2:
     """In a graph, where `verify` runs eagerly."""
 
     def __init__(self, source, folder, request):
-        self.ask, self.path = request.getfixturevalue("ask"), str(folder / "m.py")
-        (folder / "m.qvr").write_text(source)
-        run_qvrbuild("transpile", "--to", "edward2", "m.qvr", "-o", "m.py", cwd=folder, status=0)
+        self.ask = request.getfixturevalue("ask")
+        self.path = str(transpiled(folder / "m.py", "edward2", source))
 
     def score(self, data, point):
         return self.ask("score", self.path, data, point, True)
@@ -113,9 +103,8 @@ class Edward2:
 
 class Stan:
     def __init__(self, source, folder, request):
-        (folder / "m.qvr").write_text(source)
-        run_qvrbuild("transpile", "--to", "stan", "m.qvr", "-o", "m.stan", cwd=folder, status=0)
-        self.model = compile_stan(request.getfixturevalue("cmdstan"), folder / "m.stan")
+        path = transpiled(folder / "m.stan", "stan", source)
+        self.model = compile_stan(request.getfixturevalue("cmdstan"), path)
 
     def score(self, data, point):
         data = data | {"y_extent": len(data["y"])}
@@ -380,16 +369,11 @@ def test_numpyro_fits_the_sites_of_a_scan(load, name, plated, shape):
     assert np.isfinite(fit.run(key, 3, progress_bar=False, **source.data).losses).all()
 
 
-def assert_all_pass(rows):
-    assert rows
-    assert [describe(row) for row in rows if row["status"] != "pass"] == []
-
-
 @pytest.mark.parametrize("target", PYTHON)
-def test_every_family_can_be_drawn_in_a_scan(binary, tmp_path, full, request, target):
+def test_every_family_can_be_drawn_in_a_scan(binary, tmp_path, full, seed, target):
     models = looped_models("by_row", "shared") if target == "numpyro" else looped_models("by_row")
     if not full:
-        models = random.Random(f"{request.config.getoption('--seed')} {target}").sample(models, 3)
+        models = random.Random(f"{seed} {target}").sample(models, 3)
     assert_all_pass(verify(tmp_path, models, [target], points=1))
 
 

@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from cases import close_to, each_case, errors_in, is_located
+from cases import close_to, each_case, is_located
+from harness import errors_in
 
 
 @pytest.fixture
@@ -78,17 +79,12 @@ def assert_holds(qvrbuild, run, case):
         assert_errs_on_its_line(qvrbuild, run, case)
 
 
-@each_case(lambda case: case.is_current)
-def test_current_case_holds(qvrbuild, run, case):
+@each_case(lambda case: True)
+def test_case_holds_in_place(qvrbuild, run, case):
     assert_holds(qvrbuild, run, case)
 
 
-@each_case(lambda case: case["language"] != "0.70")
-def test_case_for_an_older_release_holds_in_place(qvrbuild, run, case):
-    assert_holds(qvrbuild, run, case)
-
-
-@each_case(lambda case: case["language"] != "0.70")
+@each_case(lambda case: not case.is_current)
 def test_case_for_an_older_release_holds_once_migrated(qvrbuild, run, case, subject, tmp_path):
     copy = shutil.copytree(case.source.parent, tmp_path / "copy") / case.source.name
     copy.chmod(0o644)
@@ -102,7 +98,7 @@ def test_case_for_an_older_release_holds_once_migrated(qvrbuild, run, case, subj
     assert_holds(qvrbuild, run, case)
 
 
-@each_case(lambda case: case["language"] != "0.70" and "error" not in case)
+@each_case(lambda case: not case.is_current and "error" not in case)
 def test_case_for_an_older_release_is_not_detected_as_another_model(qvrbuild, run, case, subject):
     subject[:] = [case.source]
     errors_today = errors_in(qvrbuild("check", case.source, "--language=0.70", "--format=json"))

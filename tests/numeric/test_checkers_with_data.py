@@ -3,15 +3,14 @@
 import json
 
 import pytest
-from harness import find_tool, runtime_settings
+from harness import runtime_settings
 from large_models import regression
 
 SOURCE = regression(3)
 
 
 @pytest.fixture
-def build(qvrbuild, tmp_path):
-    jags = find_tool("QVRBUILD_JAGS", "jags") or pytest.skip("no JAGS: run ./dev runtimes")
+def build(qvrbuild, jags, tmp_path):
     spy = tmp_path / "jags"
     spy.write_text(f'#!/bin/sh\necho >> "$0.log"\nexec "{jags}" "$@"\n')
     spy.chmod(0o755)

@@ -11,7 +11,7 @@ import pytest
 from ci_reports import annotations, junit_statuses, write_each_outcome, write_odd_names
 from harness import BINARY, INSTALLED, ROOT
 from repository import Repository
-from sandbox import BROKEN, PROJECT, model
+from sandbox import BROKEN, PROJECT, model, tree
 
 TOOLS = INSTALLED / "runtimes/ci"
 SARIF_SCHEMA = TOOLS / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
@@ -130,10 +130,6 @@ def break_a_contract(repo):
     return base
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 class GitHub:
     """Runs the steps of the example that are shell scripts, but for those that install."""
 
@@ -185,7 +181,7 @@ def test_the_github_build(repo):
             *_, result = github.run(repo, "build", temporary, **context)
             assert "modules: " in result.stdout
             assert github.path("upload-sarif", "sarif_file", temporary).is_file()
-            assert contents(github.path("cache/save", "path", temporary))
+            assert tree(github.path("cache/save", "path", temporary))
             (report,) = github.path("upload-artifact", "path", temporary).glob("*.xml")
             found.update(junit_statuses(report.read_text()).items())
             marks += annotations(result.stdout)
@@ -194,7 +190,7 @@ def test_the_github_build(repo):
 
     def caches():
         folders = [repo.folder / f"runner-{shard}" for shard in shards]
-        return [contents(github.path("cache/restore", "path", folder)) for folder in folders]
+        return [tree(github.path("cache/restore", "path", folder)) for folder in folders]
 
     found, marks, statuses = build(repo, "push")
     assert [found[("check.stan", name), "passed"] for name in MODULES] == [1] * len(MODULES)
@@ -262,10 +258,10 @@ def test_the_gitlab_build(repo):
     (cache,) = pipeline["build-request"]["cache"]
     assert cache["key"] in [each["key"] for each in pipeline["build"]["cache"]]
     restored = shutil.copytree(repo.root / cache["paths"][0], clone.root / cache["paths"][0])
-    saved = contents(restored)
+    saved = tree(restored)
     assert build(clone, "build-request")[("compile", "models/m3"), "failure"] == 1
     assert repo.starts("stanc") == []
-    assert contents(restored) == saved
+    assert tree(restored) == saved
 
 
 @pytest.mark.parametrize("is_merged", [False, True])

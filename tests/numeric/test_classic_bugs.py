@@ -1,16 +1,11 @@
 """Every BUGS output stays within classic BUGS. JAGS, which runs them, would not notice."""
 
 import json
-import re
 
 import matrix
 import pytest
-from classic_bugs import NotClassic, check_data, check_model
+from classic_bugs import NotClassic, check_data, check_model, data_in_heading
 from own_models import write_project
-
-
-def data_in_heading(text):
-    return set(re.findall(r"^#   ([\w.]+)", text[: text.index("\nmodel {") + 1], re.MULTILINE))
 
 
 def test_every_output_is_classic(binary, tmp_path):

@@ -3,12 +3,12 @@
 import re
 import subprocess
 
-from cases import CASES, each, errors_in, is_located
-from harness import SHARED
+from cases import CASES, each, is_located
+from harness import SHARED, errors_in
 
 CORPUS = SHARED / "corpus"
 FILES = sorted(CORPUS.glob("**/*.qvr"))
-OUTDATED = {case.source for case in CASES if case["language"] != "0.70"}
+OUTDATED = {case.source for case in CASES if not case.is_current}
 CURRENT = [path for path in FILES if path.parent.name == "gallery" and path not in OUTDATED]
 
 

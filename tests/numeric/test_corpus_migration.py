@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from cases import errors_in
+from harness import errors_in
 from migrating import code_of, migrate_copies
 
 # The files that migrate only with --accept, and their findings.

@@ -3,8 +3,8 @@
 import csv
 import re
 
-from cases import CASES, each, each_case, errors_in
-from harness import SHARED
+from cases import CASES, each, each_case
+from harness import SHARED, errors_in
 
 CORPUS = SHARED / "corpus"
 # The one form that 0.25.2 takes and 0.70 does not: variables in parentheses, until 0.65.
@@ -41,7 +41,7 @@ def parse(qvrbuild, path):
         *CORPUS.glob("gallery/*.qvr"),
         *labelled("fixtures", lambda row: minor_release(row["language"]) >= 15),
         *labelled("history", lambda row: "0.25.2" in row["parses"].split()),
-        *(case.source for case in CASES if case["language"] == "0.70" and not is_syntax_case(case)),
+        *(case.source for case in CASES if case.is_current and not is_syntax_case(case)),
     ]
 )
 def test_recent_source_parses_but_for_what_was_retired(qvrbuild, path):

@@ -7,8 +7,10 @@ import statistics
 
 import pytest
 from classic_bugs import check_data
-from functional_runtimes import printed_by, run_text, target_of
-from harness import find_tool, run_qvrbuild
+from closed_forms import log_normal
+from functional_runtimes import run_text, target_of
+from harness import run_qvrbuild
+from jags_runs import monitored, run_chain
 from stan_models import compile_stan
 
 # It has a matrix, a shared value, levels, a truth, and `var`, which most targets must respell.
@@ -33,10 +35,6 @@ SHEET = """\
 """
 SITES = {"by_soil": [0.3, -0.2, 0.7], "slope": [0.4, -0.9]}
 LEVELS = [0.7 + 0.2 + 0.9, 0.3 + 0.5, -0.2 - 0.3 - 1.8]
-
-
-def log_normal(value, mean=0.0, scale=1.0):
-    return math.log(statistics.NormalDist(mean, scale).pdf(value))
 
 
 LOG_JOINT = sum(log_normal(value) for values in SITES.values() for value in values) + sum(
@@ -90,26 +88,21 @@ def test_cmdstan_scores_and_predicts(made, cmdstan, tmp_path):
     assert list(drawn.mean(axis=0)) == pytest.approx(LEVELS, abs=0.3)
 
 
-def run_jags(model, data, node, turns):
-    jags = find_tool("QVRBUILD_JAGS", "jags") or pytest.skip("no JAGS: run ./dev runtimes")
+def run_jags(jags, model, data, node, turns):
     sites = "".join(f"{name} <- c{tuple(values)}\n" for name, values in SITES.items())
-    data.write_text(data.read_text() + sites)
-    (data.parent / "seed").write_text('".RNG.name" <- "base::Super-Duper"\n".RNG.seed" <- 1\n')
-    script = ["load dic", f"model in {model.name}", f'data in "{data.name}"', "compile"]
-    script += ['parameters in "seed"', "initialize", f"monitor {node}", f"update {turns}", "coda *"]
-    (data.parent / "script").write_text("\n".join(script) + "\n")
-    printed_by(jags, "script", cwd=data.parent)
-    return [float(word) for word in (data.parent / "CODAchain1.txt").read_text().split()[1::2]]
+    commands = f"monitor {node}", f"update {turns}"
+    run_chain(jags, model, data.read_text() + sites, *commands, modules=["dic"])
+    return monitored(model.parent)
 
 
-def test_jags_scores(made):
-    [deviance] = run_jags(*made("jags", name="m.jags"), "deviance", 1)
+def test_jags_scores(jags, made):
+    [deviance] = run_jags(jags, *made("jags", name="m.jags"), "deviance", 1)
     assert -deviance / 2 == pytest.approx(LOG_JOINT, rel=1e-5)  # it prints six digits
 
 
-def test_jags_predicts(made):
+def test_jags_predicts(jags, made):
     files = made("jags", "--predict", name="m.jags", sheet=without_weights())
-    drawn = run_jags(*files, "weight[3]", 2000)
+    drawn = run_jags(jags, *files, "weight[3]", 2000)
     assert statistics.fmean(drawn) == pytest.approx(LEVELS[2], abs=0.2)
 
 

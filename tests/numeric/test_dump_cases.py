@@ -2,8 +2,8 @@
 
 import json
 
-from cases import close_to, each_case, errors_in
-from harness import SHARED
+from cases import close_to, each_case
+from harness import SHARED, errors_in
 from round_trip import assert_round_trip, dump, outcome
 
 SOURCES = sorted([*SHARED.glob("cases/**/*.qvr"), *SHARED.glob("corpus/**/*.qvr")])
@@ -35,7 +35,7 @@ def runs_of(case, folder):
 
 
 def is_run(case):
-    return case["language"] == "0.70" and ("points" in case or "calls" in case)
+    return case.is_current and ("points" in case or "calls" in case)
 
 
 @each_case(is_run)

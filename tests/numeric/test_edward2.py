@@ -7,7 +7,7 @@ import math
 
 import pytest
 from edward2_client import ModelError
-from harness import ROOT, run_qvrbuild
+from harness import ROOT, transpiled
 from own_models import constructs
 from python_models import (
     CROP_DATA,
@@ -34,13 +34,7 @@ stats = pytest.importorskip("scipy.stats")
 
 @pytest.fixture
 def output(binary, tmp_path):
-    def output(source, *options):
-        (tmp_path / "m.qvr").write_text(source, encoding="utf-8")
-        arguments = ("transpile", "--to", "edward2", "m.qvr", "-o", "m.py", *options)
-        run_qvrbuild(*arguments, cwd=tmp_path, status=0)
-        return str(tmp_path / "m.py")
-
-    return output
+    return lambda source, *options: str(transpiled(tmp_path / "m.py", "edward2", source, *options))
 
 
 def test_literals_and_plain_data_have_64_bits(ask, output):

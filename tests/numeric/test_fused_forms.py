@@ -4,7 +4,7 @@ import json
 import runpy
 
 import pytest
-from harness import runtime_settings, skip_for_runtime
+from harness import runtime_settings, skip_for_runtime, transpiled
 from stan_models import compile_stan
 
 np = pytest.importorskip("numpy")
@@ -119,16 +119,10 @@ def test_verify_avoids_points_where_the_machine_rounds(qvrbuild, tmp_path, numpy
     qvrbuild("verify", "--points", "60", cwd=tmp_path, env=runtime_settings(), status=0)
 
 
-def transpiled(qvrbuild, source, target, path):
-    path.with_suffix(".qvr").write_text(source)
-    qvrbuild("transpile", "--to", target, path.with_suffix(".qvr"), "-o", path, status=0)
-    return path
-
-
 @pytest.mark.parametrize("b", [-1.0, 0.0, 3.0])
-def test_unordered_cutpoints_have_no_density_in_numpyro(qvrbuild, tmp_path, b):
+def test_unordered_cutpoints_have_no_density_in_numpyro(binary, tmp_path, b):
     util = pytest.importorskip("numpyro.infer.util")
-    model = runpy.run_path(transpiled(qvrbuild, ORDINAL, "numpyro", tmp_path / "p.py"))["model"]
+    model = runpy.run_path(transpiled(tmp_path / "p.py", "numpyro", ORDINAL))["model"]
     data = {"u": U, "y": [0, 0, 3]}
     assert np.isnan(util.log_density(model, (), data, {"a": 0.0, "b": b})[0])
 
@@ -158,8 +152,8 @@ def counts_log_joint(a, b, exposure):
 
 
 @pytest.fixture(scope="module")
-def counts(qvrbuild, cmdstan, tmp_path_factory):
-    path = transpiled(qvrbuild, ALL_COUNTS, "stan", tmp_path_factory.mktemp("counts") / "p.stan")
+def counts(binary, cmdstan, tmp_path_factory):
+    path = transpiled(tmp_path_factory.mktemp("counts") / "p.stan", "stan", ALL_COUNTS)
     assert path.read_text().count("_glm_lupmf(") == 3
     return compile_stan(cmdstan, path, optimisation=0)
 

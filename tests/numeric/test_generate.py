@@ -10,6 +10,7 @@ import pytest
 from classic_bugs import check_data, check_model
 from functional_runtimes import run_text
 from harness import NO_JULIA_LIBRARIES, find_tool, runtime_settings, skip_for_runtime
+from jags_runs import run_chain
 from laws import ATOMIC, CONTINUOUS, DISCRETE, VECTOR
 from programs import event_objects, event_option, numbers, plain, type_of
 from scipy import stats
@@ -192,24 +193,18 @@ def read_coda(folder):
 
 
 @pytest.fixture
-def jags(tmp_path):
-    program = find_tool("QVRBUILD_JAGS", "jags") or pytest.skip("no JAGS: run ./dev runtimes")
-
-    def jags(text, data, nodes):
+def monitor(jags, tmp_path):
+    def monitor(text, data, nodes):
         (tmp_path / "m").write_text(text)
-        (tmp_path / "data").write_text(data)
-        (tmp_path / "seed").write_text('".RNG.name" <- "base::Super-Duper"\n".RNG.seed" <- 1\n')
-        script = ["model in m", 'data in "data"', "compile", 'parameters in "seed"', "initialize"]
-        script += ["update 100", *(f"monitor {node}" for node in nodes), f"update {DRAWS}"]
-        (tmp_path / "script").write_text("\n".join([*script, "coda *", ""]))
-        subprocess.run([program, "script"], cwd=tmp_path, timeout=300, check=True)
+        commands = ["update 100", *(f"monitor {node}" for node in nodes), f"update {DRAWS}"]
+        run_chain(jags, tmp_path / "m", data, *commands)
         return read_coda(tmp_path)
 
-    return jags
+    return monitor
 
 
 @pytest.mark.parametrize("target", ["jags", "bugs"])
-def test_jags_monitors_them(output, jags, target):
+def test_jags_monitors_them(output, monitor, target):
     text, data = output(target)[0].stdout, output("jags")[1]
     if target == "bugs":
         check_model(text, check_data(output("bugs")[1]))
@@ -219,19 +214,19 @@ def test_jags_monitors_them(output, jags, target):
             shape = [int(sizes.get(axis, axis)) for axis in axes.split(", ")]
             entries = ", ".join("0" * int(np.prod(shape)))
             data += f"{name} <- structure(c({entries}), .Dim = c({str(shape)[1:-1]}))\n"
-    draws = jags(text, data, ["m", *packed.names()])
+    draws = monitor(text, data, ["m", *packed.names()])
     packed.assert_exact(draws, 1e-4)  # it prints six digits
     packed.assert_replicas(draws)
 
 
-def test_jags_draws_an_observation_that_is_left_out(qvrbuild, jags, tmp_path):
+def test_jags_draws_an_observation_that_is_left_out(qvrbuild, monitor, tmp_path):
     (tmp_path / "p.qvr").write_text(
         "object Row : FinSet 3\nprogram p : Row -> Row\n"
         "    sample rate <- Gamma(concentration=9.0, rate=3.0)\n"
         "    observe y : Row <- Exponential(rate=rate)\n    return rate\n"
     )
     text = qvrbuild("transpile", "--to", "jags", "p.qvr", cwd=tmp_path, status=0).stdout
-    draws = jags(text, "unused <- 0\n", ["rate", "y"])
+    draws = monitor(text, "unused <- 0\n", ["rate", "y"])
     packed.assert_uniform("y", stats.expon.cdf(draws["y"] * draws["rate"][:, None]))
 
 

@@ -9,7 +9,8 @@ import subprocess
 import matrix
 import pytest
 from classic_bugs import check_data, check_model
-from harness import ROOT, find_tool, run_qvrbuild
+from harness import ROOT, transpiled
+from jags_runs import Stopped, monitored, run_chain
 from own_models import Model
 from python_models import program
 from sequences import HIDDEN_MARKOV, RANDOM_WALK, WALK_LENGTH, WALK_VARIANCES
@@ -24,15 +25,6 @@ def source(*steps, header=""):
     return program(*steps, header=header, objects=OBJECTS)
 
 
-@pytest.fixture(scope="module")
-def jags(binary):
-    return find_tool("QVRBUILD_JAGS", "jags") or pytest.skip("no JAGS: run ./dev runtimes")
-
-
-class Stopped(Exception):
-    pass
-
-
 def dumped(row):
     """A list of numbers in R; a string is in R already."""
     return row if isinstance(row, str) else f"c({', '.join(map(str, row))})"
@@ -42,21 +34,12 @@ def dumped(row):
 def fit(jags, tmp_path):
     def run(target, text, node, data=None, zeros=None, turns=4000, warmup=500):
         """The draws of a scalar node. `zeros` gives the length of each that BUGS needs."""
-        (tmp_path / "m.qvr").write_text(text)
-        run_qvrbuild("transpile", "--to", target, "m.qvr", "-o", "m", cwd=tmp_path, status=0)
+        model = transpiled(tmp_path / "m", target, text)
         given = {name: [0] * size for name, size in (zeros or {}).items() if target == "bugs"}
         lines = [f"{name} <- {dumped(row)}\n" for name, row in (given | (data or {})).items()]
-        (tmp_path / "data").write_text("".join(lines) or "unused <- 0\n")
-        (tmp_path / "seed").write_text('".RNG.name" <- "base::Super-Duper"\n".RNG.seed" <- 1\n')
-        script = ["model in m", 'data in "data"', "compile", 'parameters in "seed"', "initialize"]
-        script += [f"update {warmup}", f"monitor {node}", f"update {turns}", "coda *", ""]
-        (tmp_path / "script").write_text("\n".join(script))
-        done = subprocess.run(
-            [jags, "script"], cwd=tmp_path, capture_output=True, text=True, timeout=120, check=False
-        )
-        if done.returncode != 0:
-            raise Stopped(" ".join((done.stdout + done.stderr).split()))
-        return [float(word) for word in (tmp_path / "CODAchain1.txt").read_text().split()[1::2]]
+        commands = f"update {warmup}", f"monitor {node}", f"update {turns}"
+        run_chain(jags, model, "".join(lines) or "unused <- 0\n", *commands)
+        return monitored(tmp_path)
 
     return run
 
@@ -312,8 +295,7 @@ ARITHMETIC = [
 def assert_verified(folder, models, targets):
     rows = matrix.verify(folder, models, targets, points=200, options=["--keep=jobs"])
     assert len(rows) == len(models) * len(targets)
-    failures = [matrix.describe(row) for row in rows if row["status"] != "pass"]
-    assert not failures, "\n".join(failures)
+    matrix.assert_all_pass(rows)
 
 
 def test_incomplete_functions_hold_in_the_bulk_and_the_tails(jags, tmp_path):

@@ -11,6 +11,7 @@ import subprocess
 
 import matrix
 import pytest
+import python_models
 from harness import NO_JULIA_LIBRARIES, ROOT, find_tool, runtime_settings, skip_for_runtime
 from sequences import RANDOM_WALK, WALK_LENGTH, WALK_VARIANCES
 
@@ -21,7 +22,7 @@ ABSENT = 77
 
 
 def program(*steps):
-    return f"{OBJECTS}program p : Row -> Out\n" + "".join(f"    {step}\n" for step in steps)
+    return python_models.program(*steps, objects=OBJECTS)
 
 
 @pytest.fixture(scope="module")
@@ -254,8 +255,7 @@ def test_families_keep_the_sources_density_at_their_edges(julia, tmp_path, targe
         assert [point["runtime"] for point in row["points"]] == [
             pytest.approx(point["reference"], rel=1e-8) for point in row["points"]
         ]
-    failures = [matrix.describe(row) for row in rows.values() if row["status"] != "pass"]
-    assert not failures, "\n".join(failures)
+    matrix.assert_all_pass(rows.values())
 
 
 # With y = [1, 2, 3] the posterior of `mu` is Normal(1.5, 0.5), whether or not `y` is scored at a

@@ -13,8 +13,8 @@ EXCUSES = ("has no group", ".tsv:", "`random`", "`score`", "`params`", "keys of 
 
 
 @each("folder", FOLDERS if SHARED.is_dir() else [], str)
-def test_there_and_back(qvrbuild, request, full, tmp_path, folder):
-    random = Random(request.config.getoption("--seed"))
+def test_there_and_back(qvrbuild, seed, full, tmp_path, folder):
+    random = Random(seed)
     shutil.copytree(SHARED / folder, tmp_path / "copy", copy_function=shutil.copyfile)
     paths = sorted(tmp_path.rglob("*.qvr"))
     random.shuffle(paths)

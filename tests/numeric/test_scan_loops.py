@@ -11,8 +11,8 @@ import laws
 import matrix
 import numpy as np
 import pytest
-from classic_bugs import check_model
-from harness import run_qvrbuild, skip_for_runtime
+from classic_bugs import check_model, data_in_heading
+from harness import skip_for_runtime, transpiled
 from looped_laws import looped_models
 from own_models import Model
 from scipy import special, stats
@@ -167,8 +167,7 @@ def verified(folder, models, target):
     assert len(rows) == len(models)
     if rows[0]["status"] == "skipped":
         skip_for_runtime(rows[0])
-    failures = [matrix.describe(row) for row in rows if row["status"] != "pass"]
-    assert not failures, "\n".join(failures)
+    matrix.assert_all_pass(rows)
     return {row["module"]: row for row in rows}
 
 
@@ -191,26 +190,19 @@ def test_every_kind_of_site_is_drawn_in_the_loop(binary, tmp_path, target):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_every_family_can_be_drawn_in_the_loop(binary, tmp_path, full, request, target):
+def test_every_family_can_be_drawn_in_the_loop(binary, tmp_path, full, seed, target):
     # Point masses beside a density have no stand-in, and in Turing no link.
     atomic = tuple(f"looped/{law.family}_" for law in laws.ATOMIC if target != "gen")
     models = [model for model in looped_models("by_row") if not model.name.startswith(atomic)]
     if not full:
-        models = random.Random(f"{request.config.getoption('--seed')} {target}").sample(models, 6)
+        models = random.Random(f"{seed} {target}").sample(models, 6)
     verified(tmp_path, models, target)
-
-
-def transpiled(folder, target, text, *options):
-    (folder / "model.qvr").write_text(text)
-    return run_qvrbuild(
-        "transpile", "--to", target, folder / "model.qvr", *options, status=0
-    ).stdout
 
 
 def test_every_kind_of_site_is_classic(binary, tmp_path):
     for text in FORMS.values():
-        output = transpiled(tmp_path, "bugs", text)
-        check_model(output, set(re.findall(r"^#   ([\w.]+)", output, re.MULTILINE)))
+        output = transpiled(tmp_path / "m", "bugs", text).read_text()
+        check_model(output, data_in_heading(output))
 
 
 WALK = [
@@ -224,7 +216,7 @@ WALK = [
 @pytest.mark.parametrize("target", ["jags", "bugs", "turing"])
 def test_the_array_of_a_site_is_not_copied(binary, tmp_path, target):
     text = scanning(WALK, options=", outputs=all", before=[PULL])
-    output = transpiled(tmp_path, target, text)
+    output = transpiled(tmp_path / "m", target, text).read_text()
     assert re.search(r"y(\[.*\])? ~ .*\(level\b", output)
     assert not re.search(r"\blast\b|level_all|push!", output)
 
@@ -236,7 +228,7 @@ SAVING = scanning(WALK, options=", outputs=all", before=[PULL], after=["return p
     ("target", "line"), [("jags", "last[t, s] <- level[t, s]"), ("turing", "last := level")]
 )
 def test_saved_states_have_their_own_name(binary, tmp_path, target, line):
-    assert line in transpiled(tmp_path, target, SAVING, "--save", "last")
+    assert line in transpiled(tmp_path / "m", target, SAVING, "--save", "last").read_text()
 
 
 def test_a_long_webppl_model_runs_in_parts(binary, tmp_path):

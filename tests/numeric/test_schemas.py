@@ -121,7 +121,7 @@ def test_both_validators_can_fail(qvrbuild, right, wrong, tmp_path):
         Schema(json.loads(text.replace(right, wrong)))
 
 
-def test_every_file_has_valid_schemas(binary, shared, tmp_path, full):
+def test_every_file_has_valid_schemas(binary, shared, full):
     """Whatever its release, and with a gap just if it does not check or has entries withheld."""
     sources = sorted([*shared.glob("cases/**/*.qvr"), *shared.glob("corpus/**/*.qvr")])
     for source in sources[:: 1 if full else 7]:
