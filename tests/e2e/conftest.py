@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 from harness import is_sanitized, stopwatch
-from repository import Repository
+from repository import Repository, changes
 from sandbox import Sandbox, model
 
 
@@ -57,6 +57,36 @@ def data(qvrbuild, tmp_path):
         return qvrbuild("data", "m.qvr", *arguments, "--format=json", cwd=tmp_path, status=status)
 
     return run
+
+
+@pytest.fixture
+def diff(qvrbuild, tmp_path):
+    """diff(source, {old: new}, *options) gives the changes that those replacements make."""
+
+    def run(source, replacements, *options):
+        edited = source
+        for old, new in replacements.items():
+            assert old in edited
+            edited = edited.replace(old, new)
+        (tmp_path / "old.qvr").write_text(source)
+        (tmp_path / "new.qvr").write_text(edited)
+        arguments = ["old.qvr", "new.qvr", *options, "--format=json"]
+        return changes(qvrbuild("diff", *arguments, cwd=tmp_path))
+
+    return run
+
+
+@pytest.fixture
+def run_entry(empty):
+    """run_entry(source, entry, *arguments, data=...) gives the JSON of `qvrbuild run`."""
+
+    def call(source, entry, *arguments, data=None, status=0):
+        empty.write("g.qvr", source)
+        empty.write("data.json", json.dumps(data or {}))
+        words = ["run", "g.qvr", entry, *map(json.dumps, arguments), "--data-file", "data.json"]
+        return empty.run(*words, "--format", "json", status=status).json
+
+    return call
 
 
 @pytest.fixture

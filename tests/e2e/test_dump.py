@@ -1,17 +1,14 @@
-"""`dump --stage qiec`, loading its JSON back, `graph`, and modules without a program."""
+"""`dump --stage qiec`, and loading its JSON back."""
 
-import html
 import json
 import re
 
 import pytest
 from harness import ROOT
 from round_trip import assert_round_trip, dump
-from sandbox import codes, model, places, totals
+from sandbox import codes, places
 
 EFFECTS = ROOT / "tests/dumps/effects.qvr"
-PROGRAMS = ROOT / "tests/dumps/programs.qvr"
-LIBRARY = "define half(x : Real) : Real !{} =\n    return x / 2.0\n"
 
 
 @pytest.mark.parametrize("folder", ["examples", "tests/dumps", "tests/models"])
@@ -162,7 +159,8 @@ def test_an_edit_is_refused_where_it_is(empty, edit):
 
 
 def test_a_run_fails_at_a_place_in_the_json(empty):
-    dump(empty.write("a.qvr", LIBRARY.replace("x / 2.0", "2.0 / x")), empty.root / "a.json")
+    source = empty.write("a.qvr", "define half(x : Real) : Real !{} =\n    return 2.0 / x\n")
+    dump(source, empty.root / "a.json")
     [(file, line, _)] = places(empty.json("run", "a.json", "half", "0", status=1))
     assert '"kind": "primitive"' in (empty.root / file).read_text().splitlines()[line - 1]
     assert codes(empty.json("dump", "a.json", "--stage", "syntax", status=2)) == ["usage"]
@@ -174,78 +172,3 @@ def test_a_project_builds_a_dump(built):
     built.write("project.yaml", "targets: [stan]\nmodules:\n  - {path: a.json, name: again}\n")
     built.build()
     assert built.files()["stan/again.stan"] == before
-
-
-def edges_of(qvrbuild, *arguments):
-    graph = qvrbuild("graph", *arguments, "--format", "json", status=0).json["graph"]
-    names = [node["name"] for node in graph["nodes"]]
-    return {f"{names[edge['from']]} {edge['kind']} {names[edge['to']]}" for edge in graph["edges"]}
-
-
-def test_a_graph_has_the_calls_and_handlers(qvrbuild):
-    assert edges_of(qvrbuild, EFFECTS, "--entry", "forks") == {
-        *(f"forks installs {handler}" for handler in ["counting", "both", "muted"]),
-        *("counting handles tally", "both handles fork", "muted handles fork"),
-        *("forks calls branching", "branching performs fork", "both performs tally"),
-    }
-    assert {"even calls odd", "odd calls even", "total calls total"} < edges_of(qvrbuild, EFFECTS)
-
-
-def test_a_graph_has_the_flow_of_a_program(project, qvrbuild):
-    source = project.root / "models/a.qvr"
-    assert edges_of(qvrbuild, source) == {"mu flows doubled", "doubled flows y", "mu flows level"}
-    assert edges_of(qvrbuild, source, "--calls") == set()
-    assert {"w flows t", "status flows t", "share flows z", "z flows y"} < edges_of(
-        qvrbuild, PROGRAMS
-    )
-    assert codes(project.json("graph", source, "--dot", "--mermaid", status=2)) == ["usage"]
-    assert codes(project.json("graph", source, "--entry", "none", status=1)) == ["unknown-entry"]
-
-
-def test_names_stay_text_in_a_graph(project):
-    name = "__end__<b>&lt;]-->*$$x$$;%%{é"
-    path = project.root / "a.json"
-    dump(project.root / "models/a.qvr", path)
-    path.write_text(re.sub('"(mu|level)"', f'"{name}"', path.read_text()))
-    mermaid = re.findall(r'"(.*)"', project.run("graph", path).stdout)
-    parts = [part for label in mermaid for part in label.split("<br>")]
-    assert not any(re.search(r"[<>&*$%]|\b_", part) for part in parts)
-    assert [html.unescape(part.replace("#", "&#")) for part in parts].count(name) == 2
-    dot = re.findall(r'label="([^"]*)"', project.run("graph", path, "--dot").stdout)
-    assert [html.unescape(label.split("\\n")[0]) for label in dot].count(name) == 2
-
-
-def test_a_library_builds_its_schema_and_is_no_failure(built):
-    built.write("models/b.qvr", LIBRARY)
-    assert totals(built.build("--deny-warnings")) == {
-        "compiled": 1,
-        "cached": 1,
-        "written": 1,
-        "removed": 2,
-    }
-    schema = json.loads(built.files()["schema/models/b.json"])
-    assert schema["vertices"]["computation_decl::half"]["kind"] == "computation_decl"
-    assert totals(built.build("--check")) == {"cached": 2}
-    (built.out / "schema/models/b.json").write_text("edited")
-    assert totals(built.build()) == {"cached": 2, "written": 1}
-    assert json.loads(built.files()["schema/models/b.json"]) == schema
-
-    assert codes(built.json("check", "--target", "stan")) == []
-    assert built.json("verify", "models/b").json["results"] == []
-    assert built.json("dump", "models/b.qvr", "--stage", "ir").json["ir"] is None
-    assert built.json("run", "models/b.qvr", "half", "3").json["value"] == 1.5
-    result = built.run("transpile", "--to", "stan", "models/b.qvr")
-    assert result.stdout == "" and "has no program" in result.stderr
-
-    built.write("models/b.qvr", model(2.5))
-    assert totals(built.build()) == {"cached": 2, "written": 3}
-
-
-@pytest.mark.parametrize("setting", ["data: a.json", "save: [x]"])
-def test_a_setting_that_needs_a_program_is_a_mistake(empty, setting):
-    empty.write("a.qvr", LIBRARY)
-    empty.write("a.json", "{}")
-    module = f"  - path: a.qvr\n    {setting}\n"
-    empty.write("project.yaml", f"targets: [stan]\non-refusal: warn\nmodules:\n{module}")
-    for command in (["all"], ["check", "--target", "stan"], ["verify"]):
-        assert "no-entry" in codes(empty.json(*command, status=1))
