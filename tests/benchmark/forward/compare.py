@@ -19,6 +19,7 @@ import numpy as np  # noqa: E402
 import numpyro  # noqa: E402
 import timing  # noqa: E402
 from harness import ROOT, run_qvrbuild  # noqa: E402
+from tables import row, table  # noqa: E402
 
 LENGTHS = (1_000, 10_000)
 STEPS_PER_ROUND = 200_000  # of a sequence, over all the gradients that one time covers
@@ -77,7 +78,7 @@ def show(target, title, case, times):
     ours = times.pop("qvrbuild")
     others = ", ".join(f"{name} {each * 1e6:,.0f}" for name, each in times.items())
     cells = (target, title, f"{len(case.sequence):,}", f"{ours * 1e6:,.0f}", others)
-    print("|", " | ".join(cells), f"| {ours / min(times.values()):.2f} |", flush=True)
+    row(*cells, f"{ours / min(times.values()):.2f}")
 
 
 def with_a_barred_move(case):
@@ -92,9 +93,8 @@ def main():
     parser.add_argument("--target", choices=("Stan", "NumPyro"), help="time only this one")
     options = parser.parse_args()
     numpyro.enable_x64()
-    print("\n## The gradient of a hidden Markov model\n")
-    print("| Target | Model | Length | qvrbuild, us | Written directly, us | Ratio |")
-    print("| --- " * 6 + "|")
+    columns = ("Target", "Model", "Length", "qvrbuild, us", "Written directly, us", "Ratio")
+    table("The gradient of a hidden Markov model", *columns)
     with tempfile.TemporaryDirectory() as folder:
         for target, build in (("Stan", stan_gradients), ("NumPyro", numpyro_gradients)):
             if options.target not in (None, target):

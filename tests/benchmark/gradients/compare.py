@@ -20,6 +20,7 @@ import numpy as np  # noqa: E402
 import numpyro  # noqa: E402
 import timing  # noqa: E402
 from harness import INSTALLED, run_qvrbuild  # noqa: E402
+from tables import row, table  # noqa: E402
 
 ROWS = 10_000
 SECONDS_PER_TIME = 0.15
@@ -153,8 +154,7 @@ def compare(target, model, data, point, outputs, rounds):
     best = min(times.values())
     written = ", ".join(f"{form} {each:,.0f}" for form, each in times.items())
     upstream = upstream if theirs is None else f"{theirs / best:.2f}"
-    cells = (target.name, model, f"{ours:,.0f}", written, f"{ours / best:.2f}", upstream)
-    print("|", " | ".join(cells), "|", flush=True)
+    row(target.name, model, f"{ours:,.0f}", written, f"{ours / best:.2f}", upstream)
 
 
 def main():
@@ -168,9 +168,15 @@ def main():
         parser.error(f"no model is called {min(unknown)}")
     numpyro.enable_x64()
     outputs = None if options.alone else upstream_outputs()
-    print("\n## The gradients of six models\n")
-    print("| Target | Model | qvrbuild, us | Written directly, us | Ratio | Quivers's ratio |")
-    print("| --- " * 6 + "|")
+    columns = (
+        "Target",
+        "Model",
+        "qvrbuild, us",
+        "Written directly, us",
+        "Ratio",
+        "Quivers's ratio",
+    )
+    table("The gradients of six models", *columns)
     with tempfile.TemporaryDirectory() as folder:
         for target in (Stan(Path(folder)), NumPyro(Path(folder))):
             for model, data, point in cases():
