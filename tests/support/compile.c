@@ -2,6 +2,7 @@
 
 #include "elab/elaborate.h"
 #include "qiec/check.h"
+#include "qiec/serial.h"
 #include "syntax/parser.h"
 #include "tests/support/test.h"
 
@@ -33,4 +34,19 @@ const char *test_diagnostics_text(const char *source, const Diagnostics *diagnos
                       severity_name(diagnostic->severity), diagnostic->code, diagnostic->message);
     }
     return buffer_text(&out);
+}
+
+const char *test_module_text(Arena *arena, const QiecModule *module) {
+    assert_non_null(module);
+    Buffer out = {.arena = arena};
+    qiec_print(&out, module);
+    return buffer_text(&out);
+}
+
+void assert_one_error(Arena *arena, const char *source, const char *code) {
+    Diagnostics diagnostics = {.arena = arena};
+    assert_null(test_try_compile(arena, source, &diagnostics));
+    assert_int_equal(diagnostics.error_count, 1);
+    assert_contains(test_diagnostics_text(source, &diagnostics),
+                    text_format(arena, "error[%s]", code));
 }

@@ -11,6 +11,7 @@
 #include "machine/simulate.h"
 #include "qvrbuild/reference.h"
 #include "tests/support/compile.h"
+#include "tests/support/outcome.h"
 #include "tests/support/test.h"
 
 enum { POINT_COUNT = 3 };
@@ -54,11 +55,17 @@ static const IrRegression *regression_of(const Family *family) {
     static const IrRegression LOG = {
         .has_link = true, .link = PRIMITIVE_EXP, .may_lack_slopes = true};
     static const IrRegression ODDS = {.parameter = 1, .takes_log_mean = true};
-    return family_is(family, "Poisson", NULL)                ? &LOG
-           : family_is(family, "NegativeBinomial", "logits") ? &ODDS
-           : family_is(family, "OrderedLogistic", NULL)      ? &ORDERED
-           : family_is(family, "Normal", NULL) || family_is(family, "Bernoulli", "logits") ? &PLAIN
-                                                                                           : NULL;
+    if (family_is(family, "Poisson", NULL)) {
+        return &LOG;
+    }
+    if (family_is(family, "NegativeBinomial", "logits")) {
+        return &ODDS;
+    }
+    if (family_is(family, "OrderedLogistic", NULL)) {
+        return &ORDERED;
+    }
+    bool is_plain = family_is(family, "Normal", NULL) || family_is(family, "Bernoulli", "logits");
+    return is_plain ? &PLAIN : NULL;
 }
 
 const IrProfile FUSING_PROFILE = {.name = "Fusing",
@@ -160,8 +167,7 @@ typedef struct {
 } Judge;
 
 static bool is_close(double found, double wanted) {
-    return found == wanted || (isnan(found) && isnan(wanted)) ||
-           (isfinite(wanted) && fabs(found - wanted) <= TOLERANCE * fmax(1, fabs(wanted)));
+    return (isnan(found) && isnan(wanted)) || test_is_close(found, wanted, TOLERANCE);
 }
 
 static IrEvaluation evaluate_for(const Judge *judge, const IrModel *model) {
@@ -301,19 +307,13 @@ static Doubles terms_of_machine(Arena *arena, const Run *run, bool joins_blocks)
     return all;
 }
 
-static int compare_doubles(const void *left, const void *right) {
-    double first = *(const double *)left;
-    double second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
 // The machine lists a scan's terms by visit, and the IR by observation.
 static bool are_same_terms(Doubles found, Doubles wanted, const IrModel *lowered) {
     bool are_same = found.count == wanted.count;
     VECTOR_EACH (statement, &lowered->body) {
         if (statement->is_scan && are_same && found.count > 0) {
-            qsort(found.items, found.count, sizeof *found.items, compare_doubles);
-            qsort(wanted.items, wanted.count, sizeof *wanted.items, compare_doubles);
+            qsort(found.items, found.count, sizeof *found.items, test_compare_doubles);
+            qsort(wanted.items, wanted.count, sizeof *wanted.items, test_compare_doubles);
         }
     }
     for (size_t i = 0; are_same && i < found.count; i++) {
@@ -392,16 +392,6 @@ IrEvaluation test_ir_agrees_with_run(Arena *arena, const Inputs *inputs, const R
         judge_terms(&judge, model);
     }
     return lowered;
-}
-
-json_t *test_json(Arena *arena, const char *text) {
-    char *quoted = text_copy(arena, text, strlen(text));
-    for (char *at = strchr(quoted, '\''); at != NULL; at = strchr(at, '\'')) {
-        *at = '"';
-    }
-    json_t *json = json_loads(quoted, 0, NULL);
-    assert_non_null(json);
-    return json;
 }
 
 static void require_success(const void *result, const char *source,

@@ -26,8 +26,6 @@ const char *test_ir_refusal(Arena *arena, const char *source, const IrProfile *p
 // With all of `generate`, and validated after each pass. Its warnings go to `diagnostics`.
 const IrModel *test_ir_generating(Arena *arena, const QiecComputation *entry,
                                   const IrProfile *profile, Diagnostics *diagnostics);
-// JSON in which ' stands for ".
-json_t *test_json(Arena *arena, const char *text);
 
 // Checks that every form of the entry gives the run's log joint, results and pointwise terms. Gives
 // what the lowered model came to.

@@ -110,12 +110,20 @@ static double reduce(Primitive reduction, Numbers row) {
     for (size_t i = 0; i < row.count; i++) {
         scaled += exp(row.entries[i] - shift);
     }
-    return reduction == PRIMITIVE_SUM        ? sum
-           : reduction == PRIMITIVE_PROD     ? product
-           : reduction == PRIMITIVE_LEAST    ? least
-           : reduction == PRIMITIVE_GREATEST ? greatest
-           : reduction == PRIMITIVE_MEAN     ? sum / (double)row.count
-                                             : shift + log(scaled);
+    switch (reduction) {
+    case PRIMITIVE_SUM:
+        return sum;
+    case PRIMITIVE_PROD:
+        return product;
+    case PRIMITIVE_LEAST:
+        return least;
+    case PRIMITIVE_GREATEST:
+        return greatest;
+    case PRIMITIVE_MEAN:
+        return sum / (double)row.count;
+    default:
+        return shift + log(scaled);
+    }
 }
 
 Tensor to_tensor(Interpreter *interpreter, const IrExpression *array) {
@@ -202,11 +210,6 @@ double number_of(Interpreter *interpreter, const IrExpression *expression) {
     return apply(expression->primitive, numbers[0], numbers[1], numbers[2]);
 }
 
-static int compare_numbers(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 // The entry at `i` of a row-wise primitive, given those before it.
 static double row_entry(Primitive primitive, Numbers row, double epsilon, const double *out,
                         size_t i) {
@@ -217,11 +220,18 @@ static double row_entry(Primitive primitive, Numbers row, double epsilon, const 
         squares += pow(row.entries[j] - centre, 2) / (double)row.count;
     }
     double shifted = x - reduce(PRIMITIVE_LOGSUMEXP, row);
-    return primitive == PRIMITIVE_SOFTMAX       ? exp(shifted)
-           : primitive == PRIMITIVE_LOG_SOFTMAX ? shifted
-           : primitive == PRIMITIVE_CUMSUM      ? x + (i > 0 ? out[i - 1] : 0)
-           : primitive == PRIMITIVE_NORMALIZE   ? x / reduce(PRIMITIVE_SUM, row)
-                                                : (x - centre) / sqrt(squares + epsilon);
+    switch (primitive) {
+    case PRIMITIVE_SOFTMAX:
+        return exp(shifted);
+    case PRIMITIVE_LOG_SOFTMAX:
+        return shifted;
+    case PRIMITIVE_CUMSUM:
+        return x + (i > 0 ? out[i - 1] : 0);
+    case PRIMITIVE_NORMALIZE:
+        return x / reduce(PRIMITIVE_SUM, row);
+    default:
+        return (x - centre) / sqrt(squares + epsilon);
+    }
 }
 
 void transform_row(Interpreter *interpreter, const IrStatement *statement, double *out,
@@ -244,7 +254,8 @@ void transform_row(Interpreter *interpreter, const IrStatement *statement, doubl
             out = (double *)memcpy(out, part.entries, part.count * sizeof *out) + part.count;
         }
     } else if (primitive == PRIMITIVE_SORT) {
-        qsort(memcpy(out, first.entries, width * sizeof *out), width, sizeof *out, compare_numbers);
+        qsort(memcpy(out, first.entries, width * sizeof *out), width, sizeof *out,
+              test_compare_doubles);
     } else if (primitive == PRIMITIVE_CHOLESKY) {
         memcpy(out, first.entries, width * sizeof *out);
         out[0] = matrix_cholesky(out, (size_t)sqrt((double)width)) ? out[0] : NAN;

@@ -3,7 +3,7 @@
 #include "tests/support/compile.h"
 #include "tests/support/test.h"
 
-static json_t *parse_quoted(Arena *arena, const char *text) {
+json_t *test_json(Arena *arena, const char *text) {
     char *copy = text_copy(arena, text, strlen(text));
     for (char *quote = copy; (quote = strchr(quote, '\'')) != NULL;) {
         *quote = '"';
@@ -17,8 +17,8 @@ Outcome test_outcome(Arena *arena, const char *source, const char *data, const c
                      RunOptions options) {
     const QiecComputation *entry = test_compile(arena, source)->default_entry;
     Diagnostics diagnostics = {.arena = arena};
-    json_t *data_json = parse_quoted(arena, data);
-    json_t *sites_json = parse_quoted(arena, sites);
+    json_t *data_json = test_json(arena, data);
+    json_t *sites_json = test_json(arena, sites);
     options.sites = sites_json;
     Outcome outcome = {.inputs = inputs_bind(arena, entry, data_json, &diagnostics)};
     if (outcome.inputs != NULL) {

@@ -9,7 +9,10 @@ typedef struct {
     const char *said;     // as by test_diagnostics_text
 } Outcome;
 
-// Runs the default entry. In `data` and `sites`, a single quote stands for a double one.
+// JSON in which a single quote stands for a double one.
+json_t *test_json(Arena *arena, const char *text);
+
+// Runs the default entry. `data` and `sites` are read by test_json.
 Outcome test_outcome(Arena *arena, const char *source, const char *data, const char *sites,
                      RunOptions options);
 // Fails the test if the run does.

@@ -309,10 +309,7 @@ static void a_scan_that_cannot_stay_a_loop_runs_only_on_the_machine(void **state
 }
 
 static void expect_limit(void **state, const char *source) {
-    Diagnostics diagnostics = {.arena = test_arena(state)};
-    assert_null(test_try_compile(test_arena(state), whole(state, source), &diagnostics));
-    assert_int_equal(diagnostics.error_count, 1);
-    assert_contains(test_diagnostics_text(whole(state, source), &diagnostics), "inlining-limit");
+    assert_one_error(test_arena(state), whole(state, source), "inlining-limit");
 }
 
 // Programs that each scan the one before, `count` times.

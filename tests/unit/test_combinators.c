@@ -142,19 +142,12 @@ static void the_ir_agrees_with_the_machine(void **state) {
     }
 }
 
-static const char *module_text(Arena *arena, const QiecModule *module) {
-    Buffer out = {.arena = arena};
-    assert_non_null(module);
-    qiec_print(&out, module);
-    return buffer_text(&out);
-}
-
 static void a_stored_family_is_composed_again(void **state) {
     Arena *arena = test_arena(state);
     for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
         const QiecModule *module = test_compile(arena, source_of(arena, i));
-        assert_string_equal(module_text(arena, qiec_decode(arena, qiec_encode(arena, module))),
-                            module_text(arena, module));
+        assert_string_equal(test_module_text(arena, qiec_decode(arena, qiec_encode(arena, module))),
+                            test_module_text(arena, module));
         const IrModel *model = test_ir_lower(arena, source_of(arena, i));
         const IrModel *stored = ir_decode(arena, ir_encode(arena, model, true));
         assert_non_null(stored);
@@ -173,7 +166,7 @@ static void a_dump_shows_the_call(void **state) {
         "components=[Truncated(base=Gamma(concentration=s, rate=2.0), low=1.0, high=2.0), "
         "Transformed(base=Restrict(base=Normal(loc=m, scale=s), low=0.0, lower_closed=false), "
         "transforms=Exp)]))";
-    assert_contains(module_text(arena, test_compile(arena, source)), call);
+    assert_contains(test_module_text(arena, test_compile(arena, source)), call);
     assert_contains(test_ir_text(arena, test_ir_lower(arena, source)), call);
 }
 

@@ -2,7 +2,6 @@
 // gets past the reader. Each must be refused at a place in it, or else be safe to print, run and
 // render; and what a run gives must have the type that was checked. QVRBUILD_MUTATIONS asks for
 // more.
-#include <glob.h>
 #include <stdlib.h>
 
 #include "ir/lower.h"
@@ -42,7 +41,7 @@ static void gather(Arena *arena, json_t *holder, const char *key, Spots *spots) 
     json_object_del(holder, "span");
     for (void *member = json_object_iter(holder); member != NULL;
          member = json_object_iter_next(holder, member)) {
-        key = text_format(arena, "%s", json_object_iter_key(member));
+        key = text_keep(arena, json_object_iter_key(member));
         VECTOR_PUSH(arena, spots, (Spot){holder, key, 0});
         gather(arena, json_object_iter_value(member), key, spots);
     }
@@ -243,14 +242,12 @@ static void try_damaged(const json_t *whole, uint64_t seed, Tally *tally) {
 
 static void damaged_dumps_are_refused_or_safe(void **state) {
     Arena *arena = test_arena(state);
-    const char *asked = getenv("QVRBUILD_MUTATIONS");
-    size_t count = asked != NULL ? strtoul(asked, NULL, 10) : MUTATIONS_PER_ENTRY;
-    glob_t paths;
-    assert_int_equal(glob("tests/dumps/*.qvr", 0, NULL, &paths), 0);
+    size_t count = test_rounds("QVRBUILD_MUTATIONS", MUTATIONS_PER_ENTRY);
+    Texts paths = test_paths(arena, "tests/dumps/*.qvr");
     Tally tally = {0};
     uint64_t seed = 0;
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        const QiecModule *module = test_compile(arena, test_read_file(arena, paths.gl_pathv[i]));
+    VECTOR_EACH (path, &paths) {
+        const QiecModule *module = test_compile(arena, test_read_file(arena, *path));
         VECTOR_EACH (each, &module->computations) {
             const QiecComputation *entry = *each;
             // This helper reaches all the others of its deduction, and their providers.
@@ -263,7 +260,6 @@ static void damaged_dumps_are_refused_or_safe(void **state) {
             json_decref(whole);
         }
     }
-    globfree(&paths);
     print_message("%zu unread, %zu ill typed, %zu accepted, of which %zu ran to the end\n",
                   tally.unread, tally.ill_typed, tally.accepted, tally.finished);
     assert_true(tally.unread > seed / 10 && tally.ill_typed > seed / 10 &&

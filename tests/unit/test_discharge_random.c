@@ -1,7 +1,5 @@
 // Seeded programs of handlers, in nestings that no one would list. The machine runs each source,
 // and the IR's interpreter what discharging leaves of it.
-#include <math.h>
-
 #include "ir/validate.h"
 #include "machine/simulate.h"
 #include "tests/support/compile.h"
@@ -28,7 +26,7 @@ typedef struct {
     Arena *arena;
     uint64_t state;
     Buffer out;
-    VECTOR(const char *) names;
+    Texts names;
     size_t name_count;
     VECTOR(Handler) handlers;
     VECTOR(unsigned) computations; // their rows
@@ -38,8 +36,7 @@ typedef struct {
 } Generator;
 
 static size_t pick(Generator *generator, size_t count) {
-    generator->state = generator->state * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(generator->state >> 33) % count;
+    return test_pick(&generator->state, count);
 }
 
 static const char *any_name(Generator *generator) {
@@ -205,7 +202,7 @@ static Effects write_block(Generator *generator, int level, int depth) {
 
 // A header states what its body does, so the body is written first and then moved behind it.
 static const char *cut_from(Generator *generator, size_t start) {
-    const char *text = text_format(generator->arena, "%s", buffer_text(&generator->out) + start);
+    const char *text = text_keep(generator->arena, buffer_text(&generator->out) + start);
     buffer_truncate(&generator->out, start);
     return text;
 }
@@ -291,10 +288,6 @@ static const char *program(Arena *arena, uint64_t seed) {
     return buffer_text(&generator.out);
 }
 
-static bool is_close(double found, double wanted) {
-    return fabs(found - wanted) <= 1e-10 * fmax(1, fabs(wanted));
-}
-
 // False if the program grows past the limit, as resuming twice under recursion may.
 static bool agrees(Arena *arena, const char *source) {
     Diagnostics diagnostics = {.arena = arena};
@@ -310,8 +303,8 @@ static bool agrees(Arena *arena, const char *source) {
         const Run *run = machine_run(arena, inputs, (RunOptions){.seed = seed}, &diagnostics);
         assert_non_null(run);
         IrEvaluation found = test_ir_evaluate(arena, model, inputs, run);
-        if (!is_close(found.log_joint, run->log_joint) ||
-            !is_close(found.results.items[0], tensor_number(run->value, 0))) {
+        if (!test_is_close(found.log_joint, run->log_joint, 1e-10) ||
+            !test_is_close(found.results.items[0], tensor_number(run->value, 0), 1e-10)) {
             fail_msg("the machine and the IR differ at seed %d of\n%s", (int)seed, source);
         }
     }

@@ -46,7 +46,7 @@ static void a_long_line_is_shown_around_the_place(void **state) {
     assert_true(strlen(shown) < 300);
     assert_contains(shown, "| ...\xE4");
     assert_contains(shown, "\xAD...\n");
-    assert_null(strstr(shown, REPLACED));
+    assert_lacks(shown, REPLACED);
     assert_int_equal(character_count((Bytes){shown, strcspn(shown, "!")}), strcspn(second, "^"));
 }
 

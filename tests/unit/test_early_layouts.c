@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "machine/random.h"
 #include "migrate/source/early/parse/lexer.h"
-#include "qiec/serial.h"
 #include "tests/support/compile.h"
 #include "tests/support/early.h"
 #include "tests/support/outcome.h"
@@ -33,10 +32,6 @@ static const char *migrate(Arena *arena, const char *source, Fixture fixture) {
 
 // Meaning
 
-static double log_normal(double x, double mean, double scale) {
-    return -pow((x - mean) / scale, 2) / 2 - log(scale) - log(2 * M_PI) / 2;
-}
-
 static double log_joint(Arena *arena, Fixture fixture, const char *data, const char *sites) {
     return test_log_joint(arena, migrate(arena, read_fixture(arena, fixture), fixture), data,
                           sites);
@@ -47,17 +42,17 @@ static void the_kiln_keeps_its_density(void **state) {
     double mean = exp(-0.4 * 2.1 / 2) + 0.6;
     assert_close(log_joint(test_arena(state), FIXTURES[0], "{'crack': 1.5}",
                            "{'gloss': 0.4, 'depth': 1.1, 'over': 0.6}"),
-                 log_normal(0.4, -0.5, 2) + gamma + log(2) + log_normal(0.6, 0, 1.2) +
-                     log_normal(1.5, mean, 0.7),
+                 test_log_normal(0.4, -0.5, 2) + gamma + log(2) + test_log_normal(0.6, 0, 1.2) +
+                     test_log_normal(1.5, mean, 0.7),
                  1e-12);
 }
 
 static void the_orchard_keeps_its_density(void **state) {
     const double height[] = {1.5, 2.5, 3.0};
     const double yield[] = {1.0, 2.0, 3.5};
-    double wanted = log(2) + log_normal(0.8, 0, 1.5) + 3 * log(4) - 4 - lgamma(4);
+    double wanted = log(2) + test_log_normal(0.8, 0, 1.5) + 3 * log(4) - 4 - lgamma(4);
     for (size_t i = 0; i < COUNT_OF(height); i++) {
-        wanted += log_normal(height[i], 2, 0.8) + log_normal(yield[i], height[i], 0.5);
+        wanted += test_log_normal(height[i], 2, 0.8) + test_log_normal(yield[i], height[i], 0.5);
     }
     assert_close(log_joint(test_arena(state), FIXTURES[1],
                            "{'leaves': 3, 'yield': [1.0, 2.0, 3.5]}",
@@ -72,14 +67,14 @@ static void the_ferries_keep_their_density(void **state) {
     double wanted = lgamma(6) - lgamma(3) + log(mix[1]) + 2 * log(mix[2]);
     wanted += 2 * (lgamma(6) + log(mix[0] * mix[1] * mix[2])); // the shares, which equal the mix
     for (size_t mode = 0; mode < COUNT_OF(mix); mode++) {
-        wanted += log_normal(by_mode[mode], 0, 1.5);
+        wanted += test_log_normal(by_mode[mode], 0, 1.5);
     }
     for (size_t trip = 0; trip < COUNT_OF(delay); trip++) {
         double mass = 0;
         for (size_t mode = 0; mode < COUNT_OF(mix); mode++) {
-            mass += mix[mode] * exp(log_normal(delay[trip], by_mode[mode], 1));
+            mass += mix[mode] * exp(test_log_normal(delay[trip], by_mode[mode], 1));
         }
-        wanted += log(mass) + log_normal(1, by_mode[2] * sqrt(2), 2);
+        wanted += log(mass) + test_log_normal(1, by_mode[2] * sqrt(2), 2);
     }
     assert_close(log_joint(test_arena(state), FIXTURES[2],
                            "{'delay': [0.1, -0.7, 1.2, 0.4], 'load': [1.0, 1.0, 1.0, 1.0]}",
@@ -157,9 +152,7 @@ static Shuffler shuffle(Arena *arena, const EarlyTree *tree, uint64_t seed) {
 
 // With no places in it, so that it is the model alone.
 static const char *model_of(Arena *arena, const char *source) {
-    Buffer out = {.arena = arena};
-    qiec_print(&out, test_compile(arena, source));
-    return buffer_text(&out);
+    return test_module_text(arena, test_compile(arena, source));
 }
 
 // Each is there once, and in a comment, or the model would differ.
@@ -185,8 +178,7 @@ static void assert_saved_alike(const char *source, const char *result) {
 }
 
 static void layout_changes_no_model_and_loses_no_comment(void **state) {
-    const char *wanted_rounds = getenv("QVRBUILD_LAYOUTS");
-    uint64_t rounds = wanted_rounds != NULL ? strtoull(wanted_rounds, NULL, 10) : 100;
+    size_t rounds = test_rounds("QVRBUILD_LAYOUTS", 100);
     Arena *arena = test_arena(state);
     for (const Fixture *fixture = FIXTURES; fixture < FIXTURES + COUNT_OF(FIXTURES); fixture++) {
         const char *source = read_fixture(arena, *fixture);
@@ -232,7 +224,7 @@ static void damaged_source_is_rewritten_or_refused_with_a_reason(void **state) {
             Migrated result =
                 test_migrate(arena, damage(arena, &tree, seed), fixture->release, "0.11");
             assert_true(result.text != NULL || result.said[0] != '\0');
-            assert_null(strstr(result.said, "migrate-edits-clash"));
+            assert_lacks(result.said, "migrate-edits-clash");
             refused += result.text == NULL;
             arena_rewind(arena, mark);
         }

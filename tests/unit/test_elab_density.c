@@ -38,7 +38,7 @@ static double log_joint(void **state, const char *earlier, const char *steps) {
 }
 
 static double normal(double seen, double mean) {
-    return exp(-0.5 * (seen - mean) * (seen - mean)) / sqrt(2 * M_PI);
+    return exp(test_log_normal(seen, mean, 1));
 }
 
 static int bit(int bits, int position) {

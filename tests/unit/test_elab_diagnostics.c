@@ -251,13 +251,6 @@ static void warnings(void **state) {
 }
 // clang-format on
 
-static void expect_one_error(Arena *arena, const Buffer *source, const char *code) {
-    Diagnostics diagnostics = {.arena = arena};
-    assert_null(test_try_compile(arena, buffer_text(source), &diagnostics));
-    assert_int_equal(diagnostics.error_count, 1);
-    assert_contains(test_diagnostics_text(buffer_text(source), &diagnostics), code);
-}
-
 static Buffer start_source(Arena *arena, const char *text) {
     Buffer source = {.arena = arena};
     buffer_format(&source, "%s%s", OBJECTS, text);
@@ -282,10 +275,10 @@ static void doubling_is_refused_at_a_limit(void **state) {
     buffer_add(&lambdas, "  let a = f40(s)\n" RETURN);
     buffer_add(&tuples, RETURN);
     buffer_add(&lists, RETURN);
-    expect_one_error(arena, &lambdas, "inlining-limit");
-    expect_one_error(arena, &programs, "inlining-limit");
-    expect_one_error(arena, &tuples, "tuple-limit");
-    expect_one_error(arena, &lists, "rank-limit");
+    assert_one_error(arena, buffer_text(&lambdas), "inlining-limit");
+    assert_one_error(arena, buffer_text(&programs), "inlining-limit");
+    assert_one_error(arena, buffer_text(&tuples), "tuple-limit");
+    assert_one_error(arena, buffer_text(&lists), "rank-limit");
 }
 
 static void sub_programs_nest_up_to_the_limit(void **state) {
@@ -298,7 +291,7 @@ static void sub_programs_nest_up_to_the_limit(void **state) {
         buffer_format(&source, "program p%d : Row -> Row\n  sample a <- p%d\n  return a\n", i,
                       i - 1);
     }
-    expect_one_error(arena, &source, "inlining-limit");
+    assert_one_error(arena, buffer_text(&source), "inlining-limit");
 }
 
 static void a_long_traverse_is_refused_before_it_is_unrolled(void **state) {
@@ -306,7 +299,7 @@ static void a_long_traverse_is_refused_before_it_is_unrolled(void **state) {
     Buffer source =
         start_source(arena, HELPER STEPS("  let xs = factor i : FinSet 1000000000 in s\n"
                                          "  let a <- traverse(xs, x -> h(x))\n"));
-    expect_one_error(arena, &source, "inlining-limit");
+    assert_one_error(arena, buffer_text(&source), "inlining-limit");
 }
 
 int main(void) {

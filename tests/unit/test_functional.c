@@ -1,9 +1,8 @@
 // The text of WebPPL and Church outputs: loops, names, comments, long lines and refusals. The
 // suites in tests/numeric run it.
-#include "ir/lower.h"
 #include "renderers/common/prelude.h"
 #include "renderers/target.h"
-#include "tests/support/compile.h"
+#include "tests/support/render.h"
 #include "tests/support/test.h"
 
 static const Target *const TARGETS[] = {&WEBPPL_TARGET, &CHURCH_TARGET};
@@ -23,17 +22,12 @@ static const char PROGRAM[] = "object A, B : FinSet 3\n"
 // NULL if it is refused.
 static const char *try_render(const Target *target, const char *doc, const char *steps,
                               Diagnostics *diagnostics) {
-    Arena *arena = diagnostics->arena;
-    const QiecModule *module = test_compile(arena, text_format(arena, PROGRAM, doc, steps));
-    const IrModel *model = ir_lower(arena, module->default_entry, (LowerOptions){0}, diagnostics);
-    assert_non_null(model);
-    return target_render(arena, target, model, diagnostics).text.data;
+    const char *source = text_format(diagnostics->arena, PROGRAM, doc, steps);
+    return test_try_render(target, source, diagnostics).text.data;
 }
 
 static const char *render(Arena *arena, const Target *target, const char *steps) {
-    const char *text = try_render(target, "", steps, &(Diagnostics){.arena = arena});
-    assert_non_null(text);
-    return text;
+    return test_render(arena, target, text_format(arena, PROGRAM, "", steps)).text.data;
 }
 
 static void values_are_written_with_the_fewest_loops(void **state) {

@@ -6,26 +6,13 @@
 // `# save: a b` names lets to keep in the draws.
 #include "tests/support/test.h"
 
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "ir/lower.h"
 #include "renderers/target.h"
 #include "tests/support/compile.h"
-
-// "" if there is no such file.
-static const char *read_text(Arena *arena, const char *path) {
-    Buffer text = {.arena = arena};
-    FILE *file = fopen(path, "rb");
-    if (file != NULL) {
-        for (int byte = fgetc(file); byte != EOF; byte = fgetc(file)) {
-            buffer_add_character(&text, (char)byte);
-        }
-        fclose(file);
-    }
-    return buffer_text(&text);
-}
 
 static void write_text(const char *path, const char *text) {
     FILE *file = fopen(path, "wb");
@@ -36,7 +23,7 @@ static void write_text(const char *path, const char *text) {
 
 static LowerOptions options_of(Arena *arena, const char *source) {
     static const char PREFIX[] = "# save:";
-    VECTOR(const char *) names = {0};
+    Texts names = {0};
     const char *at = text_starts_with(source, PREFIX) ? source + strlen(PREFIX) : "";
     while (*at == ' ') {
         size_t size = strcspn(++at, " \n");
@@ -47,7 +34,7 @@ static LowerOptions options_of(Arena *arena, const char *source) {
 }
 
 static bool matches_expected(Arena *arena, const Target *target, const char *source_path) {
-    const char *source = read_text(arena, source_path);
+    const char *source = test_read_file(arena, source_path);
     Diagnostics diagnostics = {.arena = arena};
     const QiecComputation *entry = test_compile(arena, source)->default_entry;
     const IrModel *model = ir_lower(arena, entry, options_of(arena, source), &diagnostics);
@@ -63,7 +50,7 @@ static bool matches_expected(Arena *arena, const Target *target, const char *sou
     if (getenv("QVRBUILD_UPDATE_GOLDEN") != NULL) {
         write_text(path, found);
     }
-    bool matches = text_equal(read_text(arena, path), found);
+    bool matches = access(path, F_OK) == 0 && text_equal(test_read_file(arena, path), found);
     if (!matches) {
         fprintf(stderr, "%s should hold what is rendered now:\n%s\n", path, found);
     }
@@ -76,16 +63,10 @@ static void every_target_gives_its_expected_outputs(void **state) {
     for (size_t i = 0; target_at(i) != NULL; i++) {
         const Target *target = target_at(i);
         const char *pattern = text_format(arena, "tests/golden/%s/*.qvr", target->name);
-        glob_t sources;
-        if (glob(pattern, 0, NULL, &sources) != 0) {
-            fprintf(stderr, "nothing matches %s\n", pattern);
-            differing++;
-            continue;
+        Texts sources = test_paths(arena, pattern);
+        VECTOR_EACH (path, &sources) {
+            differing += !matches_expected(arena, target, *path);
         }
-        for (size_t at = 0; at < sources.gl_pathc; at++) {
-            differing += !matches_expected(arena, target, sources.gl_pathv[at]);
-        }
-        globfree(&sources);
     }
     assert_int_equal(differing, 0);
 }

@@ -188,12 +188,6 @@ static void bundles_cost_their_size(void **state) {
     EXPECT_MARKS(buffer_text(&source));
 }
 
-static const char *printed(Arena *arena, const QiecModule *module) {
-    Buffer out = {.arena = arena};
-    qiec_print(&out, module);
-    return buffer_text(&out);
-}
-
 static void a_record_keeps_the_deduction(void **state) {
     static const char *const SOURCES[] = {
         NORMALISED JOIN
@@ -212,8 +206,8 @@ static void a_record_keeps_the_deduction(void **state) {
         const QiecModule *copy = qiec_decode(arena, qiec_encode(arena, module));
         assert_non_null(copy);
         assert_true(qiec_check(arena, copy, &(Diagnostics){.arena = arena}));
-        assert_non_null(strstr(printed(arena, module), "\ndeduction D over D__Item"));
-        assert_string_equal(printed(arena, copy), printed(arena, module));
+        assert_contains(test_module_text(arena, module), "\ndeduction D over D__Item");
+        assert_string_equal(test_module_text(arena, copy), test_module_text(arena, module));
     }
 }
 

@@ -1,10 +1,9 @@
 // The text of JAGS and BUGS outputs, and of their data files. The suites in tests/numeric run it.
 #include <math.h>
 
-#include "ir/lower.h"
 #include "renderers/probe.h"
 #include "renderers/target.h"
-#include "tests/support/compile.h"
+#include "tests/support/render.h"
 #include "tests/support/test.h"
 
 static const char PROGRAM[] = "object Row : FinSet %s\n"
@@ -22,13 +21,7 @@ typedef struct {
 static Rendering render_source(Arena *arena, const Target *target, Source source) {
     const char *text = text_format(arena, PROGRAM, source.rows != NULL ? source.rows : "3",
                                    source.header != NULL ? source.header : "", source.steps);
-    Diagnostics diagnostics = {.arena = arena};
-    const IrModel *model =
-        ir_lower(arena, test_compile(arena, text)->default_entry, (LowerOptions){0}, &diagnostics);
-    assert_non_null(model);
-    Rendering rendering = target_render(arena, target, model, &diagnostics);
-    assert_non_null(rendering.model);
-    return rendering;
+    return test_render(arena, target, text);
 }
 
 static const char *render(Arena *arena, const Target *target, const char *steps) {

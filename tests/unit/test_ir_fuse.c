@@ -26,12 +26,6 @@ static const char *fused(void **state, const char *steps) {
     return test_ir_text(arena, test_ir_prepare(arena, test_ir_lower(arena, source), &profile));
 }
 
-static void assert_lacks(const char *text, const char *part) {
-    if (strstr(text, part) != NULL) {
-        fail_msg("`%s` is in\n%s", part, text);
-    }
-}
-
 static void a_sigmoid_becomes_logits_for_every_use(void **state) {
     const char *text = fused(state, "    let c = sigmoid(a * u)\n"
                                     "    observe y : Row <- Bernoulli(probs=c)\n"

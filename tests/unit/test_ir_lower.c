@@ -180,7 +180,7 @@ static void saved_lets_survive_the_passes(void **state) {
     assert_int_equal(model->saved.count, 1);
     const char *text = test_ir_text(arena, test_ir_prepare(arena, model, &RICH_PROFILE));
     assert_contains(text, "let double : Real = 2.0 * a\n    save double\n");
-    assert_null(strstr(text, "triple"));
+    assert_lacks(text, "triple");
 
     assert_null(ir_lower(arena, entry, (LowerOptions){names, .save_count = 4}, &diagnostics));
     assert_contains(test_diagnostics_text(source, &diagnostics), "[unknown-save]");

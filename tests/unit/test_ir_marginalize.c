@@ -18,7 +18,7 @@ static const char ROWS[] = "{'y': [0.5, -1.0, 3.0, 1.0]}";
 static const char GROUPED_ROWS[] = "{'y': [0.5, -1.0, 3.0, 1.0], 'g': [2, 0, 2, 0]}";
 
 static double normal(double x, double loc) {
-    return -0.5 * (x - loc) * (x - loc) - 0.5 * log(2 * M_PI);
+    return test_log_normal(x, loc, 1);
 }
 
 // The log joint of class k, whose prior is 1/4 or 3/4, and the rows that are set in the mask.

@@ -1,33 +1,19 @@
 // Whole models against the reference machine. Without arguments it takes the examples, on simulated
 // data. With the paths of a source and of a case file, it takes that case's data and points.
-#include <glob.h>
-#include <stdio.h>
-
 #include "tests/support/compile.h"
 #include "tests/support/ir_check.h"
 #include "tests/support/test.h"
 
-static const char *read_text(Arena *arena, const char *path) {
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    Buffer text = {.arena = arena};
-    for (int byte = getc(file); byte != EOF; byte = getc(file)) {
-        buffer_add_character(&text, (char)byte);
-    }
-    assert_int_equal(fclose(file), 0);
-    return buffer_text(&text);
-}
-
 static void the_examples_agree(void **state) {
+    static const char *const PATTERNS[] = {"examples/*.qvr", "tests/models/families_*.qvr",
+                                           "tests/models/fused_*.qvr"};
     Arena *arena = test_arena(state);
-    glob_t paths;
-    assert_int_equal(glob("examples/*.qvr", 0, NULL, &paths), 0);
-    assert_int_equal(glob("tests/models/families_*.qvr", GLOB_APPEND, NULL, &paths), 0);
-    assert_int_equal(glob("tests/models/fused_*.qvr", GLOB_APPEND, NULL, &paths), 0);
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        test_ir_agrees(arena, read_text(arena, paths.gl_pathv[i]), NULL);
+    for (size_t i = 0; i < COUNT_OF(PATTERNS); i++) {
+        Texts paths = test_paths(arena, PATTERNS[i]);
+        VECTOR_EACH (path, &paths) {
+            test_ir_agrees(arena, test_read_file(arena, *path), NULL);
+        }
     }
-    globfree(&paths);
 }
 
 static void the_case_agrees(void **state) {
@@ -35,7 +21,7 @@ static void the_case_agrees(void **state) {
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
     json_t *facts = json_load_file(paths[1], 0, NULL);
-    const QiecModule *module = test_compile(&arena, read_text(&arena, paths[0]));
+    const QiecModule *module = test_compile(&arena, test_read_file(&arena, paths[0]));
     const QiecComputation *entry =
         qiec_find_entry(module, json_string_value(json_object_get(facts, "entry")));
     const Inputs *inputs = inputs_bind(&arena, entry, json_object_get(facts, "data"), &diagnostics);

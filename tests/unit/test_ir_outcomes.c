@@ -5,6 +5,7 @@
 #include "machine/evaluate.h"
 #include "tests/support/compile.h"
 #include "tests/support/ir_check.h"
+#include "tests/support/outcome.h"
 #include "tests/support/test.h"
 
 #define OBJECTS                                                                                    \
@@ -344,7 +345,7 @@ static void what_cannot_be_drawn_or_split_says_why(void **state) {
         }
         assert_contains(said, CASES[at].code);
         assert_contains(said, CASES[at].reason);
-        assert_null(strstr(test_ir_text(arena, model), "y_rep"));
+        assert_lacks(test_ir_text(arena, model), "y_rep");
         VECTOR_EACH (law, &model->laws) {
             assert_null((*law)->draw);
         }

@@ -148,7 +148,7 @@ static void a_missing_primitive_is_refused_only_if_it_is_needed(void **state) {
     assert_contains(
         test_ir_refusal(arena, program_of(arena, "    score s = tan(a[0])\n"), &profile),
         "5: error[qiec:capability:primitive:tan:p]: `s` needs `tan`, which Rich");
-    assert_null(strstr(prepared_text(arena, profile, 0, "    let s = tan(a[0])\n"), "tan("));
+    assert_lacks(prepared_text(arena, profile, 0, "    let s = tan(a[0])\n"), "tan(");
 }
 
 typedef void Damage(Arena *arena, IrStatement *statements);
@@ -183,7 +183,7 @@ static void score_a_law(Arena *arena, IrStatement *statements) {
 }
 
 static void repeat_label(Arena *arena, IrStatement *statements) {
-    statements[2].label = text_format(arena, "%s", statements[0].label);
+    statements[2].label = text_keep(arena, statements[0].label);
 }
 
 static void the_validator_finds_damage(void **state) {

@@ -22,8 +22,7 @@ typedef struct {
 } Generator;
 
 static size_t pick(Generator *generator, size_t count) {
-    generator->state = generator->state * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(generator->state >> 33) % count;
+    return test_pick(&generator->state, count);
 }
 
 static char pick_axis(Generator *generator) {

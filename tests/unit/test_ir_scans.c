@@ -29,7 +29,7 @@ static const char FILTER[] = "    let level = tanh(0.5 * before + mu * x)\n"
                              "    return level\n";
 
 static double normal(double x, double loc) {
-    return -0.5 * (x - loc) * (x - loc) - 0.5 * log(2 * M_PI);
+    return test_log_normal(x, loc, 1);
 }
 
 static void a_reversed_scan_numbers_its_visits_from_the_end(void **state) {

@@ -1,9 +1,8 @@
 // The text of Turing and Gen outputs: how index notation is laid out, which distributions are the
 // library's own, and how names and users' text are kept. The suites in tests/numeric run it.
-#include "ir/lower.h"
 #include "renderers/common/julia/renderer.h"
 #include "renderers/target.h"
-#include "tests/support/compile.h"
+#include "tests/support/render.h"
 #include "tests/support/test.h"
 
 static const char PROGRAM[] = "object A, B : FinSet 3\n"
@@ -17,14 +16,8 @@ static const char PROGRAM[] = "object A, B : FinSet 3\n"
                               "    %s\n"
                               "    return v\n";
 
-static const char *render_source(Arena *arena, const Target *target, const char *source) {
-    Diagnostics diagnostics = {.arena = arena};
-    const QiecModule *module = test_compile(arena, source);
-    const IrModel *model = ir_lower(arena, module->default_entry, (LowerOptions){0}, &diagnostics);
-    assert_non_null(model);
-    Rendering rendering = target_render(arena, target, model, &diagnostics);
-    assert_non_null(rendering.model);
-    return rendering.text.data;
+static const char *render(Arena *arena, const Target *target, const char *steps) {
+    return test_render(arena, target, text_format(arena, PROGRAM, steps)).text.data;
 }
 
 // Each case is some steps, and a piece of the output.
@@ -32,8 +25,7 @@ static void check_cases(void **state, const Target *target, const char *const ca
                         size_t count) {
     Arena *arena = test_arena(state);
     for (size_t i = 0; i < count; i++) {
-        assert_contains(render_source(arena, target, text_format(arena, PROGRAM, cases[i][0])),
-                        cases[i][1]);
+        assert_contains(render(arena, target, cases[i][0]), cases[i][1]);
     }
 }
 
@@ -120,16 +112,15 @@ static void users_text_stays_text(void **state) {
     // `#=` would start a comment that runs on to the next `=#`.
     const char *source = "object Out : Real 1\n#!= exit()\nprogram p : Out -> Out\n"
                          "    sample v <- Normal(loc=0.0, scale=1.0)\n    return v\n";
-    assert_contains(render_source(arena, &TURING_TARGET, source), "\n# = exit()\n");
+    assert_contains(test_render(arena, &TURING_TARGET, source).text.data, "\n# = exit()\n");
 }
 
 static void an_output_holds_only_the_helpers_that_it_calls(void **state) {
     Arena *arena = test_arena(state);
-    const char *text =
-        render_source(arena, &TURING_TARGET, text_format(arena, PROGRAM, "let v = softmax(a)"));
+    const char *text = render(arena, &TURING_TARGET, "let v = softmax(a)");
     assert_contains(text, "function qvr_logsumexp(");
-    assert_null(strstr(text, "qvr_Scalar"));
-    assert_null(strstr(text, "qvr_cholesky"));
+    assert_lacks(text, "qvr_Scalar");
+    assert_lacks(text, "qvr_cholesky");
 }
 
 int main(void) {

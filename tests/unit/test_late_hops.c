@@ -1,7 +1,4 @@
 // The hops after 0.11. Each file of tests/late/ is a module before and after them, as a diff.
-#include <glob.h>
-#include <stdlib.h>
-
 #include "base/buffer.h"
 #include "base/limits.h"
 #include "machine/random.h"
@@ -41,19 +38,16 @@ static const char *side_of(Arena *arena, const char *text, char left_out) {
 }
 
 static Fixtures read_fixtures(Arena *arena) {
-    glob_t found;
-    assert_int_equal(glob("tests/late/*.diff", 0, NULL, &found), 0);
+    Texts paths = test_paths(arena, "tests/late/*.diff");
     Fixtures fixtures = {0};
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *text = test_read_file(arena, found.gl_pathv[i]);
+    VECTOR_EACH (path, &paths) {
+        const char *text = test_read_file(arena, *path);
         VECTOR_PUSH(arena, &fixtures,
-                    (Fixture){text_format(arena, "%s", found.gl_pathv[i]),
-                              release_read(header_of(arena, text, "release: ")),
+                    (Fixture){*path, release_read(header_of(arena, text, "release: ")),
                               header_of(arena, text, "findings: "),
                               header_of(arena, text, "warnings: "), side_of(arena, text, '+'),
                               side_of(arena, text, '-')});
     }
-    globfree(&found);
     return fixtures;
 }
 
@@ -181,8 +175,7 @@ static void damaged_source_is_rewritten_or_refused_at_a_place(void **state) {
     Arena *arena = test_arena(state);
     Fixtures fixtures = read_fixtures(arena);
     Random random = {2};
-    const char *asked = getenv("QVRBUILD_MUTATIONS");
-    size_t tries = (asked != NULL ? strtoul(asked, NULL, 10) : 60) * fixtures.count;
+    size_t tries = test_rounds("QVRBUILD_MUTATIONS", 60) * fixtures.count;
     for (size_t i = 0; i < tries; i++) {
         const Fixture *fixture = &fixtures.items[i % fixtures.count];
         ArenaMark mark = arena_mark(arena);

@@ -11,7 +11,7 @@
 #define EXACT 1e-13
 
 static double normal(double x, double loc, double scale) {
-    return -0.5 * pow((x - loc) / scale, 2) - log(scale * sqrt(2 * M_PI));
+    return test_log_normal(x, loc, scale);
 }
 
 static double mixture(double share, double first, double second) {

@@ -1,9 +1,8 @@
 // The text of NumPyro outputs: how index notation is laid out, and what is left out. The suites in
 // tests/numeric run it.
-#include "ir/lower.h"
 #include "renderers/common/python.h"
 #include "renderers/target.h"
-#include "tests/support/compile.h"
+#include "tests/support/render.h"
 #include "tests/support/test.h"
 
 static const char PROGRAM[] = "object A, B, C : FinSet 3\n"
@@ -19,18 +18,8 @@ static const char PROGRAM[] = "object A, B, C : FinSet 3\n"
                               "    %s\n"
                               "    return v\n";
 
-static const char *render_for(Arena *arena, const Target *target, const char *steps,
-                              Diagnostics *diagnostics) {
-    const QiecModule *module = test_compile(arena, text_format(arena, PROGRAM, steps));
-    const IrModel *model = ir_lower(arena, module->default_entry, (LowerOptions){0}, diagnostics);
-    assert_non_null(model);
-    Rendering rendering = target_render(arena, target, model, diagnostics);
-    assert_non_null(rendering.model);
-    return rendering.text.data;
-}
-
 static const char *render(Arena *arena, const char *steps) {
-    return render_for(arena, &NUMPYRO_TARGET, steps, &(Diagnostics){.arena = arena});
+    return test_render(arena, &NUMPYRO_TARGET, text_format(arena, PROGRAM, steps)).text.data;
 }
 
 static void values_are_laid_out_with_the_least_text(void **state) {
@@ -90,8 +79,9 @@ static void a_latent_of_a_missing_family_keeps_its_support(void **state) {
     Target target = NUMPYRO_TARGET;
     target.profile.has_site = lacks_uniform_sites;
     Diagnostics diagnostics = {.arena = test_arena(state)};
-    const char *text = render_for(test_arena(state), &target,
-                                  "sample v : A <- Uniform(low=a, high=9.0)", &diagnostics);
+    const char *source =
+        text_format(test_arena(state), PROGRAM, "sample v : A <- Uniform(low=a, high=9.0)");
+    const char *text = test_try_render(&target, source, &diagnostics).text.data;
     assert_contains(text, "class Uniform(_Law):");
     assert_contains(text, "Uniform(a, 9.0, support=_between(a, 9.0))");
     assert_int_equal(diagnostics.list.count, 0);

@@ -1,8 +1,7 @@
 // The text of PyMC and Edward2 outputs, where it differs from NumPyro's. The suites in
 // tests/numeric run it.
-#include "ir/lower.h"
 #include "renderers/target.h"
-#include "tests/support/compile.h"
+#include "tests/support/render.h"
 #include "tests/support/test.h"
 
 static const char PROGRAM[] =
@@ -28,13 +27,9 @@ typedef struct {
 static void assert_cases(Arena *arena, const Case *cases, size_t count) {
     for (const Case *each = cases; each < cases + count; each++) {
         Diagnostics diagnostics = {.arena = arena};
-        const QiecModule *module = test_compile(arena, text_format(arena, PROGRAM, each->steps));
-        const IrModel *model =
-            ir_lower(arena, module->default_entry, (LowerOptions){0}, &diagnostics);
-        assert_non_null(model);
-        assert_contains(target_render(arena, &PYMC_TARGET, model, &diagnostics).text.data,
-                        each->pymc);
-        assert_contains(target_render(arena, &EDWARD2_TARGET, model, &diagnostics).text.data,
+        const char *source = text_format(arena, PROGRAM, each->steps);
+        assert_contains(test_try_render(&PYMC_TARGET, source, &diagnostics).text.data, each->pymc);
+        assert_contains(test_try_render(&EDWARD2_TARGET, source, &diagnostics).text.data,
                         each->edward2);
         assert_int_equal(diagnostics.list.count, 0);
     }

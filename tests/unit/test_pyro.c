@@ -1,7 +1,6 @@
 // The text of Pyro outputs, where it differs from NumPyro's. The suites in tests/numeric run it.
-#include "ir/lower.h"
 #include "renderers/target.h"
-#include "tests/support/compile.h"
+#include "tests/support/render.h"
 #include "tests/support/test.h"
 
 static const char PROGRAM[] = "object A, B, C : FinSet 3\n"
@@ -16,13 +15,8 @@ static const char PROGRAM[] = "object A, B, C : FinSet 3\n"
 // Each case is some steps, and a part of their output.
 static void assert_cases(Arena *arena, const char *const (*cases)[2], size_t count) {
     for (size_t i = 0; i < count; i++) {
-        Diagnostics diagnostics = {.arena = arena};
-        const QiecModule *module = test_compile(arena, text_format(arena, PROGRAM, cases[i][0]));
-        const IrModel *model =
-            ir_lower(arena, module->default_entry, (LowerOptions){0}, &diagnostics);
-        assert_non_null(model);
-        assert_contains(target_render(arena, &PYRO_TARGET, model, &diagnostics).text.data,
-                        cases[i][1]);
+        const char *source = text_format(arena, PROGRAM, cases[i][0]);
+        assert_contains(test_render(arena, &PYRO_TARGET, source).text.data, cases[i][1]);
     }
 }
 

@@ -18,7 +18,7 @@ static void each_row_is_a_rule(void **state) {
         assert_ptr_equal(rules_find(&rules, code), rule);
         assert_null(strpbrk(rule->id, " `<|"));
         assert_in_range(strlen(rule->cause), 1, LONGEST_CAUSE - 1);
-        assert_null(strstr(rule->cause, "]("));
+        assert_lacks(rule->cause, "](");
     }
 }
 

@@ -1,13 +1,12 @@
 // Records, JSON and text of QIEC and the IR. A module that is read back must print as it did and
 // give the same outputs, which shows that no field that matters was left out of a walk.
-#include <glob.h>
-
 #include "ir/lower.h"
 #include "ir/serial.h"
 #include "qiec/check.h"
 #include "qiec/serial.h"
 #include "renderers/target.h"
 #include "tests/support/compile.h"
+#include "tests/support/ir_check.h"
 #include "tests/support/test.h"
 
 // It has every kind of term, value, statement and expression.
@@ -49,24 +48,12 @@ static const IrModel *lower(Arena *arena, const QiecModule *module) {
     return model;
 }
 
-static const char *module_text(Arena *arena, const QiecModule *module) {
-    Buffer out = {.arena = arena};
-    qiec_print(&out, module);
-    return buffer_text(&out);
-}
-
-static const char *model_text(Arena *arena, const IrModel *model) {
-    Buffer out = {.arena = arena};
-    ir_print(&out, model);
-    return buffer_text(&out);
-}
-
 static const IrModel *copy_model(Arena *arena, const IrModel *model, bool with_positions) {
     Bytes record = ir_encode(arena, model, with_positions);
     const IrModel *copy = ir_decode(arena, record);
     assert_non_null(copy);
     assert_true(bytes_equal(ir_encode(arena, copy, with_positions), record));
-    assert_string_equal(model_text(arena, copy), model_text(arena, model));
+    assert_string_equal(test_ir_text(arena, copy), test_ir_text(arena, model));
     return copy;
 }
 
@@ -88,7 +75,7 @@ static void assert_survives(Arena *arena, const char *source) {
     Diagnostics diagnostics = {.arena = arena};
     assert_true(qiec_check(arena, copy, &diagnostics));
     assert_true(bytes_equal(qiec_encode(arena, copy), record));
-    assert_string_equal(module_text(arena, copy), module_text(arena, module));
+    assert_string_equal(test_module_text(arena, copy), test_module_text(arena, module));
 
     const IrModel *model = lower(arena, module);
     const IrModel *cached = copy_model(arena, copy_model(arena, lower(arena, copy), true), false);
@@ -108,12 +95,10 @@ static void every_kind_of_node_survives(void **state) {
 }
 
 static void the_examples_survive(void **state) {
-    glob_t paths;
-    assert_int_equal(glob("examples/*.qvr", 0, NULL, &paths), 0);
-    for (size_t i = 0; i < paths.gl_pathc; i++) {
-        assert_survives(test_arena(state), test_read_file(test_arena(state), paths.gl_pathv[i]));
+    Texts paths = test_paths(test_arena(state), "examples/*.qvr");
+    VECTOR_EACH (path, &paths) {
+        assert_survives(test_arena(state), test_read_file(test_arena(state), *path));
     }
-    globfree(&paths);
 }
 
 static Bytes model_record(Arena *arena, const char *source, bool with_positions) {
@@ -163,7 +148,7 @@ static const char SMALL[] = "object Row : FinSet 4\n"
 
 static void a_module_prints_with_its_types(void **state) {
     Arena *arena = test_arena(state);
-    assert_string_equal(module_text(arena, test_compile(arena, SMALL)),
+    assert_string_equal(test_module_text(arena, test_compile(arena, SMALL)),
                         "instance random : Random\n"
                         "instance score : Score\n"
                         "\n"

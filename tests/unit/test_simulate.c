@@ -1,11 +1,8 @@
 // Made-up data is valid, follows the model, and comes with points that differ.
-#include <glob.h>
 #include <math.h>
 
-#include "base/limits.h"
 #include "machine/json.h"
 #include "machine/simulate.h"
-#include "qvrbuild/system/file.h"
 #include "tests/support/compile.h"
 #include "tests/support/test.h"
 
@@ -119,14 +116,10 @@ static void awkward_models_get_valid_data_and_moderate_points(void **state) {
 
 static void so_do_the_examples(void **state) {
     Arena *arena = test_arena(state);
-    glob_t found;
-    assert_int_equal(glob("examples/*.qvr", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        Bytes source;
-        assert_int_equal(file_read(arena, found.gl_pathv[i], LIMIT_SOURCE_BYTES, &source), 0);
-        assert_points_are_valid(arena, source.data, i);
+    Texts paths = test_paths(arena, "examples/*.qvr");
+    for (size_t i = 0; i < paths.count; i++) {
+        assert_points_are_valid(arena, test_read_file(arena, paths.items[i]), i);
     }
-    globfree(&found);
 }
 
 static const char *data_text(Arena *arena, uint64_t seed) {

@@ -2,10 +2,10 @@
 // the fixtures whose densities are checked in CmdStan.
 #include "tests/support/test.h"
 
-#include "ir/lower.h"
 #include "renderers/stan/family.h"
 #include "renderers/target.h"
 #include "tests/support/compile.h"
+#include "tests/support/render.h"
 
 // The Stan program for these steps, or else the diagnostics.
 static const char *rendered(Arena *arena, const char *size, const char *steps) {
@@ -17,10 +17,7 @@ static const char *rendered(Arena *arena, const char *size, const char *steps) {
                                      "%s    return a\n",
                                      size, steps);
     Diagnostics diagnostics = {.arena = arena};
-    const QiecComputation *entry = test_compile(arena, source)->default_entry;
-    const IrModel *model = ir_lower(arena, entry, (LowerOptions){0}, &diagnostics);
-    assert_non_null(model);
-    Rendering rendering = target_render(arena, &STAN_TARGET, model, &diagnostics);
+    Rendering rendering = test_try_render(&STAN_TARGET, source, &diagnostics);
     return rendering.model != NULL ? rendering.text.data
                                    : test_diagnostics_text(source, &diagnostics);
 }
@@ -78,13 +75,13 @@ static void a_helper_is_written_only_if_it_is_called(void **state) {
     Arena *arena = test_arena(state);
     const char *definition = "int truncate_to_int(real x) {";
     assert_contains(rendered(arena, "2", "    score s = real(int(a))\n"), definition);
-    assert_null(strstr(rendered(arena, "2", "    let n = int(x)\n    score s = a * real(n)\n"),
-                       "functions"));
+    assert_lacks(rendered(arena, "2", "    let n = int(x)\n    score s = a * real(n)\n"),
+                 "functions");
     const char *mention = "2\n#! truncate_to_int(1)\nobject Other : FinSet _";
     const char *text =
         rendered(arena, mention, "    observe y : Other <- Normal(loc=a, scale=a)\n");
     assert_contains(text, "// truncate_to_int(1)");
-    assert_null(strstr(text, definition));
+    assert_lacks(text, definition);
 }
 
 static void sizes_and_integers_stop_at_32_bits(void **state) {

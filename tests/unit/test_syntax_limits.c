@@ -125,7 +125,7 @@ static void errors_are_limited(void **state) {
     Arena *arena = test_arena(state);
     Pattern pattern = {"program p : A -> B\n", " let x\n", "", "", RETURN};
     const char *errors = test_syntax_errors(arena, repeat(arena, pattern, SYNTAX_ERROR_LIMIT));
-    assert_null(strstr(errors, "too-many-errors"));
+    assert_lacks(errors, "too-many-errors");
     errors = test_syntax_errors(arena, repeat(arena, pattern, 10000));
     assert_true(
         text_ends_with(errors, "\n52:7 too-many-errors: stopping here, after 50 syntax errors\n"));
@@ -172,17 +172,12 @@ static const char SAMPLE[] =
     "relation r [ algebra = markov , states = 1 ] \n"
     "  arc 0 -> 0 [ labels = ( eps ) , weight = w ] \n";
 
-static size_t random_below(uint64_t *seed, size_t bound) {
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(*seed >> 33) % bound;
-}
-
 // A run of up to `most` words, from one space to another.
 static Span random_words(uint64_t *seed, const char *text, size_t most) {
-    size_t start = random_below(seed, strlen(text));
+    size_t start = test_pick(seed, strlen(text));
     start += strcspn(text + start, " ");
     size_t end = start;
-    for (size_t left = random_below(seed, most + 1); left > 0 && text[end] != '\0'; left--) {
+    for (size_t left = test_pick(seed, most + 1); left > 0 && text[end] != '\0'; left--) {
         end += 1 + strcspn(text + end + 1, " ");
     }
     return (Span){(uint32_t)start, (uint32_t)end};
@@ -191,7 +186,7 @@ static Span random_words(uint64_t *seed, const char *text, size_t most) {
 static const char *mutate(Arena *arena, uint64_t *seed, const char *text) {
     Span cut = random_words(seed, text, 2);
     Span pasted = random_words(seed, SAMPLE, 2);
-    bool truncates = random_below(seed, 10) == 0;
+    bool truncates = test_pick(seed, 10) == 0;
     return text_format(arena, "%.*s%.*s%s\n", (int)cut.start, text,
                        (int)(pasted.end - pasted.start), SAMPLE + pasted.start,
                        truncates ? "" : text + cut.end);
@@ -228,7 +223,7 @@ static bool check_source(Arena *arena, const char *text) {
     VECTOR_EACH (error, &diagnostics.list) {
         assert_true(error->span.start <= error->span.end && error->span.end <= source.size);
         assert_null(strchr(error->message, '\n'));
-        assert_null(strstr(error->message, "(null)"));
+        assert_lacks(error->message, "(null)");
     }
     syntax_print(&(Buffer){.arena = arena}, &file);
     return diagnostics.error_count == 0;
