@@ -122,8 +122,8 @@ ArrayCode array_reduce(ArrayPrinter *printer, const IrExpression *reduction) {
         ir_has_measure(weight) && only_selects(weight, reduction->indices.items[0])) {
         return print_mixture(printer, reduction->indices.items[0], weight);
     }
-    IrIndices reduced = {0};
-    const IrExpression *body = reduction;
+    IrIndices reduced = reduction->indices;
+    const IrExpression *body = weight;
     for (; body->kind == IR_REDUCE && body->primitive == primitive;
          body = body->operands.items[0]) {
         reduced = array_join_indices(printer->arena, reduced, body->indices);

@@ -100,9 +100,8 @@ void edward2_write_observation(PythonRenderer *renderer, const IrStatement *site
     Arena *arena = renderer->arena;
     Code *operands = python_site_operands(renderer, site);
     Code inside = python_site_support_test(renderer, site, operands);
-    const IrVariable *input = ir_observed_input(arena, site);
     // Outside its support, a density may be NaN, which no further term would make up for.
-    if (input == NULL && inside.text != NULL) {
+    if (ir_observed_input(arena, site) == NULL && inside.text != NULL) {
         writer_line(renderer->writer, "_factor(%s, _log_prob_inside(%s, %s, %s))",
                     python_string(arena, site->label).text,
                     python_site_law(renderer, site, operands).text,
@@ -110,8 +109,9 @@ void edward2_write_observation(PythonRenderer *renderer, const IrStatement *site
         return;
     }
     Code seen = variable_of(renderer, site, operands);
-    if (python_assigned_input(renderer, site, inside) != NULL) {
-        write_draw(renderer, input, seen);
+    const IrVariable *assigned = python_assigned_input(renderer, site, inside);
+    if (assigned != NULL) {
+        write_draw(renderer, assigned, seen);
     } else {
         writer_line(renderer->writer, "%s", seen.text);
     }
