@@ -38,6 +38,9 @@ typedef struct {
     Changes changes;
 } Comparison;
 
+// Of a name that only the old version has, or else only the new one. The span is in that version.
+Change change_of_lone(const char *rule, Impact impact, const char *entry, const char *name,
+                      Span span, bool is_old);
 // Adds the change, with copies of its texts. The message says what changed, and `consequence` what
 // follows; NULL stands for the impact's name.
 void change_add(Comparison *comparison, Change change, const char *consequence, const char *format,
@@ -67,7 +70,7 @@ bool find_renames(Pair *pair);
 // interface.c
 void compare_interfaces(Pair *pair);
 // Whether both have one element and rank, and equal sizes wherever either's is fixed.
-bool types_may_match(const QiecType *old, const QiecType *new);
+bool types_may_match(const QiecType *before, const QiecType *after);
 // weights.c: the forms, and the weights of deductions.
 void compare_forms(Pair *pair);
 // graph.c: calls, requests and handlers.

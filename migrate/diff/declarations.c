@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "migrate/diff/digest_tree.h"
 #include "migrate/diff/matching.h"
-#include "migrate/diff/outline.h"
 
 // Programs, morphisms, computations and the like can take one another's place.
 static SyntaxKind space_of(SyntaxKind kind) {
@@ -23,9 +23,11 @@ static SyntaxKind space_of(SyntaxKind kind) {
 }
 
 static const char *key_of(Arena *arena, const Syntax *syntax, const char *name) {
-    name = syntax->kind == SYNTAX_COMPOSITION ? ""
-           : name == NULL                     ? digest_text(arena, outline_written(syntax))
-                                              : name;
+    if (syntax->kind == SYNTAX_COMPOSITION) {
+        name = "";
+    } else if (name == NULL) {
+        name = digest_text(arena, digest_as_written(syntax));
+    }
     return text_format(arena, "%d %s", (int)space_of(syntax->kind), name);
 }
 
@@ -186,7 +188,7 @@ static Candidates unmatched(Arena *arena, const Declarations *declarations, cons
         Declaration *declaration = *each;
         if (declaration->match == NULL && declaration->entry == NULL && declaration->name != NULL &&
             declaration->syntax->kind != SYNTAX_EXPORT) {
-            Digest meant = outline_of(arena, declaration->syntax, aliases)->meant;
+            Digest meant = digest_tree_of(arena, declaration->syntax, aliases)->meant;
             VECTOR_PUSH(arena, &candidates, (Candidate){meant, declaration});
         }
     }

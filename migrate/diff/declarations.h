@@ -55,3 +55,10 @@ DeclarationList declarations_reach(Arena *arena, Declarations *declarations, Dec
 
 // explain.c: fills in the explanations of a declaration that has a match.
 void explain_declaration(Comparison *comparison, Declaration *declaration);
+
+// turnover.c
+
+// It explains each declaration that has a match.
+void report_turnover(Comparison *comparison, const Declarations *before, const Declarations *after);
+// What is exported, as it is written.
+const char *export_text(Arena *arena, const Version *version, const Declaration *export);

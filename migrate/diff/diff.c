@@ -8,6 +8,17 @@ const char *impact_name(Impact impact) {
     return NAMES[impact];
 }
 
+Change change_of_lone(const char *rule, Impact impact, const char *entry, const char *name,
+                      Span span, bool is_old) {
+    return (Change){rule,
+                    impact,
+                    entry,
+                    .old_value = is_old ? name : NULL,
+                    .new_value = is_old ? NULL : name,
+                    .span = span,
+                    .is_in_old = is_old};
+}
+
 void change_add(Comparison *comparison, Change change, const char *consequence, const char *format,
                 ...) {
     Arena *arena = comparison->arena;

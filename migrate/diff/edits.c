@@ -11,15 +11,16 @@ typedef struct {
     SourceEdits edits;
 } Finder;
 
-static void compare(Finder *finder, const Outline *old, const Outline *new, SourceEdit place);
+static void compare(Finder *finder, const DigestTree *old, const DigestTree *new, SourceEdit place);
 
-static bool differ(const Outline *old, const Outline *new) {
+static bool differ(const DigestTree *old, const DigestTree *new) {
     return old == NULL || new == NULL
                ? old != new
                : !digest_equal(old->written, new->written) && !digest_equal(old->meant, new->meant);
 }
 
-static void add_edit(Finder *finder, const Outline *old, const Outline *new, SourceEdit place) {
+static void add_edit(Finder *finder, const DigestTree *old, const DigestTree *new,
+                     SourceEdit place) {
     place.old = old != NULL ? old->syntax : NULL;
     place.new = new != NULL ? new->syntax : NULL;
     VECTOR_PUSH(finder->arena, &finder->edits, place);
@@ -29,24 +30,24 @@ static bool is_draw(const Syntax *node) {
     return node->kind >= SYNTAX_SAMPLE && node->kind <= SYNTAX_MARGINALIZE;
 }
 
-static size_t count_of(const Outline *list) {
+static size_t count_of(const DigestTree *list) {
     return list != NULL ? list->count : 0;
 }
 
 // Lists
 
 // Tells the items of a list apart; NULL for one that it says nothing of.
-typedef const char *KeyOf(Arena *arena, const Outline *item, size_t position);
+typedef const char *KeyOf(Arena *arena, const DigestTree *item, size_t position);
 
-static const char *key_by_meaning(Arena *arena, const Outline *item, size_t position) {
+static const char *key_by_meaning(Arena *arena, const DigestTree *item, size_t position) {
     (void)position;
     return digest_text(arena, item->meant);
 }
 
-static const char *key_by_name(Arena *arena, const Outline *item, size_t position) {
+static const char *key_by_name(Arena *arena, const DigestTree *item, size_t position) {
     (void)position;
     const Syntax *node = item->syntax;
-    const Outline *name = node->kind == SYNTAX_WORD ? item->parts[0]->parts[0] : item->parts[0];
+    const DigestTree *name = node->kind == SYNTAX_WORD ? item->parts[0]->parts[0] : item->parts[0];
     bool is_named = node->kind <= SYNTAX_BIND || node->kind >= SYNTAX_ENTRY;
     bool is_site = node->kind == SYNTAX_SAMPLE || node->kind == SYNTAX_OBSERVE;
     const char *text =
@@ -56,14 +57,14 @@ static const char *key_by_name(Arena *arena, const Outline *item, size_t positio
 }
 
 // For a local that was both renamed and edited.
-static const char *key_by_kind(Arena *arena, const Outline *item, size_t position) {
+static const char *key_by_kind(Arena *arena, const DigestTree *item, size_t position) {
     (void)position;
     SyntaxKind kind = item->syntax->kind;
     return kind >= SYNTAX_MARGINALIZE && kind <= SYNTAX_BIND ? text_format(arena, "%d", (int)kind)
                                                              : NULL;
 }
 
-static const char *key_by_keyword(Arena *arena, const Outline *item, size_t position) {
+static const char *key_by_keyword(Arena *arena, const DigestTree *item, size_t position) {
     return item->syntax->kind == SYNTAX_PAIR ? item->syntax->pair.name->text
                                              : text_format(arena, "#%zu", position + 1);
 }
@@ -74,13 +75,13 @@ typedef struct {
 } Queue;
 
 typedef struct {
-    const Outline *old, *new; // the lists
-    const Outline **matches;  // for each new item
-    bool *is_taken;           // for each old one
+    const DigestTree *old, *new; // the lists
+    const DigestTree **matches;  // for each new item
+    bool *is_taken;              // for each old one
 } Alignment;
 
-static Alignment alignment_of(Arena *arena, const Outline *old, const Outline *new) {
-    return (Alignment){old, new, ARENA_ARRAY(arena, const Outline *, count_of(new)),
+static Alignment alignment_of(Arena *arena, const DigestTree *old, const DigestTree *new) {
+    return (Alignment){old, new, ARENA_ARRAY(arena, const DigestTree *, count_of(new)),
                        ARENA_ARRAY(arena, bool, count_of(old))};
 }
 
@@ -112,7 +113,7 @@ static void align(Arena *arena, const Alignment *lists, KeyOf *key_of) {
 }
 
 // A let that came or went shows in what reads it, and a site in the contract.
-static void add_lone_step(Finder *finder, const Outline *old, const Outline *new,
+static void add_lone_step(Finder *finder, const DigestTree *old, const DigestTree *new,
                           SourceEdit place) {
     place.step = (new != NULL ? new : old)->syntax;
     place.old_step = old != NULL ? old->syntax : NULL;
@@ -122,7 +123,7 @@ static void add_lone_step(Finder *finder, const Outline *old, const Outline *new
     }
 }
 
-static void compare_steps(Finder *finder, const Outline *old, const Outline *new,
+static void compare_steps(Finder *finder, const DigestTree *old, const DigestTree *new,
                           SourceEdit place) {
     Alignment lists = alignment_of(finder->arena, old, new);
     align(finder->arena, &lists, key_by_meaning);
@@ -143,24 +144,24 @@ static void compare_steps(Finder *finder, const Outline *old, const Outline *new
 }
 
 // An option without a value stands for itself.
-static const Outline *value_of(const Outline *item) {
+static const DigestTree *value_of(const DigestTree *item) {
     return item != NULL && item->syntax->kind == SYNTAX_PAIR && item->parts[1] != NULL
                ? item->parts[1]
                : item;
 }
 
-static bool is_number(const Outline *value) {
+static bool is_number(const DigestTree *value) {
     return value != NULL && syntax_is_number(value->syntax);
 }
 
 // Here 2 is 2.0.
-static bool values_differ(const Outline *old, const Outline *new) {
+static bool values_differ(const DigestTree *old, const DigestTree *new) {
     return is_number(old) && is_number(new)
                ? strtod(old->syntax->text, NULL) != strtod(new->syntax->text, NULL)
                : differ(old, new);
 }
 
-static void compare_keywords(Finder *finder, const Outline *old, const Outline *new,
+static void compare_keywords(Finder *finder, const DigestTree *old, const DigestTree *new,
                              SourceEdit place) {
     Alignment lists = alignment_of(finder->arena, old, new);
     align(finder->arena, &lists, key_by_keyword);
@@ -179,7 +180,7 @@ static void compare_keywords(Finder *finder, const Outline *old, const Outline *
 }
 
 // Whether it is absent, or a list of statements.
-static bool holds_steps(const Outline *list) {
+static bool holds_steps(const DigestTree *list) {
     return list == NULL ||
            (list->syntax->kind == SYNTAX_LIST &&
             (list->count == 0 || syntax_is_statement(list->parts[0]->syntax->kind)));
@@ -198,7 +199,7 @@ static bool is_line(SyntaxKind kind) {
            kind == SYNTAX_BINDER || kind == SYNTAX_SCHEMA;
 }
 
-static void compare_slots(Finder *finder, const Outline *old, const Outline *new,
+static void compare_slots(Finder *finder, const DigestTree *old, const DigestTree *new,
                           SourceEdit place) {
     bool is_other_law =
         is_draw(new->syntax) && (differ(old->parts[CALLEE_SLOT], new->parts[CALLEE_SLOT]) ||
@@ -207,10 +208,11 @@ static void compare_slots(Finder *finder, const Outline *old, const Outline *new
         place.slot = EDIT_LAW;
         add_edit(finder, old, new, place);
     }
-    bool has_local_name = new->syntax->kind >= SYNTAX_LET &&new->syntax->kind <= SYNTAX_BIND;
+    SyntaxKind kind = new->syntax->kind;
+    bool has_local_name = kind >= SYNTAX_LET && kind <= SYNTAX_BIND;
     for (size_t slot = has_local_name ? 1 : 0; slot < SYNTAX_SLOT_COUNT; slot++) {
-        const Outline *before = old->parts[slot];
-        const Outline *after = new->parts[slot];
+        const DigestTree *before = old->parts[slot];
+        const DigestTree *after = new->parts[slot];
         if (!differ(before, after) ||
             (is_other_law && slot >= CALLEE_SLOT && slot <= ARGUMENTS_SLOT)) {
             continue;
@@ -226,7 +228,8 @@ static void compare_slots(Finder *finder, const Outline *old, const Outline *new
     }
 }
 
-static void compare(Finder *finder, const Outline *old, const Outline *new, SourceEdit place) {
+static void compare(Finder *finder, const DigestTree *old, const DigestTree *new,
+                    SourceEdit place) {
     if (!differ(old, new)) {
         return;
     }
@@ -241,7 +244,7 @@ static void compare(Finder *finder, const Outline *old, const Outline *new, Sour
     }
 }
 
-SourceEdits edits_between(Arena *arena, const Outline *old, const Outline *new) {
+SourceEdits edits_between(Arena *arena, const DigestTree *old, const DigestTree *new) {
     Finder finder = {.arena = arena};
     compare(&finder, old, new, (SourceEdit){0});
     if (finder.edits.count == 0 && differ(old, new)) {

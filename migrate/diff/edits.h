@@ -1,7 +1,7 @@
 // The places at which two versions of a declaration were edited.
 #pragma once
 
-#include "migrate/diff/outline.h"
+#include "migrate/diff/digest_tree.h"
 
 // The slot of an edit that is of a whole step, or of a draw's family with its arguments.
 enum { EDIT_STEP = SYNTAX_SLOT_COUNT, EDIT_LAW };
@@ -18,4 +18,4 @@ typedef struct {
 typedef VECTOR(SourceEdit) SourceEdits;
 
 // None if they mean the same, and otherwise at least one.
-SourceEdits edits_between(Arena *arena, const Outline *old, const Outline *new);
+SourceEdits edits_between(Arena *arena, const DigestTree *old, const DigestTree *new);

@@ -6,7 +6,7 @@
 #include "migrate/diff/matching.h"
 
 // Of what a deduction generates, its `run` speaks for the rest. `p__given_weights` is `p` again.
-static bool is_companion(const Map *names, const char *name, Arena *arena) {
+static bool is_companion(Arena *arena, const Map *names, const char *name) {
     const char *suffix = NULL;
     for (const char *at = strstr(name, "__"); at != NULL; at = strstr(at + 1, "__")) {
         suffix = at;
@@ -38,7 +38,7 @@ static Entries entries_of(Arena *arena, const Version *version) {
     VECTOR_EACH (each, &version->module->computations) {
         const QiecComputation *computation = *each;
         if (computation->kind != COMPUTATION_HELPER &&
-            !is_companion(&names, computation->name, arena)) {
+            !is_companion(arena, &names, computation->name)) {
             add_entry(arena, &entries,
                       (Entry){computation->name, computation->span, .computation = computation});
         }
@@ -123,8 +123,8 @@ static void match_entries(Comparison *comparison) {
 
 static void report_removed(Comparison *comparison, const Entry *old, const char *fate) {
     change_add(comparison,
-               (Change){"computation-removed", IMPACT_BREAKING, old->name, .old_value = old->name,
-                        .span = old->span, .is_in_old = true},
+               change_of_lone("computation-removed", IMPACT_BREAKING, old->name, old->name,
+                              old->span, true),
                "its callers break", "the %s `%s` %s", noun_of(old), old->name, fate);
 }
 
@@ -239,8 +239,8 @@ void compare_entries(Comparison *comparison) {
             continue;
         }
         change_add(comparison,
-                   (Change){"computation-added", IMPACT_COMPATIBLE, entry->name,
-                            .new_value = entry->name, .span = entry->span},
+                   change_of_lone("computation-added", IMPACT_COMPATIBLE, entry->name, entry->name,
+                                  entry->span, false),
                    NULL, "the %s `%s` is new", noun_of(entry), entry->name);
     }
 }

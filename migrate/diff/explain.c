@@ -131,12 +131,12 @@ void explain_declaration(Comparison *comparison, Declaration *declaration) {
     Arena *arena = comparison->arena;
     const Syntax *old = declaration->match->syntax;
     explain_files(arena, declaration);
-    if (digest_equal(outline_written(old), outline_written(declaration->syntax))) {
+    if (digest_equal(digest_as_written(old), digest_as_written(declaration->syntax))) {
         return;
     }
     Arena scratch = {0};
-    SourceEdits edits = edits_between(&scratch, outline_of(&scratch, old, &comparison->aliases),
-                                      outline_of(&scratch, declaration->syntax, &(Map){0}));
+    SourceEdits edits = edits_between(&scratch, digest_tree_of(&scratch, old, &comparison->aliases),
+                                      digest_tree_of(&scratch, declaration->syntax, &(Map){0}));
     Wording wording = {arena, comparison->before.syntax->source, comparison->after.syntax->source,
                        declaration->syntax, declaration->name};
     VECTOR_EACH (edit, &edits) {

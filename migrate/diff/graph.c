@@ -58,9 +58,9 @@ static void report_lone(Comparison *comparison, const char *owner, const char *e
                         const Edges *own, const Edges *other) {
     VECTOR_EACH (edge, &own->list) {
         if (map_get(&other->keys, edge->key) == NULL) {
-            Change change = {own->is_old ? edge->kind->removed : edge->kind->added, IMPACT_NONE,
-                             entry, .span = edge->span, .is_in_old = own->is_old};
-            *(own->is_old ? &change.old_value : &change.new_value) = edge->target;
+            const char *rule = own->is_old ? edge->kind->removed : edge->kind->added;
+            Change change =
+                change_of_lone(rule, IMPACT_NONE, entry, edge->target, edge->span, own->is_old);
             change_add(comparison, change, NULL, "`%s` %s %s `%s`", owner,
                        own->is_old ? "no longer" : "now", edge->kind->verb, edge->target);
         }
@@ -72,9 +72,9 @@ static Edges edges_of(const Comparison *comparison, const QiecComputation *compu
     Edges edges = {comparison, .is_old = is_old};
     if (computation != NULL) {
         qiec_walk_terms(&computation->body, visit, &edges);
-        return edges;
+    } else {
+        qiec_walk_clauses(handler, visit, &edges);
     }
-    qiec_walk_clauses(handler, visit, &edges);
     return edges;
 }
 

@@ -49,38 +49,38 @@ static Change breaking(const Checker *checker, const char *rule, Span span, cons
 // Shapes
 
 // An open axis may have a new name, but must tie together the same arrays as before.
-static bool extents_match(Checker *checker, const QiecAxis *old, const QiecAxis *new);
+static bool extents_match(Checker *checker, const QiecAxis *before, const QiecAxis *after);
 
-static bool shapes_match(Checker *checker, QiecShape old, QiecShape new) {
-    bool match = old.rank == new.rank;
-    for (size_t i = 0; match && i < old.rank; i++) {
-        match = extents_match(checker, old.items[i], new.items[i]);
+static bool shapes_match(Checker *checker, QiecShape before, QiecShape after) {
+    bool match = before.rank == after.rank;
+    for (size_t i = 0; match && i < before.rank; i++) {
+        match = extents_match(checker, before.items[i], after.items[i]);
     }
     return match;
 }
 
-static bool extents_match(Checker *checker, const QiecAxis *old, const QiecAxis *new) {
-    if (old->size > 0 || new->size > 0) {
-        return old->size == new->size;
+static bool extents_match(Checker *checker, const QiecAxis *before, const QiecAxis *after) {
+    if (before->size > 0 || after->size > 0) {
+        return before->size == after->size;
     }
-    if (old->binder == NULL || new->binder == NULL) {
-        return old->binder == new->binder &&
-               old->offset == new->offset &&shapes_match(checker, old->factors, new->factors) &&
-               shapes_match(checker, old->addends, new->addends);
+    if (before->binder == NULL || after->binder == NULL) {
+        return before->binder == after->binder && before->offset == after->offset &&
+               shapes_match(checker, before->factors, after->factors) &&
+               shapes_match(checker, before->addends, after->addends);
     }
     if (checker == NULL) {
         return true;
     }
-    if (map_get(&checker->open_axes, old->binder) == NULL &&
-        map_get(&checker->old_open_axes, new->binder) == NULL) {
-        map_put(checker->arena, &checker->open_axes, old->binder, new->binder);
-        map_put(checker->arena, &checker->old_open_axes, new->binder, old->binder);
+    if (map_get(&checker->open_axes, before->binder) == NULL &&
+        map_get(&checker->old_open_axes, after->binder) == NULL) {
+        map_put(checker->arena, &checker->open_axes, before->binder, after->binder);
+        map_put(checker->arena, &checker->old_open_axes, after->binder, before->binder);
     }
-    return text_equal(map_get(&checker->open_axes, old->binder), new->binder);
+    return text_equal(map_get(&checker->open_axes, before->binder), after->binder);
 }
 
-bool types_may_match(const QiecType *old, const QiecType *new) {
-    return old->element == new->element &&shapes_match(NULL, old->shape, new->shape);
+bool types_may_match(const QiecType *before, const QiecType *after) {
+    return before->element == after->element && shapes_match(NULL, before->shape, after->shape);
 }
 
 static Digest type_digest(const Contract *contract, const QiecType *type) {
@@ -90,17 +90,18 @@ static Digest type_digest(const Contract *contract, const QiecType *type) {
 }
 
 // With `may_widen`, whole numbers fit where reals are wanted.
-static bool types_match(Checker *checker, const QiecType *old, const QiecType *new,
+static bool types_match(Checker *checker, const QiecType *before, const QiecType *after,
                         bool may_widen) {
-    if (old->element > ELEMENT_TUPLE || new->element > ELEMENT_TUPLE) {
-        return digest_equal(type_digest(&checker->pair->old, old),
-                            type_digest(&checker->pair->new, new));
+    if (before->element > ELEMENT_TUPLE || after->element > ELEMENT_TUPLE) {
+        return digest_equal(type_digest(&checker->pair->old, before),
+                            type_digest(&checker->pair->new, after));
     }
-    bool widens = may_widen && old->element == ELEMENT_INT && new->element == ELEMENT_REAL;
-    bool match = (old->element == new->element || widens) &&
-                 old->part_count == new->part_count &&shapes_match(checker, old->shape, new->shape);
-    for (size_t i = 0; match && i < old->part_count; i++) {
-        match = types_match(checker, old->parts[i], new->parts[i], false);
+    bool widens = may_widen && before->element == ELEMENT_INT && after->element == ELEMENT_REAL;
+    bool match = (before->element == after->element || widens) &&
+                 before->part_count == after->part_count &&
+                 shapes_match(checker, before->shape, after->shape);
+    for (size_t i = 0; match && i < before->part_count; i++) {
+        match = types_match(checker, before->parts[i], after->parts[i], false);
     }
     return match;
 }
@@ -153,38 +154,42 @@ static void compare_levels(Checker *checker, const QiecAxis *old, const QiecAxis
     }
 }
 
-static void compare_axis(Checker *checker, const QiecAxis *old, const QiecAxis *new, Span span) {
-    for (size_t i = 0; old->factors.rank == new->factors.rank &&i < old->factors.rank; i++) {
-        compare_axis(checker, old->factors.items[i], new->factors.items[i], span);
+static void compare_axis(Checker *checker, const QiecAxis *before, const QiecAxis *after,
+                         Span span) {
+    for (size_t i = 0; before->factors.rank == after->factors.rank && i < before->factors.rank;
+         i++) {
+        compare_axis(checker, before->factors.items[i], after->factors.items[i], span);
     }
-    if (old->name == NULL || new->name == NULL) {
-        compare_levels(checker, old, new, span);
+    if (before->name == NULL || after->name == NULL) {
+        compare_levels(checker, before, after, span);
         return;
     }
-    const char *key = text_format(checker->arena, "%s %s", old->name, new->name);
+    const char *key = text_format(checker->arena, "%s %s", before->name, after->name);
     if (map_get(&checker->named_axes, key) != NULL) {
         return;
     }
     map_put(checker->arena, &checker->named_axes, key, key);
-    compare_levels(checker, old, new, span);
-    bool is_local = checker->pair->is_positional && old->binder != NULL;
-    if (!is_local && !text_equal(old->name, new->name)) {
+    compare_levels(checker, before, after, span);
+    bool is_local = checker->pair->is_positional && before->binder != NULL;
+    if (!is_local && !text_equal(before->name, after->name)) {
         change_add(checker->comparison,
                    (Change){"axis-renamed", IMPACT_COMPATIBLE, checker->pair->name,
-                            .old_value = old->name, new->name, span, .rename = RENAME_AXIS},
+                            .old_value = before->name, after->name, span, .rename = RENAME_AXIS},
                    "only the labels of stored draws are out of date",
-                   "the axis `%s` of `%s` is now `%s`", old->name, checker->pair->name, new->name);
+                   "the axis `%s` of `%s` is now `%s`", before->name, checker->pair->name,
+                   after->name);
     }
 }
 
-static void compare_axes(Checker *checker, const QiecType *old, const QiecType *new, Span span) {
-    for (size_t i = 0; old->shape.rank == new->shape.rank &&i < old->shape.rank; i++) {
-        compare_axis(checker, old->shape.items[i], new->shape.items[i], span);
+static void compare_axes(Checker *checker, const QiecType *before, const QiecType *after,
+                         Span span) {
+    for (size_t i = 0; before->shape.rank == after->shape.rank && i < before->shape.rank; i++) {
+        compare_axis(checker, before->shape.items[i], after->shape.items[i], span);
     }
-    if (old->classes != NULL && new->classes != NULL &&
-        types_may_match(&(QiecType){.shape = {&old->classes, 1}},
-                        &(QiecType){.shape = {&new->classes, 1}})) {
-        compare_axis(checker, old->classes, new->classes, span);
+    if (before->classes != NULL && after->classes != NULL &&
+        types_may_match(&(QiecType){.shape = {&before->classes, 1}},
+                        &(QiecType){.shape = {&after->classes, 1}})) {
+        compare_axis(checker, before->classes, after->classes, span);
     }
 }
 

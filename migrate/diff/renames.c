@@ -83,6 +83,10 @@ static Digest own_term(const Fingerprint *fingerprint, const Lone *name) {
     return name->is_site && site != NULL ? site->term : (Digest){0};
 }
 
+static Digest definition_of(const Fingerprint *blind, const Lone *name) {
+    return name->is_site ? own_term(blind, name) : digest_of_numbers("place", name->position, 0);
+}
+
 static Digest try_singly(Arena *arena, Side *side, const Lone *name, Trial trial) {
     map_put(arena, &side->aliases, name->value->name, TRIED);
     Arena scratch = {0};
@@ -104,9 +108,8 @@ static Candidates candidates_of(Arena *arena, Side *side, Trial trial) {
             continue;
         }
         Hasher hasher = hasher_of(name->is_site ? "site" : qiec_role_name(name->value->role));
-        hash_digest(&hasher, trial != TRIAL_DEFINITION ? try_singly(arena, side, name, trial)
-                             : name->is_site           ? own_term(&blind, name)
-                                             : digest_of_numbers("place", name->position, 0));
+        hash_digest(&hasher, trial == TRIAL_DEFINITION ? definition_of(&blind, name)
+                                                       : try_singly(arena, side, name, trial));
         VECTOR_PUSH(arena, &candidates, (Candidate){hash_finish(&hasher), name});
     }
     return candidates;

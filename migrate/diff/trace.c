@@ -1,5 +1,4 @@
-// Reports the declarations and exports that came or went, and traces each edit to the entries whose
-// meaning it may have changed.
+// Traces each edit to the entries and exports whose meaning it may have changed.
 #include "migrate/diff/declarations.h"
 #include "migrate/diff/wording.h"
 
@@ -11,87 +10,6 @@ typedef struct {
     Arena *arena;
     Declarations old, new;
 } Tracer;
-
-static const char *export_text(Arena *arena, const Version *version, const Declaration *export) {
-    return wording_quote(arena, version->syntax->source, export->syntax->export.value);
-}
-
-// An entry's coming and going has been reported with the entries.
-static void report_removed(const Tracer *tracer, const Declaration *old) {
-    Comparison *comparison = tracer->comparison;
-    Change change = {"declaration-removed", IMPACT_NONE, .old_value = old->name, .span = old->span,
-                     .is_in_old = true};
-    if (old->syntax->kind == SYNTAX_EXPORT) {
-        change.rule = "export-removed";
-        change.impact = IMPACT_BREAKING;
-        change.old_value = export_text(tracer->arena, &comparison->before, old);
-        change_add(comparison, change, "its users break", "`%s` is no longer exported",
-                   change.old_value);
-    } else if (old->entry == NULL) {
-        change_add(comparison, change, NULL, "the %s `%s` was removed", wording_noun(old->syntax),
-                   old->name);
-    }
-}
-
-static void report_added(const Tracer *tracer, const Declaration *new) {
-    Comparison *comparison = tracer->comparison;
-    Change change = {"declaration-added", IMPACT_COMPATIBLE, .new_value = new->name,
-                     .span = new->span};
-    if (new->syntax->kind == SYNTAX_EXPORT) {
-        change.rule = "export-added";
-        change.new_value = export_text(tracer->arena, &comparison->after, new);
-        change_add(comparison, change, NULL, "`%s` is now exported", change.new_value);
-    } else if (new->entry == NULL) {
-        change_add(comparison, change, NULL, "the %s `%s` is new", wording_noun(new->syntax),
-                   new->name);
-    }
-}
-
-// Data may hold the codes of an enumeration that is the axis of nothing.
-static void compare_levels(const Tracer *tracer, Declaration *declaration) {
-    const Syntax *old = declaration->match->syntax;
-    if (old->kind != SYNTAX_OBJECT) {
-        return;
-    }
-    Comparison *comparison = tracer->comparison;
-    const Syntax *value = declaration->syntax->object.value;
-    if (old->object.value->kind != SYNTAX_ENUMERATION) {
-        if (value->kind == SYNTAX_ENUMERATION) {
-            const char *levels =
-                wording_quote(tracer->arena, comparison->after.syntax->source, value);
-            change_add(comparison,
-                       (Change){"levels-added", IMPACT_COMPATIBLE, .new_value = levels,
-                                .span = value->span},
-                       NULL, "the object `%s` now has levels", declaration->name);
-        }
-        return;
-    }
-    if (map_get(&comparison->levels_changed, declaration->name) == NULL) {
-        VECTOR_EACH (explanation, &declaration->explanations) {
-            Change change = explanation->change;
-            change.rule = "levels-changed";
-            change.impact = IMPACT_BREAKING;
-            change_add(comparison, change, "old codes and positions stand for other levels", "%s",
-                       change.message);
-        }
-    }
-    declaration->explanations.count = 0;
-}
-
-static void compare_matched(const Tracer *tracer, Declaration *declaration) {
-    const Declaration *old = declaration->match;
-    SyntaxKind kind = declaration->syntax->kind;
-    if (declaration->entry == NULL && kind != SYNTAX_EXPORT && kind != SYNTAX_COMPOSITION &&
-        !text_equal(old->name, declaration->name)) {
-        change_add(tracer->comparison,
-                   (Change){"declaration-renamed", IMPACT_COMPATIBLE, .old_value = old->name,
-                            declaration->name, .span = declaration->span},
-                   NULL, "the %s `%s` is now `%s`", wording_noun(declaration->syntax), old->name,
-                   declaration->name);
-    }
-    explain_declaration(tracer->comparison, declaration);
-    compare_levels(tracer, declaration);
-}
 
 // Marks what the entries and exports reach, and what reaches an edit that no fingerprint sees.
 static void spread_marks(const Tracer *tracer) {
@@ -218,9 +136,9 @@ static void report_lone_morphisms(const Tracer *tracer, const char *export, Decl
         bool is_kept = match != NULL && text_equal(match->name, morphism->name) &&
                        (match->search == other->search_count || match->entry != NULL);
         if (morphism->syntax->kind == SYNTAX_MORPHISM && !is_kept) {
-            Change change = {is_old ? "weight-removed" : "weight-added", IMPACT_BREAKING, export,
-                             .span = morphism->span, .is_in_old = is_old};
-            *(is_old ? &change.old_value : &change.new_value) = morphism->name;
+            Change change =
+                change_of_lone(is_old ? "weight-removed" : "weight-added", IMPACT_BREAKING, export,
+                               morphism->name, morphism->span, is_old);
             change_add(tracer->comparison, change, "stored weights will not fit",
                        "`%s` %s the morphism `%s`", export, is_old ? "no longer has" : "now has",
                        morphism->name);
@@ -292,18 +210,7 @@ void compare_declarations(Comparison *comparison) {
                      list_declarations(comparison, &comparison->before, &comparison->old_entries),
                      list_declarations(comparison, &comparison->after, &comparison->entries)};
     declarations_match(comparison, &tracer.old, &tracer.new);
-    VECTOR_EACH (old, &tracer.old.list) {
-        if ((*old)->match == NULL) {
-            report_removed(&tracer, *old);
-        }
-    }
-    VECTOR_EACH (new, &tracer.new.list) {
-        if ((*new)->match == NULL) {
-            report_added(&tracer, *new);
-        } else {
-            compare_matched(&tracer, *new);
-        }
-    }
+    report_turnover(comparison, &tracer.old, &tracer.new);
     spread_marks(&tracer);
     VECTOR_EACH (entry, &comparison->entries.list) {
         trace_entry(&tracer, *entry);

@@ -6,13 +6,8 @@
 enum { MOST_EDITED_ENTRIES = 1000 };
 
 static void report_weight(const Pair *pair, const char *name, Span span, bool is_added) {
-    Change change = {is_added ? "weight-added" : "weight-removed",
-                     IMPACT_BREAKING,
-                     pair->name,
-                     .old_value = is_added ? NULL : name,
-                     is_added ? name : NULL,
-                     span,
-                     .is_in_old = !is_added};
+    Change change = change_of_lone(is_added ? "weight-added" : "weight-removed", IMPACT_BREAKING,
+                                   pair->name, name, span, !is_added);
     change_add(pair->comparison, change,
                is_added ? "it is missing from stored weights" : "it is still in stored weights",
                "`%s` %s learned weight `%s`", pair->name,

@@ -98,9 +98,10 @@ static const char *step_subject(const Wording *wording, const SourceEdit *edit) 
         return text_format(arena, "the score `%s`", name);
     case SYNTAX_LET:
     case SYNTAX_BIND:
-        return name != NULL ? text_format(arena, "the value of `%s`", name)
-               : step->binding.value->kind == SYNTAX_RESUME ? "the `resume`"
-                                                            : "an action";
+        if (name != NULL) {
+            return text_format(arena, "the value of `%s`", name);
+        }
+        return step->binding.value->kind == SYNTAX_RESUME ? "the `resume`" : "an action";
     case SYNTAX_RETURN:
         return edit->clause != NULL ? "the result"
                                     : text_format(arena, "the result of `%s`", wording->name);
@@ -175,9 +176,11 @@ static const char *quoted(Arena *arena, const char *value, const Syntax *node) {
 static const char *fate_of(Arena *arena, const Change *change, const SourceEdit *edit) {
     const char *old = change->old_value;
     const char *new = change->new_value;
-    if (old == NULL || new == NULL) {
-        return old != NULL ? "was removed"
-               : edit->slot != EDIT_STEP && can_be_quoted(new)
+    if (old != NULL && new == NULL) {
+        return "was removed";
+    }
+    if (old == NULL) {
+        return edit->slot != EDIT_STEP && can_be_quoted(new)
                    ? text_format(arena, "is now %s", quoted(arena, new, edit->new))
                    : "is new";
     }

@@ -180,6 +180,14 @@ static bool walk_traversal(Resolver *resolver, const Syntax *call) {
     return true;
 }
 
+static Names names_of_callee(const Resolver *resolver, const char *name) {
+    if (names_find(resolver, NAMES_COMPUTATION, name) != NULL) {
+        return NAMES_COMPUTATION;
+    }
+    bool is_static = resolver->free != NULL && names_find(resolver, NAMES_STATIC, name) != NULL;
+    return is_static ? NAMES_STATIC : NAMES_CALLABLE;
+}
+
 void walk_action(Resolver *resolver, const Syntax *action) {
     if (action->kind == SYNTAX_PERFORM) {
         const Syntax *call = action->perform.call;
@@ -192,12 +200,7 @@ void walk_action(Resolver *resolver, const Syntax *action) {
         walk_value(resolver, action);
     } else if (!walk_traversal(resolver, action)) {
         const Syntax *name = action->call.name;
-        Names names =
-            names_find(resolver, NAMES_COMPUTATION, name->text) != NULL ? NAMES_COMPUTATION
-            : names_find(resolver, NAMES_STATIC, name->text) != NULL && resolver->free != NULL
-                ? NAMES_STATIC
-                : NAMES_CALLABLE;
-        const Binding *callee = names_refer(resolver, names, name);
+        const Binding *callee = names_refer(resolver, names_of_callee(resolver, name->text), name);
         walk_use(resolver, action, callee);
         share_inputs(resolver, callee, syntax_count(action->call.arguments));
     }

@@ -64,7 +64,8 @@ static const QiecModule *tensor_at(Arena *arena, const Checked *checked, size_t 
                          &(Diagnostics){.arena = arena});
 }
 
-bool gate_passes(const Checked *plain, const Checked *marked, const char *mark, bool may_unshadow) {
+bool gate_sees_only_marks(const Checked *plain, const Checked *marked, const char *mark,
+                          bool may_unshadow) {
     Arena arena = {0};
     Eraser eraser = {mark, may_unshadow};
     bool passes = marked->module != NULL &&

@@ -24,6 +24,7 @@ Checked checked_of(Arena *arena, Bytes text, LexiconFiles lexicons);
 const char *gate_mark(Arena *arena, Bytes text, const char *name);
 // Whether they compile to the same core and the same tensors, once the marks are taken out.
 // With `may_unshadow`, a static binder that hid another of its name need no longer do so.
-bool gate_passes(const Checked *plain, const Checked *marked, const char *mark, bool may_unshadow);
+bool gate_sees_only_marks(const Checked *plain, const Checked *marked, const char *mark,
+                          bool may_unshadow);
 // A learned rule whose weights have their keys in another order, or NULL.
 const QiecRule *gate_find_rekeyed(const Checked *before, const Checked *after);

@@ -49,10 +49,10 @@ void declare_deduction_names(Resolver *resolver, const Syntax *deduction) {
             declare_constructors(resolver, owner, entry->rule.conclusion);
         }
         SYNTAX_EACH (word, entry->kind == SYNTAX_SECTION ? entry->section.entries : NULL) {
-            declare_constructors(resolver, owner,
-                                 word->kind == SYNTAX_WORD ? word->word.category : NULL);
-            declare_constructors(resolver, owner,
-                                 word->kind == SYNTAX_WORD ? word->word.value : NULL);
+            if (word->kind == SYNTAX_WORD) {
+                declare_constructors(resolver, owner, word->word.category);
+                declare_constructors(resolver, owner, word->word.value);
+            }
         }
     }
 }
@@ -93,7 +93,9 @@ static void walk_pattern(Resolver *resolver, const Binding *deduction, const Syn
                 walk_pattern(resolver, deduction, arguments->items[i], is_form);
             }
         }
-        scope_leave(resolver, binds ? scope : scope_enter(resolver));
+        if (binds) {
+            scope_leave(resolver, scope);
+        }
     } else if (pattern->kind == SYNTAX_BINARY) {
         walk_pattern(resolver, deduction, pattern->binary.left, is_form);
         walk_pattern(resolver, deduction, pattern->binary.right, is_form);

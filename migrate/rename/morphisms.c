@@ -10,7 +10,9 @@ static void share_part(Resolver *resolver, const Binding *part, bool has_argumen
     if (part == NULL || part->free == NULL || part->free == resolver->free) {
         return;
     }
-    share_names(resolver, part->free->unbound);
+    VECTOR_EACH (name, &part->free->unbound) {
+        share_name(resolver, *name);
+    }
     if (part->syntax->kind != SYNTAX_PROGRAM) {
         return;
     }
@@ -18,13 +20,14 @@ static void share_part(Resolver *resolver, const Binding *part, bool has_argumen
         const Syntax *origin = (*seen)->syntax;
         bool is_parameter =
             origin != NULL && (origin->kind == SYNTAX_NAME || origin->kind == SYNTAX_PAIR);
-        share_names(resolver, (Bindings){seen, !is_parameter, 1});
+        if (!is_parameter) {
+            share_name(resolver, *seen);
+        }
     }
     SYNTAX_EACH (parameter, has_arguments ? NULL : part->syntax->program.parameters) {
-        Binding *name = parameter->kind == SYNTAX_PAIR
-                            ? map_get(&part->free->by_name, parameter->pair.name->text)
-                            : NULL;
-        share_names(resolver, (Bindings){&name, name != NULL, 1});
+        if (parameter->kind == SYNTAX_PAIR) {
+            share_name(resolver, map_get(&part->free->by_name, parameter->pair.name->text));
+        }
     }
 }
 
@@ -60,9 +63,13 @@ static void walk_call(Resolver *resolver, const Syntax *call) {
         callee == NULL &&
         text_among(name->text, "identity cup cap softmax l1_normalize l2_normalize");
     SYNTAX_EACH (argument, arguments) {
-        (takes_objects                   ? walk_object
-         : argument->kind == SYNTAX_PAIR ? walk_setting
-                                         : walk_morphism)(resolver, argument);
+        if (takes_objects) {
+            walk_object(resolver, argument);
+        } else if (argument->kind == SYNTAX_PAIR) {
+            walk_setting(resolver, argument);
+        } else {
+            walk_morphism(resolver, argument);
+        }
     }
 }
 

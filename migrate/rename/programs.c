@@ -15,9 +15,9 @@ static Binding *bind_name(Resolver *resolver, const Syntax *name, const char *no
     return mention_add(resolver, name, binding);
 }
 
-void share_names(Resolver *resolver, Bindings names) {
-    VECTOR_EACH (name, &names) {
-        binding_join(free_name(resolver, (*name)->name, (*name)->span), *name);
+void share_name(Resolver *resolver, Binding *name) {
+    if (name != NULL) {
+        binding_join(free_name(resolver, name->name, name->span), name);
     }
 }
 
@@ -33,9 +33,7 @@ void share_inputs(Resolver *resolver, const Binding *callee, size_t given) {
     for (size_t i = given; i < free->computation->parameters.count; i++) {
         const QiecParameter *parameter = &free->computation->parameters.items[i];
         Binding *input = map_get(&free->by_name, parameter->variable->name);
-        if (input != NULL) {
-            share_names(resolver, (Bindings){&input, 1, 1});
-        }
+        share_name(resolver, input);
         if (input != NULL && parameter->role == ROLE_OBSERVATION) {
             note_seen(resolver, input);
         }
@@ -81,14 +79,15 @@ static void share_drawn(Resolver *resolver, const Binding *callee, bool has_argu
     bool is_program = callee->syntax->kind == SYNTAX_PROGRAM;
     VECTOR_EACH (name, &callee->free->unbound) {
         bool is_own = is_program && (*name)->syntax != NULL;
-        share_names(resolver, (Bindings){name, !is_own, 1});
+        if (!is_own) {
+            share_name(resolver, *name);
+        }
     }
     SYNTAX_EACH (parameter,
                  is_program && !has_arguments ? callee->syntax->program.parameters : NULL) {
-        Binding *name = parameter->kind == SYNTAX_NAME
-                            ? map_get(&callee->free->by_name, parameter->text)
-                            : NULL;
-        share_names(resolver, (Bindings){&name, name != NULL, 1});
+        if (parameter->kind == SYNTAX_NAME) {
+            share_name(resolver, map_get(&callee->free->by_name, parameter->text));
+        }
     }
 }
 
@@ -104,7 +103,7 @@ static void share_passed(Resolver *resolver, const Binding *template, const Bind
         if ((*name)->syntax == NULL && inner != NULL) {
             binding_join(inner, *name);
         } else if ((*name)->syntax == NULL) {
-            share_names(resolver, (Bindings){name, 1, 1});
+            share_name(resolver, *name);
         }
     }
 }

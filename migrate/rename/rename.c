@@ -164,7 +164,7 @@ static bool is_whole(const Renamer *renamer, Diagnostic *fault) {
     Arena scratch = {0};
     const OffsetMap *map = NULL;
     Checked marked = rewrite(renamer, &scratch, renamer->request.old, renamer->mark, &map);
-    bool passes = gate_passes(&renamer->renamed->before, &marked, renamer->mark, true);
+    bool passes = gate_sees_only_marks(&renamer->renamed->before, &marked, renamer->mark, true);
     *fault = marked.module == NULL ? first_error(renamer, &marked, map)
                                    : (Diagnostic){.message = "the module would be another",
                                                   .span = renamer->binding->span};
@@ -248,8 +248,7 @@ static bool is_same_module(const Renamer *renamer) {
     Renamed *renamed = renamer->renamed;
     if (renamed->after.module == NULL) {
         Diagnostic error = first_error(renamer, &renamed->after, renamed->map);
-        return refuse_capture(renamer, error.span,
-                              text_format(renamer->arena, "%s: %s", error.code, error.message));
+        return refuse_capture(renamer, error.span, diagnostic_quoted(renamer->arena, &error));
     }
     if (!keeps_bindings(renamer)) {
         return false;
@@ -257,7 +256,7 @@ static bool is_same_module(const Renamer *renamer) {
     Arena scratch = {0};
     Checked marked =
         rewrite(renamer, &scratch, renamer->request.new, renamer->mark, &(const OffsetMap *){NULL});
-    bool passes = gate_passes(&renamed->after, &marked, renamer->mark, false);
+    bool passes = gate_sees_only_marks(&renamed->after, &marked, renamer->mark, false);
     arena_free(&scratch);
     if (!passes) {
         return refuse_capture(

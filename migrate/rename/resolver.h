@@ -107,8 +107,8 @@ Binding *free_name(Resolver *resolver, const char *name, Span span);
 void walk_program(Resolver *resolver, const Syntax *program);
 // Of a draw or a prior.
 void walk_argument(Resolver *resolver, const Syntax *argument);
-// Joins them with the same names here.
-void share_names(Resolver *resolver, Bindings names);
+// Joins it, unless it is NULL, with the same name here.
+void share_name(Resolver *resolver, Binding *name);
 // What a program that is called with so many arguments passes on.
 void share_inputs(Resolver *resolver, const Binding *callee, size_t given);
 // An object or a morphism that is given to a program, which may be NULL.

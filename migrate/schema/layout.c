@@ -57,9 +57,8 @@ static void add_value(Buffer *out, const json_t *value, size_t depth, size_t dee
     json_t *object = (json_t *)value; // Jansson has no iterator over a constant one
     void *first = json_object_iter(object);
     for (void *member = first; member != NULL; member = json_object_iter_next(object, member)) {
-        const char *key = json_object_iter_key(member);
         layout_line(out, member != first, depth + 1);
-        add_key(out, key);
+        add_key(out, json_object_iter_key(member));
         add_value(out, json_object_iter_value(member), depth + 1, deepest);
     }
     layout_line(out, false, depth);

@@ -62,9 +62,8 @@ const char *schema_gap(Arena *arena, SchemaSubject subject) {
 }
 
 static bool has_core(const QiecModule *module) {
-    return module->sorts.count + module->families.count + module->effects.count +
-               module->computations.count >
-           0;
+    return module->sorts.count > 0 || module->families.count > 0 || module->effects.count > 0 ||
+           module->computations.count > 0;
 }
 
 Bytes schema_of_program(Arena *arena, SchemaSubject subject) {

@@ -27,7 +27,6 @@ const char *schema_gap(Arena *arena, SchemaSubject subject);
 // The names in a prepared model that are not the source's, as a new array. `names` are those that
 // the output gives its variables, by id.
 json_t *schema_changed_names(Arena *arena, const IrModel *prepared, const char *const *names);
-
 // What `generate` has added to it, likewise.
 json_t *schema_generated(Arena *arena, const IrModel *prepared, const char *const *names);
 

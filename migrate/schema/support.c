@@ -14,7 +14,7 @@ static Limit constant_limit(Arena *arena, double number) {
     return (Limit){number, number, digest_of_text("constant", text.data), text.data};
 }
 
-static void add_constant(Arena *arena, SupportEnd *end, double number) {
+void support_add_bound(Arena *arena, SupportEnd *end, double number) {
     if (isfinite(number)) {
         VECTOR_PUSH(arena, &end->limits, constant_limit(arena, number));
     }
@@ -30,23 +30,22 @@ static bool is_fixed(const char *formula) {
     return formula == NULL || read_number(formula, &(double){0});
 }
 
-static bool has_fixed_support(const Family *row) {
+bool support_is_fixed(const Family *row) {
     return is_fixed(row->support.lower) && is_fixed(row->support.upper) &&
            row->support.kind != SUPPORT_CLASSES;
 }
 
-// It has only those of the family's bounds that are numbers.
-static ValueSupport fixed_support(Arena *arena, const Family *family) {
+ValueSupport support_of_family(Arena *arena, const Family *family) {
     Support own = family->support;
     ValueSupport support = {own.kind == SUPPORT_CLASSES ? SUPPORT_COUNT : own.kind,
                             .lower.is_open = own.lower_open, .upper.is_open = own.upper_open,
                             .has_atoms = family->atom != NULL};
     double number = 0;
     if (own.kind == SUPPORT_CLASSES || (own.lower != NULL && read_number(own.lower, &number))) {
-        add_constant(arena, &support.lower, number);
+        support_add_bound(arena, &support.lower, number);
     }
     if (own.upper != NULL && read_number(own.upper, &number)) {
-        add_constant(arena, &support.upper, number);
+        support_add_bound(arena, &support.upper, number);
     }
     return support;
 }
@@ -65,7 +64,7 @@ static void hash_row(Hasher *hasher, const Family *row, const Digest *arguments)
     hash_text(hasher, own.lower);
     hash_text(hasher, own.upper);
     hash_number(hasher, own.lower_open + 2U * own.upper_open);
-    for (size_t i = 0; !has_fixed_support(row) && i < row->parameter_count; i++) {
+    for (size_t i = 0; !support_is_fixed(row) && i < row->parameter_count; i++) {
         const char *name = row->parameters[i].name;
         if (own.kind == SUPPORT_CLASSES || (own.lower != NULL && strstr(own.lower, name) != NULL) ||
             (own.upper != NULL && strstr(own.upper, name) != NULL)) {
@@ -135,7 +134,7 @@ static void add_limits(const SupportReader *reader, SupportEnd *end, Primitive t
     }
     IrRange range = ir_range(&reader->ranges, bound);
     if (range.low == range.high) {
-        add_constant(arena, end, range.low);
+        support_add_bound(arena, end, range.low);
         return;
     }
     Buffer text = {.arena = arena};
@@ -175,7 +174,7 @@ ValueSupport support_of_sample(const SupportReader *reader, const IrStatement *s
 static void add_last_class(const SupportReader *reader, SupportEnd *end, const QiecAxis *axis,
                            int64_t offset) {
     if (axis->size > 0) {
-        add_constant(reader->arena, end, (double)axis->size + (double)offset);
+        support_add_bound(reader->arena, end, (double)axis->size + (double)offset);
         return;
     }
     Hasher hasher = hasher_of("last class");
@@ -192,7 +191,7 @@ ValueSupport support_of_parameter(const SupportReader *reader, const QiecParamet
                                     : type->element == ELEMENT_INT ? SUPPORT_COUNT
                                                                    : SUPPORT_INTERVAL};
     if (parameter->nonnegative || type->classes != NULL) {
-        add_constant(reader->arena, &support.lower, 0);
+        support_add_bound(reader->arena, &support.lower, 0);
     }
     if (type->classes != NULL) {
         add_last_class(reader, &support.upper, type->classes, -1);
@@ -201,7 +200,7 @@ ValueSupport support_of_parameter(const SupportReader *reader, const QiecParamet
 }
 
 void support_observe(const SupportReader *reader, ValueSupport *support, const Family *family) {
-    ValueSupport own = fixed_support(reader->arena, family);
+    ValueSupport own = support_of_family(reader->arena, family);
     VECTOR_EACH (limit, &own.lower.limits) {
         VECTOR_PUSH(reader->arena, &support->lower.limits, *limit);
     }
@@ -228,11 +227,13 @@ static const Digest *arguments_of(const SupportReader *reader, QiecValues values
     Digest *digests = ARENA_ARRAY(reader->arena, Digest, values.count);
     for (size_t i = 0; i < values.count; i++) {
         double number;
-        digests[i] = is_literal(values.items[i], &number)
-                         ? constant_limit(reader->arena, number).digest
-                     : known != NULL
-                         ? known[i]
-                         : digest_join(reader->fingerprint->whole, digest_of_numbers("at", i, 0));
+        if (is_literal(values.items[i], &number)) {
+            digests[i] = constant_limit(reader->arena, number).digest;
+        } else if (known != NULL) {
+            digests[i] = known[i];
+        } else {
+            digests[i] = digest_join(reader->fingerprint->whole, digest_of_numbers("at", i, 0));
+        }
     }
     return digests;
 }
@@ -247,7 +248,7 @@ static void add_formula(const SupportReader *reader, SupportEnd *end, const char
         const char *name = draw->family->parameters[i].name;
         double number;
         if (text_equal(formula, name) && is_literal(draw->arguments.items[i], &number)) {
-            add_constant(reader->arena, end, number);
+            support_add_bound(reader->arena, end, number);
             return;
         }
         if (strstr(formula, name) != NULL) {
@@ -263,7 +264,7 @@ static ValueSupport declared_support(const SupportReader *reader, const QiecDraw
                                      const Digest *known) {
     const Family *family = draw->family;
     const Digest *arguments = arguments_of(reader, draw->arguments, known);
-    ValueSupport support = fixed_support(reader->arena, family);
+    ValueSupport support = support_of_family(reader->arena, family);
     add_formula(reader, &support.lower, family->support.lower, draw, arguments);
     add_formula(reader, &support.upper, family->support.upper, draw, arguments);
     for (size_t i = 0; family->support.kind == SUPPORT_CLASSES && i < draw->arguments.count; i++) {
@@ -297,91 +298,6 @@ ValueSupport support_of_law(const SupportReader *reader, const QiecValue *law) {
     return support;
 }
 
-// Containment
-
-// Whether what is within `known` is within `limit`. With `strictly`, it may not be on it.
-static bool implies(const Limit *known, const Limit *limit, bool is_upper, bool strictly) {
-    double room = is_upper ? limit->least - known->most : known->least - limit->most;
-    return room > 0 || (!strictly && (room == 0 || digest_equal(known->digest, limit->digest)));
-}
-
-static bool end_contains(const SupportEnd *wider, const SupportEnd *narrower, bool is_upper,
-                         bool has_atoms) {
-    bool strictly = has_atoms && wider->is_open && !narrower->is_open;
-    VECTOR_EACH (limit, &wider->limits) {
-        bool is_implied = false;
-        VECTOR_EACH (known, &narrower->limits) {
-            is_implied |= implies(known, limit, is_upper, strictly);
-        }
-        if (!is_implied) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// What holds of each entry on its own.
-static ValueSupport entrywise(Arena *arena, const ValueSupport *support) {
-    ValueSupport entries = {.kind = SUPPORT_INTERVAL};
-    switch (support->kind) {
-    case SUPPORT_SIMPLEX:
-    case SUPPORT_CORRELATION_FACTOR:
-        add_constant(arena, &entries.lower, support->kind == SUPPORT_SIMPLEX ? 0 : -1);
-        add_constant(arena, &entries.upper, 1);
-        entries.has_atoms = support->kind == SUPPORT_CORRELATION_FACTOR;
-        return entries;
-    case SUPPORT_COMPOSITION:
-        entries = (ValueSupport){SUPPORT_COUNT, .upper = support->upper};
-        add_constant(arena, &entries.lower, 0);
-        return entries;
-    case SUPPORT_POSITIVE_DEFINITE:
-        return entries;
-    case SUPPORT_INTERVAL:
-    case SUPPORT_COUNT:
-    case SUPPORT_BOOLEAN:
-    case SUPPORT_CLASSES:
-        break;
-    }
-    return *support;
-}
-
-static bool hull_contains(Arena *arena, const ValueSupport *wider, const ValueSupport *narrower) {
-    if (wider->kind != SUPPORT_INTERVAL && wider->kind != SUPPORT_COUNT) {
-        // The upper end of a composition is its total, which may not move either way.
-        return wider->kind == narrower->kind &&
-               (wider->kind != SUPPORT_COMPOSITION ||
-                (end_contains(&wider->upper, &narrower->upper, true, false) &&
-                 end_contains(&narrower->upper, &wider->upper, true, false)));
-    }
-    ValueSupport entries = entrywise(arena, narrower);
-    bool has_atoms = entries.has_atoms || entries.kind == SUPPORT_COUNT;
-    return (entries.kind == SUPPORT_COUNT || entries.kind == wider->kind) &&
-           end_contains(&wider->lower, &entries.lower, false, has_atoms) &&
-           end_contains(&wider->upper, &entries.upper, true, has_atoms);
-}
-
-// Whether one component does, all by itself.
-static bool part_contains(Arena *arena, const Composition *part, const ValueSupport *narrower) {
-    if (part->kind == COMPOSITION_ROW) {
-        ValueSupport own = fixed_support(arena, part->row);
-        return has_fixed_support(part->row) && hull_contains(arena, &own, narrower);
-    }
-    bool contains = false;
-    for (size_t i = 0; i < part->part_count; i++) {
-        contains |= part->kind != COMPOSITION_RESTRICT && part->kind != COMPOSITION_TRANSFORM &&
-                    part_contains(arena, part->parts[i], narrower);
-    }
-    return contains;
-}
-
-bool support_contains(Arena *arena, const ValueSupport *wider, const ValueSupport *narrower) {
-    if (wider->gaps == NULL) {
-        return hull_contains(arena, wider, narrower);
-    }
-    return (narrower->gaps != NULL && digest_equal(wider->pieces, narrower->pieces)) ||
-           part_contains(arena, wider->gaps, narrower);
-}
-
 // Words
 
 const char *support_kind_name(SupportKind kind) {
@@ -398,7 +314,7 @@ const char *support_kind_name(SupportKind kind) {
 
 const char *support_end_text(Arena *arena, const SupportEnd *end, bool is_upper) {
     const Limit *constant = NULL;
-    VECTOR(const char *) texts = {0};
+    Texts texts = {0};
     VECTOR_EACH (limit, &end->limits) {
         if (limit->least != limit->most) {
             VECTOR_PUSH(arena, &texts, limit->text);

@@ -43,8 +43,16 @@ ValueSupport support_of_law(const SupportReader *reader, const QiecValue *law);
 // Narrows an input's by the fixed bounds of a law that it is seen under.
 void support_observe(const SupportReader *reader, ValueSupport *support, const Family *family);
 
-// False unless it is shown.
+// It has only those of the family's bounds that are numbers.
+ValueSupport support_of_family(Arena *arena, const Family *family);
+// Whether that is all of them.
+bool support_is_fixed(const Family *row);
+// An infinite one adds nothing.
+void support_add_bound(Arena *arena, SupportEnd *end, double number);
+
+// containment.c: false unless it is shown.
 bool support_contains(Arena *arena, const ValueSupport *wider, const ValueSupport *narrower);
+
 const char *support_kind_name(SupportKind kind);
 // "[0, n]", "the real line", "the simplex".
 const char *support_text(Arena *arena, const ValueSupport *support);

@@ -155,7 +155,7 @@ Release detect_release(Arena *arena, Bytes source, Signs signs, Diagnostics *dia
         Reading older = read_as(&scratch, source, release);
         const char *found = disagreement(&scratch, &older, &newest, &place);
         if (found != NULL) {
-            difference = text_format(arena, "%s", found);
+            difference = text_keep(arena, found);
             agreed_from = upgrade_next_change(release);
         }
         add_new_warnings(arena, &older, &said, &warnings);

@@ -16,7 +16,7 @@ typedef struct {
 } Gate;
 
 // A stop on the way forgets the release that the file was written for, and some hops need that.
-// What only the direct way would say is said now. Gives the text at the end of it.
+// What only the direct way would say is said now. `direct` gets the text at its end.
 static bool go_all_the_way(const Gate *gate, Upgraded *direct) {
     Arena *arena = gate->arena;
     UpgradeOptions options = gate->options;

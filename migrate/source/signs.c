@@ -168,10 +168,12 @@ static bool part_matches(const Reader *reader, size_t at, const char **pattern) 
             rest++;
         }
         size_t size = (size_t)(rest - word);
-        fits |= size == 1 && word[0] == 'N'   ? token->kind == SCANNED_NAME
-                : size == 1 && word[0] == 'I' ? token->kind == SCANNED_NUMBER
-                                              : size == text.size && word[0] == text.data[0] &&
-                                                    memcmp(word, text.data, size) == 0;
+        if (size == 1 && (word[0] == 'N' || word[0] == 'I')) {
+            fits |= token->kind == (word[0] == 'N' ? SCANNED_NAME : SCANNED_NUMBER);
+        } else {
+            fits |=
+                size == text.size && word[0] == text.data[0] && memcmp(word, text.data, size) == 0;
+        }
     } while (*rest == '/');
     *pattern = rest + (*rest == ' ');
     return fits;
@@ -377,7 +379,7 @@ static void read_marks(Reader *reader) {
     size_t size = strlen(MIGRATED_MARK);
     VECTOR_EACH (span, &reader->scan.comments) {
         Bytes comment = scan_bytes(&reader->scan, *span);
-        if (comment.size > size && memcmp(comment.data, MIGRATED_MARK, size) == 0) {
+        if (bytes_start_with(comment, MIGRATED_MARK)) {
             char *text = text_copy(reader->arena, comment.data + size, comment.size - size);
             text[strcspn(text, " \r")] = '\0';
             Release release = release_read(text);

@@ -47,7 +47,7 @@ static void forget_parse(Journey *journey) {
 // Makes what a hop said outlast its parse, and point into the source.
 static Diagnostic carried_back(const Journey *journey, Diagnostic diagnostic) {
     diagnostic.span = offset_map_back(journey->upgraded->map, diagnostic.span);
-    diagnostic.message = text_format(journey->arena, "%s", diagnostic.message);
+    diagnostic.message = text_keep(journey->arena, diagnostic.message);
     return diagnostic;
 }
 

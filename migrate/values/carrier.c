@@ -32,9 +32,9 @@ static void compare_objects(Carrier *carrier) {
     }
 }
 
-static void compare_positions(Carrier *carrier, Positions old, Positions new) {
-    for (size_t i = 0; old.factors.rank == new.factors.rank &&i < old.factors.rank; i++) {
-        map_levels(carrier, old.factors.items[i], new.factors.items[i]);
+static void compare_positions(Carrier *carrier, Positions before, Positions after) {
+    for (size_t i = 0; before.factors.rank == after.factors.rank && i < before.factors.rank; i++) {
+        map_levels(carrier, before.factors.items[i], after.factors.items[i]);
     }
 }
 

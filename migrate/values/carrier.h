@@ -22,6 +22,11 @@ typedef struct {
     const char *code, *obstacle;
 } Move;
 
+// The new one, if there is one.
+static inline const Stored *move_value(const Move *move) {
+    return move->new != NULL ? move->new : move->old;
+}
+
 struct Carrier {
     Arena *arena;
     Inventory old, new;
@@ -58,10 +63,19 @@ const Stored *partner_of(const Carrier *carrier, const Stored *old);
 
 Move *move_of(Carrier *carrier, const Stored *old, const Stored *new);
 FactorMap map_levels(Carrier *carrier, const QiecAxis *old, const QiecAxis *new);
+// "`--set x=JSON` to give it a value, or `--drop x` to leave it out"
+const char *move_replacements(Arena *arena, const Move *move);
+// What to add if the level that is lost is the one that is gained; or "".
+const char *level_advice(Arena *arena, const FactorMap *factor);
+
+// cargo.c
+
 // False, after an error, if it is blocked.
 bool move_may_go(const Move *move, Cargo *cargo, Span span);
 // The error for a file that needs the new value, and has nothing to make it from.
 void move_refuse_missing(const Move *move, Cargo *cargo);
+// The error for passing LIMIT_CARRIED_ENTRIES. It gives false.
+bool move_refuse_growth(const Move *move, Cargo *cargo);
 // Adds it to the cargo's changes, if it is one.
 void move_tell(Arena *arena, const Move *move, Cargo *cargo);
 // The new code for the text of an old one; or POSITION_NONE, after an error.
@@ -74,7 +88,7 @@ int64_t move_length(const Move *move, size_t axis, int64_t length, Cargo *cargo,
 typedef struct {
     int64_t lengths[LIMIT_RANK];
     size_t count;
-    VECTOR(const char *) entries; // row-major; or just one, for all
+    Texts entries; // row-major; or just one, for all
 } Given;
 
 // `lengths` has the int64_t of each open axis that the file shows, by its new binder.
@@ -82,8 +96,6 @@ void lengths_note(Arena *arena, Map *lengths, const QiecAxis *axis, int64_t leng
 // These two give false after an error.
 bool given_read(Arena *arena, const Move *move, const Map *lengths, Cargo *cargo, Given *given);
 bool given_fill_fits(const Move *move, Cargo *cargo);
-// The error for passing LIMIT_CARRIED_ENTRIES. It gives false.
-bool refuse_growth(const Move *move, Cargo *cargo);
 
 // learned.c: the weights of deductions, which go by names such as `D.lex.3`.
 

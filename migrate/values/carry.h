@@ -69,7 +69,7 @@ typedef struct {
     void (*write)(void *context, Bytes piece, size_t done);
     void *context;
     Diagnostics *diagnostics;
-    VECTOR(const char *) changes; // what was done, in words
+    Texts changes; // what was done, in words
 } Cargo;
 
 // The text is a valid JSON object. Nothing is written after an error.

@@ -60,8 +60,7 @@ static void group_columns(Table *table) {
         Group *group = map_get(&table->by_name, name);
         if (group == NULL) {
             const Stored *old = map_get(&table->carrier->old.by_stan_name, name);
-            bool is_drawn =
-                old != NULL && (old->kind == STORED_SITE || old->kind == STORED_GENERATED);
+            bool is_drawn = old != NULL && stored_is_drawn(old);
             group =
                 ARENA_MAKE(arena, Group, name, field.span,
                            .move = is_drawn ? map_get(&table->carrier->by_old, old->name) : NULL);
@@ -189,10 +188,16 @@ static void copy_group(Table *table, Group *group, const char *name) {
 // As CmdStan writes it.
 static const char *cell_text(Arena *arena, const char *json) {
     json += strspn(json, " ");
-    return json[0] == '"'   ? text_copy(arena, json + 1, strcspn(json + 1, "\""))
-           : json[0] == 't' ? "1"
-           : json[0] == 'f' ? "0"
-                            : text_copy(arena, json, strcspn(json, " \t\r\n"));
+    switch (json[0]) {
+    case '"':
+        return text_copy(arena, json + 1, strcspn(json + 1, "\""));
+    case 't':
+        return "1";
+    case 'f':
+        return "0";
+    default:
+        return text_copy(arena, json, strcspn(json, " \t\r\n"));
+    }
 }
 
 static Cell carried_cell(const Table *table, const Group *group, const int64_t *indices) {
@@ -244,7 +249,7 @@ static void add_value(Table *table, const Move *move, const Group *group) {
         Cell cell = group != NULL ? carried_cell(table, group, indices)
                                   : given_cell(table, &given, indices, rank);
         if (cell.constant != NULL && ++table->added > LIMIT_CARRIED_ENTRIES) {
-            refuse_growth(move, table->cargo);
+            move_refuse_growth(move, table->cargo);
             return;
         }
         add_cell(table, move->new->stan_name, indices, rank, cell);

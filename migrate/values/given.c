@@ -118,15 +118,8 @@ bool given_read(Arena *arena, const Move *move, const Map *lengths, Cargo *cargo
         }
         if (__builtin_mul_overflow(given->count, given->lengths[i], &given->count) ||
             given->count > LIMIT_CARRIED_ENTRIES) {
-            return refuse_growth(move, cargo);
+            return move_refuse_growth(move, cargo);
         }
     }
     return true;
-}
-
-bool refuse_growth(const Move *move, Cargo *cargo) {
-    diagnose_error(cargo->diagnostics, (Span){0}, "carry-too-large",
-                   "a policy may add %d entries to a file at most, and `%s` needs more",
-                   LIMIT_CARRIED_ENTRIES, move->new->name);
-    return false;
 }

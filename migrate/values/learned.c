@@ -1,7 +1,6 @@
 // An entry's weight goes with its word and category, and a rule's with its patterns, whatever their
 // numbers and names have become.
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "migrate/schema/fingerprint/deduction.h"

@@ -55,8 +55,9 @@ static int64_t source_block(const Parameter *old, const Parameter *new, size_t b
     int64_t positions[LIMIT_RANK] = {0};
     for (size_t turn = rank; turn-- > 0;) {
         size_t axis = axis_at(move->new, turn);
-        int64_t position = (int64_t)block % new->lengths[axis];
-        block /= (size_t) new->lengths[axis];
+        int64_t length = new->lengths[axis];
+        int64_t position = (int64_t)block % length;
+        block /= (size_t)length;
         positions[axis] =
             move->fate == FATE_CARRIED ? axis_map_source(&move->axes[axis], position) : position;
         if (positions[axis] == POSITION_NONE) {

@@ -62,17 +62,18 @@ static Fingerprint pair_interface(Pairing *pairing) {
     return before;
 }
 
-static void pair_axes(Pairing *pairing, const QiecAxis *old, const QiecAxis *new) {
-    if (old == NULL || new == NULL) {
+static void pair_axes(Pairing *pairing, const QiecAxis *before, const QiecAxis *after) {
+    if (before == NULL || after == NULL) {
         return;
     }
     const Stored *size =
-        old->binder != NULL ? map_get(&pairing->carrier->old.by_name, old->binder) : NULL;
+        before->binder != NULL ? map_get(&pairing->carrier->old.by_name, before->binder) : NULL;
     if (size != NULL && size->kind == STORED_SIZE) {
-        pair(pairing, size, new->binder);
+        pair(pairing, size, after->binder);
     }
-    for (size_t i = 0; old->factors.rank == new->factors.rank &&i < old->factors.rank; i++) {
-        pair_axes(pairing, old->factors.items[i], new->factors.items[i]);
+    for (size_t i = 0; before->factors.rank == after->factors.rank && i < before->factors.rank;
+         i++) {
+        pair_axes(pairing, before->factors.items[i], after->factors.items[i]);
     }
 }
 

@@ -14,10 +14,16 @@ const char *stored_noun(const Stored *stored) {
 }
 
 size_t stored_event_rank(const Stored *stored) {
-    SupportKind kind = stored->support.kind;
-    return kind == SUPPORT_SIMPLEX || kind == SUPPORT_COMPOSITION                    ? 1
-           : kind == SUPPORT_CORRELATION_FACTOR || kind == SUPPORT_POSITIVE_DEFINITE ? 2
-                                                                                     : 0;
+    switch (stored->support.kind) {
+    case SUPPORT_SIMPLEX:
+    case SUPPORT_COMPOSITION:
+        return 1;
+    case SUPPORT_CORRELATION_FACTOR:
+    case SUPPORT_POSITIVE_DEFINITE:
+        return 2;
+    default:
+        return 0;
+    }
 }
 
 // `variable` is the IR's, if it has one.
@@ -139,8 +145,6 @@ static Map add_copies(Arena *arena, Inventory *inventory) {
     return copies;
 }
 
-typedef VECTOR(const QiecAxis *) Axes;
-
 static void add_axes(Arena *arena, Axes *axes, QiecShape more) {
     for (size_t i = 0; i < more.rank; i++) {
         VECTOR_PUSH(arena, axes, more.items[i]);
@@ -163,9 +167,10 @@ static Positions join_terms(Arena *arena, Ties *ties, const Spelling *terms) {
 
 const char *generated_subject(Arena *arena, const Spelling *spelling, size_t part) {
     const char *name = spelling->parts.items[part]->name;
-    return spelling->kind == SPELLED_REPLICA ? text_copy(arena, name, strlen(name) - strlen("_rep"))
-           : text_starts_with(name, "log_lik_") ? name + strlen("log_lik_")
-                                                : name;
+    if (spelling->kind == SPELLED_REPLICA) {
+        return text_copy(arena, name, strlen(name) - strlen("_rep"));
+    }
+    return text_starts_with(name, "log_lik_") ? name + strlen("log_lik_") : name;
 }
 
 // Its variable is not the lowered model's, so its axes go by their objects.
@@ -214,7 +219,7 @@ Inventory inventory_of(Arena *arena, CarryVersion version) {
         stored->stan_name = spelling->name;
         stored->dense_rank = spelling->dense_rank;
         map_put(arena, &inventory.by_stan_name, spelling->name, stored);
-        if (stored->kind == STORED_SITE || stored->kind == STORED_GENERATED) {
+        if (stored_is_drawn(stored)) {
             VECTOR_PUSH(arena, &inventory.columns, stored);
         }
     }

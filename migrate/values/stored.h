@@ -53,6 +53,11 @@ static inline size_t stored_rank(const Stored *stored) {
     return stored->type != NULL ? stored->type->shape.rank : 0;
 }
 
+// Whether draws have it, and not the data.
+static inline bool stored_is_drawn(const Stored *stored) {
+    return stored->kind == STORED_SITE || stored->kind == STORED_GENERATED;
+}
+
 // Whether it is a number, a truth or a string, or an array of them.
 static inline bool stored_is_tensor(const Stored *stored) {
     return stored->type != NULL && stored->type->element <= ELEMENT_STRING &&

@@ -526,9 +526,9 @@ static void survey(Reach *reach) {
         }
         if (node->handler == NULL) {
             qiec_walk_terms(&node->computation->body, survey_term, reach);
-            continue;
+        } else {
+            qiec_walk_clauses(node->handler, survey_term, reach);
         }
-        qiec_walk_clauses(node->handler, survey_term, reach);
     }
 }
 

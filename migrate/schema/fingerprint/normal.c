@@ -46,8 +46,8 @@ static size_t place_of(const IrIndex **indices, size_t *count, const IrIndex *in
 }
 
 // The bound indices come first among all, so the places say which are bound and by what.
-Hashed normal_node(Normaliser *normaliser, Hasher *hasher, IrIndices bound, const Hashed *operands,
-                   size_t count) {
+static Hashed hash_node(Normaliser *normaliser, Hasher *hasher, IrIndices bound,
+                        const Hashed *operands, size_t count) {
     size_t room = bound.count;
     for (size_t i = 0; i < count; i++) {
         room += operands[i].free.count;
@@ -149,7 +149,7 @@ static Hashed hash_normal(Normaliser *normaliser, const IrExpression *expression
         operands[1] = first;
     }
     Hasher head = head_of(arena, expression);
-    Hashed hashed = normal_node(normaliser, &head, expression->indices, operands, count);
+    Hashed hashed = hash_node(normaliser, &head, expression->indices, operands, count);
     hashed.is_in_loop |= atom != NULL && atom->is_in_loop;
     return hashed;
 }
@@ -198,8 +198,8 @@ static const IrExpression *seal_total(Normaliser *normaliser, const IrExpression
     find_addends(normaliser, sum, false, scope, &addends);
     Hasher head = hasher_of("total");
     Hashed total =
-        normal_node(normaliser, &head, (IrIndices){0},
-                    sorted(normaliser->arena, addends.items, addends.count), addends.count);
+        hash_node(normaliser, &head, (IrIndices){0},
+                  sorted(normaliser->arena, addends.items, addends.count), addends.count);
     return normal_atom(normaliser, total, ELEMENT_REAL);
 }
 
@@ -263,7 +263,7 @@ Hashed normal_whole(Normaliser *normaliser, const IrVariable *variable) {
     Definition definition = normaliser->definitions[variable->id];
     Hashed entry = hash_normal(normaliser, definition.entry);
     Hasher head = hasher_of("array");
-    return normal_node(normaliser, &head, definition.indices, &entry, 1);
+    return hash_node(normaliser, &head, definition.indices, &entry, 1);
 }
 
 Hashed normal_apply(Normaliser *normaliser, Hasher *hasher, IrIndices bound,
@@ -272,5 +272,5 @@ Hashed normal_apply(Normaliser *normaliser, Hasher *hasher, IrIndices bound,
     for (size_t i = 0; i < operands.count; i++) {
         hashed[i] = normal_hash(normaliser, operands.items[i]);
     }
-    return normal_node(normaliser, hasher, bound, hashed, operands.count);
+    return hash_node(normaliser, hasher, bound, hashed, operands.count);
 }

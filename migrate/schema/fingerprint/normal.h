@@ -39,9 +39,6 @@ const IrExpression *normal_form(Normaliser *normaliser, const IrExpression *expr
 Hashed normal_hash(Normaliser *normaliser, const IrExpression *expression);
 // All the entries of a variable, which have no free index.
 Hashed normal_whole(Normaliser *normaliser, const IrVariable *variable);
-// A node with the head that is in `hasher`, which binds `bound` in its operands.
-Hashed normal_node(Normaliser *normaliser, Hasher *hasher, IrIndices bound, const Hashed *operands,
-                   size_t count);
-// The same over expressions of the model.
+// A node with the head that is in `hasher`, which binds `bound` in expressions of the model.
 Hashed normal_apply(Normaliser *normaliser, Hasher *hasher, IrIndices bound,
                     IrExpressions operands);

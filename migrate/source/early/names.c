@@ -47,21 +47,21 @@ static const char *fresh_name(Renamer *renamer, const char *stem) {
 }
 
 static void add_in_ascii(Buffer *out, uint32_t character) {
-    static const char *const greek[] = {
+    static const char *const GREEK[] = {
         "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta",    "eta",  "theta", "iota",
         "kappa", "lambda", "mu",      "nu",    "xi",      "omicron", "pi",   "rho",   "sigma",
         "sigma", "tau",    "upsilon", "phi",   "chi",     "psi",     "omega"};
-    static const char latin[] = "AAAAAAACEEEEIIIIDNOOOOO_OUUUUYTsaaaaaaaceeeeiiiidnooooo_ouuuuyty";
-    enum { LATIN = 0xC0, CAPITAL_ALPHA = 0x391, ALPHA = 0x3B1, MICRO = 0xB5, MU = 0x3BC };
+    static const char LATIN[] = "AAAAAAACEEEEIIIIDNOOOOO_OUUUUYTsaaaaaaaceeeeiiiidnooooo_ouuuuyty";
+    enum { FIRST_LATIN = 0xC0, CAPITAL_ALPHA = 0x391, ALPHA = 0x3B1, MICRO = 0xB5, MU = 0x3BC };
     character = character == MICRO ? MU : character;
     if (character < 0x80) {
         buffer_add_character(out, (char)character);
-    } else if (character - LATIN < strlen(latin)) {
-        buffer_add_character(out, latin[character - LATIN]);
-    } else if (character - ALPHA < COUNT_OF(greek)) {
-        buffer_add(out, greek[character - ALPHA]);
-    } else if (character - CAPITAL_ALPHA < COUNT_OF(greek)) {
-        const char *letter = greek[character - CAPITAL_ALPHA];
+    } else if (character - FIRST_LATIN < strlen(LATIN)) {
+        buffer_add_character(out, LATIN[character - FIRST_LATIN]);
+    } else if (character - ALPHA < COUNT_OF(GREEK)) {
+        buffer_add(out, GREEK[character - ALPHA]);
+    } else if (character - CAPITAL_ALPHA < COUNT_OF(GREEK)) {
+        const char *letter = GREEK[character - CAPITAL_ALPHA];
         buffer_format(out, "%c%s", letter[0] - 'a' + 'A', letter + 1);
     } else {
         buffer_format(out, "u%04x", character);
@@ -175,23 +175,23 @@ void early_rename_factor(Crossing *crossing) {
 }
 
 void early_rename_shadowed_atoms(Crossing *crossing) {
-    static const char new_builtins[] =
+    static const char NEW_BUILTINS[] =
         "acos acosh alpha_dropout amax amin argmax argmin asin asinh atan atanh ceil celu clamp "
         "cos cosh cummax cummin cumprod digamma dropout elu erf erfc erfinv expm1 flip floor gelu "
         "glu hardshrink hardsigmoid hardswish hardtanh layer_norm leaky_relu lgamma log10 log2 "
         "log_softmax logsigmoid max mean min mish norm normalize prelu prod reciprocal relu relu6 "
         "rms_norm round rrelu rsqrt selu sign silu sin sinh softmin softshrink softsign sort "
         "square std sum swish tan tanh tanhshrink threshold trunc var";
-    rename_words(crossing, (Renaming){RELEASE(7, 0), new_builtins, AS_CONSTRUCTOR,
+    rename_words(crossing, (Renaming){RELEASE(7, 0), NEW_BUILTINS, AS_CONSTRUCTOR,
                                       AS_FIXED | AS_BINDER | AS_VARIABLE | AS_MORPHISM,
                                       "in a lexicon is the builtin from Quivers 0.9"});
 }
 
 void early_rename_spaces(Crossing *crossing) {
-    static const char constructors[] =
+    static const char CONSTRUCTORS[] =
         "FinSet Real Simplex Sphere Ball CholeskyFactor Covariance Correlation Orthogonal Stiefel "
         "LowerTriangular Diagonal FreeResiduated FreeMonoid";
-    rename_words(crossing, (Renaming){RELEASE(9, 0), constructors, AS_OBJECT | AS_PATTERN, AS_FIXED,
+    rename_words(crossing, (Renaming){RELEASE(9, 0), CONSTRUCTORS, AS_OBJECT | AS_PATTERN, AS_FIXED,
                                       "is a keyword from Quivers 0.11"});
 }
 

@@ -69,13 +69,13 @@ static void hand_down_via(Crossing *crossing, const EarlyTree *tree, const Early
 }
 
 static void finish_drafts(Crossing *crossing, const EarlyTree *tree) {
-    bool is_own_name = false;
     VECTOR_EACH (node, &tree->nodes) {
         if (node->kind == EARLY_MARGINALIZE) {
             hand_down_via(crossing, tree, node);
         }
     }
     static const char DRAFT_NAMES[] = "softmax_over l1_normalize_over l2_normalize_over";
+    bool is_own_name = false;
     EARLY_EACH_CHILD (node, tree->nodes.items) {
         is_own_name |= (node->kind == EARLY_PROGRAM || node->kind == EARLY_CONTRACTION) &&
                        early_is_among(tree, node->first + 1, DRAFT_NAMES);

@@ -1,6 +1,6 @@
 // `marginalize`, and the steps that served it.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/survey.h"
 
 static const char RELAXATIONS[] = "ContinuousBernoulli RelaxedBernoulli";
@@ -14,10 +14,9 @@ static const Node *prior_of(const Statement *block) {
     const Node *arguments = block->draw->callee == NULL ? late_arguments(block->value) : NULL;
     const Node *named = late_pair(arguments, "probs");
     named = named != NULL ? named : late_pair(arguments, "logits");
-    const Node *prior = named != NULL ? named->right
-                        : late_count(arguments) == 0
-                            ? NULL
-                            : late_item(arguments, late_count(arguments) - 1);
+    size_t count = late_count(arguments);
+    const Node *last = count > 0 ? late_item(arguments, count - 1) : NULL;
+    const Node *prior = named != NULL ? named->right : last;
     return prior != NULL && prior->value != NULL ? prior : NULL;
 }
 

@@ -1,14 +1,10 @@
 // Builtins and subscripts whose meaning changed.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/survey.h"
 
 // Those of 0.18 that were given only their first argument, and still have no use for a second.
-static const char UNARY_BUILTINS[] =
-    "exp log sigmoid softplus sqrt softmax tanh expm1 log1p log2 log10 rsqrt square reciprocal "
-    "sign sin cos tan asin acos atan sinh cosh asinh acosh atanh erf erfc erfinv lgamma digamma "
-    "floor ceil trunc round logsigmoid softsign relu relu6 elu selu gelu silu mish log_softmax "
-    "cumsum sort normalize abs sum prod mean length";
+static const char UNARY_BUILTINS[] = UNARY_REAL_FUNCTIONS " abs sum prod mean length";
 
 // The arguments that are dropped may hold such calls too.
 void late_drop_surplus_arguments(Crossing *crossing) {

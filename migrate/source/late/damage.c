@@ -1,6 +1,6 @@
 // What the parser of Quivers got wrong before 0.15. The text now means what it says.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 static void warn_of_signs(Module *module, Node *node) {
     if (late_is_number(node) && node->text[0] == '-') {

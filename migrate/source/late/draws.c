@@ -1,6 +1,6 @@
 // Draws from families whose arguments or axes came to be read another way.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/sides.h"
 #include "migrate/source/late/survey.h"
 
@@ -78,7 +78,7 @@ void late_warn_of_runtime_logits(Crossing *crossing) {
         const Draw *draw = step->draw;
         if (draw != NULL && step->form != FORM_MARGINALIZE &&
             late_is_family(draw->family, OTHERS_WITH_LOGITS) &&
-            late_count(late_arguments((draw->callee ? draw->callee : step)->value)) > 0) {
+            late_count(late_arguments((draw->callee != NULL ? draw->callee : step)->value)) > 0) {
             late_warn(module, step->value->span, "runtime-read-logits",
                       "%s reads probabilities, as on the reference machine; the runtime of Quivers "
                       "before 0.24 read logits",
@@ -112,7 +112,8 @@ static size_t event_size(Module *module, const Statement *step) {
 static bool annotates_event(Module *module, const Statement *step) {
     const Draw *draw = step->draw;
     if (draw == NULL || draw->callee != NULL || step->form == FORM_MARGINALIZE ||
-        step->codomain == NULL || late_option(step, "over") || late_option(step, "iid_over") ||
+        step->codomain == NULL || late_option(step, "over") != NULL ||
+        late_option(step, "iid_over") != NULL ||
         !late_is_family(draw->family, "Dirichlet MultivariateNormal LowRankMVN OneHotCategorical "
                                       "RelaxedOneHotCategorical") ||
         vector_of(step) == NULL) {
@@ -229,7 +230,8 @@ static bool spreads_over_argument(const Argument *argument) {
 static bool is_computed(const Node *argument) {
     const Variable *variable = argument->value->variable;
     return argument->kind == NODE_SUBSCRIPT ||
-           (variable != NULL && (variable->is_free || (variable->step && !variable->step->draw)));
+           (variable != NULL &&
+            (variable->is_free || (variable->step != NULL && variable->step->draw == NULL)));
 }
 
 void late_warn_of_argument_widths(Crossing *crossing) {

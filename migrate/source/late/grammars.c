@@ -1,6 +1,6 @@
 // Deductions and parsers. Every change to them mended a fault, so none needs an edit.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 static bool is_deduction_rule(const Statement *statement) {
     return statement->form == FORM_RULE && statement->parent != NULL;

@@ -1,8 +1,8 @@
 // 0.68: a handler must introduce what its clauses perform. A row must be exactly that of its body,
 // so whatever a handler gains goes on to the computations that install it, and to their callers.
 #include "base/buffer.h"
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 typedef struct Performer Performer;
 
@@ -17,7 +17,7 @@ struct Performer {
     const Statement *declaration;
     uint32_t row; // the token of its `{`, or 0 if a handler has no `introduces`
     Map instances;
-    VECTOR(const char *) added;
+    Texts added;
     VECTOR(Mention) mentions;
 };
 
@@ -77,8 +77,8 @@ static bool is_handled(const Closure *closure, const Statement *line, const char
     const Module *module = closure->module;
     for (const Statement *outer = line->parent; outer->parent != NULL; outer = outer->parent) {
         const Performer *handler = handler_at(closure, outer);
-        bool is_total =
-            !handler || !late_is_name(late_option(handler->declaration, "coverage"), "partial");
+        bool is_total = handler == NULL ||
+                        !late_is_name(late_option(handler->declaration, "coverage"), "partial");
         if (late_token_is(module, outer->first, "handle")
                 ? is_total && late_token_is(module, outer->first + 1, instance)
                 : late_token_is(module, outer->first, "with") &&

@@ -1,6 +1,6 @@
 // 0.20: an indented list needs its last comma, and a closer to the left of its items.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 static void reindent(Module *module, uint32_t token, const char *indentation) {
     uint32_t start = late_line_start(module, token);

@@ -1,6 +1,6 @@
 // The parameters of programs.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/survey.h"
 
 // Before 0.19 a parameter had no type but Real and Nat, so a sentence was declared as one of those.
@@ -32,7 +32,8 @@ void late_warn_of_posterior_types(Crossing *crossing) {
     Module *module = late_read(crossing);
     LATE_EACH (program, module->statements) {
         if (program->form == FORM_PROGRAM && late_option(program, "over") != NULL &&
-            late_count(program->parameters) > 0 && !late_item(program->parameters, 0)->right) {
+            late_count(program->parameters) > 0 &&
+            late_item(program->parameters, 0)->right == NULL) {
             late_warn(module, program->parameters->span, "posterior-takes-latent-types",
                       "these parameters have the types of the latents that they name; before 0.57 "
                       "Quivers typed them by the domain");

@@ -1,6 +1,6 @@
 #include "migrate/source/late/hops.h"
 
-#include "migrate/source/late/rows.h"
+#include "migrate/source/late/changes.h"
 
 // Hops of one release are separate rounds of edits, so none has to avoid the edits of another.
 const Hop LATE_HOPS[] = {

@@ -1,6 +1,6 @@
 // Kernels and other morphisms whose declarations came to mean something else.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/sides.h"
 #include "migrate/source/late/survey.h"
 
@@ -31,7 +31,8 @@ void late_keep_networks(Crossing *crossing) {
             continue;
         }
         const Node *width = late_pair(kernel->options, "hidden_dim");
-        if (late_pair(kernel->options, "param_source") || !has_continuous_domain(module, kernel)) {
+        if (late_pair(kernel->options, "param_source") != NULL ||
+            !has_continuous_domain(module, kernel)) {
             late_remove_options(module, kernel, "hidden_dim");
         } else if (width != NULL && width->right != NULL) {
             const char *size = late_text_of(module, width->right);
@@ -200,7 +201,7 @@ void late_inline_kernels_with_names(Crossing *crossing) {
     }
 }
 
-// Later rows
+// Scans, matrix kernels, embeddings and latents
 
 static void warn_of_scan(Module *module, Node *node) {
     if (late_is_call_of(node, "scan")) {

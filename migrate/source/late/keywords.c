@@ -1,7 +1,7 @@
 // 0.24: the arguments of a family are named, in a draw, inside another argument and after `~`.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/families.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 // `Dirichlet(1.0, 2.0)`. The list that they become may not be spread over lines.
 static void gather_entries(Module *module, const Statement *statement, const Node *list,

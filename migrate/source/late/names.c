@@ -1,6 +1,6 @@
 // Names that became keywords.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/sides.h"
 #include "migrate/source/late/survey.h"
 

@@ -1,7 +1,7 @@
 // Up to 0.18 every number was real, and a subscript was cut to a whole number. From 0.19 values are
 // Real, Int or Bool, and little converts by itself.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/survey.h"
 
 static void add_points(Module *module, const Node *node) {

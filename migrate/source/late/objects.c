@@ -1,6 +1,6 @@
 // The algebra of morphisms: which objects are the same, and which rules are associative.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/sides.h"
 
 // 0.57. From 0.11 finite sets of one size were one object. Those that a module's morphisms rely on
@@ -133,7 +133,8 @@ static Arrow type_fan(Joining *joining, const Node *branches) {
 // Its categories are the domain of every rule, and each side of what the rules rewrite them to.
 static void type_chart(Joining *joining, const Node *arguments) {
     const Node *lexicon = late_pair(arguments, "lex");
-    SideParts categories = lexicon ? type_morphism(joining, lexicon->right).domain : (SideParts){0};
+    SideParts categories =
+        lexicon != NULL ? type_morphism(joining, lexicon->right).domain : (SideParts){0};
     LATE_EACH_ITEM (argument, arguments) {
         if (argument->kind == NODE_PAIR && text_among(argument->text, "binary unary")) {
             Arrow rule = type_morphism(joining, argument->right);
@@ -223,7 +224,7 @@ static void type_declaration(Joining *joining, const Statement *statement) {
 static void split_names(Module *module, const Statement *statement) {
     Edits *edits = module->crossing->edits;
     const Node *kept = NULL;
-    VECTOR(const char *) aliases = {0};
+    Texts aliases = {0};
     for (size_t i = 0; i < statement->names.count; i++) {
         const Node *name = statement->names.items[i];
         SideParts side = late_side(module, statement, name);

@@ -1,7 +1,7 @@
 // Options that were ignored, and became errors: unknown keys in 0.15, and in 0.16 the keys that a
 // morphism's role does not read.
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 // NULL if there is no end to them.
 static const char *keys_of(const Statement *statement) {
@@ -47,7 +47,8 @@ void late_drop_unknown_options(Crossing *crossing) {
             continue;
         }
         // Bounds are for the next hop to move.
-        if (late_pair(statement->options, "low") || late_pair(statement->options, "high")) {
+        if (late_pair(statement->options, "low") != NULL ||
+            late_pair(statement->options, "high") != NULL) {
             keys = text_format(module->arena, "%s low high", keys);
         }
         LATE_EACH_ITEM (option, statement->options) {
@@ -77,7 +78,7 @@ void late_drop_unread_options(Crossing *crossing) {
     LATE_EACH (morphism, module->statements) {
         for (size_t i = 0; morphism->form == FORM_MORPHISM && i < COUNT_OF(ROLES); i++) {
             if (late_same(late_role(morphism), ROLES[i].role)) {
-                bool is_table = i == 0 && morphism->value == NULL;
+                bool is_table = late_same(ROLES[i].role, "kernel") && morphism->value == NULL;
                 late_remove_options(module, morphism,
                                     is_table ? "scale init bins " NETWORK_OPTIONS
                                              : ROLES[i].unread);

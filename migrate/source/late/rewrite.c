@@ -26,7 +26,8 @@ const char *late_role(const Statement *morphism) {
 Statement *late_declaration_of(const Module *module, const Node *name) {
     Statement *found = map_get(&module->callees, name->text);
     const char *suffix = found == NULL ? strrchr(name->text, '_') : NULL;
-    if (suffix == NULL || suffix[1] == '\0' || suffix[1 + strspn(suffix + 1, "0123456789")]) {
+    if (suffix == NULL || suffix[1] == '\0' ||
+        suffix[1 + strspn(suffix + 1, "0123456789")] != '\0') {
         return found;
     }
     const char *stem = text_copy(module->arena, name->text, (size_t)(suffix - name->text));
@@ -171,7 +172,8 @@ void late_replace(Module *module, const Statement *statement, Span span, const c
     const char *indentation = NULL;
     for (size_t i = comment_from(module, span.start);
          i < module->file.comments.count && comments[i].start < span.end; i++) {
-        indentation = indentation ? indentation : late_indentation(module, statement->first);
+        indentation =
+            indentation != NULL ? indentation : late_indentation(module, statement->first);
         edits_insert(edits, late_end_of(module, statement), "\n%s%.*s", indentation,
                      (int)(comments[i].end - comments[i].start),
                      module->text.data + comments[i].start);

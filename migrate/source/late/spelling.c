@@ -1,7 +1,7 @@
 // The hops that spell the same thing another way: 0.15 and 0.63.
 #include "base/buffer.h"
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 static void respell(Module *module, uint32_t token, const char *text) {
     edits_replace(module->crossing->edits, late_token(module, token)->span, "%s", text);

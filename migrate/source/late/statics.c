@@ -1,7 +1,7 @@
 // 0.65: static parameters, and their arguments, go in square brackets before the others.
 #include "base/buffer.h"
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 
 typedef struct {
     bool *is_static; // of each parameter

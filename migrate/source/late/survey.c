@@ -15,11 +15,22 @@ const OldFamily *late_family_of(const Module *module, const Statement *morphism)
 
 // Draws
 
+static Numbers numbers_of_range(OldRange range) {
+    switch (range) {
+    case RANGE_OTHER:
+        return NUMBERS_UNKNOWN;
+    case RANGE_TRUTH:
+        return NUMBERS_BOOL;
+    case RANGE_COUNT:
+    case RANGE_CLASS:
+        return NUMBERS_INT;
+    default:
+        return NUMBERS_REAL;
+    }
+}
+
 static Traits traits_of_range(OldRange range) {
-    return (Traits){.numbers = range == RANGE_OTHER                           ? NUMBERS_UNKNOWN
-                               : range == RANGE_TRUTH                         ? NUMBERS_BOOL
-                               : range == RANGE_COUNT || range == RANGE_CLASS ? NUMBERS_INT
-                                                                              : NUMBERS_REAL,
+    return (Traits){.numbers = numbers_of_range(range),
                     .rank = RANK_UNKNOWN,
                     .is_simplex = range == RANGE_SIMPLEX,
                     .is_probability = range == RANGE_PROBABILITY,
@@ -34,9 +45,12 @@ static const OldParameter *parameter_for(const OldFamily *family, const Node *li
     size_t count = late_parameter_count(family);
     if (argument->kind != NODE_PAIR) {
         bool is_entry = count == 1 && family->parameters[0].rank == 1 && late_count(list) > 1;
-        return is_entry ? &ENTRY : index < count ? &family->parameters[index] : NULL;
+        if (is_entry) {
+            return &ENTRY;
+        }
+        return index < count ? &family->parameters[index] : NULL;
     }
-    for (const OldParameter *parameter = family->parameters; parameter->name; parameter++) {
+    for (const OldParameter *parameter = family->parameters; parameter->name != NULL; parameter++) {
         if (late_same(parameter->name, argument->text)) {
             return parameter;
         }
@@ -89,13 +103,20 @@ static Numbers survey_base(Surveyor *surveyor, Node *node) {
     return numbers;
 }
 
-static Traits between(const Node *arguments) {
+// By its keyword, or else so many from the end. NULL if there is none.
+static const Node *bound_among(const Node *arguments, const char *keyword, size_t from_end) {
+    const Node *pair = late_pair(arguments, keyword);
+    if (pair != NULL) {
+        return pair->right;
+    }
     size_t count = late_count(arguments);
-    const Node *low = late_pair(arguments, "low");
-    const Node *high = late_pair(arguments, "high");
+    return count >= 2 ? late_item(arguments, count - from_end) : NULL;
+}
+
+static Traits between(const Node *arguments) {
+    const Node *low = bound_among(arguments, "low", 2);
+    const Node *high = bound_among(arguments, "high", 1);
     Traits traits = traits_of_range(RANGE_BETWEEN);
-    low = low != NULL ? low->right : count >= 2 ? late_item(arguments, count - 2) : NULL;
-    high = high != NULL ? high->right : count >= 2 ? late_item(arguments, count - 1) : NULL;
     if (low != NULL && high != NULL && low->value != NULL && high->value != NULL) {
         Traits lowest = low->value->traits;
         Traits highest = high->value->traits;
@@ -114,18 +135,17 @@ static Traits survey_law(Surveyor *surveyor, const Node *call, const OldFamily *
     for (size_t i = 0; i < late_count(arguments); i++) {
         Node *item = late_item(arguments, i);
         Node *value = late_given(item);
-        const OldParameter *parameter = family ? parameter_for(family, arguments, i) : NULL;
+        const OldParameter *parameter = family != NULL ? parameter_for(family, arguments, i) : NULL;
         if (holds_law(value)) {
             base = survey_base(surveyor, value);
             continue;
         }
-        int extra = late_survey_value(surveyor, value).rank;
+        int own_rank = late_survey_value(surveyor, value).rank;
         late_walk(surveyor->module, value, mark_in_draw);
         if (parameter == NULL || parameter->range == RANGE_OTHER) {
             continue;
         }
-        extra -= extra == RANK_UNKNOWN ? 0 : extra < parameter->rank ? extra : parameter->rank;
-        rank = extra > rank ? extra : rank;
+        rank = own_rank - parameter->rank > rank ? own_rank - parameter->rank : rank;
         if (parameter->range != RANGE_COUNT) {
             want_reals(value);
         }
@@ -163,7 +183,8 @@ static Traits with_plate(Surveyor *surveyor, const Statement *step, Traits trait
         }
         size_t events = over.count > 0 ? over.count : (size_t)event_rank;
         traits.rank = (int)(adds_axis + batch.count + events);
-        traits.first_axis = adds_axis ? annotation : (batch.count ? batch : over).items[0]->text;
+        traits.first_axis =
+            adds_axis ? annotation : (batch.count > 0 ? batch : over).items[0]->text;
         traits.last_axis = over.count > 0    ? over.items[over.count - 1]->text
                            : event_rank == 0 ? batch.items[batch.count - 1]->text
                                              : NULL;
@@ -180,7 +201,8 @@ static Traits with_plate(Surveyor *surveyor, const Statement *step, Traits trait
 
 static Traits result_of(const Surveyor *surveyor, const Node *name) {
     const Statement *declared = late_declaration_of(surveyor->module, name);
-    const Traits *result = declared ? map_get(&surveyor->results, declared->name->text) : NULL;
+    const Traits *result =
+        declared != NULL ? map_get(&surveyor->results, declared->name->text) : NULL;
     return result != NULL ? *result : TRAITS_UNKNOWN;
 }
 
@@ -241,16 +263,20 @@ static Traits traits_of_part(const SidePart *part) {
 
 static void bind_parameters(Surveyor *surveyor, const Statement *head) {
     SideParts domain = {0};
-    if (head->form == FORM_PROGRAM && head->parameters != NULL && !late_option(head, "over")) {
+    if (head->form == FORM_PROGRAM && head->parameters != NULL &&
+        late_option(head, "over") == NULL) {
         domain = late_side(surveyor->module, head, head->domain);
     }
     for (size_t i = 0; i < late_count(head->parameters); i++) {
         Node *parameter = late_item(head->parameters, i);
-        Traits traits = parameter->right != NULL
-                            ? traits_of_type(surveyor->module, parameter->right)
-                        : i < domain.count           ? traits_of_part(domain.items[i])
-                        : head->form == FORM_FORMULA ? traits_of_range(RANGE_POSITIVE)
-                                                     : TRAITS_UNKNOWN;
+        Traits traits = TRAITS_UNKNOWN;
+        if (parameter->right != NULL) {
+            traits = traits_of_type(surveyor->module, parameter->right);
+        } else if (i < domain.count) {
+            traits = traits_of_part(domain.items[i]);
+        } else if (head->form == FORM_FORMULA) {
+            traits = traits_of_range(RANGE_POSITIVE);
+        }
         parameter->value = ARENA_MAKE(surveyor->arena, Value, .traits = traits,
                                       .variable = late_bind(surveyor, parameter, traits));
     }

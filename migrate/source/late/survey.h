@@ -87,3 +87,8 @@ static inline Node *late_given(Node *argument) {
 }
 
 #define REDUCTIONS "sum mean prod max min logsumexp"
+#define UNARY_REAL_FUNCTIONS                                                                       \
+    "exp log sigmoid softplus sqrt softmax tanh expm1 log1p log2 log10 rsqrt square reciprocal "   \
+    "sign sin cos tan asin acos atan sinh cosh asinh acosh atanh erf erfc erfinv lgamma digamma "  \
+    "floor ceil trunc round logsigmoid softsign relu relu6 elu selu gelu silu mish log_softmax "   \
+    "cumsum sort normalize"

@@ -15,7 +15,8 @@ Variable *late_bind(Surveyor *surveyor, const Node *name, Traits traits) {
     return variable;
 }
 
-Value *late_note(Surveyor *surveyor, Node *node) {
+// Gives a node its value, and lists it.
+static Value *note_value(Surveyor *surveyor, Node *node) {
     node->value = ARENA_NEW(surveyor->arena, Value);
     node->value->traits = TRAITS_UNKNOWN;
     node->value->statement = surveyor->statement;
@@ -277,7 +278,7 @@ static Traits survey_applied(Surveyor *surveyor, Node *function, Traits argument
         late_survey_value(surveyor, function);
         return TRAITS_UNKNOWN;
     }
-    late_note(surveyor, function);
+    note_value(surveyor, function);
     return survey_under(surveyor, function->left, argument, function->right);
 }
 
@@ -293,7 +294,7 @@ static Traits survey_fold(Surveyor *surveyor, const Node *arguments) {
         late_survey_value(surveyor, outer);
         return state;
     }
-    late_note(surveyor, outer);
+    note_value(surveyor, outer);
     const void *shadowed = map_get(&surveyor->scope, outer->left->text);
     late_bind(surveyor, outer->left, state);
     survey_applied(surveyor, outer->right, entry);
@@ -319,11 +320,7 @@ static Traits survey_mapping(Surveyor *surveyor, const Node *call) {
     return (Traits){.numbers = NUMBERS_REAL};
 }
 
-static const char REAL_FUNCTIONS[] =
-    "exp log sigmoid softplus sqrt softmax tanh expm1 log1p log2 log10 rsqrt square reciprocal "
-    "sign sin cos tan asin acos atan sinh cosh asinh acosh atanh erf erfc erfinv lgamma digamma "
-    "floor ceil trunc round logsigmoid softsign relu relu6 elu selu gelu silu mish log_softmax "
-    "cumsum sort normalize layer_norm rms_norm pow mean logsumexp";
+static const char REAL_FUNCTIONS[] = UNARY_REAL_FUNCTIONS " layer_norm rms_norm pow mean logsumexp";
 
 static Traits apply_builtin(const Surveyor *surveyor, const Node *call, Traits result) {
     const char *name = call->left->text;
@@ -341,7 +338,8 @@ static Traits apply_builtin(const Surveyor *surveyor, const Node *call, Traits r
     } else if (text_among(name, "abs sum prod min max")) {
         result.numbers = stack_items(call->right).numbers;
         LATE_EACH_ITEM (argument, call->right) {
-            argument->value->wanted = result.numbers == NUMBERS_REAL ? NUMBERS_REAL : 0;
+            argument->value->wanted =
+                result.numbers == NUMBERS_REAL ? NUMBERS_REAL : NUMBERS_UNKNOWN;
         }
         result.can_be_negative = first.can_be_negative && text_among(name, "sum prod min");
     } else if (text_among(name, "real int")) {
@@ -373,7 +371,7 @@ static Traits survey_call(Surveyor *surveyor, Node *call) {
         shape = shape_over(shape, late_survey_value(surveyor, argument));
     }
     if (count == 2 && late_is_name(call->left, "parse") &&
-        late_item(call->right, 1)->value->variable) {
+        late_item(call->right, 1)->value->variable != NULL) {
         late_item(call->right, 1)->value->variable->is_sentence = true;
     }
     bool is_own = map_get(&surveyor->scope, call->left->text) != NULL && !surveyor->is_all_real;
@@ -421,7 +419,7 @@ static Traits survey_node(Surveyor *surveyor, Node *node) {
 }
 
 Traits late_survey_value(Surveyor *surveyor, Node *node) {
-    Value *value = late_note(surveyor, node);
+    Value *value = note_value(surveyor, node);
     value->traits = survey_node(surveyor, node);
     return value->traits;
 }

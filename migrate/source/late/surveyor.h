@@ -19,8 +19,6 @@ typedef struct {
 static const Traits TRAITS_UNKNOWN = {.rank = RANK_UNKNOWN};
 
 Variable *late_bind(Surveyor *surveyor, const Node *name, Traits traits);
-// Gives a node its value, and lists it.
-Value *late_note(Surveyor *surveyor, Node *node);
 Traits late_survey_value(Surveyor *surveyor, Node *node);
 // The object's name, or NULL if it is written in place.
 static inline const char *late_axis_name(const Node *object) {

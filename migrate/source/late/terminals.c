@@ -1,8 +1,8 @@
 // 0.20: what cannot be fully checked is refused, and so is a parser whose words are only numbered.
 // Naming them in order keeps each word's index, and with it the names of its weights.
 #include "base/buffer.h"
+#include "migrate/source/late/changes.h"
 #include "migrate/source/late/rewrite.h"
-#include "migrate/source/late/rows.h"
 #include "migrate/source/late/sides.h"
 
 // Past this the list would bury the file. The compiler then asks for it.

@@ -15,12 +15,12 @@ typedef struct {
     const IndentPlan *plan;
     Bytes text;
     Edits *edits;
-    VECTOR(Row) rows;             // of the gap in hand
-    VECTOR(Span) waiting;         // comments from within the line in hand
-    bool first_waiting_trailed;   // it stood after code
-    uint32_t line_top;            // where comments go above that line, and above its documentation
-    VECTOR(const char *) indents; // for each depth down to that line's
-    const char *step;             // one level of indentation, as the file last had it
+    VECTOR(Row) rows;           // of the gap in hand
+    VECTOR(Span) waiting;       // comments from within the line in hand
+    bool first_waiting_trailed; // it stood after code
+    uint32_t line_top;          // where comments go above that line, and above its documentation
+    Texts indents;              // for each depth down to that line's
+    const char *step;           // one level of indentation, as the file last had it
 } Layout;
 
 static bool is_empty(Span span) {

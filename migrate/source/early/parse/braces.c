@@ -57,10 +57,10 @@ static bool read_section(EarlyReader *reader, const char *word, EarlyRule *entry
 }
 
 static bool read_deduction_setting(EarlyReader *reader) {
-    static const char *const shapes[] = {"semiring FIXED",    "start ATOM",     "depth INT",
+    static const char *const SHAPES[] = {"semiring FIXED",    "start ATOM",     "depth INT",
                                          "axioms = MORPHISM", "signature NAME", "encoder MORPHISM"};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        if (early_accept_node(reader, EARLY_CLAUSE, shapes[i])) {
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
+        if (early_accept_node(reader, EARLY_CLAUSE, SHAPES[i])) {
             return true;
         }
     }

@@ -211,7 +211,8 @@ static void read_call_arguments(EarlyReader *reader) {
 // NAME (('.' NAME)? '(' sep<value>? ')' | '[' sep<value> ']')?
 static void read_named_value(EarlyReader *reader) {
     EarlyToken *name = &reader->tree->tokens.items[reader->at];
-    early_name(reader, reader->in_form ? AS_FORM : AS_VARIABLE);
+    early_expect(reader, "NAME");
+    name->role = reader->in_form ? AS_FORM : AS_VARIABLE;
     if (early_at_tuple_step(reader)) {
         return;
     }

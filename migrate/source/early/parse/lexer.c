@@ -25,11 +25,11 @@ static uint32_t character_at(Bytes text, uint32_t at, uint32_t *character) {
 static bool is_foreign_letter(uint32_t character) {
     static const struct {
         uint32_t first, last;
-    } others[] = {{0x80, 0xA9},     {0xAB, 0xB1},     {0xB4, 0xB4},     {0xB6, 0xB8},
+    } OTHERS[] = {{0x80, 0xA9},     {0xAB, 0xB1},     {0xB4, 0xB4},     {0xB6, 0xB8},
                   {0xBB, 0xBB},     {0xBF, 0xBF},     {0xD7, 0xD7},     {0xF7, 0xF7},
                   {0x2000, 0x206F}, {0x2190, 0x2BFF}, {0x3000, 0x303F}, {0xFE00, 0xFEFF}};
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (others[i].first <= character && character <= others[i].last) {
+    for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
+        if (OTHERS[i].first <= character && character <= OTHERS[i].last) {
             return false;
         }
     }
@@ -97,17 +97,17 @@ static uint32_t string_end(Bytes text, uint32_t start) {
 
 // The size of the longest mark that starts here, or 0.
 static uint32_t punctuation_size(Bytes text, uint32_t at) {
-    static const char *const longer[] = {">>>", ">=>", "|->", "||>", "&&>", "\xE2\x8A\xA2", "->",
+    static const char *const LONGER[] = {">>>", ">=>", "|->", "||>", "&&>", "\xE2\x8A\xA2", "->",
                                          "<-",  "=>",  ">>",  "<<",  "|-",  "*>",           "~>",
                                          "?>",  "+>",  "$>",  "%>",  "--"};
     char first = text.data[at];
     if (strchr("()[]{},:.", first) != NULL) {
         return 1;
     }
-    for (size_t i = 0; i < COUNT_OF(longer); i++) {
-        size_t size = longer[i][0] == first ? strlen(longer[i]) : SIZE_MAX;
-        if (size <= text.size - at && memcmp(text.data + at, longer[i], size) == 0) {
-            return (uint32_t)size;
+    for (size_t i = 0; i < COUNT_OF(LONGER); i++) {
+        if (LONGER[i][0] == first &&
+            bytes_start_with((Bytes){text.data + at, text.size - at}, LONGER[i])) {
+            return (uint32_t)strlen(LONGER[i]);
         }
     }
     return strchr("=~!+-*/\\@", first) != NULL ? 1 : 0;

@@ -1,6 +1,5 @@
 #include "migrate/source/early/parse/reader.h"
 
-#include "base/buffer.h"
 #include "base/limits.h"
 
 // Shapes
@@ -104,13 +103,6 @@ void early_expect_any(EarlyReader *reader, const char *words) {
     }
 }
 
-void early_name(EarlyReader *reader, EarlyRole role) {
-    early_expect(reader, "NAME");
-    if (!reader->has_failed) {
-        reader->tree->tokens.items[reader->at - 1].role = (uint16_t)role;
-    }
-}
-
 void early_read_label(EarlyReader *reader) {
     early_expect(reader, "NAME");
 }
@@ -133,10 +125,12 @@ void early_unexpected(EarlyReader *reader, const char *wanted) {
     enum { LONGEST_SHOWN = 40 };
     Arena *arena = reader->arena;
     Bytes token = early_bytes(reader->tree, reader->at);
-    const char *found = token.size == 0 ? "the end of the file"
-                        : token.size > LONGEST_SHOWN
-                            ? "something else"
-                            : text_format(arena, "`%.*s`", (int)token.size, token.data);
+    const char *found = "the end of the file";
+    if (token.size > LONGEST_SHOWN) {
+        found = "something else";
+    } else if (token.size > 0) {
+        found = text_format(arena, "`%.*s`", (int)token.size, token.data);
+    }
     fail(reader, "syntax-error",
          text_format(arena, "expected %s in source for Quivers %s, found %s", wanted,
                      release_text(arena, reader->written_for), found));

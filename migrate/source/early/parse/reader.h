@@ -32,8 +32,6 @@ void early_expect(EarlyReader *reader, const char *shape);
 bool early_at_any(const EarlyReader *reader, const char *words);
 bool early_accept_any(EarlyReader *reader, const char *words);
 void early_expect_any(EarlyReader *reader, const char *words);
-// Takes a name in the given role.
-void early_name(EarlyReader *reader, EarlyRole role);
 
 void early_unexpected(EarlyReader *reader, const char *wanted);
 // Fails at the next token unless the text's release is from `since` up to, and not with, `until`.

@@ -6,16 +6,16 @@
 #include "migrate/schema/digest.h"
 #include "syntax/tree.h"
 
-typedef struct Outline {
+typedef struct DigestTree {
     const Syntax *syntax;
     Digest written; // of its tokens
     // With lets substituted and binders nameless, and blind to the order of steps and options.
     Digest meant;
-    const struct Outline **parts; // for its slots or items; NULL where they are
+    const struct DigestTree **parts; // for its slots or items; NULL where they are
     size_t count;
-} Outline;
+} DigestTree;
 
 // Of a declaration, without the names that it declares.
-Digest outline_written(const Syntax *declaration);
+Digest digest_as_written(const Syntax *declaration);
 // Likewise. Each name in `aliases` is read as what that maps it to.
-const Outline *outline_of(Arena *arena, const Syntax *declaration, const Map *aliases);
+const DigestTree *digest_tree_of(Arena *arena, const Syntax *declaration, const Map *aliases);

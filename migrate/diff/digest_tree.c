@@ -1,4 +1,4 @@
-#include "migrate/diff/outline.h"
+#include "migrate/diff/digest_tree.h"
 
 #include <stdlib.h>
 
@@ -77,7 +77,7 @@ static Digest written_digest(const Syntax *node, bool is_declaration) {
     return hash_finish(&hasher);
 }
 
-Digest outline_written(const Syntax *declaration) {
+Digest digest_as_written(const Syntax *declaration) {
     return written_digest(declaration, true);
 }
 
@@ -136,12 +136,12 @@ static bool is_binding(const Syntax *node) {
     return node->kind == SYNTAX_LET || node->kind == SYNTAX_SCORE || node->kind == SYNTAX_BIND;
 }
 
-static Digest meant_digest(Arena *arena, const Outline *outline, SlotRole role) {
-    const Syntax *node = outline->syntax;
+static Digest meant_digest(Arena *arena, const DigestTree *tree, SlotRole role) {
+    const Syntax *node = tree->syntax;
     bool is_unordered = node->kind == SYNTAX_LIST && role == SLOT_USES;
     Digests parts = {0};
-    for (size_t i = 0; i < outline->count; i++) {
-        const Outline *part = outline->parts[i];
+    for (size_t i = 0; i < tree->count; i++) {
+        const DigestTree *part = tree->parts[i];
         SyntaxKind kind = part != NULL ? part->syntax->kind : SYNTAX_LIST;
         is_unordered &= kind == SYNTAX_PAIR || syntax_is_statement(kind);
         if (kind != SYNTAX_LET) {
@@ -155,9 +155,9 @@ static Digest meant_digest(Arena *arena, const Outline *outline, SlotRole role) 
 }
 
 // Outside a program, two equal actions may give two results.
-static void bind_result(Reader *reader, const Outline *outline) {
-    const Syntax *node = outline->syntax;
-    Digest value = outline->parts[2]->meant;
+static void bind_result(Reader *reader, const DigestTree *tree) {
+    const Syntax *node = tree->syntax;
+    Digest value = tree->parts[2]->meant;
     if (node->kind == SYNTAX_BIND && reader->declaration->kind != SYNTAX_PROGRAM) {
         value = digest_join(value, digest_of_numbers("action", reader->level++, 0));
     }
@@ -166,28 +166,27 @@ static void bind_result(Reader *reader, const Outline *outline) {
     }
 }
 
-static const Outline *read_node(Reader *reader, const Syntax *node, SlotRole role) {
+static const DigestTree *read_node(Reader *reader, const Syntax *node, SlotRole role) {
     Arena *arena = reader->arena;
-    Outline *outline = ARENA_MAKE(arena, Outline, .syntax = node);
+    DigestTree *tree = ARENA_MAKE(arena, DigestTree, .syntax = node);
     Hasher written = head_of(node);
     if (node->kind >= SYNTAX_NAME && node->kind <= SYNTAX_UNIT) {
-        outline->written = hash_finish(&written);
-        outline->meant =
-            node->kind == SYNTAX_NAME ? name_digest(reader, node->text, role) : outline->written;
-        return outline;
+        tree->written = hash_finish(&written);
+        tree->meant =
+            node->kind == SYNTAX_NAME ? name_digest(reader, node->text, role) : tree->written;
+        return tree;
     }
     size_t count = reader->bindings.count;
     size_t level = reader->level;
-    outline->count = part_count(node);
-    outline->parts = ARENA_ARRAY(arena, const Outline *, outline->count);
-    for (size_t i = 0; i < outline->count; i++) {
+    tree->count = part_count(node);
+    tree->parts = ARENA_ARRAY(arena, const DigestTree *, tree->count);
+    for (size_t i = 0; i < tree->count; i++) {
         const Syntax *part = part_at(node, i, node == reader->declaration);
-        outline->parts[i] =
-            part != NULL ? read_node(reader, part, role_of_part(node, i, role)) : NULL;
-        hash_digest(&written, part != NULL ? outline->parts[i]->written : (Digest){0});
+        tree->parts[i] = part != NULL ? read_node(reader, part, role_of_part(node, i, role)) : NULL;
+        hash_digest(&written, part != NULL ? tree->parts[i]->written : (Digest){0});
     }
-    outline->written = hash_finish(&written);
-    outline->meant = meant_digest(arena, outline, role);
+    tree->written = hash_finish(&written);
+    tree->meant = meant_digest(arena, tree, role);
     // A list's names last to the end of what holds it, as a program's steps do for its result.
     if (role != SLOT_BINDS && role != SLOT_PATTERN &&
         (node->kind != SYNTAX_LIST || role == SLOT_ORDERED)) {
@@ -195,15 +194,15 @@ static const Outline *read_node(Reader *reader, const Syntax *node, SlotRole rol
         reader->level = level;
     }
     if (is_binding(node)) {
-        bind_result(reader, outline);
+        bind_result(reader, tree);
     } else if (node->kind == SYNTAX_MARGINALIZE) {
         // The cell of a marginal scan returns it.
         bind(reader, node->draw.pattern->text, digest_of_text("class", NULL));
     }
-    return outline;
+    return tree;
 }
 
-const Outline *outline_of(Arena *arena, const Syntax *declaration, const Map *aliases) {
+const DigestTree *digest_tree_of(Arena *arena, const Syntax *declaration, const Map *aliases) {
     Reader reader = {arena, declaration, .aliases = aliases};
     if (declaration->kind == SYNTAX_DEDUCTION) {
         reader.atoms = syntax_atoms(arena, declaration);

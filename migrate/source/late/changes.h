@@ -35,7 +35,6 @@ void late_count_binomial_trials(Crossing *crossing);
 void late_warn_of_argument_widths(Crossing *crossing);
 void late_warn_of_axes(Crossing *crossing);
 void late_warn_of_vectors_over_rows(Crossing *crossing);
-
 void late_warn_of_clamps(Crossing *crossing);
 
 // grammars.c
