@@ -53,13 +53,20 @@ static const QiecDeduction *deduction_of(const Declaration *declaration) {
     return deduction;
 }
 
+// The line lies in the first entry that ends after its start.
 static bool is_from_file(const Syntax *syntax, const QiecLexiconLine *line) {
-    SYNTAX_EACH (entry, syntax->deduction.entries) {
-        if (entry->span.start <= line->span.start && line->span.start < entry->span.end) {
-            return entry->kind == SYNTAX_ENTRY;
+    const Syntax *entries = syntax->deduction.entries;
+    size_t low = 0;
+    for (size_t high = syntax_count(entries); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (entries->items[middle]->span.end <= line->span.start) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    return false;
+    return low < syntax_count(entries) && entries->items[low]->span.start <= line->span.start &&
+           entries->items[low]->kind == SYNTAX_ENTRY;
 }
 
 typedef struct {
