@@ -99,9 +99,10 @@ static void walk_pattern(Resolver *resolver, const Binding *deduction, const Syn
     } else if (pattern->kind == SYNTAX_BINARY) {
         walk_pattern(resolver, deduction, pattern->binary.left, is_form);
         walk_pattern(resolver, deduction, pattern->binary.right, is_form);
-    }
-    SYNTAX_EACH (item, syntax_has_items(pattern->kind) ? pattern : NULL) {
-        walk_pattern(resolver, deduction, item, is_form);
+    } else if (syntax_has_items(pattern->kind)) {
+        SYNTAX_EACH (item, pattern) {
+            walk_pattern(resolver, deduction, item, is_form);
+        }
     }
 }
 

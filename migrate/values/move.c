@@ -299,7 +299,7 @@ static void decide(Carrier *carrier, Move *move) {
         move->fate = FATE_DROPPED;
     } else if (move->old == NULL) {
         block(arena, move, "carry-new", "is new; add %s if it was renamed, %s",
-              policy_text(arena, POLICY_RENAME, "OLD", move->new->name),
+              policy_text(arena, POLICY_RENAME, "OLD", move_value(move)->name),
               move_replacements(arena, move));
     } else if (move->new != NULL && map_get(&carrier->doubts, move->old->name) != NULL) {
         block(arena, move, "carry-inexact-rename",

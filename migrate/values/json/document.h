@@ -25,6 +25,7 @@ typedef struct {
     Buffer out;
     VECTOR(Member) members;
     bool has[STORED_KIND_COUNT];
+    bool has_visits;
     bool is_for_stan;
     Map lengths;
     Map written, moved;  // the new names of members; those of the values that they belong to

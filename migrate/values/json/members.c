@@ -175,10 +175,6 @@ static void write_arrivals(Document *document) {
             has[STORED_WEIGHT] || (has_data && !had_kind(&document->carrier->old, STORED_WEIGHT)),
         [STORED_SITE] = has[STORED_SITE],
         [STORED_GENERATED] = has[STORED_GENERATED]};
-    bool has_visits = false;
-    VECTOR_EACH (member, &document->members) {
-        has_visits |= member->visit[0] != '\0';
-    }
     VECTOR_EACH (each, &document->carrier->moves) {
         const Move *move = *each;
         if (move->new == NULL || !needs[move->new->kind] ||
@@ -189,7 +185,7 @@ static void write_arrivals(Document *document) {
         if (move->fate == FATE_SET) {
             move_tell(document->arena, move, document->cargo);
         }
-        if (move->fate == FATE_SET && has_visits && move->new->visit_rank > 0) {
+        if (move->fate == FATE_SET && document->has_visits && move->new->visit_rank > 0) {
             write_visits(document, move);
         } else if (move->fate == FATE_SET) {
             write_key(document, NULL, name_for(document, move->new, false));
@@ -208,10 +204,11 @@ static bool has_any(const Document *document) {
     return has;
 }
 
+// It has members.
 static void write_document(Document *document) {
-    const Member *first = document->members.items;
+    Member *first = document->members.items;
     const Member *last = first + document->members.count - 1;
-    VECTOR_EACH (member, &document->members) {
+    for (Member *member = first; member <= last; member++) {
         if (member->move != NULL && stored_is_tensor(member->move->old)) {
             document_measure(document, member);
         }
@@ -219,7 +216,7 @@ static void write_document(Document *document) {
             member->move != NULL ? place(document, member) : place_stranger(document, member);
     }
     document_copy(document, 0, first->key.start);
-    VECTOR_EACH (member, &document->members) {
+    for (Member *member = first; member <= last; member++) {
         if (member->new_name != NULL) {
             write_member(document, member);
         }

@@ -35,6 +35,7 @@ static void read_members(Document *document, Span whole) {
             document->is_for_stan |= member.has_stan_name && stored->kind != STORED_GENERATED;
         }
         document->has[STORED_WEIGHT] |= learned_owner(document->carrier, member.name) != NULL;
+        document->has_visits |= member.visit[0] != '\0';
         VECTOR_PUSH(arena, &document->members, member);
     }
 }
