@@ -24,10 +24,8 @@ Channel *channel_open(Arena *arena, ProcessRequest request) {
     int errors[2] = {-1, -1};
     bool has_ends = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, talk) == 0 &&
                     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, errors) == 0;
-    pid_t child = has_ends ? fork() : -1;
-    if (child == 0) {
-        process_become(&request, talk[THEIRS], talk[THEIRS], errors[THEIRS]);
-    }
+    ChildStreams streams = {talk[THEIRS], talk[THEIRS], errors[THEIRS]};
+    pid_t child = has_ends ? process_start(&request, streams) : -1;
     close(talk[THEIRS]);
     close(errors[THEIRS]);
     if (child < 0) {

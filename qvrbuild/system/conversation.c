@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,8 +11,7 @@
 #include "base/buffer.h"
 #include "qvrbuild/system/process.h"
 
-enum { READ_END, WRITE_END };
-enum { CHUNK_BYTES = 64 * 1024, STATUS_NOT_STARTED = 127 };
+enum { CHUNK_BYTES = 64 * 1024 };
 
 struct Conversation {
     Arena arena;
@@ -22,8 +20,6 @@ struct Conversation {
     Buffer heard;
     size_t replied; // the bytes of it that the last reply took
 };
-
-static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
 
 // A signal handler can reach nothing but globals. A free seat holds 0.
 static volatile sig_atomic_t children[MOST_CONVERSATIONS];
@@ -38,43 +34,16 @@ static void end_together(int signal_number) {
     raise(signal_number);
 }
 
-// Signals that we were told to ignore stay ignored.
-static void catch_interrupts(void) {
-    for (size_t i = 0; i < COUNT_OF(INTERRUPTS); i++) {
-        if (signal(INTERRUPTS[i], end_together) == SIG_IGN) {
-            signal(INTERRUPTS[i], SIG_IGN);
-        }
-    }
-}
-
-static void hold_interrupts(sigset_t *before) {
-    sigset_t held;
-    sigemptyset(&held);
-    for (size_t i = 0; i < COUNT_OF(INTERRUPTS); i++) {
-        sigaddset(&held, INTERRUPTS[i]);
-    }
-    sigprocmask(SIG_BLOCK, &held, before);
-}
-
 static double now(void) {
     return (double)clock_milliseconds() / 1000;
 }
 
 // Starting
 
-static bool open_pipe(int *ends) {
-    return pipe(ends) == 0 && fcntl(ends[READ_END], F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(ends[WRITE_END], F_SETFD, FD_CLOEXEC) == 0;
-}
-
 // `failure` closes unwritten if the program starts.
-static _Noreturn void become(const char *const *arguments, const char *folder, int input,
-                             int output, int failure) {
-    setpgid(0, 0);
+static _Noreturn void become(const char *const *arguments, const char *folder, int failure) {
     // Outside the terminal's group, a line on standard error could stop it.
     signal(SIGTTOU, SIG_IGN);
-    dup2(input, STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
     if (folder[0] == '\0' || chdir(folder) == 0) {
         execvp(arguments[0], (char *const *)arguments);
     }
@@ -88,17 +57,18 @@ static int start(Conversation *conversation, const char *const *arguments, const
     int failure[2] = {-1, -1};
     // An interrupt waits until the child has its seat, or it would be left behind.
     sigset_t mask;
-    hold_interrupts(&mask);
-    pid_t child = open_pipe(input) && open_pipe(output) && open_pipe(failure) ? fork() : -1;
+    interrupts_hold(&mask);
+    bool has_pipes = pipe_open(input) && pipe_open(output) && pipe_open(failure);
+    ChildStreams streams = {input[READ_END], output[WRITE_END], STDERR_FILENO};
+    pid_t child = has_pipes ? child_fork(streams, true) : -1;
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &mask, NULL);
-        become(arguments, folder, input[READ_END], output[WRITE_END], failure[WRITE_END]);
+        become(arguments, folder, failure[WRITE_END]);
     }
     int error = child < 0 ? errno : 0;
     if (child > 0) {
-        setpgid(child, child); // whichever of the two runs first
         children[conversation->seat] = child;
-        catch_interrupts();
+        interrupts_handle(end_together);
     }
     sigprocmask(SIG_SETMASK, &mask, NULL);
     close(input[READ_END]);
@@ -182,8 +152,11 @@ Reply conversation_ask(Conversation *conversation, Bytes question, double second
             return (Reply){REPLY_GIVEN, {text, searched}};
         }
         double left = deadline - now();
-        if (!is_open || heard->size > MOST_REPLY_BYTES || left <= 0) {
-            return (Reply){.kind = !is_open ? REPLY_NONE : left <= 0 ? REPLY_LATE : REPLY_TOO_LONG};
+        if (!is_open) {
+            return (Reply){.kind = REPLY_NONE};
+        }
+        if (left <= 0 || heard->size > MOST_REPLY_BYTES) {
+            return (Reply){.kind = left <= 0 ? REPLY_LATE : REPLY_TOO_LONG};
         }
         struct pollfd pipes[] = {{conversation->output, POLLIN, 0},
                                  {question.size > 0 ? conversation->input : -1, POLLOUT, 0}};

@@ -1,9 +1,7 @@
 #include "qvrbuild/system/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +15,13 @@
 #include "base/buffer.h"
 #include "qvrbuild/system/file.h"
 
-enum { STATUS_NOT_STARTED = 127, STATUS_SIGNALLED = 128 };
+enum { STATUS_SIGNALLED = 128 };
 enum { OUTPUT, ERRORS, STREAM_COUNT };
 // A program that runs away may print all the while. What it prints past this is dropped.
 enum { MOST_LIMITED_BYTES = 16 * 1024 * 1024 };
 enum { MILLISECONDS = 1000, NANOSECONDS_IN_MILLISECOND = 1000 * 1000 };
 // After an interrupt, a process group has this long to end by itself.
 enum { GRACE_SECONDS = 1 };
-
-static const int INTERRUPTS[] = {SIGINT, SIGTERM, SIGHUP};
 
 // A signal handler can reach nothing but globals. The child is named as `kill` takes it.
 static volatile sig_atomic_t running_child, interrupt;
@@ -49,31 +45,19 @@ static void pass_on(int signal_number) {
     }
 }
 
-// Signals that we were told to ignore stay ignored, for the child too.
-static void handle_interrupts(void (*handler)(int)) {
-    for (size_t i = 0; i < COUNT_OF(INTERRUPTS); i++) {
-        struct sigaction action;
-        sigaction(INTERRUPTS[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN) {
-            action.sa_handler = handler;
-            sigaction(INTERRUPTS[i], &action, NULL);
-        }
-    }
-}
-
 void process_heed_interrupt(void) {
     if (interrupt && running_child == 0) {
         if (guarded != NULL) {
             folder_remove(guarded);
         }
-        handle_interrupts(SIG_DFL);
+        interrupts_handle(SIG_DFL);
         raise(interrupt);
     }
 }
 
 void process_guard(const char *folder) {
     guarded = folder;
-    handle_interrupts(folder != NULL || running_child != 0 ? pass_on : SIG_DFL);
+    interrupts_handle(folder != NULL || running_child != 0 ? pass_on : SIG_DFL);
     process_heed_interrupt();
 }
 
@@ -83,15 +67,8 @@ void process_end_with_parent(void) {
 #endif
 }
 
-_Noreturn void process_become(const ProcessRequest *request, int input, int output, int errors) {
-    handle_interrupts(SIG_DFL);
+static _Noreturn void become(const ProcessRequest *request) {
     process_end_with_parent();
-    if (request->time_limit > 0) {
-        setpgid(0, 0);
-    }
-    dup2(input, STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(request->merge_errors ? output : errors, STDERR_FILENO);
     for (const char *const *entry = request->environment; entry != NULL && *entry != NULL;
          entry++) {
         if (strchr(*entry, '=') != NULL) {
@@ -105,6 +82,15 @@ _Noreturn void process_become(const ProcessRequest *request, int input, int outp
     }
     dprintf(STDERR_FILENO, "cannot start %s: %s\n", request->arguments[0], strerror(errno));
     _exit(STATUS_NOT_STARTED);
+}
+
+pid_t process_start(const ProcessRequest *request, ChildStreams streams) {
+    streams.errors = request->merge_errors ? streams.output : streams.errors;
+    pid_t child = child_fork(streams, request->time_limit > 0);
+    if (child == 0) {
+        become(request);
+    }
+    return child;
 }
 
 // Gives the size of the output that has now been heard.
@@ -179,44 +165,36 @@ static void wait_for(const ProcessRequest *request, int64_t started, pid_t child
     result->status = process_status(status);
 }
 
-static bool open_pipe(int *ends) {
-    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
-           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
-}
-
 ProcessResult process_run(Arena *arena, ProcessRequest request) {
     Buffer streams[STREAM_COUNT] = {{.arena = arena}, {.arena = arena}};
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
     pid_t outer_child = running_child; // of the run whose listener this is
-    handle_interrupts(pass_on);
-    pid_t child = open_pipe(output) && open_pipe(errors) ? fork() : -1;
-    if (child == 0) {
-        process_become(&request, open("/dev/null", O_RDONLY | O_CLOEXEC), output[1], errors[1]);
-    }
+    interrupts_handle(pass_on);
+    pid_t child = pipe_open(output) && pipe_open(errors)
+                      ? process_start(&request, (ChildStreams){NO_INPUT, output[WRITE_END],
+                                                               errors[WRITE_END]})
+                      : -1;
     if (child < 0) {
         buffer_format(&streams[request.merge_errors ? OUTPUT : ERRORS], "cannot start %s: %s\n",
                       request.arguments[0], strerror(errno));
-    }
-    if (child > 0 && request.time_limit > 0) {
-        setpgid(child, child); // whichever of the two runs first
     }
     running_child = child < 0 ? 0 : request.time_limit > 0 ? -child : child;
     if (interrupt) {
         pass_on(interrupt);
     }
-    close(output[1]);
-    close(errors[1]);
+    close(output[WRITE_END]);
+    close(errors[WRITE_END]);
     int64_t started = clock_milliseconds();
-    drain(&request, started, (struct pollfd[]){{output[0], POLLIN, 0}, {errors[0], POLLIN, 0}},
-          streams);
+    drain(&request, started,
+          (struct pollfd[]){{output[READ_END], POLLIN, 0}, {errors[READ_END], POLLIN, 0}}, streams);
     ProcessResult result = {STATUS_NOT_STARTED, .output = buffer_bytes(&streams[OUTPUT]),
                             .errors = buffer_bytes(&streams[ERRORS])};
     if (child > 0) {
         wait_for(&request, started, child, &result);
     }
-    close(output[0]);
-    close(errors[0]);
+    close(output[READ_END]);
+    close(errors[READ_END]);
     if (interrupt) {
         kill_group(interrupt); // what a shell starts in the background ignores Ctrl-C
     }

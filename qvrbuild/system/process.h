@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/text.h"
+#include "qvrbuild/system/child.h"
 
 typedef struct {
     const char *const *arguments;   // the program's path first, and NULL last
@@ -31,8 +32,8 @@ typedef struct {
 ProcessResult process_run(Arena *arena, ProcessRequest request);
 // From the status that waitpid gives, that of a ProcessResult.
 int process_status(int waited);
-// In a child just forked: becomes the program, with these as its standard streams.
-_Noreturn void process_become(const ProcessRequest *request, int input, int output, int errors);
+// Only starts it. Gives -1 if there is no room for a process.
+pid_t process_start(const ProcessRequest *request, ChildStreams streams);
 
 enum { MOST_WORKERS = 4096 };
 
