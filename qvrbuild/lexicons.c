@@ -22,7 +22,7 @@ static const char *read_one(const FileView *view, Arena *arena, const char *path
                            LIMIT_SOURCE_BYTES >> 20);
     }
     return error == ENOENT ? "there is no such file; a relative path starts at the source's folder"
-           : error != 0    ? text_format(arena, "%s", strerror(error))
+           : error != 0    ? text_keep(arena, strerror(error))
                            : NULL;
 }
 

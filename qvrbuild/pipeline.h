@@ -6,7 +6,6 @@
 #include "migrate/source/release.h"
 #include "qvrbuild/cli/report.h"
 #include "qvrbuild/lexicons.h"
-#include "qvrbuild/system/path.h"
 #include "syntax/tree.h"
 
 typedef enum {
@@ -53,16 +52,8 @@ bool pipeline_run_model(Arena *arena, Compilation *compilation, Stage goal,
 
 // Whether an error after STAGE_QIEC is a mistake in `entry_name` or `save`, and no refusal.
 bool pipeline_blames_settings(const Diagnostic *diagnostic);
+// Adds those of `lowering` that are such mistakes, and gives the last of them or NULL.
+const Diagnostic *pipeline_keep_mistakes(Diagnostics *diagnostics, const Diagnostics *lowering);
 
 // Tells the user why a library gives no result.
 void source_note_library(const Report *report, Source source);
-// Reads a file that the user named at `named_at`. If it cannot, it reports why and gives false:
-// that is wrong usage for a name on the command line, and a finding for one in a file.
-bool source_read(Arena *arena, Report *report, const char *path, Place named_at, Source *source);
-bool source_read_in(const FileView *view, Arena *arena, Report *report, const char *path,
-                    Place named_at, Source *source);
-// What those report for an errno; nothing for 0.
-void source_report_unread(Report *report, const char *path, Place named_at, int error);
-// The same for a file with another limit on its bytes.
-void source_report_unread_within(Report *report, const char *path, Place named_at, int error,
-                                 int limit);

@@ -78,8 +78,8 @@ static void release_cache(void *build) {
 
 static void run_stages(Build *build) {
     plan(build);
-    if (build->request.inspect != NULL) {
-        build->request.inspect(build);
+    if (build->request.only_plans) {
+        build->request.conclude(build, build->request.context);
         return;
     }
     cache_flush(build->cache);
@@ -114,7 +114,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
                       .kind = "compile",
                       .activity = "compiling",
                       .workers = request.workers,
-                      .drops_jobs = request.inspect != NULL};
+                      .drops_jobs = request.only_plans};
     Queue checks = compiles;
     checks.kind = "check";
     checks.activity = "checking";
@@ -135,15 +135,7 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
                    .listed = request.listed},
         .compiles = compiles,
         .lane = {.batch_size = COMPILE_BATCH_SIZE},
-        .checks =
-            {
-                .arena = arena,
-                .report = report,
-                .project = project,
-                .cache = cache,
-                .queue = checks,
-                .time_limit = request.time_limit,
-            },
+        .checks = {arena, report, project, cache, checks, .time_limit = request.time_limit},
     };
     build.checks.queue.host = &build.compiles;
     if (outputs_open(&build.folder)) {

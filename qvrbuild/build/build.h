@@ -20,16 +20,16 @@ typedef struct {
     bool dry_run;
     size_t workers;
     unsigned time_limit; // in seconds, for each start of a checker
-    // If set, this dry run starts no work: once it is planned, it is given to this, and ends.
-    void (*inspect)(Build *build);
+    bool only_plans;     // a dry run that starts no work, and ends with `conclude`
+
+    // If set, it is called in place of the reports of modules and totals, with the lock still held.
+    void (*conclude)(Build *build, void *context);
+    void *context;
 
     // For a manifest of Ninja and its steps. The first two are as in OutputFolder.
     bool only_lists;
     const Texts *listed;
     Report *module_report; // if set, it hears of the files that modules cannot read
-    // If set, it is called in place of the reports of modules and totals, with the lock still held.
-    void (*conclude)(Build *build, void *context);
-    void *context;
 } BuildRequest;
 
 typedef enum {
@@ -88,6 +88,9 @@ void build_run(const Invocation *invocation, const Project *project, BuildReques
 void unit_plan(Build *build, Unit *unit);
 // unit.c: takes the results of those jobs, with the build as its context.
 void unit_collect(void *context, Delivery delivery);
+
+// unit.c: whether some of it still waits for a worker.
+bool unit_is_pending(const Unit *unit);
 
 // history.c: notes what the modules were built from.
 void history_save(const Build *build);

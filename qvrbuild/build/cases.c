@@ -8,13 +8,9 @@ void case_open_module(const Build *build, const Unit *unit) {
 // What could not be read was reported when the module was planned, before its case was open.
 void case_close_module(const Build *build, const Unit *unit) {
     Ledger *ledger = build->report->ledger;
-    bool is_pending = unit->wants_schema || unit->wants_data_verdict;
-    VECTOR_EACH (output, &unit->outputs) {
-        is_pending |= output->state == OUTPUT_PENDING;
-    }
     if (unit->failure != NULL) {
         ledger_close(ledger, CASE_BROKEN, NULL);
-    } else if (is_pending) {
+    } else if (unit_is_pending(unit)) {
         ledger_close(ledger, CASE_SKIPPED, "the build stopped before it was compiled");
     } else if (unit->summary == NULL) {
         ledger_close(ledger, CASE_FAILED, "its source could not be read");
@@ -45,12 +41,10 @@ static const char *why_skipped(const Build *build, const Unit *unit, const Outpu
     if (output->check != NULL && output->check->omission != NULL) {
         return text_format(build->arena, "the checker needs data, but %s", output->check->omission);
     }
-    VECTOR_EACH (examiner, &build->checks.examiners) {
-        if ((*examiner)->checker == output->target->checker && (*examiner)->absence != NULL) {
-            return (*examiner)->absence;
-        }
-    }
-    return "the build stopped before it was checked";
+    const Examiner *examiner = checks_known_examiner(&build->checks, output->target->checker);
+    return examiner != NULL && examiner->absence != NULL
+               ? examiner->absence
+               : "the build stopped before it was checked";
 }
 
 void case_close_check(const Build *build, const Unit *unit, const Output *output) {

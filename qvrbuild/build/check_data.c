@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "machine/simulate.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/verdict.h"
 
 // A checker builds a node for each entry, so past this it would hold up the build.
 enum { MOST_ENTRIES = 100 * 1000 };

@@ -5,6 +5,7 @@
 #include "qvrbuild/build/queue.h"
 #include "qvrbuild/system/attempts.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/texts.h"
 
 typedef struct {
     Arena *arena;

@@ -1,11 +1,10 @@
 #include "qvrbuild/build/checks.h"
 
-#include <stdlib.h>
-
 #include "qvrbuild/build/check_job.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/tool.h"
+#include "qvrbuild/texts.h"
 
 // Enough to make the start of a worker negligible, and few enough to spread over the workers.
 enum { LEAST_BATCH_SIZE = 4 };
@@ -17,9 +16,8 @@ static const Check PASSED = {.status = CHECK_PASSED};
 // check starts no checker.
 static const char *version_of(Checks *checks, const Tool *tool, const char *program) {
     FileStamp stamp = {0};
-    char *resolved = realpath(program, NULL);
+    const char *resolved = path_resolve(checks->arena, program);
     bool stamped = resolved != NULL && file_stamp(resolved, &stamp);
-    free(resolved);
     CacheKey key = cache_key_chain(cache_key(bytes_of(tool->name)),
                                    (Bytes){(const char *)&stamp, sizeof stamp});
     Bytes remembered;
@@ -34,12 +32,16 @@ static const char *version_of(Checks *checks, const Tool *tool, const char *prog
     return version;
 }
 
-static Examiner *find_examiner(Checks *checks, const Checker *checker) {
+Examiner *checks_known_examiner(const Checks *checks, const Checker *checker) {
     VECTOR_EACH (known, &checks->examiners) {
         if ((*known)->checker == checker) {
             return *known;
         }
     }
+    return NULL;
+}
+
+static Examiner *add_examiner(Checks *checks, const Checker *checker) {
     Arena *arena = checks->arena;
     size_t size = checker->files_per_start;
     Examiner *examiner =
@@ -66,7 +68,8 @@ Examiner *checks_examiner(Checks *checks, const ModuleSettings *settings, const 
     if (settings->checks == CHECKS_OFF) {
         return NULL;
     }
-    Examiner *examiner = find_examiner(checks, target->checker);
+    Examiner *examiner = checks_known_examiner(checks, target->checker);
+    examiner = examiner != NULL ? examiner : add_examiner(checks, target->checker);
     if (!targets_include(&examiner->targets, target)) {
         VECTOR_PUSH(checks->arena, &examiner->targets, target);
     }
@@ -98,7 +101,7 @@ const Check *checks_request(Checks *checks, Arena *scratch, Examiner *examiner,
                             const Target *target, CacheKey digest, Sample sample) {
     Arena *arena = checks->arena;
     if (sample.absence != NULL) {
-        return ARENA_MAKE(arena, Check, .omission = text_format(arena, "%s", sample.absence));
+        return ARENA_MAKE(arena, Check, .omission = text_keep(arena, sample.absence));
     }
     CacheKey key = key_of_verdict(examiner->key, digest, sample.digest);
     Bytes record;
@@ -150,12 +153,9 @@ void checks_run(Checks *checks) {
 void checks_report_absences(const Checks *checks) {
     VECTOR_EACH (examiner, &checks->examiners) {
         if ((*examiner)->absence != NULL && !(*examiner)->absence_reported) {
-            Buffer names = {.arena = checks->arena};
-            VECTOR_EACH (target, &(*examiner)->targets) {
-                buffer_format(&names, "%s%s", names.size > 0 ? ", " : "", (*target)->name);
-            }
+            Texts names = targets_names(checks->arena, (*examiner)->targets);
             report_note(checks->report, "note: checks of %s outputs were skipped: %s",
-                        buffer_text(&names), (*examiner)->absence);
+                        texts_joined(checks->arena, names, ", "), (*examiner)->absence);
         }
     }
 }

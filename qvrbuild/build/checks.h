@@ -43,6 +43,8 @@ typedef struct {
     Map queued;                   // checks by key
 } Checks;
 
+// NULL if none has asked for that checker yet.
+Examiner *checks_known_examiner(const Checks *checks, const Checker *checker);
 // NULL if the policy is off or the checker is absent. That is reported if checks are required.
 Examiner *checks_examiner(Checks *checks, const ModuleSettings *settings, const Target *target);
 // The check of the text with that digest, which is complete once checks_run has returned. NULL if

@@ -3,7 +3,7 @@
 #include "ir/serial.h"
 #include "qiec/serial.h"
 #include "qvrbuild/build/check_data.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/verdict.h"
 #include "qvrbuild/describe.h"
 #include "qvrbuild/project/choices.h"
 

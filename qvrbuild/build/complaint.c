@@ -1,16 +1,11 @@
 // Shows what a checker said of an output, at the step of the source that the line comes from.
 #include "qvrbuild/build/build.h"
+#include "qvrbuild/project/compilation.h"
 
 // The cache's outputs serve any layout of a source, and so hold no places. Complaints are rare, and
 // the module is rendered again to find one.
 static Span find_origin(Arena *arena, const Unit *unit, const Output *output) {
-    const ModuleSettings *settings = unit->module->settings;
-    Compilation compilation = {.source = unit->source.text,
-                               .language = unit->module->language,
-                               .path = unit->source.path,
-                               .entry_name = settings->entry,
-                               .save = settings->save,
-                               .generate = settings->generate};
+    Compilation compilation = compilation_of_module(unit->module, unit->source.text);
     Diagnostics reported = {.arena = arena};
     Rendering rendering = {0};
     if (pipeline_run(arena, &compilation, STAGE_IR, &reported)) {

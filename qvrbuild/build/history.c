@@ -21,7 +21,7 @@ FileMarks marks_of_files(Arena *arena, Bytes source, LexiconFiles lexicons, Byte
                        .data = data.data == NULL ? 0 : mark_of(cache_key(data))};
     VECTOR_EACH (file, &lexicons) {
         VECTOR_PUSH(arena, &marks.lexicons,
-                    (NamedMark){text_format(arena, "%s", file->path),
+                    (NamedMark){text_keep(arena, file->path),
                                 file->fault != NULL ? 0 : mark_of(cache_key(file->text))});
     }
     return marks;
@@ -145,14 +145,8 @@ History history_load(Arena *arena, Cache *cache, const Project *project) {
 }
 
 static const Examiner *judge_of(const Build *build, const Output *output) {
-    if (output->check != NULL && output->check->status != CHECK_SKIPPED) {
-        VECTOR_EACH (examiner, &build->checks.examiners) {
-            if ((*examiner)->checker == output->target->checker) {
-                return *examiner;
-            }
-        }
-    }
-    return NULL;
+    bool is_judged = output->check != NULL && output->check->status != CHECK_SKIPPED;
+    return is_judged ? checks_known_examiner(&build->checks, output->target->checker) : NULL;
 }
 
 // Changes whenever its recipe would. The schema stands for the listed targets.

@@ -111,8 +111,7 @@ OutputFile *output_list_find(OutputFolder *folder, const char *name, size_t *gue
     }
     OutputFile *file = map_get(&folder->newcomers, name);
     if (file == NULL) {
-        file =
-            add_file(folder, text_copy(folder->arena, name, strlen(name)), parent_of(folder, name));
+        file = add_file(folder, text_keep(folder->arena, name), parent_of(folder, name));
         map_put(folder->arena, &folder->newcomers, file->name, file);
     }
     return file;

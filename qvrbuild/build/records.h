@@ -16,7 +16,7 @@
 
 #include "base/diagnostic.h"
 #include "cache/record.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/verdict.h"
 #include "qvrbuild/pipeline.h"
 #include "renderers/target.h"
 

@@ -103,11 +103,7 @@ static Totals count_totals(const Build *build) {
 
 // The count goes under its own key, and the names under the same key of `names`.
 static void set_total(Report *report, json_t *all_names, const char *key, Texts names) {
-    json_t *list = json_array();
-    VECTOR_EACH (name, &names) {
-        json_array_append_new(list, report_string(*name));
-    }
-    json_object_set_new(all_names, key, list);
+    json_object_set_new(all_names, key, report_strings(names));
     report_set(report, key, json_integer((json_int_t)names.count));
 }
 

@@ -4,6 +4,7 @@
 #include "migrate/schema/schema.h"
 #include "qvrbuild/build/compile_job.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/source.h"
 
 // Bounds on how long other builds wait for the cache, and on what waits in memory. Each flush
 // rewrites much of the cache's index, so they should be few.
@@ -120,8 +121,8 @@ static void settle_output(Build *build, Arena *scratch, Unit *unit, Output *outp
     }
     VECTOR_EACH (diagnostic, &outcome.diagnostics.list) {
         Diagnostic lasting = *diagnostic;
-        lasting.code = text_format(build->arena, "%s", diagnostic->code);
-        lasting.message = text_format(build->arena, "%s", diagnostic->message);
+        lasting.code = text_keep(build->arena, diagnostic->code);
+        lasting.message = text_keep(build->arena, diagnostic->message);
         diagnostics_add(&unit->rendering, lasting);
     }
 }
@@ -375,8 +376,8 @@ void unit_collect(void *context, Delivery delivery) {
     if (!is_settled && delivery.failure == NULL && !unit->is_retried) {
         retry_in_full(build, &scratch, unit, job);
     } else if (!is_settled) {
-        unit->failure = text_format(build->arena, "%s",
-                                    delivery.failure != NULL ? delivery.failure
+        unit->failure =
+            text_keep(build->arena, delivery.failure != NULL ? delivery.failure
                                                              : "the worker is from another build");
         drop_pending_outputs(build, unit, OUTPUT_FAILED);
         drop_schema(build, unit);
@@ -384,4 +385,12 @@ void unit_collect(void *context, Delivery delivery) {
     keep_texts(build, unit, job.source, job.data);
     arena_free(&scratch);
     pace_cache(build);
+}
+
+bool unit_is_pending(const Unit *unit) {
+    bool is_pending = unit->wants_schema || unit->wants_data_verdict;
+    VECTOR_EACH (output, &unit->outputs) {
+        is_pending |= output->state == OUTPUT_PENDING;
+    }
+    return is_pending;
 }

@@ -10,13 +10,13 @@
 
 #include "cache/cache.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/system/view.h"
 #include "renderers/target.h"
 
 #define PROBES "probes"
 
 static bool is_link(const char *path) {
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    return file_own_kind(path) == FILE_LINK;
 }
 
 // The paths of its entries, but for hidden ones.

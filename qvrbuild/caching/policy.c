@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qvrbuild/system/environment.h"
 #include "qvrbuild/system/file.h"
 
 #define SIZE_SETTING "QVRBUILD_CACHE_SIZE"
@@ -14,12 +15,6 @@ static const char UNITS[] = "KMGT";
 // Room for three builds of 10,000 modules by every target.
 static const uint64_t DEFAULT_LIMIT = UINT64_C(5) << 30;
 static const double MOST_BYTES = 0x1p62;
-
-// An empty setting counts as none.
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value == NULL || value[0] == '\0' ? NULL : value;
-}
 
 // A number needs its unit, since `500` is as likely to mean megabytes as bytes.
 static bool read_size(Arena *arena, const char *text, uint64_t *bytes) {
@@ -56,14 +51,14 @@ bool cache_policy_read(const Invocation *invocation, CachePolicy *policy) {
     Arena *arena = invocation->arena;
     *policy = (CachePolicy){DEFAULT_LIMIT, invocation_has(invocation, "cache-read-only")};
     const char *given = invocation_value(invocation, "cache-size");
-    const char *size = given != NULL ? given : setting(SIZE_SETTING);
+    const char *size = given != NULL ? given : environment_value(SIZE_SETTING);
     if (size != NULL && !read_size(arena, size, &policy->limit)) {
         invocation_misuse(invocation, "wanted a size such as `800M` or `5G` %s, found `%s`",
                           given != NULL ? "after --cache-size" : "in " SIZE_SETTING, size);
         return false;
     }
     // A misspelt value must not let a branch write.
-    const char *answer = setting(READ_ONLY_SETTING);
+    const char *answer = environment_value(READ_ONLY_SETTING);
     const char *word = answer == NULL ? "0" : text_lower(arena, answer);
     if (!text_among(word, "0 1 false true")) {
         invocation_misuse(invocation,

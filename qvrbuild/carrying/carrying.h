@@ -26,7 +26,7 @@ typedef struct {
 
 typedef VECTOR(Route) Routes;
 
-// Text as it was saved: JSON or draws, in any encoding that a sheet may have.
+// JSON or draws, as its first bytes show.
 void carry_text(Carrier *carrier, Cargo *cargo);
 // For the operands after those two. No output is an input, by any path or link.
 bool routes_plan(const Invocation *invocation, Routes *routes);

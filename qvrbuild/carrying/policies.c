@@ -17,15 +17,15 @@ static bool read_policy(const Invocation *invocation, PolicyKind kind, const cha
         policy->name = text_copy(invocation->arena, text, (size_t)(equals - text));
         policy->value = equals + 1;
     }
-    bool is_whole = kind == POLICY_RENAME ? equals != NULL && equals[1] != '\0'
-                    : equals != NULL      ? is_json(policy->value)
-                                          : kind != POLICY_SET;
+    bool is_whole = equals != NULL ? is_json(policy->value) : kind != POLICY_SET;
+    const char *form = takes_value ? "NAME=JSON" : "a name";
+    if (kind == POLICY_RENAME) {
+        is_whole = equals != NULL && equals[1] != '\0';
+        form = "OLD=NEW";
+    }
     if (!is_whole || policy->name[0] == '\0') {
-        invocation_misuse(invocation, "wanted %s after --%s, found `%s`",
-                          kind == POLICY_RENAME ? "OLD=NEW"
-                          : takes_value         ? "NAME=JSON"
-                                                : "a name",
-                          policy_flag(kind), text);
+        invocation_misuse(invocation, "wanted %s after --%s, found `%s`", form, policy_flag(kind),
+                          text);
         return false;
     }
     return true;

@@ -4,8 +4,8 @@
 
 #include "base/limits.h"
 #include "qvrbuild/carrying/carrying.h"
-#include "qvrbuild/data.h"
-#include "qvrbuild/pipeline.h"
+#include "qvrbuild/dataset/data_file.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/large_file.h"
 #include "qvrbuild/system/view.h"
@@ -17,18 +17,13 @@ static const size_t MOST_DRAWS_BYTES = UINT32_MAX - 1;
 
 // Planning
 
-static bool refuse_write(const Invocation *invocation, const char *path, int error) {
-    report_error(invocation->report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable",
-                 "cannot write `%s`: %s", path, strerror(error));
-    return false;
-}
-
 // Its folder is made first, since `new/../data.json` leads nowhere until `new` is there.
 static bool spares_inputs(const Invocation *invocation, const char *output) {
     Arena *arena = invocation->arena;
     int error = output != NULL ? folder_make(arena, path_folder(arena, output)) : 0;
     if (error != 0) {
-        return refuse_write(invocation, output, error);
+        report_unwritable(invocation->report, output, error);
+        return false;
     }
     VECTOR_EACH (input, &invocation->operands) {
         if (output != NULL ? file_same(output, *input) : file_is_standard_output(*input)) {
@@ -155,7 +150,7 @@ static void travel(const Invocation *invocation, Carrier *carrier, Route route, 
     } else if (route.output != NULL &&
                (error = new_file_open(arena, destination_of(arena, route.output), &trip->output)) !=
                    0) {
-        refuse_write(invocation, route.output, error);
+        report_unwritable(invocation->report, route.output, error);
     } else {
         Cargo cargo = {trip->input.text, invocation_has(invocation, "to"), take_piece, trip,
                        .diagnostics = &(Diagnostics){.arena = &scratch}};
@@ -166,7 +161,7 @@ static void travel(const Invocation *invocation, Carrier *carrier, Route route, 
         }
         trip->has_output = route.output != NULL;
         if (trip->has_output && (error = new_file_close(&trip->output)) != 0) {
-            refuse_write(invocation, route.output, error);
+            report_unwritable(invocation->report, route.output, error);
         }
     }
     large_file_close(&trip->input);
@@ -176,12 +171,8 @@ static void travel(const Invocation *invocation, Carrier *carrier, Route route, 
 static json_t *tell(const Invocation *invocation, Route route, Texts changes) {
     enum { MOST_TOLD = 12 };
     Buffer words = {.arena = invocation->arena};
-    json_t *list = json_array();
-    for (size_t i = 0; i < changes.count; i++) {
-        json_array_append_new(list, report_string(changes.items[i]));
-        if (i < MOST_TOLD) {
-            buffer_format(&words, "%s%s", i > 0 ? ", " : "", changes.items[i]);
-        }
+    for (size_t i = 0; i < changes.count && i < MOST_TOLD; i++) {
+        buffer_format(&words, "%s%s", i > 0 ? ", " : "", changes.items[i]);
     }
     if (changes.count > MOST_TOLD) {
         buffer_format(&words, ", and %zu more", changes.count - MOST_TOLD);
@@ -190,7 +181,7 @@ static json_t *tell(const Invocation *invocation, Route route, Texts changes) {
                 route.output != NULL ? text_format(words.arena, " to `%s`", route.output) : "",
                 changes.count > 0 ? buffer_text(&words) : "no value changed");
     return json_pack("{so so so}", "input", report_string(route.input), "output",
-                     report_string(route.output), "changes", list);
+                     report_string(route.output), "changes", report_strings(changes));
 }
 
 void routes_carry(const Invocation *invocation, Carrier *carrier, const Policies *policies,
@@ -214,7 +205,7 @@ void routes_carry(const Invocation *invocation, Carrier *carrier, const Policies
         bool is_sound = report->status == STATUS_SUCCESS;
         int error = trips[i].has_output && is_sound ? new_file_publish(&trips[i].output) : 0;
         if (error != 0) {
-            refuse_write(invocation, routes.items[i].output, error);
+            report_unwritable(invocation->report, routes.items[i].output, error);
         } else if (is_sound) {
             json_array_append_new(files, tell(invocation, routes.items[i], trips[i].changes));
         } else if (trips[i].has_output) {

@@ -2,7 +2,9 @@
 #include "qvrbuild/comparison/pairs.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/project/owner.h"
+#include "qvrbuild/source.h"
 #include "renderers/stan/interface.h"
 
 typedef struct {
@@ -68,11 +70,7 @@ static void compile(Arena *arena, Compilation *work, Diagnostics *diagnostics) {
         pipeline_run(arena, work, STAGE_ENTRY, diagnostics)) {
         pipeline_run(arena, work, STAGE_IR, &lowering);
     }
-    VECTOR_EACH (diagnostic, &lowering.list) {
-        if (pipeline_blames_settings(diagnostic)) {
-            diagnostics_add(diagnostics, *diagnostic);
-        }
-    }
+    pipeline_keep_mistakes(diagnostics, &lowering);
 }
 
 static bool load(const Invocation *invocation, Origin origin, CarryVersion *version,
@@ -83,15 +81,8 @@ static bool load(const Invocation *invocation, Origin origin, CarryVersion *vers
                         source)) {
         return false;
     }
-    const char *entry = invocation_value(invocation, "entry");
-    bool is_own = entry == NULL || text_equal(entry, module->settings->entry);
-    Compilation work = {.source = source->text,
-                        .language = module->language,
-                        .lexicons = lexicons_read_in(origin.view, arena, module->path,
-                                                     lexicons_named_by(arena, source->text)),
-                        .entry_name = is_own ? module->settings->entry : entry,
-                        .save = is_own ? module->settings->save : (Texts){0},
-                        .generate = module->settings->generate};
+    Compilation work = compilation_in_view(origin.view, arena, module, source->text);
+    compilation_choose_entry(&work, invocation_value(invocation, "entry"));
     Diagnostics diagnostics = {.arena = arena};
     compile(arena, &work, &diagnostics);
     if (origin.revision != NULL) {
@@ -111,21 +102,8 @@ static bool load_both(const Invocation *invocation, Origin old, Origin new, Vers
            load(invocation, new, &versions->new, &versions->source);
 }
 
-// With the settings of the project that lists it, if one does.
 static Origin origin_of_file(const Invocation *invocation, const char *path, Release language) {
-    static const ModuleSettings NO_SETTINGS;
-    Arena *arena = invocation->arena;
-    const char *resolved = path_resolve(arena, path);
-    const Owner *owner =
-        resolved != NULL ? owners_find(&(Owners){.invocation = invocation}, path, resolved) : NULL;
-    const ProjectModule *listed = owner != NULL ? map_get(&owner->modules, resolved) : NULL;
-    ProjectModule *module =
-        ARENA_MAKE(arena, ProjectModule, .path = path, .language = language,
-                   .settings = listed != NULL ? listed->settings : &NO_SETTINGS);
-    if (listed != NULL && language == RELEASE_UNKNOWN) {
-        module->language = listed->language;
-    }
-    return (Origin){&DISK, module, NULL};
+    return (Origin){&DISK, module_of_file(invocation, path, language), NULL};
 }
 
 static const ProjectModule *choose_module(const Invocation *invocation, const Project *project) {
@@ -149,7 +127,10 @@ static bool load_module(const Invocation *invocation, const Sides *sides, Versio
     }
     Pairs pairs = pairs_match(invocation->arena, sides);
     VECTOR_EACH (pair, &pairs) {
-        if (pair->old != NULL && pair->new != NULL &&text_equal(pair->new->name, module->name)) {
+        if (pair->old == NULL || pair->new == NULL) {
+            continue;
+        }
+        if (text_equal(pair->new->name, module->name)) {
             return load_both(invocation, (Origin){&sides->old.view, pair->old, sides->old.label},
                              (Origin){&sides->new.view, pair->new, NULL}, versions);
         }
@@ -161,10 +142,8 @@ static bool load_module(const Invocation *invocation, const Sides *sides, Versio
 
 bool versions_load(const Invocation *invocation, Versions *versions) {
     const char *const *operands = invocation->operands.items;
-    const char *from = invocation_value(invocation, "from");
-    SidesRequest request = {operands[0], .new_language = chosen_language(invocation)};
-    request.old_language = from != NULL ? choose_language(invocation->report, PLACE_COMMAND, from)
-                                        : request.new_language;
+    SidesRequest request = {operands[0], .old_language = chosen_old_language(invocation),
+                            .new_language = chosen_language(invocation)};
     if (invocation->report->status != STATUS_SUCCESS) {
         return false;
     }

@@ -25,16 +25,12 @@ Region region_or_start(Region region) {
     return region.line > 0 ? region : (Region){1, 1, 1, 1};
 }
 
-static const char *kept(const Ledger *ledger, const char *text) {
-    return text == NULL ? NULL : text_copy(ledger->arena, text, strlen(text));
-}
-
 static TestCase *find_case(Ledger *ledger, const char *group, const char *name, const char *file) {
     const char *key = text_format(ledger->arena, "%s %s", group, name);
     TestCase *found = map_get(&ledger->cases_by_name, key);
     if (found == NULL) {
-        found = ARENA_MAKE(ledger->arena, TestCase, kept(ledger, group), key + strlen(group) + 1,
-                           .file = kept(ledger, file));
+        found = ARENA_MAKE(ledger->arena, TestCase, text_keep(ledger->arena, group),
+                           key + strlen(group) + 1, .file = text_keep(ledger->arena, file));
         map_put(ledger->arena, &ledger->cases_by_name, key, found);
         VECTOR_PUSH(ledger->arena, &ledger->cases, found);
     }
@@ -48,7 +44,7 @@ static TestCase *case_of_command(Ledger *ledger, const char *file) {
 static void worsen(const Ledger *ledger, TestCase *judged, CaseStatus status, const char *reason) {
     if (status > judged->status || (status == judged->status && judged->reason == NULL)) {
         judged->status = status;
-        judged->reason = kept(ledger, reason);
+        judged->reason = text_keep(ledger->arena, reason);
     }
 }
 
@@ -59,7 +55,7 @@ void ledger_add(Ledger *ledger, Remark remark, CaseStatus failure) {
     const char **texts[] = {&remark.code,   &remark.message, &remark.file,  &remark.excerpt,
                             &remark.module, &remark.impact,  &remark.waiver};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        *texts[i] = kept(ledger, *texts[i]);
+        *texts[i] = text_keep(ledger->arena, *texts[i]);
     }
     const Remark *lasting = arena_copy(ledger->arena, &remark, 1, sizeof remark);
     VECTOR_PUSH(ledger->arena, &ledger->remarks, lasting);

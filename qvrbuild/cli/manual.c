@@ -7,6 +7,7 @@
 #include "qvrbuild/cli/help.h"
 #include "qvrbuild/identity.h"
 #include "qvrbuild/system/tool.h"
+#include "qvrbuild/texts.h"
 #include "renderers/probe.h"
 #include "renderers/target.h"
 

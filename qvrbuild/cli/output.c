@@ -1,7 +1,5 @@
 #include "qvrbuild/cli/output.h"
 
-#include <string.h>
-
 #include "qvrbuild/system/file.h"
 
 void output_deliver(const Invocation *invocation, const char *path, Bytes text) {
@@ -22,7 +20,6 @@ void output_deliver(const Invocation *invocation, const char *path, Bytes text) 
                     ? file_write(path, text)
                     : file_replace(invocation->arena, path, text);
     if (error != 0) {
-        report_error(invocation->report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable",
-                     "cannot write `%s`: %s", path, strerror(error));
+        report_unwritable(invocation->report, path, error);
     }
 }

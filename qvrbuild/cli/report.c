@@ -18,6 +18,14 @@ json_t *report_string(const char *text) {
     return string != NULL ? string : json_null();
 }
 
+json_t *report_strings(Texts texts) {
+    json_t *array = json_array();
+    VECTOR_EACH (text, &texts) {
+        json_array_append_new(array, report_string(*text));
+    }
+    return array;
+}
+
 static json_t *document(Report *report) {
     if (report->document == NULL) {
         report->diagnostics = json_array();
@@ -148,6 +156,11 @@ void report_warning(Report *report, Place place, const char *code, const char *f
     va_start(arguments, format);
     report_one(report, STATUS_FINDINGS, SEVERITY_WARNING, place, code, format, arguments);
     va_end(arguments);
+}
+
+void report_unwritable(Report *report, const char *path, int error) {
+    report_error(report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable", "cannot write `%s`: %s",
+                 path, strerror(error));
 }
 
 void report_fail(Report *report, Status status) {

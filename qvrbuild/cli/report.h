@@ -57,6 +57,8 @@ void report_error(Report *report, Status status, Place place, const char *code, 
                   ...) PRINTF_LIKE(5, 6);
 void report_warning(Report *report, Place place, const char *code, const char *format, ...)
     PRINTF_LIKE(4, 5);
+// The error for a file that could not be written, by its errno.
+void report_unwritable(Report *report, const char *path, int error);
 // A line on standard error that is no diagnostic, and changes no status. As JSON, it is dropped.
 // The ledger takes one that starts with `note: `.
 void report_note(const Report *report, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -71,6 +73,7 @@ void report_print(const Report *report, Bytes text);
 void report_line(const Report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 // A JSON string even of text that is not UTF-8, as a path may be.
 json_t *report_string(const char *text);
+json_t *report_strings(Texts texts);
 
 // Ends a report that gathered as JSON, without printing it.
 void report_discard(Report *report);

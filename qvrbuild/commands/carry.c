@@ -1,8 +1,8 @@
 // `carry`: brings data, inits, weights and draws over from an older version of a model.
-#include <signal.h>
 
 #include "qvrbuild/carrying/carrying.h"
 #include "qvrbuild/commands/commands.h"
+#include "qvrbuild/system/file.h"
 
 static void run(Invocation *invocation) {
     Arena *arena = invocation->arena;
@@ -22,8 +22,7 @@ static void run(Invocation *invocation) {
     Diagnostics warnings = {.arena = arena};
     report_set(invocation->report, "refit", json_boolean(carrier_needs_refit(carrier, &warnings)));
     report_diagnostics(invocation->report, versions.source, &warnings);
-    // A limit on the size of files then fails a write, as a full disk does.
-    signal(SIGXFSZ, SIG_IGN);
+    file_survive_size_limit();
     routes_carry(invocation, carrier, &policies, routes);
 }
 

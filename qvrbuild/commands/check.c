@@ -1,11 +1,13 @@
 // `check`: diagnostics only, for files, folders or the project. It writes nothing, not even to the
 // cache.
 #include "qvrbuild/commands/commands.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/verdict.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/project/glob.h"
 #include "qvrbuild/project/owner.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 
 typedef struct {
@@ -36,18 +38,16 @@ static void check_data(const Checking *checking, Arena *arena, const ModuleSetti
 static void check_source(const Checking *checking, Arena *arena, const ProjectModule *module,
                          Source source) {
     const ModuleSettings *settings = module->settings;
-    Stage goal = checking->targets.count > 0                         ? STAGE_IR
-                 : settings->entry != NULL || settings->data != NULL ? STAGE_ENTRY
-                                                                     : STAGE_QIEC;
+    bool needs_entry = settings->entry != NULL || settings->data != NULL;
+    Stage goal = needs_entry ? STAGE_ENTRY : STAGE_QIEC;
+    if (checking->targets.count > 0) {
+        goal = STAGE_IR;
+    }
     Diagnostics diagnostics = {.arena = arena};
-    Compilation compilation = {.source = source.text,
-                               .language = checking->project != NULL
-                                               ? module->language
-                                               : owners_language(checking->owners, source),
-                               .path = source.path,
-                               .entry_name = settings->entry,
-                               .save = settings->save,
-                               .generate = settings->generate};
+    Compilation compilation = compilation_of_module(module, source.text);
+    if (checking->project == NULL) {
+        compilation.language = owners_language(checking->owners, source);
+    }
     if (settings->data != NULL ? pipeline_run(arena, &compilation, goal, &diagnostics)
                                : pipeline_run_model(arena, &compilation, goal, &diagnostics)) {
         VECTOR_EACH (target, &checking->targets) {

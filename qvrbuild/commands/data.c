@@ -2,29 +2,21 @@
 // it. It needs no project.
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "machine/ancestral.h"
 #include "machine/json.h"
-#include "machine/simulate.h"
 #include "qvrbuild/cli/output.h"
 #include "qvrbuild/cli/values.h"
 #include "qvrbuild/commands/commands.h"
+#include "qvrbuild/dataset/absence.h"
 #include "qvrbuild/dataset/dataset.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
-#include "qvrbuild/project/owner.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/reference.h"
 #include "qvrbuild/run/run.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
-
-// What becomes of an input that the data lacks.
-typedef enum {
-    ABSENCE_REFUSED,
-    ABSENCE_KEPT,     // the output draws it
-    ABSENCE_STAND_IN, // the output must have a value, on which no prediction depends
-    ABSENCE_SIMULATED,
-} Absence;
 
 typedef struct {
     const Invocation *invocation;
@@ -34,7 +26,7 @@ typedef struct {
     const Target *target; // or NULL
     Rendering output;     // for it
     Dataset dataset;
-    Absence *absences;       // for each input
+    Absences absences;
     Diagnostics diagnostics; // located in the source
 } Job;
 
@@ -70,14 +62,16 @@ static bool check_usage(const Job *job) {
             return false;
         }
     }
-    const char *fault =
-        job->simulates && job->predicts ? "wanted --simulate or --predict, found both"
-        : !job->simulates && invocation->operands.count == 1 && !invocation_has(invocation, "data")
-            ? "wanted a data file, --data or --simulate"
-        : output != NULL && latents != NULL &&
-                (text_equal(output, latents) || file_same(output, latents))
-            ? "wanted two files for --output and --latents, found one"
-            : NULL;
+    const char *fault = NULL;
+    if (job->simulates && job->predicts) {
+        fault = "wanted --simulate or --predict, found both";
+    } else if (!job->simulates && invocation->operands.count == 1 &&
+               !invocation_has(invocation, "data")) {
+        fault = "wanted a data file, --data or --simulate";
+    } else if (output != NULL && latents != NULL &&
+               (text_equal(output, latents) || file_same(output, latents))) {
+        fault = "wanted two files for --output and --latents, found one";
+    }
     if (fault != NULL) {
         invocation_misuse(invocation, "%s", fault);
     }
@@ -103,17 +97,12 @@ static bool read_options(Job *job) {
     return true;
 }
 
-static bool takes_stand_ins(const Job *job) {
-    return job->target != NULL && job->target->data.takes_stand_ins;
-}
-
 // Only errors are kept: what is merely unwise in the source is for `check` to say.
 static const QiecComputation *compile(Job *job, Source source) {
-    Compilation compilation = {.source = source.text,
-                               .language = language_of_file(job->invocation, source),
-                               .path = source.path,
-                               .entry_name = invocation_value(job->invocation, "entry"),
-                               .generate.wants[GENERATE_PREDICT] = takes_stand_ins(job)};
+    Compilation compilation =
+        compilation_of_file(job->invocation, source, invocation_value(job->invocation, "entry"));
+    compilation.generate.wants[GENERATE_PREDICT] =
+        job->target != NULL && job->target->data.takes_stand_ins;
     Diagnostics found = {.arena = job->arena};
     if (pipeline_run(job->arena, &compilation, job->target != NULL ? STAGE_IR : STAGE_ENTRY,
                      &found) &&
@@ -127,56 +116,6 @@ static const QiecComputation *compile(Job *job, Source source) {
     return compilation.entry;
 }
 
-// Then every later step reads the replica, and no prediction depends on the data's value.
-static bool is_replicated(const Job *job, const char *name) {
-    const char *replica = text_format(job->arena, "%s_rep", name);
-    for (size_t i = 0; takes_stand_ins(job) && i < job->output.model->generated.count; i++) {
-        if (text_equal(job->output.model->generated.items[i].variable->name, replica)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static Absence absence_of(const Job *job, size_t input) {
-    const char *name = job->dataset.entry->parameters.items[input].variable->name;
-    InputUse use = job->dataset.uses[input];
-    if (job->simulates) {
-        return ABSENCE_SIMULATED;
-    }
-    if (!use.is_observed || json_object_get(job->dataset.members, name) != NULL) {
-        return ABSENCE_REFUSED;
-    }
-    if (job->target == NULL ? job->predicts : map_get(&job->output.draws.optional, name) != NULL) {
-        return ABSENCE_KEPT;
-    }
-    return job->predicts && is_replicated(job, name) ? ABSENCE_STAND_IN : ABSENCE_REFUSED;
-}
-
-static const char *absence_advice(const Job *job, const char *name, InputUse use) {
-    if (!job->predicts && (job->target == NULL || is_replicated(job, name))) {
-        return "to predict it, pass --predict";
-    }
-    return use.is_read ? "it cannot be left out for this target, since another step reads it"
-                       : "this target's output cannot draw it if it is left out";
-}
-
-// Adds to the error for an observation that is missing, unless that asks whether it is misspelt.
-static void explain_absences(Job *job) {
-    const QiecComputation *entry = job->dataset.entry;
-    for (size_t i = 0; i < entry->parameters.count; i++) {
-        const QiecVariable *variable = entry->parameters.items[i].variable;
-        InputUse use = job->dataset.uses[i];
-        VECTOR_EACH (error, &job->diagnostics.list) {
-            if (use.is_observed && text_equal(error->code, "qiec-run-arity") &&
-                error->span.start == variable->span.start && strchr(error->message, '?') == NULL) {
-                error->message = text_format(job->arena, "%s; %s", error->message,
-                                             absence_advice(job, variable->name, use));
-            }
-        }
-    }
-}
-
 static const Inputs *gather(Job *job) {
     const Invocation *invocation = job->invocation;
     Dataset *dataset = &job->dataset;
@@ -188,49 +127,13 @@ static const Inputs *gather(Job *job) {
     dataset_add_values(dataset, values);
     json_decref(values);
 
-    size_t count = dataset->entry->parameters.count;
-    bool *may_omit = ARENA_ARRAY(job->arena, bool, count);
-    job->absences = ARENA_ARRAY(job->arena, Absence, count);
-    for (size_t i = 0; i < count; i++) {
-        job->absences[i] = absence_of(job, i);
-        may_omit[i] = job->absences[i] != ABSENCE_REFUSED;
-    }
-    InputsRequest request = {.may_omit = may_omit, .chooses_extents = job->simulates};
+    job->absences =
+        (Absences){dataset, job->target, job->output, job->simulates, .predicts = job->predicts};
+    InputsRequest request = {.may_omit = absences_decide(&job->absences),
+                             .chooses_extents = job->simulates};
     const Inputs *inputs = dataset_check(dataset, request, SEVERITY_ERROR, &job->diagnostics);
-    explain_absences(job);
+    absences_explain(&job->absences, &job->diagnostics);
     return inputs;
-}
-
-// The same inputs, in which only those that are to stay absent are drafts.
-static const Inputs *settle(const Job *job, const Inputs *inputs) {
-    size_t count = inputs->entry->parameters.count;
-    Tensor *values = arena_copy(job->arena, inputs->values, count, sizeof *values);
-    for (size_t i = 0; i < count; i++) {
-        values[i].is_draft &= job->absences[i] == ABSENCE_KEPT;
-    }
-    Inputs *settled = arena_copy(job->arena, inputs, 1, sizeof *inputs);
-    settled->values = values;
-    return settled;
-}
-
-static bool complete_for_prediction(Job *job, const Inputs *inputs) {
-    bool needs_stand_ins = false;
-    for (size_t i = 0; i < inputs->entry->parameters.count; i++) {
-        const QiecVariable *variable = inputs->entry->parameters.items[i].variable;
-        if (job->absences[i] == ABSENCE_STAND_IN) {
-            needs_stand_ins = true;
-            report_note(job->invocation->report,
-                        "`%s` holds stand-ins: use this data for `%s_rep` from `generate: "
-                        "[predict]`, and never to fit",
-                        variable->name, variable->name);
-        } else if (job->absences[i] == ABSENCE_KEPT && !job->predicts) {
-            diagnose_warning(
-                &job->diagnostics, variable->span, "observation-left-out",
-                "the data has no `%s`, so the model will draw it; pass --predict if that is meant",
-                variable->name);
-        }
-    }
-    return !needs_stand_ins || simulate_stand_ins(job->arena, inputs, &job->diagnostics);
 }
 
 static void note_made_up(const Job *job, const Inputs *inputs) {
@@ -270,6 +173,14 @@ static const char *simulate(Job *job, const Inputs *inputs) {
     const Run *run = ancestral_draw(job->arena, inputs, job->drawing, &job->diagnostics);
     json_decref(sites);
     return run != NULL ? sites_text(job->arena, run) : NULL;
+}
+
+static bool complete(Job *job, const Inputs *inputs, const char **latents) {
+    if (!job->simulates) {
+        return absences_fill(&job->absences, inputs, job->invocation->report, &job->diagnostics);
+    }
+    *latents = simulate(job, inputs);
+    return *latents != NULL;
 }
 
 // Beyond 2^53, integers would be rounded on their way through doubles.
@@ -343,9 +254,8 @@ static void run(Invocation *invocation) {
         job.dataset = dataset_open(arena, entry);
         job.dataset.points_into_files = true;
         const Inputs *inputs = gather(&job);
-        if (inputs != NULL && (job.simulates ? (latents = simulate(&job, inputs)) != NULL
-                                             : complete_for_prediction(&job, inputs))) {
-            data = print_inputs(&job, settle(&job, inputs));
+        if (inputs != NULL && complete(&job, inputs, &latents)) {
+            data = print_inputs(&job, absences_settle(&job.absences, inputs));
         }
         dataset_report(&job.dataset, report);
         dataset_close(&job.dataset);

@@ -5,9 +5,9 @@
 #include "base/limits.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/comparison/comparison.h"
-#include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/owner.h"
+#include "qvrbuild/source.h"
 
 static bool choose_gate(const Invocation *invocation, Gate *gate) {
     const char *word = invocation_value(invocation, "fail-on");
@@ -23,13 +23,6 @@ static bool choose_gate(const Invocation *invocation, Gate *gate) {
         gate->least--;
     }
     return true;
-}
-
-// What --from names, or else --language; RELEASE_UNKNOWN if neither is given, and after a fault.
-static Release old_language(const Invocation *invocation) {
-    const char *release = invocation_value(invocation, "from");
-    return release != NULL ? choose_language(invocation->report, PLACE_COMMAND, release)
-                           : chosen_language(invocation);
 }
 
 // `language` may be RELEASE_UNKNOWN, which leaves it to the file's project.
@@ -134,7 +127,7 @@ static bool is_file(const char *operand) {
 }
 
 static bool compare(const Invocation *invocation, Comparison *comparison) {
-    Release from = old_language(invocation);
+    Release from = chosen_old_language(invocation);
     if (invocation->report->status == STATUS_USAGE || !choose_gate(invocation, &comparison->gate)) {
         return false;
     }

@@ -5,7 +5,8 @@
 #include "qiec/slice.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
-#include "qvrbuild/project/owner.h"
+#include "qvrbuild/project/compilation.h"
+#include "qvrbuild/source.h"
 
 static void print_syntax(Buffer *out, const Compilation *compilation) {
     syntax_print(out, &compilation->syntax);
@@ -31,21 +32,12 @@ static json_t *convert_ir(const Compilation *compilation) {
     return ir_to_json(compilation->model);
 }
 
-typedef struct {
-    const char *name;
-    Stage stage;
-    void (*print)(Buffer *out, const Compilation *compilation);
-    json_t *(*convert)(const Compilation *compilation);
-} Dump;
-
-static const Dump DUMPS[] = {
-    {"syntax", STAGE_SYNTAX, print_syntax, convert_syntax},
-    {"qiec", STAGE_QIEC, print_qiec, convert_qiec},
-    {"ir", STAGE_IR, print_ir, convert_ir},
-};
+static bool reach_syntax(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
+    return pipeline_run(arena, compilation, STAGE_SYNTAX, diagnostics);
+}
 
 // What is shown of a dump is placed as it was in the dump's own source, and not in the JSON.
-static bool reach_module(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
+static bool reach_qiec(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
     const char *name = compilation->entry_name;
     if ((name != NULL && !pipeline_run_tensor(arena, compilation, diagnostics)) ||
         !pipeline_run(arena, compilation, name != NULL ? STAGE_ENTRY : STAGE_QIEC, diagnostics)) {
@@ -60,6 +52,23 @@ static bool reach_module(Arena *arena, Compilation *compilation, Diagnostics *di
     return true;
 }
 
+static bool reach_ir(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
+    return pipeline_run_model(arena, compilation, STAGE_IR, diagnostics);
+}
+
+typedef struct {
+    const char *name;
+    bool (*reach)(Arena *arena, Compilation *compilation, Diagnostics *diagnostics);
+    void (*print)(Buffer *out, const Compilation *compilation);
+    json_t *(*convert)(const Compilation *compilation);
+} Dump;
+
+static const Dump DUMPS[] = {
+    {"syntax", reach_syntax, print_syntax, convert_syntax},
+    {"qiec", reach_qiec, print_qiec, convert_qiec},
+    {"ir", reach_ir, print_ir, convert_ir},
+};
+
 static void dump_file(const Invocation *invocation, const Dump *dump) {
     Arena *arena = invocation->arena;
     Report *report = invocation->report;
@@ -67,21 +76,15 @@ static void dump_file(const Invocation *invocation, const Dump *dump) {
     if (!source_read(arena, report, invocation->operands.items[0], PLACE_COMMAND, &source)) {
         return;
     }
-    if (dump->stage == STAGE_SYNTAX && qiec_is_json(source.text)) {
+    if (dump->reach == reach_syntax && qiec_is_json(source.text)) {
         invocation_misuse(invocation, "wanted QVR source with --stage syntax, but `%s` is JSON",
                           source.path);
         return;
     }
     Diagnostics diagnostics = {.arena = arena};
-    Compilation compilation = {.source = source.text,
-                               .language = language_of_file(invocation, source),
-                               .path = source.path,
-                               .entry_name = invocation_value(invocation, "entry")};
-    bool reached = dump->stage == STAGE_SYNTAX
-                       ? pipeline_run(arena, &compilation, STAGE_SYNTAX, &diagnostics)
-                   : dump->stage == STAGE_QIEC
-                       ? reach_module(arena, &compilation, &diagnostics)
-                       : pipeline_run_model(arena, &compilation, STAGE_IR, &diagnostics);
+    Compilation compilation =
+        compilation_of_file(invocation, source, invocation_value(invocation, "entry"));
+    bool reached = dump->reach(arena, &compilation, &diagnostics);
     report_diagnostics(report, source, &diagnostics);
     if (!reached && pipeline_is_library(&compilation)) {
         source_note_library(report, source);

@@ -9,7 +9,8 @@ static void run(Invocation *invocation) {
                             .dry_run = true,
                             .workers = 1,
                             .time_limit = CHECKER_TIME_LIMIT,
-                            .inspect = explanation_show};
+                            .only_plans = true,
+                            .conclude = explanation_show};
     if (!choose_targets(invocation, "target", &request.targets)) {
         return;
     }

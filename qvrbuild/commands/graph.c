@@ -3,7 +3,8 @@
 #include "qiec/slice.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
-#include "qvrbuild/project/owner.h"
+#include "qvrbuild/project/compilation.h"
+#include "qvrbuild/source.h"
 
 static void show(const Invocation *invocation, const QiecModule *module) {
     Diagram diagram = diagram_of(invocation->arena, module, !invocation_has(invocation, "calls"));
@@ -28,10 +29,8 @@ static void run(Invocation *invocation) {
         return;
     }
     Diagnostics diagnostics = {.arena = arena};
-    Compilation work = {.source = source.text,
-                        .language = language_of_file(invocation, source),
-                        .path = source.path,
-                        .entry_name = invocation_value(invocation, "entry")};
+    Compilation work =
+        compilation_of_file(invocation, source, invocation_value(invocation, "entry"));
     bool is_whole = work.entry_name == NULL;
     bool reached = (is_whole || pipeline_run_tensor(arena, &work, &diagnostics)) &&
                    pipeline_run(arena, &work, is_whole ? STAGE_QIEC : STAGE_ENTRY, &diagnostics);

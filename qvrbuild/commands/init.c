@@ -1,5 +1,4 @@
 // `init`: a first project. It takes in the sources that are there, or else adds a small model.
-#include <string.h>
 
 #include "base/buffer.h"
 #include "base/limits.h"
@@ -9,6 +8,7 @@
 #include "qvrbuild/project/glob.h"
 #include "qvrbuild/project/project.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/texts.h"
 
 #define STARTER_MODEL "models/plant_growth.qvr"
 #define STARTER_DATA "data/plant_growth.json"
@@ -17,7 +17,7 @@ extern const char EMBEDDED_STARTER_PLANT_GROWTH_QVR[], EMBEDDED_STARTER_PLANT_GR
 
 typedef struct {
     const char *path, *text;
-} NewFile;
+} FirstFile;
 
 static bool has_old_source(const char *folder, const Texts *paths) {
     bool is_old = false;
@@ -37,10 +37,8 @@ static const char *project_text(Arena *arena, bool with_starter, bool is_old) {
     buffer_add(&out, is_old ? "# Some sources are for an older release: name it as `language`, or "
                               "run `qvrbuild migrate`.\n"
                             : "language: \"" CURRENT_LANGUAGE "\"\n");
-    buffer_add(&out, "targets: [");
-    for (size_t i = 0; target_at(i) != NULL; i++) {
-        buffer_format(&out, "%s%s", i == 0 ? "" : ", ", target_at(i)->name);
-    }
+    buffer_format(&out, "targets: [%s",
+                  texts_joined(arena, targets_names(arena, every_target(arena)), ", "));
     buffer_add(&out, with_starter ? "]\nmodules:\n"
                                     "  - models/**/*.qvr\n"
                                     "  - path: " STARTER_MODEL "\n"
@@ -50,7 +48,7 @@ static const char *project_text(Arena *arena, bool with_starter, bool is_old) {
     return buffer_text(&out);
 }
 
-static bool create_files(const Invocation *invocation, const char *folder, const NewFile *files,
+static bool create_files(const Invocation *invocation, const char *folder, const FirstFile *files,
                          size_t count) {
     Report *report = invocation->report;
     for (size_t i = 0; i < count; i++) {
@@ -67,8 +65,7 @@ static bool create_files(const Invocation *invocation, const char *folder, const
         const char *path = path_join(invocation->arena, folder, files[i].path);
         error = file_replace(invocation->arena, path, bytes_of(files[i].text));
         if (error != 0) {
-            report_error(report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable",
-                         "cannot write `%s`: %s", path, strerror(error));
+            report_unwritable(report, path, error);
         } else {
             report_line(report, "created %s", path);
             json_array_append_new(created, report_string(path));
@@ -83,7 +80,7 @@ static void run(Invocation *invocation) {
     const char *folder = invocation->operands.count == 0 ? "" : invocation->operands.items[0];
     Texts sources = glob_sources(arena, folder, "**", NULL).paths;
     bool with_starter = sources.count == 0;
-    const NewFile files[] = {
+    const FirstFile files[] = {
         {PROJECT_FILE, project_text(arena, with_starter, has_old_source(folder, &sources))},
         {STARTER_MODEL, EMBEDDED_STARTER_PLANT_GROWTH_QVR},
         {STARTER_DATA, EMBEDDED_STARTER_PLANT_GROWTH_JSON},

@@ -1,10 +1,9 @@
 // `migrate`: rewrites source that was written for an older release.
-#include <signal.h>
-#include <string.h>
 
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/migration/migration.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/system/file.h"
 
 // Leaves `release` alone if the option is absent.
 static bool read_release(const Invocation *invocation, const char *option, Release *release) {
@@ -17,12 +16,10 @@ static bool read_release(const Invocation *invocation, const char *option, Relea
 
 static Texts read_accepted(const Invocation *invocation) {
     Texts codes = {0};
-    Texts lists = invocation_values(invocation, "accept");
-    VECTOR_EACH (list, &lists) {
-        for (const char *rest = *list; *(rest += strspn(rest, ",")) != '\0';) {
-            size_t size = strcspn(rest, ",");
-            VECTOR_PUSH(invocation->arena, &codes, text_copy(invocation->arena, rest, size));
-            rest += size;
+    Texts listed = invocation_list(invocation, "accept");
+    VECTOR_EACH (code, &listed) {
+        if (**code != '\0') {
+            VECTOR_PUSH(invocation->arena, &codes, *code);
         }
     }
     return codes;
@@ -66,8 +63,7 @@ static void run(Invocation *invocation) {
     if (!read_options(invocation, &migration) || !migration_gather(&migration)) {
         return;
     }
-    // A limit on the size of files then fails a write, as a full disk does.
-    signal(SIGXFSZ, SIG_IGN);
+    file_survive_size_limit();
     VECTOR_EACH (site, &migration.sites) {
         migration_run_site(&migration, *site);
     }

@@ -1,5 +1,4 @@
 // `rename`: gives a binding another name, in its source and in the project's settings.
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,8 +9,10 @@
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/migration/patch.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/project/owner.h"
 #include "qvrbuild/project/settings_renamed.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 
 typedef struct {
@@ -61,7 +62,7 @@ static bool is_current(const Invocation *invocation, Source source, Bytes text, 
 // Only a source with errors is taken for an old one.
 static bool find_language(const Invocation *invocation, Source source, Release *language) {
     Arena scratch = {0};
-    Compilation work = {source.text, language_of_file(invocation, source), .path = source.path};
+    Compilation work = compilation_of_file(invocation, source, NULL);
     Diagnostics diagnostics = {.arena = &scratch};
     bool is_valid =
         work.language != RELEASE_UNKNOWN || pipeline_run(&scratch, &work, STAGE_QIEC, &diagnostics);
@@ -94,9 +95,7 @@ static bool may_replace(const Invocation *invocation, const Rewrite *rewrite) {
     Bytes now;
     int error = file_check_writable(rewrite->resolved);
     if (error != 0) {
-        report_error(invocation->report, STATUS_USAGE, PLACE_FILE(rewrite->before.path),
-                     "file-unwritable", "cannot write `%s`: %s", rewrite->before.path,
-                     strerror(error));
+        report_unwritable(invocation->report, rewrite->before.path, error);
         return false;
     }
     if (file_read(invocation->arena, rewrite->resolved, LIMIT_SOURCE_BYTES, &now) != 0 ||
@@ -116,8 +115,7 @@ static bool write_all(const Invocation *invocation, Rewrites rewrites) {
             return false;
         }
     }
-    // A limit on the size of files then fails a write, as a full disk does.
-    signal(SIGXFSZ, SIG_IGN);
+    file_survive_size_limit();
     const Rewrite *source = rewrites.items;
     VECTOR_EACH (rewrite, &rewrites) {
         int error = file_replace_like(arena, rewrite->resolved, rewrite->after, rewrite->resolved);

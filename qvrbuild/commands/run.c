@@ -5,8 +5,9 @@
 #include "machine/audit.h"
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
-#include "qvrbuild/project/owner.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/run/runtime.h"
+#include "qvrbuild/source.h"
 
 static bool read_options(const Invocation *invocation, RunOptions *options) {
     int64_t seed = 0;
@@ -92,8 +93,7 @@ static void run_module(const Invocation *invocation, const Compilation *compilat
     } else if (name == NULL) {
         diagnose_error(diagnostics, (Span){0}, "qiec-run-module",
                        "wanted a `program` to run, but this file declares none, and exports no "
-                       "tensor; name an entry "
-                       "that `--list` shows");
+                       "tensor; name an entry that `--list` shows");
     } else {
         Suggestion suggestion = {.typed = name};
         VECTOR_EACH (computation, &module->computations) {
@@ -132,10 +132,7 @@ static void run(Invocation *invocation) {
         source_read(arena, invocation->report, invocation->operands.items[0], PLACE_COMMAND,
                     &source)) {
         Diagnostics diagnostics = {.arena = arena};
-        Compilation compilation = {.source = source.text,
-                                   .language = language_of_file(invocation, source),
-                                   .path = source.path,
-                                   .entry_name = name};
+        Compilation compilation = compilation_of_file(invocation, source, name);
         if (wants_list(invocation)) {
             if (pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics)) {
                 run_show_entries(invocation, compilation.module, compilation.tensors, &diagnostics);

@@ -3,44 +3,15 @@
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/describe.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/project/owner.h"
-#include "qvrbuild/system/file.h"
-
-// Those of the project that lists the file, so that the result is what `all` writes. Without one,
-// it is compiled for every target.
-static ModuleSettings settings_of(const Invocation *invocation, Source source) {
-    Arena *arena = invocation->arena;
-    const char *resolved = path_resolve(arena, source.path);
-    const Owner *owner =
-        resolved != NULL ? owners_find(&(Owners){.invocation = invocation}, source.path, resolved)
-                         : NULL;
-    const ProjectModule *module = owner != NULL ? map_get(&owner->modules, resolved) : NULL;
-    ModuleSettings settings = {0};
-    if (module != NULL) {
-        settings = *module->settings;
-        settings.language = module->language;
-    } else {
-        choose_target(arena, invocation->report, PLACE_COMMAND, "all", &settings.targets);
-    }
-    Release language = chosen_language(invocation);
-    settings.language = language != RELEASE_UNKNOWN ? language : settings.language;
-    const char *entry = invocation_value(invocation, "entry");
-    if (entry != NULL && !text_equal(entry, settings.entry)) {
-        settings.entry = entry;
-        settings.save = (Texts){0};
-    }
-    return settings;
-}
+#include "qvrbuild/source.h"
 
 // What a target cannot take has a schema all the same, so only a mistaken setting is reported.
 static void reach_model(Arena *arena, Compilation *compilation, Diagnostics *diagnostics) {
     Diagnostics lowering = {.arena = arena};
     pipeline_run_model(arena, compilation, STAGE_IR, &lowering);
-    VECTOR_EACH (diagnostic, &lowering.list) {
-        if (pipeline_blames_settings(diagnostic)) {
-            diagnostics_add(diagnostics, *diagnostic);
-        }
-    }
+    pipeline_keep_mistakes(diagnostics, &lowering);
 }
 
 static NameMaps name_maps(Arena *arena, const IrModel *model, Targets targets) {
@@ -87,13 +58,11 @@ static void run(Invocation *invocation) {
                           source.path);
         return;
     }
-    ModuleSettings settings = settings_of(invocation, source);
-    Compilation compilation = {.source = source.text,
-                               .language = settings.language,
-                               .path = source.path,
-                               .entry_name = settings.entry,
-                               .save = settings.save,
-                               .generate = settings.generate};
+    // With its project's settings, the result is what `all` writes.
+    const ProjectModule *module =
+        module_of_file(invocation, source.path, chosen_language(invocation));
+    Compilation compilation = compilation_of_module(module, source.text);
+    compilation_choose_entry(&compilation, invocation_value(invocation, "entry"));
     Diagnostics diagnostics = {.arena = arena};
     bool is_valid = pipeline_run(arena, &compilation, STAGE_QIEC, &diagnostics);
     if (is_valid && !wants_deductions) {
@@ -104,7 +73,7 @@ static void run(Invocation *invocation) {
         return;
     }
     SchemaSubject subject = describe_subject(arena, &compilation, &diagnostics);
-    Targets targets = chosen.count > 0 ? chosen : settings.targets;
+    Targets targets = chosen.count > 0 ? chosen : module->settings->targets;
     show(invocation->report, wants_deductions
                                  ? schema_of_deductions(arena, subject)
                                  : schema_with_names(arena, schema_of_program(arena, subject),

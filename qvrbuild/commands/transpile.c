@@ -5,8 +5,9 @@
 #include "qvrbuild/commands/commands.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
-#include "qvrbuild/project/owner.h"
+#include "qvrbuild/project/compilation.h"
 #include "qvrbuild/project/project.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 
 static void list_targets(const Invocation *invocation) {
@@ -55,12 +56,10 @@ static void transpile(const Invocation *invocation, Source source, Targets targe
                       IrGenerate generate) {
     Arena *arena = invocation->arena;
     Diagnostics diagnostics = {.arena = arena};
-    Compilation compilation = {.source = source.text,
-                               .language = language_of_file(invocation, source),
-                               .path = source.path,
-                               .entry_name = invocation_value(invocation, "entry"),
-                               .save = invocation_values(invocation, "save"),
-                               .generate = generate};
+    Compilation compilation =
+        compilation_of_file(invocation, source, invocation_value(invocation, "entry"));
+    compilation.save = invocation_values(invocation, "save");
+    compilation.generate = generate;
     Rendering *renderings = ARENA_ARRAY(arena, Rendering, targets.count);
     // A script that names the file relies on its being written.
     bool needs_model = invocation_has(invocation, "output");

@@ -7,7 +7,7 @@
 #include "base/suggestion.h"
 #include "machine/json.h"
 #include "qvrbuild/commands/commands.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/data_file.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"

@@ -10,9 +10,9 @@ static Remark remark_of(const Comparison *comparison, const ComparedModule *modu
     const Change *change = &finding->change;
     const Acceptance *acceptance = finding->acceptance;
     bool stops = gate_stops(comparison->gate, finding);
-    Remark remark = {.level = stops                                                  ? LEVEL_ERROR
-                              : change->impact >= IMPACT_REFIT && acceptance == NULL ? LEVEL_WARNING
-                                                                                     : LEVEL_NOTE,
+    RemarkLevel level =
+        change->impact >= IMPACT_REFIT && acceptance == NULL ? LEVEL_WARNING : LEVEL_NOTE;
+    Remark remark = {.level = stops ? LEVEL_ERROR : level,
                      .fails = stops,
                      .code = change->rule,
                      .message = change->message,

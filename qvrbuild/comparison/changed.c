@@ -4,31 +4,16 @@
 #include "base/limits.h"
 #include "qvrbuild/comparison/pairs.h"
 #include "qvrbuild/lexicons.h"
-#include "qvrbuild/project/choices.h"
-
-static bool same_settings(const ModuleSettings *old, const ModuleSettings *new) {
-    bool is_same =
-        text_equal(old->entry, new->entry) &&
-        old->save.count == new->save.count &&generate_equal(old->generate, new->generate) &&
-        old->targets.count == new->targets.count;
-    for (size_t i = 0; is_same && i < old->save.count; i++) {
-        is_same = text_equal(old->save.items[i], new->save.items[i]);
-    }
-    for (size_t i = 0; is_same && i < old->targets.count; i++) {
-        is_same = old->targets.items[i] == new->targets.items[i] ||
-                  targets_include(&new->targets, old->targets.items[i]);
-    }
-    return is_same;
-}
 
 static bool same_but_for_lexicons(const Sides *sides, Pair pair) {
-    return pair.old != NULL && pair.new != NULL &&text_equal(pair.old->name, pair.new->name) &&
-           text_equal(side_own_path(&sides->old, pair.old->path),
-                      side_own_path(&sides->new, pair.new->path)) &&
-           pair.old->language ==
-               pair.new->language &&same_settings(pair.old->settings, pair.new->settings) &&
-           snapshots_agree(sides->old.snapshot, pair.old->path, sides->new.snapshot,
-                           pair.new->path);
+    const ProjectModule *before = pair.old;
+    const ProjectModule *after = pair.new;
+    return before != NULL && after != NULL && text_equal(before->name, after->name) &&
+           text_equal(side_own_path(&sides->old, before->path),
+                      side_own_path(&sides->new, after->path)) &&
+           before->language == after->language &&
+           settings_build_alike(before->settings, after->settings) &&
+           snapshots_agree(sides->old.snapshot, before->path, sides->new.snapshot, after->path);
 }
 
 static bool same_lexicons(const Sides *sides, Pair pair) {
@@ -57,10 +42,11 @@ static bool is_output(Arena *arena, const char *out, const char *path) {
     const char *rest = path + size + (size > 0);
     const char *folder = text_copy(arena, rest, strcspn(rest, "/"));
     const Target *target = target_find(folder);
+    if (target == NULL) {
+        return text_equal(folder, SCHEMA_FOLDER) && text_ends_with(rest, ".json");
+    }
     const char *dot = strrchr(rest, '.');
-    return dot != NULL && text_equal(dot + 1, target != NULL ? target->extension
-                                              : text_equal(folder, SCHEMA_FOLDER) ? "json"
-                                                                                  : NULL);
+    return dot != NULL && text_equal(dot + 1, target->extension);
 }
 
 static const char *from_top(Arena *arena, const Side *side, const char *path) {

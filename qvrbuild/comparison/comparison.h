@@ -59,5 +59,5 @@ void comparison_set_json(const Comparison *comparison);
 void comparison_print_markdown(const Comparison *comparison);
 // Into the report's ledger, if it has one.
 void comparison_record(const Comparison *comparison);
-// "2 modules changed (1 breaking, 1 refit), 5 did not", and what the gate made of that.
+// "2 modules compared (1 breaking, 1 refit), 5 unchanged", and what the gate made of that.
 const char *comparison_tally(Arena *arena, const Comparison *comparison);

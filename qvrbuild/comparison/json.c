@@ -46,15 +46,11 @@ void comparison_set_json(const Comparison *comparison) {
     VECTOR_EACH (module, &comparison->modules) {
         json_array_append_new(modules, module_to_json(module));
     }
-    json_t *notes = json_array();
-    VECTOR_EACH (note, &comparison->sides.notes) {
-        json_array_append_new(notes, report_string(*note));
-    }
     report_set(report, "impact", json_string(impact_name(comparison->impact)));
     report_set(report, "old", side_to_json(&comparison->sides.old));
     report_set(report, "new", side_to_json(&comparison->sides.new));
     report_set(report, "compiled", json_integer((json_int_t)comparison->compiled));
     report_set(report, "unchanged", json_integer((json_int_t)comparison->unchanged));
-    report_set(report, "notes", notes);
+    report_set(report, "notes", report_strings(comparison->sides.notes));
     report_set(report, "modules", modules);
 }

@@ -3,6 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "qvrbuild/project/compilation.h"
+#include "qvrbuild/source.h"
+
 static void add_at(Judge *judge, Change change, const char *file, const LineTable *lines) {
     Arena *arena = judge->comparison->arena;
     Region region = region_or_start(region_of(lines, change.span));
@@ -11,8 +14,7 @@ static void add_at(Judge *judge, Change change, const char *file, const LineTabl
     change.message = text_keep(arena, change.message);
     change.old_value = text_keep(arena, change.old_value);
     change.new_value = text_keep(arena, change.new_value);
-    VECTOR_PUSH(arena, &judge->result.findings,
-                (Finding){change, file, .region = region});
+    VECTOR_PUSH(arena, &judge->result.findings, (Finding){change, file, .region = region});
     judge->result.impact =
         change.impact > judge->result.impact ? change.impact : judge->result.impact;
 }
@@ -45,12 +47,7 @@ static void lower(Arena *arena, Compiled *edition) {
     }
     edition->refusal =
         pipeline_is_library(&edition->work) ? &LIBRARY : diagnostics_first_error(&lowering);
-    VECTOR_EACH (diagnostic, &lowering.list) {
-        if (pipeline_blames_settings(diagnostic)) {
-            diagnostics_add(&edition->diagnostics, *diagnostic);
-            edition->fault = diagnostic;
-        }
-    }
+    edition->fault = pipeline_keep_mistakes(&edition->diagnostics, &lowering);
 }
 
 static void compile(Arena *arena, Compiled *compiled, Edition edition) {
@@ -66,14 +63,7 @@ static void compile(Arena *arena, Compiled *compiled, Edition edition) {
     }
     compiled->source = (Source){module->path, edition.text};
     compiled->lines = line_table_build(arena, edition.text);
-    compiled->work =
-        (Compilation){.source = edition.text,
-                      .language = module->language,
-                      .lexicons = lexicons_read_in(&compiled->side->view, arena, module->path,
-                                                   lexicons_named_by(arena, edition.text)),
-                      .entry_name = module->settings->entry,
-                      .save = module->settings->save,
-                      .generate = module->settings->generate};
+    compiled->work = compilation_in_view(&compiled->side->view, arena, module, edition.text);
     if (pipeline_run(arena, &compiled->work, STAGE_QIEC, &compiled->diagnostics)) {
         lower(arena, compiled);
     } else {

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "cache/key.h"
 #include "qvrbuild/comparison/pairs.h"
+#include "qvrbuild/texts.h"
 
 typedef struct Single Single;
 
@@ -113,19 +114,19 @@ static void play(Matcher *matcher, Round round) {
     const Sides *sides = matcher->sides;
     Map olds = index_of(arena, &sides->old, &matcher->old, round);
     Map news = index_of(arena, &sides->new, &matcher->new, round);
-    VECTOR_EACH (new, &matcher->new) {
-        const char *key = key_of(arena, &sides->new, new, round);
-        Single *old = key != NULL ? map_get(&olds, key) : NULL;
-        if (old == NULL) {
+    VECTOR_EACH (after, &matcher->new) {
+        const char *key = key_of(arena, &sides->new, after, round);
+        Single *before = key != NULL ? map_get(&olds, key) : NULL;
+        if (before == NULL) {
             continue;
         }
-        Pair pair = {old->module, new->module};
+        Pair pair = {before->module, after->module};
         // A file that was edited as it moved is known only if no other has its name.
-        bool is_sole = old->next == NULL && new->next == NULL &&map_get(&news, key) == new;
+        bool is_sole = before->next == NULL && after->next == NULL && map_get(&news, key) == after;
         if (round != BY_FILE_NAME || (is_sole && are_alike(sides, pair))) {
             VECTOR_PUSH(arena, &matcher->pairs, pair);
-            map_put(arena, &olds, key, old->next);
-            old->module = new->module = NULL;
+            map_put(arena, &olds, key, before->next);
+            before->module = after->module = NULL;
         }
     }
 }

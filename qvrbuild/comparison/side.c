@@ -4,7 +4,7 @@
 
 #include "qvrbuild/git/revision.h"
 #include "qvrbuild/migration/journal.h"
-#include "qvrbuild/pipeline.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 
 // Up to this many, a partial clone may as well fetch the sources one by one.

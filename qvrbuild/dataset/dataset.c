@@ -5,9 +5,9 @@
 #include "base/json_text.h"
 #include "base/limits.h"
 #include "machine/audit.h"
-#include "qvrbuild/data.h"
 #include "qvrbuild/dataset/cell.h"
-#include "qvrbuild/pipeline.h"
+#include "qvrbuild/dataset/data_file.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 
 // Of stray names, and of other faults. To place one takes a pass over its file.

@@ -20,5 +20,5 @@ typedef struct {
 // reasons.c. The build must be a dry run that has been planned.
 Explanation explain_unit(Build *build, Arena *arena, const History *history, const Unit *unit);
 
-// show.c: reports on all that was planned.
-void explanation_show(Build *build);
+// show.c: reports on all that was planned, as a build's `conclude`.
+void explanation_show(Build *build, void *context);

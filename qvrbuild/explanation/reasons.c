@@ -142,14 +142,6 @@ static void inspect_check(Inquiry *inquiry, const Output *output) {
     }
 }
 
-static bool needs_worker(const Unit *unit) {
-    bool needs = unit->wants_schema || unit->wants_data_verdict;
-    VECTOR_EACH (output, &unit->outputs) {
-        needs |= output->state == OUTPUT_PENDING;
-    }
-    return needs;
-}
-
 static bool has_work_on_outputs(const Unit *unit) {
     bool has_work = unit->schema->fault != NULL;
     VECTOR_EACH (output, &unit->outputs) {
@@ -164,7 +156,7 @@ static OutputState schema_state(const Unit *unit) {
 }
 
 Explanation explain_unit(Build *build, Arena *arena, const History *history, const Unit *unit) {
-    bool compiles = needs_worker(unit);
+    bool compiles = unit_is_pending(unit);
     if (!compiles && !has_work_on_outputs(unit)) {
         return (Explanation){0};
     }

@@ -37,7 +37,8 @@ static void show_orphans(const Build *build) {
     report_set(build->report, "orphans", names);
 }
 
-void explanation_show(Build *build) {
+void explanation_show(Build *build, void *context) {
+    (void)context;
     Report *report = build->report;
     History history = history_load(build->arena, build->cache, build->project);
     cache_unlock(build->cache);

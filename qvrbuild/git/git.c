@@ -6,6 +6,7 @@
 
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/tool.h"
+#include "qvrbuild/texts.h"
 
 // git sets the first three for its hooks, where they would make any folder the top of the work
 // tree. The last has it speak in the words that we look for.

@@ -6,6 +6,7 @@
 
 #include "qvrbuild/git/revision.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/texts.h"
 
 // More untracked folders than this are not named on git's command line, which has a limit.
 enum { MOST_NAMED_FOLDERS = 100 };

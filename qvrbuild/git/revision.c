@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "qvrbuild/texts.h"
 
 enum { SHORT_ID_SIZE = 12 };
 

@@ -5,6 +5,7 @@
 #include "qvrbuild/migration/migration.h"
 #include "qvrbuild/migration/patch.h"
 #include "qvrbuild/project/glob.h"
+#include "qvrbuild/source.h"
 
 typedef struct {
     Migration *migration;
@@ -95,12 +96,9 @@ static void add_operand(Gathering *gathering, const char *path) {
     Migration *migration = gathering->migration;
     const char *resolved = path[0] == '\0' ? NULL : path_resolve(gathering->arena, path);
     FileStamp stamp;
-    if (resolved == NULL && (path[0] == '\0' || errno == ENOENT)) {
-        report_error(migration->report, STATUS_USAGE, PLACE_FILE(path), "file-missing",
-                     "there is no file `%s`", path);
-    } else if (resolved == NULL) {
-        report_error(migration->report, STATUS_USAGE, PLACE_FILE(path), "file-unreadable",
-                     "cannot read `%s`: %s", path, strerror(errno));
+    if (resolved == NULL) {
+        source_report_unread(migration->report, path, PLACE_COMMAND,
+                             path[0] == '\0' ? ENOENT : errno);
     } else if (folder_exists(path)) {
         add_folder(gathering, path, resolved);
     } else if (!text_ends_with(path, ".qvr") || !file_stamp(resolved, &stamp)) {
@@ -136,9 +134,8 @@ static void add_project(Gathering *gathering) {
         if (file_exists(module->path)) {
             add_found(gathering, module->path, name, folder);
         } else {
-            report_error(migration->report, STATUS_FINDINGS,
-                         project_place(owner->project, module->span), "file-missing",
-                         "there is no file `%s`", module->path);
+            source_report_unread(migration->report, module->path,
+                                 project_place(owner->project, module->span), ENOENT);
         }
     }
 }

@@ -6,6 +6,7 @@
 #include "qvrbuild/migration/migration.h"
 #include "qvrbuild/migration/patch.h"
 #include "qvrbuild/pipeline.h"
+#include "qvrbuild/source.h"
 #include "syntax/encoding.h"
 
 typedef struct {
@@ -144,7 +145,7 @@ static void add_code(Arena *arena, Texts *codes, const char *code) {
             return;
         }
     }
-    VECTOR_PUSH(arena, codes, text_format(arena, "%s", code));
+    VECTOR_PUSH(arena, codes, text_keep(arena, code));
 }
 
 static void note_codes(const Trial *trial) {

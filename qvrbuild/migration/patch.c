@@ -42,15 +42,15 @@ static size_t line_at(const Lines *lines, size_t first, uint32_t offset) {
     return first;
 }
 
-static Changes find_changes(Arena *arena, const Lines *old, const Lines *new,
+static Changes find_changes(Arena *arena, const Lines *old_lines, const Lines *new_lines,
                             const OffsetMap *map) {
     Changes changes = {0};
     Change open = {0};
-    for (size_t i = 0; i < new->count &&open.old_start < old->count; i++) {
-        uint32_t start = (uint32_t)(new->items[i].data - new->items[0].data);
+    for (size_t i = 0; i < new_lines->count && open.old_start < old_lines->count; i++) {
+        uint32_t start = (uint32_t)(new_lines->items[i].data - new_lines->items[0].data);
         size_t origin =
-            line_at(old, open.old_start, offset_map_back(map, (Span){start, start}).start);
-        if (!bytes_equal(old->items[origin], new->items[i])) {
+            line_at(old_lines, open.old_start, offset_map_back(map, (Span){start, start}).start);
+        if (!bytes_equal(old_lines->items[origin], new_lines->items[i])) {
             continue;
         }
         if (origin > open.old_start || i > open.new_start) {
@@ -58,9 +58,9 @@ static Changes find_changes(Arena *arena, const Lines *old, const Lines *new,
         }
         open = (Change){.old_start = origin + 1, .new_start = i + 1};
     }
-    if (open.old_start < old->count || open.new_start < new->count) {
+    if (open.old_start < old_lines->count || open.new_start < new_lines->count) {
         VECTOR_PUSH(arena, &changes,
-                    (Change){open.old_start, old->count, open.new_start, new->count});
+                    (Change){open.old_start, old_lines->count, open.new_start, new_lines->count});
     }
     return changes;
 }
@@ -95,29 +95,30 @@ static void add_lines(Buffer *out, char sign, const Lines *lines, size_t start, 
     }
 }
 
-static void add_hunk(Buffer *out, const Lines *old, const Lines *new, const Change *first,
-                     const Change *last) {
+static void add_hunk(Buffer *out, const Lines *old_lines, const Lines *new_lines,
+                     const Change *first, const Change *last) {
     size_t lead = first->old_start < CONTEXT ? first->old_start : CONTEXT;
-    size_t tail = old->count - last->old_end < CONTEXT ? old->count - last->old_end : CONTEXT;
+    size_t tail =
+        old_lines->count - last->old_end < CONTEXT ? old_lines->count - last->old_end : CONTEXT;
     size_t old_size = lead + last->old_end - first->old_start + tail;
     size_t new_size = lead + last->new_end - first->new_start + tail;
     buffer_format(out, "@@ -%zu,%zu +%zu,%zu @@\n", first->old_start - lead + (old_size > 0),
                   old_size, first->new_start - lead + (new_size > 0), new_size);
     size_t done = first->old_start - lead;
     for (const Change *change = first; change <= last; change++) {
-        add_lines(out, ' ', old, done, change->old_start);
-        add_lines(out, '-', old, change->old_start, change->old_end);
-        add_lines(out, '+', new, change->new_start, change->new_end);
+        add_lines(out, ' ', old_lines, done, change->old_start);
+        add_lines(out, '-', old_lines, change->old_start, change->old_end);
+        add_lines(out, '+', new_lines, change->new_start, change->new_end);
         done = change->old_end;
     }
-    add_lines(out, ' ', old, done, done + tail);
+    add_lines(out, ' ', old_lines, done, done + tail);
 }
 
 void patch_add(Buffer *out, const char *path, Bytes before, Bytes after, const OffsetMap *map) {
     Arena arena = {0};
-    Lines old = split_lines(&arena, before);
-    Lines new = split_lines(&arena, after);
-    Changes changes = find_changes(&arena, &old, &new, map);
+    Lines old_lines = split_lines(&arena, before);
+    Lines new_lines = split_lines(&arena, after);
+    Changes changes = find_changes(&arena, &old_lines, &new_lines, map);
     if (changes.count > 0) {
         add_header(out, "---", "a", path);
         add_header(out, "+++", "b", path);
@@ -128,7 +129,7 @@ void patch_add(Buffer *out, const char *path, Bytes before, Bytes after, const O
                    (size_t)2 * CONTEXT) {
             next++;
         }
-        add_hunk(out, &old, &new, &changes.items[first], &changes.items[next - 1]);
+        add_hunk(out, &old_lines, &new_lines, &changes.items[first], &changes.items[next - 1]);
     }
     arena_free(&arena);
 }

@@ -1,7 +1,6 @@
 // Migrates the files of one site. In place, the order is: the journal, each file, project.yaml, and
 // the journal's removal. Each is one rename, so a run that stops anywhere can be taken up again.
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/limits.h"
@@ -14,11 +13,6 @@ typedef struct {
     Bytes text;
     const OffsetMap *map; // NULL if it is right already
 } Record;
-
-static void report_unwritable(const Migration *migration, const char *path, int error) {
-    report_error(migration->report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable",
-                 "cannot write `%s`: %s", path, strerror(error));
-}
 
 static void report_changed(const Migration *migration, const char *path) {
     report_error(migration->report, STATUS_FINDINGS, PLACE_FILE(path), "file-changed",
@@ -88,7 +82,7 @@ static bool begin(const Migration *migration, const Site *site, Record record) {
     Arena *arena = migration->arena;
     int error = record.map != NULL ? file_check_writable(site->owner->file.path) : 0;
     if (error != 0) {
-        report_unwritable(migration, site->owner->file.path, error);
+        report_unwritable(migration->report, site->owner->file.path, error);
         return false;
     }
     Journal journal = site->journal;
@@ -103,7 +97,7 @@ static bool begin(const Migration *migration, const Site *site, Record record) {
         error = journal_write(arena, site->folder, &journal);
     }
     if (error != 0) {
-        report_unwritable(migration, path_join(arena, site->folder, JOURNAL_FILE), error);
+        report_unwritable(migration->report, path_join(arena, site->folder, JOURNAL_FILE), error);
     }
     return error == 0;
 }
@@ -122,7 +116,7 @@ static bool replace_file(const Migration *migration, MigrationFile *file) {
         error = file_replace_like(migration->arena, file->resolved, file->text, file->resolved);
     }
     if (error != 0) {
-        report_unwritable(migration, file->path, error);
+        report_unwritable(migration->report, file->path, error);
         migration_hold_back(migration, file, "file-unwritable");
     }
     return error == 0;
@@ -142,7 +136,7 @@ static bool replace_record(Migration *migration, const Site *site, Record record
     }
     int error = file_replace_like(migration->arena, path, record.text, path);
     if (error != 0) {
-        report_unwritable(migration, file.path, error);
+        report_unwritable(migration->report, file.path, error);
         return false;
     }
     note_record(migration, site, record);
@@ -171,7 +165,7 @@ static bool write_copy(const Migration *migration, const char *path, Bytes text,
                        const char *model) {
     int error = file_replace_like(migration->arena, path, text, model);
     if (error != 0) {
-        report_unwritable(migration, path, error);
+        report_unwritable(migration->report, path, error);
     }
     return error == 0;
 }

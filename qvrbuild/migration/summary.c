@@ -1,5 +1,6 @@
 // What a migration tells its user at the end: what changed, and what needs a person.
 #include "qvrbuild/migration/migration.h"
+#include "qvrbuild/texts.h"
 
 typedef struct {
     const Migration *migration;
@@ -11,14 +12,6 @@ typedef struct {
 
 static const char *const FATE_NAMES[] = {
     [FATE_UNCHANGED] = "unchanged", [FATE_MIGRATED] = "migrated", [FATE_HELD_BACK] = "held-back"};
-
-static json_t *texts_to_json(const Texts *texts) {
-    json_t *array = json_array();
-    VECTOR_EACH (text, texts) {
-        json_array_append_new(array, report_string(*text));
-    }
-    return array;
-}
 
 static json_t *release_to_json(Arena *arena, Release release) {
     return release == RELEASE_UNKNOWN ? json_null() : json_string(release_text(arena, release));
@@ -35,25 +28,17 @@ static void set_keys(const Summary *summary) {
             json_pack("{so ss so so sb so so}", "path", report_string(file->path), "status",
                       FATE_NAMES[file->fate], "from", release_to_json(migration->arena, file->from),
                       "language", release_to_json(migration->arena, file->release), "detected",
-                      file->is_detected, "reasons", texts_to_json(&file->obstacles), "accepted",
-                      texts_to_json(&file->accepted)));
+                      file->is_detected, "reasons", report_strings(file->obstacles), "accepted",
+                      report_strings(file->accepted)));
     }
     report_set(report, "files", files);
     report_set(report, "migrated", json_integer((json_int_t)summary->counts[FATE_MIGRATED]));
     report_set(report, "unchanged", json_integer((json_int_t)summary->counts[FATE_UNCHANGED]));
     report_set(report, "held_back", json_integer((json_int_t)summary->counts[FATE_HELD_BACK]));
-    report_set(report, "projects", texts_to_json(&migration->projects));
+    report_set(report, "projects", report_strings(migration->projects));
     if (migration->is_diff) {
         report_set(report, "patch", report_string(buffer_text(&migration->patch)));
     }
-}
-
-static const char *joined(Arena *arena, const Texts *texts, const char *gap) {
-    Buffer out = {.arena = arena};
-    for (size_t i = 0; i < texts->count; i++) {
-        buffer_format(&out, "%s%s", i == 0 ? "" : gap, texts->items[i]);
-    }
-    return buffer_text(&out);
 }
 
 static void say_changes(const Summary *summary) {
@@ -81,15 +66,15 @@ static void say_needs(const Summary *summary) {
         const MigrationFile *file = *each;
         if (file->needs_only_consent) {
             summary->say(migration->report, "held back %s: needs --accept %s", file->path,
-                         joined(arena, &file->obstacles, ","));
+                         texts_joined(arena, file->obstacles, ","));
         } else if (file->fate == FATE_HELD_BACK) {
             summary->say(migration->report, "held back %s: %s", file->path,
-                         joined(arena, &file->obstacles, ", "));
+                         texts_joined(arena, file->obstacles, ", "));
         } else if (file->accepted.count + file->warnings.count > 0) {
             summary->say(migration->report, "review %s: %s%s%s", file->path,
-                         joined(arena, &file->accepted, ", "),
+                         texts_joined(arena, file->accepted, ", "),
                          file->accepted.count > 0 && file->warnings.count > 0 ? ", " : "",
-                         joined(arena, &file->warnings, ", "));
+                         texts_joined(arena, file->warnings, ", "));
         }
     }
 }
@@ -136,7 +121,7 @@ static void record_file(const Migration *migration, const MigrationFile *file) {
     bool is_held_back = file->fate == FATE_HELD_BACK;
     ledger_close(ledger, is_held_back ? CASE_FAILED : CASE_PASSED,
                  is_held_back ? text_format(migration->arena, "held back: %s",
-                                            joined(migration->arena, &file->obstacles, ", "))
+                                            texts_joined(migration->arena, file->obstacles, ", "))
                               : NULL);
 }
 

@@ -14,7 +14,7 @@ static void watch(Planner *planner, const char *path) {
     while (path[0] != '\0' && !file_exists(path)) {
         path = path_folder(planner->arena, path);
     }
-    VECTOR_PUSH(planner->arena, &planner->plan.watched, text_format(planner->arena, "%s", path));
+    VECTOR_PUSH(planner->arena, &planner->plan.watched, text_keep(planner->arena, path));
 }
 
 static FileKind kind_watched(void *planner, const char *path) {
@@ -49,7 +49,7 @@ static void plan_inputs(Planner *planner, PlannedModule *planned) {
     LexiconFiles lexicons = lexicons_named_by(&scratch, source);
     VECTOR_EACH (lexicon, &lexicons) {
         add_input(planner, planned,
-                  text_format(planner->arena, "%s", lexicon_path(&scratch, module->path, lexicon)));
+                  text_keep(planner->arena, lexicon_path(&scratch, module->path, lexicon)));
     }
     arena_free(&scratch);
     if (module->settings->data != NULL && !add_input(planner, planned, module->settings->data)) {

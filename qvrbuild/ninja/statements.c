@@ -7,6 +7,7 @@
 
 #include "qvrbuild/cli/display.h"
 #include "qvrbuild/ninja/step.h"
+#include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/file.h"
 
 #define SCOPE "${qvrbuild_scope}"
@@ -166,10 +167,8 @@ static void write_check(Draft *draft, const PlannedModule *planned, const char *
     add(draft, "build");
     ninja_add_output(file, stamp);
     add(draft, ": qvr_check");
-    Texts targets = {0};
     VECTOR_EACH (target, &planned->checked) {
         ninja_add_input(file, in_out(draft, output_name(file->scratch, *target, module->name)));
-        VECTOR_PUSH(file->scratch, &targets, (*target)->name);
     }
     if (module->settings->data != NULL) {
         ninja_add_input(file, ninja_name_of(file, module->settings->data));
@@ -179,7 +178,7 @@ static void write_check(Draft *draft, const PlannedModule *planned, const char *
     add(draft, " ||");
     ninja_add_input(file, built);
     write_bindings(draft, planned, stamp);
-    ninja_add_list(file, "check", targets);
+    ninja_add_list(file, "check", targets_names(file->scratch, planned->checked));
     add(draft, "\n");
     VECTOR_PUSH(draft->arena, &draft->checked, stamp);
 }

@@ -4,6 +4,7 @@
 
 #include "qvrbuild/build/build.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/tool.h"
 
@@ -30,12 +31,8 @@ const Option STEP_OPTIONS[] = {
 void step_add_module(NinjaFile *file, const ProjectModule *module, Texts owned) {
     Arena *arena = file->scratch;
     const ModuleSettings *settings = module->settings;
-    Texts targets = {0};
-    VECTOR_EACH (target, &settings->targets) {
-        VECTOR_PUSH(arena, &targets, (*target)->name);
-    }
     ninja_add_option(file, "source", ninja_name_of(file, module->path));
-    ninja_add_list(file, "targets", targets);
+    ninja_add_list(file, "targets", targets_names(arena, settings->targets));
     ninja_add_list(file, "owns", owned);
     ninja_add_option(file, "language",
                      module->language == RELEASE_UNKNOWN ? NULL

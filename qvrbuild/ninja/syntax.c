@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "qvrbuild/texts.h"
 
 static const char PLAIN_TO_A_SHELL[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/=";
@@ -72,11 +73,8 @@ void ninja_add_option(NinjaFile *file, const char *name, const char *value) {
 }
 
 void ninja_add_list(NinjaFile *file, const char *name, Texts values) {
-    Buffer list = {.arena = file->scratch};
-    VECTOR_EACH (value, &values) {
-        buffer_format(&list, "%s%s", list.size > 0 ? "," : "", *value);
-    }
-    ninja_add_option(file, name, values.count > 0 ? buffer_text(&list) : NULL);
+    ninja_add_option(file, name,
+                     values.count > 0 ? texts_joined(file->scratch, values, ",") : NULL);
 }
 
 void ninja_add_input(NinjaFile *file, const char *name) {

@@ -1,7 +1,5 @@
 #include "qvrbuild/project/choices.h"
 
-#include <string.h>
-
 #include "base/buffer.h"
 #include "base/suggestion.h"
 
@@ -21,6 +19,28 @@ Release chosen_language(const Invocation *invocation) {
     const char *release = invocation_value(invocation, "language");
     return release == NULL ? RELEASE_UNKNOWN
                            : choose_language(invocation->report, PLACE_COMMAND, release);
+}
+
+Release chosen_old_language(const Invocation *invocation) {
+    const char *release = invocation_value(invocation, "from");
+    return release != NULL ? choose_language(invocation->report, PLACE_COMMAND, release)
+                           : chosen_language(invocation);
+}
+
+Targets every_target(Arena *arena) {
+    Targets targets = {0};
+    for (size_t i = 0; target_at(i) != NULL; i++) {
+        VECTOR_PUSH(arena, &targets, target_at(i));
+    }
+    return targets;
+}
+
+Texts targets_names(Arena *arena, Targets targets) {
+    Texts names = {0};
+    VECTOR_EACH (target, &targets) {
+        VECTOR_PUSH(arena, &names, (*target)->name);
+    }
+    return names;
 }
 
 bool targets_include(const Targets *targets, const Target *target) {
@@ -84,8 +104,4 @@ bool choose_generate(const Invocation *invocation, IrGenerate *generate) {
         }
     }
     return true;
-}
-
-bool generate_equal(IrGenerate left, IrGenerate right) {
-    return memcmp(left.wants, right.wants, sizeof left.wants) == 0;
 }

@@ -12,6 +12,9 @@
 Release choose_language(Report *report, Place place, const char *release);
 // What --language names, which main has checked; RELEASE_UNKNOWN if it is absent.
 Release chosen_language(const Invocation *invocation);
+// The same for the old side of two: what --from names, or else --language.
+Release chosen_old_language(const Invocation *invocation);
+
 // Adds the target of that name, or every target for `all`, unless it is there already.
 bool choose_target(Arena *arena, Report *report, Place place, const char *name, Targets *targets);
 // Those that an option names, repeated or with commas. Empty if the option is absent.
@@ -23,6 +26,7 @@ bool choose_targets(const Invocation *invocation, const char *option, Targets *t
 bool choose_generated(const char *name, IrGenerate *generate);
 // What --generate names, repeated or with commas.
 bool choose_generate(const Invocation *invocation, IrGenerate *generate);
-bool generate_equal(IrGenerate left, IrGenerate right);
 
+Targets every_target(Arena *arena);
+Texts targets_names(Arena *arena, Targets targets);
 bool targets_include(const Targets *targets, const Target *target);

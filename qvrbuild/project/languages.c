@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "qvrbuild/project/choices.h"
 
 #define KEY "language"
 
@@ -281,19 +280,9 @@ static void write_exceptions(Editor *editor, const Project *project, const Stand
     }
 }
 
-static bool same_settings(const ModuleSettings *left, const ModuleSettings *right) {
-    bool is_same = left->targets.count == right->targets.count &&
-                   left->save.count == right->save.count &&
-                   generate_equal(left->generate, right->generate) &&
-                   left->refusal_warns == right->refusal_warns && left->checks == right->checks &&
-                   text_equal(left->entry, right->entry) && text_equal(left->data, right->data);
-    for (size_t i = 0; is_same && i < left->targets.count; i++) {
-        is_same = left->targets.items[i] == right->targets.items[i];
-    }
-    for (size_t i = 0; is_same && i < left->save.count; i++) {
-        is_same = text_equal(left->save.items[i], right->save.items[i]);
-    }
-    return is_same;
+static bool same_but_for_language(const ModuleSettings *left, const ModuleSettings *right) {
+    return settings_build_alike(left, right) && left->refusal_warns == right->refusal_warns &&
+           left->checks == right->checks && text_equal(left->data, right->data);
 }
 
 // YAML has more layouts than the edits know, so the result is loaded as any project would be.
@@ -313,7 +302,7 @@ static bool confirm(const Editor *editor, const Project *project, const Standing
         const ProjectModule *before = &project->modules.items[i];
         const ProjectModule *after = &edited->modules.items[i];
         is_right = text_equal(before->name, after->name) && text_equal(before->path, after->path) &&
-                   same_settings(before->settings, after->settings) &&
+                   same_but_for_language(before->settings, after->settings) &&
                    says(after->settings->language, standings[i].release);
     }
     return is_right;

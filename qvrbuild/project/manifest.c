@@ -338,8 +338,7 @@ bool manifest_read(const Invocation *invocation, Project *project, ManifestEntri
                      .invocation = invocation,
                      .project = project,
                      .key = PROJECT_FILE,
-                     .settings = ARENA_NEW(arena, ModuleSettings)};
-    choose_target(arena, report, PLACE_COMMAND, "all", &reader.settings->targets);
+                     .settings = ARENA_MAKE(arena, ModuleSettings, .targets = every_target(arena))};
     if (root->kind != NODE_MAPPING) {
         bad_value(&reader, root, "keys such as `targets` and `modules`");
     } else if (read_keys(&reader, root) && reader.modules == NULL) {

@@ -163,3 +163,20 @@ Release owners_language(Owners *owners, Source source) {
 Release language_of_file(const Invocation *invocation, Source source) {
     return owners_language(&(Owners){.invocation = invocation}, source);
 }
+
+const ProjectModule *module_of_file(const Invocation *invocation, const char *path,
+                                    Release language) {
+    Arena *arena = invocation->arena;
+    const char *resolved = path_resolve(arena, path);
+    const Owner *owner =
+        resolved != NULL ? owners_find(&(Owners){.invocation = invocation}, path, resolved) : NULL;
+    const ProjectModule *listed = owner != NULL ? map_get(&owner->modules, resolved) : NULL;
+    ProjectModule *module = ARENA_MAKE(arena, ProjectModule, .path = path, .language = language);
+    if (listed == NULL) {
+        module->settings = ARENA_MAKE(arena, ModuleSettings, .targets = every_target(arena));
+    } else {
+        module->settings = listed->settings;
+        module->language = language != RELEASE_UNKNOWN ? language : listed->language;
+    }
+    return module;
+}

@@ -35,3 +35,8 @@ Owner *owners_find(Owners *owners, const char *path, const char *resolved);
 Release owners_language(Owners *owners, Source source);
 // The same for a command that reads only one file.
 Release language_of_file(const Invocation *invocation, Source source);
+
+// The file as a module, with the settings that its project gives it, or else just every target.
+// `language` overrides theirs, unless it is RELEASE_UNKNOWN.
+const ProjectModule *module_of_file(const Invocation *invocation, const char *path,
+                                    Release language);

@@ -7,10 +7,11 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "qvrbuild/migration/journal.h"
-#include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/project/glob.h"
 #include "qvrbuild/project/manifest.h"
+#include "qvrbuild/source.h"
+#include "qvrbuild/system/environment.h"
 #include "qvrbuild/system/file.h"
 
 // Where several items reach one file, the most particular has it.
@@ -32,6 +33,21 @@ typedef struct {
     VECTOR(const Candidate *) candidates;
     Map holders; // by path: the last candidate of the highest precedence
 } Loader;
+
+bool settings_build_alike(const ModuleSettings *left, const ModuleSettings *right) {
+    bool is_same =
+        text_equal(left->entry, right->entry) && left->save.count == right->save.count &&
+        left->targets.count == right->targets.count &&
+        memcmp(left->generate.wants, right->generate.wants, sizeof left->generate.wants) == 0;
+    for (size_t i = 0; is_same && i < left->save.count; i++) {
+        is_same = text_equal(left->save.items[i], right->save.items[i]);
+    }
+    for (size_t i = 0; is_same && i < left->targets.count; i++) {
+        is_same = left->targets.items[i] == right->targets.items[i] ||
+                  targets_include(&right->targets, left->targets.items[i]);
+    }
+    return is_same;
+}
 
 const char *project_find_root(Arena *arena) {
     for (const char *folder = "";; folder = path_join(arena, folder, "..")) {
@@ -144,8 +160,8 @@ static void heed_journal(const Loader *loader) {
 }
 
 const char *project_cache_folder(Arena *arena, const char *root) {
-    const char *set = getenv("QVRBUILD_CACHE_DIR");
-    if (set != NULL && set[0] != '\0') {
+    const char *set = environment_value("QVRBUILD_CACHE_DIR");
+    if (set != NULL) {
         return set;
     }
     return root == NULL ? NULL : path_join(arena, root, ".qvr-cache");

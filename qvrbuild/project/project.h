@@ -25,6 +25,9 @@ typedef struct {
     Span checks_span, data_span;
 } ModuleSettings;
 
+// Whether one source, read as one release, gives the same outputs under both.
+bool settings_build_alike(const ModuleSettings *left, const ModuleSettings *right);
+
 typedef struct {
     const char *name; // a relative path that stays inside its folder
     const char *path;

@@ -1,24 +1,16 @@
 // Picks modules by what the user typed: a module's name, or the path of a file or a folder.
 #include "qvrbuild/project/project.h"
 
-#include <stdlib.h>
-
 #include "base/map.h"
 #include "base/suggestion.h"
 #include "qvrbuild/project/choices.h"
 #include "qvrbuild/system/file.h"
 
 // With the links in its folder resolved, so that any spelling of a path gives the same text.
-static const char *canonical(Arena *arena, const char *folder, const char *name) {
-    char *resolved = realpath(folder[0] == '\0' ? "." : folder, NULL);
-    const char *path =
-        resolved == NULL ? NULL : text_format(arena, "%s%s%s", resolved, name[0] ? "/" : "", name);
-    free(resolved);
-    return path;
-}
-
 static const char *canonical_file(Arena *arena, const char *path) {
-    return canonical(arena, path_folder(arena, path), path_name(path));
+    const char *folder = path_resolve(arena, path_folder(arena, path));
+    const char *name = path_name(path);
+    return folder == NULL || name[0] == '\0' ? folder : path_join(arena, folder, name);
 }
 
 typedef struct {
@@ -83,8 +75,7 @@ bool project_select(const Invocation *invocation, const Project *project,
     VECTOR_EACH (text, &invocation->operands) {
         const char *path = NULL;
         if (map_get(&names, *text) == NULL) {
-            path =
-                folder_exists(*text) ? canonical(arena, *text, "") : canonical_file(arena, *text);
+            path = folder_exists(*text) ? path_resolve(arena, *text) : canonical_file(arena, *text);
         }
         VECTOR_PUSH(arena, &operands,
                     path != NULL ? index_operand(arena, &by_path, path, *text)

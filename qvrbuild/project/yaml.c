@@ -26,6 +26,18 @@ static Span event_span(const Reader *reader) {
                   offset_of(reader, reader->event.end_mark)};
 }
 
+static const char *hint_for(const char *context, bool is_at_tab) {
+    // An anchor's name cannot start like a glob does.
+    if (strstr(context, "alias") != NULL) {
+        return "; put quotes around a glob";
+    }
+    if (is_at_tab) {
+        return "; indent with spaces, not tabs";
+    }
+    return strstr(context, "next token") != NULL ? "; remove it, or put quotes around the value"
+                                                 : "";
+}
+
 static bool advance(Reader *reader) {
     yaml_parser_t *parser = &reader->parser;
     yaml_event_delete(&reader->event);
@@ -36,25 +48,15 @@ static bool advance(Reader *reader) {
                                                      : offset_of(reader, parser->problem_mark);
     const char *context = parser->context == NULL ? "" : parser->context;
     bool is_at_tab = at < reader->text.size && reader->text.data[at] == '\t';
-    // An anchor's name cannot start like a glob does.
-    const char *hint = strstr(context, "alias") != NULL ? "; put quotes around a glob"
-                       : is_at_tab                      ? "; indent with spaces, not tabs"
-                       : strstr(context, "next token") != NULL
-                           ? "; remove it, or put quotes around the value"
-                           : "";
     diagnose_error(reader->diagnostics, (Span){at, at}, "project-syntax",
                    "this is not valid YAML: %s%s%s%s", parser->problem,
-                   context[0] == '\0' ? "" : " ", context, hint);
+                   context[0] == '\0' ? "" : " ", context, hint_for(context, is_at_tab));
     return false;
 }
 
 static const YamlNode *fail(Reader *reader, const char *code, const char *message) {
     diagnose_error(reader->diagnostics, event_span(reader), code, "%s", message);
     return NULL;
-}
-
-static const char *copy_anchor(Reader *reader, const yaml_char_t *anchor) {
-    return anchor == NULL ? NULL : text_format(reader->arena, "%s", (const char *)anchor);
 }
 
 static const YamlNode *read_scalar(Reader *reader) {
@@ -121,13 +123,13 @@ static const YamlNode *read_node(Reader *reader, int depth) {
         return alias;
     }
     if (event->type == YAML_SCALAR_EVENT) {
-        anchor = copy_anchor(reader, event->data.scalar.anchor);
+        anchor = text_keep(reader->arena, (const char *)event->data.scalar.anchor);
         node = read_scalar(reader);
     } else if (event->type == YAML_SEQUENCE_START_EVENT) {
-        anchor = copy_anchor(reader, event->data.sequence_start.anchor);
+        anchor = text_keep(reader->arena, (const char *)event->data.sequence_start.anchor);
         node = read_collection(reader, NODE_LIST, depth);
     } else {
-        anchor = copy_anchor(reader, event->data.mapping_start.anchor);
+        anchor = text_keep(reader->arena, (const char *)event->data.mapping_start.anchor);
         node = read_collection(reader, NODE_MAPPING, depth);
     }
     if (anchor != NULL) {

@@ -4,7 +4,7 @@
 
 #include "qvrbuild/cli/display.h"
 #include "qvrbuild/reports/writer.h"
-#include "qvrbuild/system/path.h"
+#include "qvrbuild/texts.h"
 
 // `text` has been through display_text, which leaves only two characters that XML cannot hold.
 static void add_markup_free(Buffer *out, const char *text) {

@@ -60,9 +60,13 @@ static Bytes write_report(Arena *arena, const Report *report, const char *format
                      .ledger = ledger,
                      .status = report->status,
                      .top = ledger->top != NULL ? ledger->top : repository_top(arena)};
-    (text_equal(format, "github")  ? write_github
-     : text_equal(format, "sarif") ? write_sarif
-                                   : write_junit)(&writer);
+    if (text_equal(format, "github")) {
+        write_github(&writer);
+    } else if (text_equal(format, "sarif")) {
+        write_sarif(&writer);
+    } else {
+        write_junit(&writer);
+    }
     return buffer_bytes(&writer.out);
 }
 

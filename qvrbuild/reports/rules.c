@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "qvrbuild/system/path.h"
+#include "qvrbuild/texts.h"
 
 extern const char EMBEDDED_DOCS_DIAGNOSTICS_MD[];
 

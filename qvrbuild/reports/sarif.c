@@ -67,7 +67,7 @@ static const char *as_sentence(Arena *arena, const char *text) {
 
 // The rules of `diff` are named by what happened: `prior-changed`.
 static const char *in_words(Arena *arena, const char *code) {
-    char *words = text_copy(arena, code, strlen(code));
+    char *words = text_keep(arena, code);
     for (char *dash = strchr(words, '-'); dash != NULL; dash = strchr(dash, '-')) {
         *dash = ' ';
     }

@@ -1,7 +1,7 @@
 // A forge knows a file by its path from the top of the repository, wherever the project lies.
-#include <stdlib.h>
 
 #include "qvrbuild/reports/writer.h"
+#include "qvrbuild/system/environment.h"
 #include "qvrbuild/system/file.h"
 
 // It starts no git, which a CI image may lack, or which may distrust the checkout's owner.
@@ -21,8 +21,8 @@ const char *repository_top(Arena *arena) {
     // A job may get its files as an archive.
     static const char *const WORKSPACES[] = {"GITHUB_WORKSPACE", "CI_PROJECT_DIR"};
     for (size_t i = 0; i < COUNT_OF(WORKSPACES); i++) {
-        const char *value = getenv(WORKSPACES[i]);
-        const char *workspace = value == NULL || *value == '\0' ? NULL : path_resolve(arena, value);
+        const char *value = environment_value(WORKSPACES[i]);
+        const char *workspace = value == NULL ? NULL : path_resolve(arena, value);
         if (workspace != NULL && path_lies_in(current, workspace)) {
             return workspace;
         }

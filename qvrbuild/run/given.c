@@ -4,7 +4,7 @@
 #include "base/suggestion.h"
 #include "elab/elaborate.h"
 #include "qvrbuild/cli/values.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/data_file.h"
 #include "qvrbuild/run/run.h"
 
 static bool add_operands(const Invocation *invocation, const QiecComputation *entry,

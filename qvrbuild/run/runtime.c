@@ -1,7 +1,7 @@
 #include "qvrbuild/run/runtime.h"
 
 #include "base/suggestion.h"
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/data_file.h"
 #include "qvrbuild/system/conversation.h"
 #include "qvrbuild/system/path.h"
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/xattr.h>
+
+#include "qvrbuild/system/environment.h"
 #endif
 
 enum { OPEN_FOLDERS = 16, PIPE_GUESS = 4096 };
@@ -161,6 +164,10 @@ int file_check_writable(const char *path) {
     return (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0 ? 0 : EACCES;
 }
 
+void file_survive_size_limit(void) {
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
@@ -221,8 +228,8 @@ int folder_make_new(Arena *arena, const char *parent, const char **path) {
 }
 
 const char *folder_for_scratch(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder == NULL || folder[0] == '\0' ? P_tmpdir : folder;
+    const char *folder = environment_value("TMPDIR");
+    return folder == NULL ? P_tmpdir : folder;
 }
 
 int folder_make_scratch(Arena *arena, const char **path) {

@@ -21,6 +21,9 @@ int file_check_writable(const char *path);
 // Also removes what an interrupted file_replace left.
 int file_remove(Arena *arena, const char *path);
 
+// From then on, a limit on the size of files fails a write, as a full disk does.
+void file_survive_size_limit(void);
+
 // These follow links.
 bool file_exists(const char *path);
 bool file_same(const char *left, const char *right);

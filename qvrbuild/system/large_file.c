@@ -62,9 +62,8 @@ static mode_t permissions_for(const char *path) {
 }
 
 int new_file_open(Arena *arena, const char *path, NewFile *file) {
-    *file = (NewFile){
-        path, .neighbour = text_format(arena, "%s",
-                                       path_join(arena, path_folder(arena, path), ".qvr-XXXXXX"))};
+    *file = (NewFile){path, .neighbour = text_keep(
+                                arena, path_join(arena, path_folder(arena, path), ".qvr-XXXXXX"))};
     int descriptor = mkstemp(file->neighbour);
     if (descriptor < 0) {
         return errno;

@@ -62,10 +62,8 @@ bool path_is_inside(const char *path) {
 }
 
 const char *path_absolute(Arena *arena, const char *path) {
-    char *current = realpath(".", NULL);
-    const char *folder = current == NULL ? "" : text_copy(arena, current, strlen(current));
-    free(current);
-    return path_join(arena, folder, path);
+    const char *current = path_resolve(arena, "");
+    return path_join(arena, current != NULL ? current : "", path);
 }
 
 const char *path_absolute_plain(Arena *arena, const char *path) {
@@ -92,9 +90,10 @@ const char *path_resolve_folders(Arena *arena, const char *path) {
         folder = text_equal(above, path) ? "/" : path_resolve_folders(arena, above);
     }
     const char *name = path_name(path);
-    return text_equal(name, "..")                     ? path_folder(arena, folder)
-           : name[0] == '\0' || text_equal(name, ".") ? folder
-                                                      : path_join(arena, folder, name);
+    if (text_equal(name, "..")) {
+        return path_folder(arena, folder);
+    }
+    return name[0] == '\0' || text_equal(name, ".") ? folder : path_join(arena, folder, name);
 }
 
 bool path_lies_in(const char *path, const char *folder) {
@@ -110,20 +109,4 @@ const char *path_relative(Arena *arena, const char *path, const char *folder) {
     const char *rest = path + strlen(folder);
     rest += rest[0] == '/';
     return rest[0] == '\0' ? up : path_join(arena, up, rest);
-}
-
-void texts_add_all(Arena *arena, Texts *texts, const char *const *more) {
-    for (; *more != NULL; more++) {
-        VECTOR_PUSH(arena, texts, *more);
-    }
-}
-
-Texts texts_of_lines(Arena *arena, const char *text) {
-    Texts lines = {0};
-    while (*(text += strspn(text, "\n")) != '\0') {
-        size_t size = strcspn(text, "\n");
-        VECTOR_PUSH(arena, &lines, text_copy(arena, text, size));
-        text += size;
-    }
-    return lines;
 }

@@ -29,8 +29,3 @@ const char *path_resolve_folders(Arena *arena, const char *path);
 // These two take resolved paths. A folder lies in itself.
 bool path_lies_in(const char *path, const char *folder);
 const char *path_relative(Arena *arena, const char *path, const char *folder);
-
-// Adds those up to a NULL.
-void texts_add_all(Arena *arena, Texts *texts, const char *const *more);
-// The lines that are not empty.
-Texts texts_of_lines(Arena *arena, const char *text);

@@ -1,11 +1,12 @@
 #include "qvrbuild/system/tool.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "qvrbuild/system/environment.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"
+#include "qvrbuild/texts.h"
 
 const Tool GIT_TOOL = {
     .setting = "QVRBUILD_GIT",
@@ -19,18 +20,12 @@ const Tool NINJA_TOOL = {
     .remedy = "install Ninja",
 };
 
-// An empty setting counts as none.
-static const char *setting_value(const char *setting) {
-    const char *value = setting == NULL ? NULL : getenv(setting);
-    return value == NULL || value[0] == '\0' ? NULL : value;
-}
-
 static const char *runnable(Arena *arena, const char *path) {
     return access(path, X_OK) == 0 && !folder_exists(path) ? path_absolute(arena, path) : NULL;
 }
 
 static const char *search_path(Arena *arena, const char *name) {
-    const char *folders = setting_value("PATH");
+    const char *folders = environment_value("PATH");
     while (folders != NULL && name != NULL) {
         size_t size = strcspn(folders, ":");
         const char *found =
@@ -49,11 +44,11 @@ static const char *find_command(Arena *arena, const char *command) {
 }
 
 const char *tool_find(Arena *arena, const Tool *tool) {
-    const char *command = setting_value(tool->setting);
+    const char *command = environment_value(tool->setting);
     if (command != NULL) {
         return find_command(arena, command);
     }
-    const char *home = setting_value(tool->home_setting);
+    const char *home = environment_value(tool->home_setting);
     const char *found =
         home == NULL ? NULL : runnable(arena, path_join(arena, home, tool->in_home));
     found = found != NULL ? found : search_path(arena, tool->name);
@@ -62,7 +57,7 @@ const char *tool_find(Arena *arena, const Tool *tool) {
 }
 
 const char *tool_absence(Arena *arena, const Tool *tool) {
-    const char *command = setting_value(tool->setting);
+    const char *command = environment_value(tool->setting);
     if (command != NULL) {
         return text_format(arena, "wanted `%s`, but %s is `%s`, which is not a program", tool->name,
                            tool->setting, command);

@@ -33,7 +33,7 @@ static int list_on_disk(void *context, Arena *arena, const char *folder, FolderE
         return errno;
     }
     for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        const char *name = text_copy(arena, entry->d_name, strlen(entry->d_name));
+        const char *name = text_keep(arena, entry->d_name);
         if (!text_among(name, ". ..")) {
             FileKind kind = entry->d_type == DT_UNKNOWN
                                 ? file_own_kind(path_join(arena, folder, name))

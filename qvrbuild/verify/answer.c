@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qvrbuild/texts.h"
+
 Map answer_read(Arena *arena, const char *text) {
     Map answer = {0};
     Texts lines = texts_of_lines(arena, text);

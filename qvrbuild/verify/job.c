@@ -24,10 +24,10 @@ static void expect_latents(Arena *lasting, Arena *arena, Trial *trial, ProbeValu
         Texts addresses = {0};
         VECTOR_EACH (site, &series->visits) {
             map_put(arena, &held, (*site)->address, value);
-            VECTOR_PUSH(lasting, &addresses, text_format(lasting, "%s", (*site)->address));
+            VECTOR_PUSH(lasting, &addresses, text_keep(lasting, (*site)->address));
         }
         VECTOR_PUSH(lasting, &trial->latents,
-                    (Latent){.name = text_format(lasting, "%s", value->name),
+                    (Latent){.name = text_keep(lasting, value->name),
                              .addresses = addresses,
                              .part = value->site->part,
                              .stands_in = value->site->stands_in_for != NULL,
@@ -37,7 +37,7 @@ static void expect_latents(Arena *lasting, Arena *arena, Trial *trial, ProbeValu
     VECTOR_EACH (site, &run->sites) {
         if (map_get(&held, site->address) == NULL) {
             VECTOR_PUSH(lasting, &trial->latents,
-                        (Latent){.name = text_format(lasting, "%s", site->address)});
+                        (Latent){.name = text_keep(lasting, site->address)});
         }
     }
 }

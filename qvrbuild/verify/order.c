@@ -4,6 +4,7 @@
 #include "qvrbuild/build/queue.h"
 #include "qvrbuild/system/attempts.h"
 #include "qvrbuild/system/file.h"
+#include "qvrbuild/texts.h"
 #include "renderers/probe.h"
 
 static const char *const ANSWERS[] = {"sites", "densities", "gradient", "draw", "log"};

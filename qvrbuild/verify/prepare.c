@@ -6,6 +6,8 @@
 #include "qvrbuild/dataset/dataset.h"
 #include "qvrbuild/pipeline.h"
 #include "qvrbuild/project/choices.h"
+#include "qvrbuild/project/compilation.h"
+#include "qvrbuild/source.h"
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/verify/job.h"
 #include "qvrbuild/verify/verification.h"
@@ -150,12 +152,7 @@ void verification_prepare(Verification *verification, const ProjectModule *modul
     Source source = {0};
     bool valid = source_read(verification->arena, verification->report, module->path,
                              listed_at(&subject, module->span), &source);
-    subject.compilation = (Compilation){.source = source.text,
-                                        .language = module->language,
-                                        .path = source.path,
-                                        .entry_name = settings->entry,
-                                        .save = settings->save,
-                                        .generate = settings->generate};
+    subject.compilation = compilation_of_module(module, source.text);
     valid = valid && pipeline_run(verification->arena, &subject.compilation, STAGE_QIEC,
                                   &subject.diagnostics);
     bool is_library = settings->data == NULL && pipeline_is_library(&subject.compilation);

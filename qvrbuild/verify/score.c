@@ -89,8 +89,7 @@ static void plan_target(Verification *verification, const Target *target) {
     const char *path = beside_jobs(verification, target, PROBE_SCRIPT);
     int error = file_replace(arena, path, bytes_of(target->probe->script));
     if (error != 0) {
-        report_error(verification->report, STATUS_USAGE, PLACE_FILE(path), "file-unwritable",
-                     "cannot write `%s`: %s", path, strerror(error));
+        report_unwritable(verification->report, path, error);
         return;
     }
     add_batches(verification, pending,
@@ -103,7 +102,7 @@ static void plan_target(Verification *verification, const Target *target) {
 static void collect(void *arena, Delivery delivery) {
     Trial *trial = delivery.owner;
     const char *trouble = delivery.failure != NULL ? delivery.failure : delivery.result.data;
-    trial->trouble = *trouble == '\0' ? NULL : text_format(arena, "%s", trouble);
+    trial->trouble = *trouble == '\0' ? NULL : text_keep(arena, trouble);
 }
 
 // A file that is missing is as good as empty.

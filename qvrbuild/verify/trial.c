@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "qvrbuild/system/path.h"
+#include "qvrbuild/texts.h"
 #include "qvrbuild/verify/answer.h"
 
 // Relative or absolute, whichever is looser.

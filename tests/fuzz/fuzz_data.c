@@ -29,7 +29,7 @@ static const Model *compile(Arena *arena, Bytes source) {
     if (model != NULL) {
         return model;
     }
-    text = text_format(&kept, "%s", text);
+    text = text_keep(&kept, text);
     model = ARENA_MAKE(&kept, Model, bytes_of(text),
                        .target = PRINTERS[strlen(text) % COUNT_OF(PRINTERS)]);
     map_put(&kept, &models, text, model);

@@ -1,8 +1,7 @@
-#include "qvrbuild/data.h"
+#include "qvrbuild/dataset/data_file.h"
 
 #include "base/json_text.h"
-#include "qvrbuild/dataset/dataset.h"
-#include "qvrbuild/pipeline.h"
+#include "qvrbuild/source.h"
 #include "syntax/encoding.h"
 
 DataKind data_kind(Bytes text, Diagnostics *diagnostics) {
@@ -50,23 +49,4 @@ json_t *data_read(Arena *arena, Report *report, const char *path, Place named_at
                        : NULL;
     report_diagnostics(report, source, &diagnostics);
     return data;
-}
-
-const Inputs *data_judge(const QiecComputation *entry, Bytes text, DataVerdict *verdict) {
-    Dataset dataset = dataset_open(verdict->fit.arena, entry);
-    dataset_add_text(&dataset, (Source){.text = text});
-    const Inputs *inputs =
-        dataset_check(&dataset, (InputsRequest){0}, SEVERITY_WARNING, &verdict->fit);
-    verdict->syntax = dataset.files.items[0]->diagnostics;
-    dataset_close(&dataset);
-    return inputs;
-}
-
-void data_report(Report *report, Source source, Source data, DataVerdict *verdict) {
-    VECTOR_EACH (misfit, &verdict->fit.list) {
-        misfit->message =
-            text_format(verdict->fit.arena, "in `%s`: %s", data.path, misfit->message);
-    }
-    report_diagnostics(report, data, &verdict->syntax);
-    report_diagnostics(report, source, &verdict->fit);
 }
