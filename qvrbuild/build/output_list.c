@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Only a list that has been added to, and not yet tidied, has an empty line.
@@ -117,17 +119,42 @@ OutputFile *output_list_find(OutputFolder *folder, const char *name, size_t *gue
     return file;
 }
 
+static bool has_other_names(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 1;
+}
+
+// A list with a hard link is first replaced by a copy, or the lines would go to its other names
+// too. Ninja's steps share the build's lock, so they take turns at that by another.
+static int open_list(OutputFolder *folder, Arena *scratch) {
+    const char *path = list_path(folder);
+    int error = 0;
+    if (has_other_names(path)) {
+        flock(folder->descriptor, LOCK_EX);
+        if (has_other_names(path)) {
+            Bytes text;
+            error = file_read(scratch, path, SIZE_MAX, &text);
+            error = error != 0 ? error : file_replace(scratch, path, text);
+        }
+        flock(folder->descriptor, LOCK_UN);
+    }
+    if (error != 0) {
+        return error;
+    }
+    folder->list = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    return folder->list < 0 ? errno : 0;
+}
+
 // The first write always adds a line, so that the next build can tell if this one did not finish.
 int output_list_add(OutputFolder *folder, Arena *scratch, OutputFile *file) {
     if (file->listed && (folder->list >= 0 || folder->listed != NULL)) {
         return 0;
     }
-    if (folder->list < 0) {
-        folder->list =
-            open(list_path(folder), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (folder->list < 0 && folder->list_error == 0) {
+        folder->list_error = open_list(folder, scratch);
     }
     if (folder->list < 0) {
-        return file->listed ? 0 : errno;
+        return file->listed ? 0 : folder->list_error;
     }
     // The line before may lack its end.
     Bytes line = bytes_of(text_format(scratch, UNFINISHED "%s\n", file->name));

@@ -46,6 +46,7 @@ typedef struct {
     // of other modules, share the lock.
     const Texts *listed;
     int descriptor, lock, list; // each may be -1
+    int list_error;             // why that could not be opened, or 0
     OutputFiles files;          // the list's lines, and then the newcomers; all sorted once closed
     size_t line_count;
     Map newcomers;
