@@ -109,15 +109,19 @@ bool history_recall(Arena *arena, const History *history, const char *module, Re
     return !reader.failed;
 }
 
-static CacheKey key_of_project(const Project *project) {
+CacheKey key_of_latest_history(const Project *project) {
     return cache_key_chain(cache_key(bytes_of(FORMAT)),
                            bytes_of(project->name != NULL ? project->name : ""));
 }
 
 // Checkouts that share a cache differ in nothing but their place.
-static CacheKey key_of_history(Arena *arena, const Project *project) {
+CacheKey key_of_history(Arena *arena, const Project *project) {
     const char *root = path_resolve(arena, path_join(arena, project->root, "."));
     return cache_key_chain(cache_key(bytes_of(FORMAT " at")), bytes_of(root != NULL ? root : ""));
+}
+
+CacheKey key_of_states(CacheKey history) {
+    return cache_key_chain(history, bytes_of("states"));
 }
 
 // Gives the record, whose data is NULL if there is none.
@@ -138,7 +142,7 @@ History history_load(Arena *arena, Cache *cache, const Project *project) {
     history.is_own =
         read_history(arena, cache, key_of_history(arena, project), &history).data != NULL;
     RecordReader latest = {0};
-    if (!history.is_own && cache_get(cache, arena, key_of_project(project), &latest.rest)) {
+    if (!history.is_own && cache_get(cache, arena, key_of_latest_history(project), &latest.rest)) {
         read_history(arena, cache, record_take_key(&latest), &history);
     }
     return history;
@@ -228,7 +232,7 @@ void history_save(const Build *build) {
     Arena arena = {0};
     Cache *cache = build->cache;
     CacheKey key = key_of_history(&arena, build->project);
-    CacheKey states_key = cache_key_chain(key, bytes_of("states"));
+    CacheKey states_key = key_of_states(key);
     CacheKey states = digest_of_states(build);
     Bytes digest = {(const char *)&states, sizeof states};
     Bytes saved;
@@ -241,7 +245,7 @@ void history_save(const Build *build) {
             cache_end_bundle(cache);
             cache_put(cache, key, revised);
             cache_put(cache, states_key, digest);
-            cache_put(cache, key_of_project(build->project),
+            cache_put(cache, key_of_latest_history(build->project),
                       (Bytes){(const char *)&key, sizeof key});
             cache_end_bundle(cache);
         }

@@ -1,5 +1,5 @@
 // What each module was last built from in this checkout, so that `explain` can say what changed.
-// It is one record of the cache, and never decides what a build does.
+// It is kept in the cache, and never decides what a build does.
 #pragma once
 
 #include "base/map.h"
@@ -55,6 +55,12 @@ FileMarks marks_of_files(Arena *arena, Bytes source, LexiconFiles lexicons, Byte
 Recipe recipe_of(Arena *arena, const ProjectModule *module, FileMarks files);
 // NULL if it has none in that folder.
 PastOutput *recipe_output(const Recipe *recipe, const char *folder);
+
+// Of this checkout's history; of the digest of the states in that; and of the record that holds the
+// key of the project's latest history in any checkout.
+CacheKey key_of_history(Arena *arena, const Project *project);
+CacheKey key_of_states(CacheKey history);
+CacheKey key_of_latest_history(const Project *project);
 
 History history_load(Arena *arena, Cache *cache, const Project *project);
 // False if it does not know the module.

@@ -10,7 +10,7 @@ if(QVRBUILD_FUZZ)
     target_compile_options(qvr_fuzz_mutator PRIVATE -fno-sanitize-coverage=${FUZZ_COVERAGE})
 endif()
 
-add_executable(write_records write_records.c)
+add_executable(write_records write_records.c small_project.c)
 target_link_libraries(write_records PRIVATE qvr_tool)
 
 add_custom_target(fuzzers)
@@ -31,3 +31,4 @@ foreach(source ${harnesses})
     endif()
     add_dependencies(fuzzers ${name})
 endforeach()
+target_sources(fuzz_records PRIVATE in_build.c recency.c small_project.c)

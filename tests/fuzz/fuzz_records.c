@@ -11,7 +11,7 @@
 #include "qvrbuild/migration/journal.h"
 #include "qvrbuild/system/file.h"
 #include "tests/fuzz/harness.h"
-#include "tests/fuzz/record_kinds.h"
+#include "tests/fuzz/in_use.h"
 
 static const Bytes REJECTED;
 
@@ -100,12 +100,26 @@ static Bytes recode(Arena *arena, RecordKind kind, Bytes record) {
         CheckJob job;
         return check_job_decode(record, &job) ? check_job_encode(arena, &job) : REJECTED;
     }
-    // These two are used as they are read.
+    case RECORD_ROSTER: {
+        Roster roster;
+        use_in_build(arena, kind, record);
+        return roster_decode(arena, record, &roster) ? roster_encode(arena, &roster) : REJECTED;
+    }
+        // The rest are used as they are read.
     case RECORD_BARE_SCHEMA:
         schema_with_names(arena, record, (NameMaps){0});
         break;
     case RECORD_JOURNAL:
         read_journal(arena, record);
+        break;
+    case RECORD_HISTORY:
+    case RECORD_STATES:
+    case RECORD_LATEST_HISTORY:
+    case RECORD_SEALS:
+        use_in_build(arena, kind, record);
+        break;
+    case RECORD_RECENCY:
+        use_recency(arena, record);
         break;
     }
     return REJECTED;

@@ -13,6 +13,12 @@ typedef enum {
     RECORD_COMPILE_JOB,
     RECORD_CHECK_JOB,
     RECORD_JOURNAL,
+    RECORD_ROSTER,
+    RECORD_HISTORY,
+    RECORD_STATES,
+    RECORD_LATEST_HISTORY,
+    RECORD_SEALS,
+    RECORD_RECENCY, // changes to the store's own tables, as recency.c reads them
 } RecordKind;
 
-enum { RECORD_KIND_COUNT = RECORD_JOURNAL + 1, CHECKSUM_SIZE = 8 };
+enum { RECORD_KIND_COUNT = RECORD_RECENCY + 1, CHECKSUM_SIZE = 8 };

@@ -7,7 +7,7 @@
 #include "qvrbuild/build/compile_job.h"
 #include "qvrbuild/describe.h"
 #include "qvrbuild/system/file.h"
-#include "tests/fuzz/record_kinds.h"
+#include "tests/fuzz/small_project.h"
 
 typedef struct {
     Arena *arena;
@@ -69,6 +69,47 @@ static void keep_others(Folder folder) {
     record_add_key(&journal, key);
     record_add_number(&journal, RELEASE_CURRENT);
     keep(folder, RECORD_JOURNAL, buffer_bytes(&journal));
+
+    // Each statement in turn, on the second bundle.
+    for (char statement = 0; statement < 8; statement++) {
+        keep(folder, RECORD_RECENCY, (Bytes){(char[]){statement, 16, 72}, 3});
+    }
+}
+
+typedef struct {
+    Folder folder;
+    SmallProject small;
+} Harvest;
+
+static void keep_from_cache(Build *build, void *context) {
+    const Harvest *harvest = context;
+    small_project_compile(&harvest->small, build);
+    history_save(build);
+    for (RecordKind kind = RECORD_ROSTER; kind < RECORD_SEALS; kind++) {
+        Bytes record;
+        if (!cache_get(build->cache, build->arena, key_in_build(build, kind), &record)) {
+            exit(EXIT_FAILURE);
+        }
+        keep(harvest->folder, kind, record);
+    }
+    // A build saves none for so few files.
+    Buffer seals = {.arena = build->arena};
+    record_add_key(&seals, build->folder.list_digest);
+    for (size_t line = 0; line < build->folder.line_count; line++) {
+        record_add_number(&seals, UINT64_MAX - 2 * line);
+    }
+    keep(harvest->folder, RECORD_SEALS, buffer_bytes(&seals));
+    outputs_close(&build->folder);
+}
+
+static void keep_from_build(Folder folder) {
+    const char *root = path_join(folder.arena, folder.path, "project");
+    Harvest harvest = {folder, small_project_make(folder.arena, root)};
+    if (harvest.small.project == NULL) {
+        exit(EXIT_FAILURE);
+    }
+    small_project_plan(folder.arena, &harvest.small, keep_from_cache, &harvest);
+    folder_remove(root);
 }
 
 int main(int count, char **arguments) {
@@ -82,6 +123,7 @@ int main(int count, char **arguments) {
         arena_free(&arena);
     }
     keep_others(folder);
+    keep_from_build(folder);
     arena_free(&arena);
     return EXIT_SUCCESS;
 }
