@@ -122,6 +122,16 @@ static int measure(Store *store, uint64_t *size) {
     return code == SQLITE_OK && (free_pages < 0 || free_pages > pages) ? SQLITE_CORRUPT : code;
 }
 
+// Only damage leaves a record without its bundle, but it would then take its room for ever. The
+// inner query reads the index alone.
+static int evict_strays(Store *store, void *context) {
+    Eviction *eviction = context;
+    int code = store_execute(store, "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records"
+                                    " WHERE NOT EXISTS (SELECT 1 FROM bundles WHERE id = bundle))");
+    eviction->result.records += code == SQLITE_OK ? (size_t)sqlite3_changes(store->database) : 0;
+    return code;
+}
+
 static int list_bundles(Store *store, Eviction *eviction) {
     sqlite3_stmt *list = NULL;
     int code = store_prepare(
@@ -166,7 +176,8 @@ static int evict_some(Store *store, void *context) {
 
 CacheEviction bundles_evict(Store *store, uint64_t limit) {
     Eviction eviction = {.limit = limit};
-    if (store->database == NULL || !store->writable || store_size(store) <= limit) {
+    if (store->database == NULL || !store->writable || store_size(store) <= limit ||
+        !store_write(store, evict_strays, &eviction)) {
         return eviction.result;
     }
     int code = list_bundles(store, &eviction);
