@@ -27,6 +27,7 @@ typedef struct {
     const char *fill;      // scalar, shape
     const char *broadcast; // array, shape
     const char *transpose; // array, tuple of dimensions
+    const char *reshape;   // array, shape
     const char *stack;     // list, dimension
     const char *shift;     // row, array: that row, and then all of the array's but the last
     const char *scatter;   // values, keys, number of groups
@@ -150,3 +151,7 @@ ArrayCode array_read(ArrayPrinter *printer, const IrExpression *read);
 ArrayCode array_read_leading(ArrayPrinter *printer, const IrExpression *read, size_t depth);
 // The deepest row that holds what the first subscripts of the read select, or NULL.
 const ArrayRow *array_find_row(const ArrayPrinter *printer, const IrExpression *read, size_t depth);
+
+// array_reshape.c: an IR_READ of a whole variable that splits an axis in two, or joins two. Without
+// text for any other.
+ArrayCode array_reshape(ArrayPrinter *printer, const IrExpression *read);

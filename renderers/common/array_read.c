@@ -143,6 +143,11 @@ ArrayCode array_read_leading(ArrayPrinter *printer, const IrExpression *read, si
                            .is_plain = read->variable->origin == ORIGIN_EXTENT,
                            .element = read->element};
     }
+    ArrayCode reshaped =
+        rank == read->operands.count ? array_reshape(printer, read) : (ArrayCode){0};
+    if (reshaped.code.text != NULL) {
+        return reshaped;
+    }
     const IrExpression *const *subscripts = read->operands.items + first;
     Slice *slices = ARENA_ARRAY(arena, Slice, rank);
     ArrayCode *gathers = ARENA_ARRAY(arena, ArrayCode, rank);

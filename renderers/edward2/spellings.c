@@ -84,6 +84,7 @@ const ArraySpellings EDWARD2_SPELLINGS = {
     .fill = "tf.fill($2, $1)",
     .broadcast = "tf.broadcast_to($1, $2)",
     .transpose = "tf.transpose($1, $2)",
+    .reshape = "tf.reshape($1, $2)",
     .stack = "tf.stack($1, axis=$2)",
     .shift = "tf.concat([[$1], %2[:-1]], axis=0)",
     .scatter = "tf.math.unsorted_segment_sum($1, $2, $3)",

@@ -97,6 +97,7 @@ const ArraySpellings NUMPYRO_SPELLINGS = {
     .fill = "jnp.full($2, $1)",
     .broadcast = "jnp.broadcast_to($1, $2)",
     .transpose = "jnp.transpose($1, $2)",
+    .reshape = "%1.reshape($2)",
     .stack = "jnp.stack($1, axis=$2)",
     .shift = "jnp.concatenate([jnp.array([$1]), %2[:-1]])",
     .scatter = "jax.ops.segment_sum($1, $2, num_segments=$3)",

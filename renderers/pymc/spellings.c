@@ -86,6 +86,7 @@ const ArraySpellings PYMC_SPELLINGS = {
     .fill = "pt.full($2, $1)",
     .broadcast = "pt.broadcast_to($1, $2)",
     .transpose = "pt.transpose($1, $2)",
+    .reshape = "%1.reshape($2)",
     .stack = "pt.stack($1, axis=$2)",
     .shift = "pt.concatenate([pt.shape_padleft($1), %2[:-1]])",
     .scatter = "_sum_by($1, $2, $3)",

@@ -99,6 +99,7 @@ const ArraySpellings PYRO_SPELLINGS = {
     .fill = "%1.expand($2)",
     .broadcast = "%1.expand($2)",
     .transpose = "%1.permute($2)",
+    .reshape = "%1.reshape($2)",
     .stack = "torch.stack($1, dim=$2)",
     .shift = "torch.cat([%1[None], %2[:-1]])",
     .scatter = "_segment_sum($1, $2, $3)",

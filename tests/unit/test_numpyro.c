@@ -7,12 +7,14 @@
 
 static const char PROGRAM[] = "object A, B, C : FinSet 3\n"
                               "object Wide : FinSet 5\n"
+                              "object Flat : FinSet 9\n"
                               "object Out : Real 1\n"
                               "program p(g : Tensor[Int]([A]), n : Int) : A -> Out\n"
                               "    sample s <- Normal(loc=0.0, scale=1.0)\n"
                               "    sample a : A <- Normal(loc=0.0, scale=1.0)\n"
                               "    sample b : B <- Normal(loc=0.0, scale=1.0)\n"
                               "    sample w : Wide <- Normal(loc=0.0, scale=1.0)\n"
+                              "    sample flat : Flat <- Normal(loc=0.0, scale=1.0)\n"
                               "    sample m <- Normal(loc=0.0, scale=1.0) [iid_over=[A, B]]\n"
                               "    sample t <- Normal(loc=0.0, scale=1.0) [iid_over=[A, B, C]]\n"
                               "    %s\n"
@@ -34,6 +36,8 @@ static void values_are_laid_out_with_the_least_text(void **state) {
         // NumPy puts gathers first when a slice lies between them.
         {"factor i : A, j : B in t[0, j, g[i]]", "t[0, :, g]"},
         {"factor k : C, i : A, j : B in t[i, j, k]", "jnp.transpose(t, (2, 0, 1))"},
+        {"factor k : Flat in m[k / 3, k % 3]", "m.reshape((9,))"},
+        {"factor i : A, j : B in flat[i * 3 + j]", "flat.reshape((3, 3))"},
         {"matmul(m, b)", "m @ b"},
         {"factor j : B in sum(factor i : A in m[i, j] * a[i])", "a @ m"},
         {"s * matmul(t, b)", "s * (t @ b)"},
