@@ -225,6 +225,7 @@ static void marginal_scans_that_fail(void **state) {
         "    sample x <- hops # marginal-scan\n  return start\n",
         "program p : Row -> V\n  sample a <- hop # marginal-cell\n"
         "  let b <- hop(1, 1) # marginal-cell\n  return a\n",
+        "define first() : Int !{} =\n  let b <- hop(1, 1) # marginal-cell\n  return b\n",
         MARGINAL(" : Word * K -> K # marginal-cell", "", " <- Categorical(probs=[0.5, 0.5])",
                  "    let a = 1\n"),
         MARGINAL(CELL, "  score a = 1.0 # marginal-cell\n", PRIOR, EMISSION),

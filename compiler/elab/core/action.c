@@ -4,13 +4,11 @@
 
 static const QiecComputation *find_callee(Author *author, const Syntax *name) {
     const ProgramSymbol *program = map_get(&author->declarations->programs, name->text);
-    if (program != NULL && program->computation == NULL && !program->failed) {
-        program_refuse_call(author->diagnostics, name);
+    if (program == NULL) {
+        return core_find(author->declarations, SPACE_COMPUTATION, name);
     }
-    author->declarations->computation_draws_weights |=
-        program != NULL && program->latent_weights.count > 0;
-    return program != NULL ? program->computation
-                           : core_find(author->declarations, SPACE_COMPUTATION, name);
+    author->declarations->computation_draws_weights |= program->latent_weights.count > 0;
+    return program_callable(author->declarations, author->diagnostics, program, name);
 }
 
 // A program has binders that its source does not name, so those left out are read from the

@@ -155,8 +155,8 @@ bool cell_check_marginal(Resolver *resolver, const Steps *steps) {
                        "`reduction`");
 }
 
-void cell_refuse_marginal(Resolver *resolver, const Syntax *name) {
-    diagnose_error(resolver->diagnostics, name->span, "marginal-cell",
+void cell_refuse_marginal(Diagnostics *diagnostics, const Syntax *name) {
+    diagnose_error(diagnostics, name->span, "marginal-cell",
                    "`%s` returns the latent that it sums out, so it can only be the cell of a "
                    "`scan`",
                    name->text);

@@ -20,4 +20,4 @@ bool cell_is_marginal(const Syntax *program);
 // Whether such a program, whose steps these are, has the form that can be summed over paths.
 bool cell_check_marginal(Resolver *resolver, const Steps *steps);
 // Reports a use of such a program other than as a cell.
-void cell_refuse_marginal(Resolver *resolver, const Syntax *name);
+void cell_refuse_marginal(Diagnostics *diagnostics, const Syntax *name);

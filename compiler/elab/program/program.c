@@ -238,9 +238,16 @@ bool program_takes_morphism(const ProgramSymbol *symbol) {
     return false;
 }
 
-void program_refuse_call(Diagnostics *diagnostics, const Syntax *name) {
-    diagnose_error(diagnostics, name->span, "call-target",
-                   "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
+const QiecComputation *program_callable(Declarations *declarations, Diagnostics *diagnostics,
+                                        const ProgramSymbol *symbol, const Syntax *name) {
+    if (symbol->is_marginal_cell) {
+        cell_refuse_marginal(diagnostics, name);
+    } else if (symbol->computation == NULL && !symbol->failed &&
+               !cell_release_errors(declarations, symbol)) {
+        diagnose_error(diagnostics, name->span, "call-target",
+                       "`%s` has a `Mor` parameter, so it can only be drawn from", name->text);
+    }
+    return symbol->computation;
 }
 
 void declare_program(Declarations *declarations, const Syntax *syntax) {

@@ -42,8 +42,9 @@ struct Program {
 };
 
 bool program_takes_morphism(const ProgramSymbol *symbol);
-// Reports a call of such a program.
-void program_refuse_call(Diagnostics *diagnostics, const Syntax *name);
+// What `name` calls; or NULL, once the reason has been reported.
+const QiecComputation *program_callable(Declarations *declarations, Diagnostics *diagnostics,
+                                        const ProgramSymbol *symbol, const Syntax *name);
 // What such a program observes under the statics, read at that nesting. False after an error.
 bool program_find_observed(Declarations *declarations, const ProgramSymbol *symbol, Map statics,
                            size_t nesting, Texts *observed);

@@ -6,21 +6,22 @@
 
 static const ProgramSymbol *find_callee(Resolver *resolver, const Syntax *name) {
     const ProgramSymbol *callee = resolve_find_program(resolver, name->text);
-    if (callee != NULL && callee->is_marginal_cell) {
-        cell_refuse_marginal(resolver, name);
-    } else if (callee != NULL && callee->computation == NULL && !callee->failed &&
-               !cell_release_errors(resolver->program->declarations, callee)) {
-        program_refuse_call(resolver->diagnostics, name);
-    } else if (callee == NULL && text_equal(name->text, resolver->frame->symbol->name)) {
+    if (callee != NULL) {
+        return program_callable(resolver->program->declarations, resolver->diagnostics, callee,
+                                name) != NULL
+                   ? callee
+                   : NULL;
+    }
+    if (text_equal(name->text, resolver->frame->symbol->name)) {
         diagnose_error(resolver->diagnostics, name->span, "recursive-program",
                        "`%s` cannot call itself", name->text);
-    } else if (callee == NULL && !resolve_excuse(resolver, name->text, name->span)) {
+    } else if (!resolve_excuse(resolver, name->text, name->span)) {
         diagnose_error(
             resolver->diagnostics, name->span, "call-target",
             "`let ... <-` calls a computation or an earlier program, and none is named `%s`%s",
             name->text, family_find(name->text) != NULL ? "; `sample` draws from a family" : "");
     }
-    return callee != NULL && callee->computation != NULL ? callee : NULL;
+    return NULL;
 }
 
 // They may be left out, to be read from the arguments.

@@ -162,7 +162,7 @@ void resolve_subprogram(Resolver *resolver, const Syntax *step, const ProgramSym
     size_t returned = syntax_returned_count(text);
     Frame *frame = ARENA_MAKE(resolver->arena, Frame, .symbol = callee, .caller = resolver->frame);
     if (callee->is_marginal_cell) {
-        cell_refuse_marginal(resolver, step->draw.callee);
+        cell_refuse_marginal(resolver->diagnostics, step->draw.callee);
     }
     if (callee->failed || callee->is_marginal_cell || !takes_no_axes(resolver, step) ||
         !fill_statics(resolver, step, frame) || !rename_locals(resolver, pattern, frame) ||
