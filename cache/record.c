@@ -6,10 +6,6 @@
 
 enum { DIGIT_BITS = 7, MORE = 1 << DIGIT_BITS };
 
-Bytes bytes_copy(Arena *arena, Bytes bytes) {
-    return (Bytes){text_copy(arena, bytes.data, bytes.size), bytes.size};
-}
-
 void record_add_number(Buffer *record, uint64_t number) {
     for (; number >= MORE; number >>= DIGIT_BITS) {
         buffer_add_character(record, (char)(number % MORE | MORE));

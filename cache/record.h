@@ -4,9 +4,6 @@
 #include "base/buffer.h"
 #include "cache/key.h"
 
-// A copy, with a NUL after it.
-Bytes bytes_copy(Arena *arena, Bytes bytes);
-
 void record_add_number(Buffer *record, uint64_t number);
 void record_add_bytes(Buffer *record, Bytes bytes);
 void record_add_text(Buffer *record, const char *text);

@@ -26,7 +26,3 @@ size_t json_text_depth(Bytes text, Span value);
 static inline bool json_text_is_array(Bytes text, Span value) {
     return text.data[value.start] == '[';
 }
-
-static inline Bytes json_text_of(Bytes text, Span span) {
-    return (Bytes){text.data + span.start, span.end - span.start};
-}

@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_line_end(char character) {
-    return character == '\n' || character == '\r';
-}
-
 static size_t line_end(const Sheet *sheet) {
     size_t end = sheet->at;
     while (end < sheet->text.size && !is_line_end(sheet->text.data[end])) {

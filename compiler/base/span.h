@@ -36,3 +36,7 @@ Position line_table_find(const LineTable *table, size_t offset);
 // The size of the byte-order mark that `text` starts with, or 0.
 size_t byte_order_mark_size(Bytes text);
 size_t character_count(Bytes text);
+
+static inline Bytes span_bytes(Bytes text, Span span) {
+    return (Bytes){text.data + span.start, span.end - span.start};
+}

@@ -13,6 +13,10 @@ bool bytes_equal(Bytes left, Bytes right) {
            (left.size == 0 || memcmp(left.data, right.data, left.size) == 0);
 }
 
+Bytes bytes_copy(Arena *arena, Bytes bytes) {
+    return (Bytes){text_copy(arena, bytes.data, bytes.size), bytes.size};
+}
+
 bool bytes_start_with(Bytes bytes, const char *prefix) {
     size_t size = strlen(prefix);
     return bytes.size >= size && memcmp(bytes.data, prefix, size) == 0;

@@ -15,6 +15,7 @@ typedef struct {
 } Bytes;
 
 Bytes bytes_of(const char *text);
+Bytes bytes_copy(Arena *arena, Bytes bytes);
 bool bytes_equal(Bytes left, Bytes right);
 bool bytes_start_with(Bytes bytes, const char *prefix);
 
@@ -39,4 +40,8 @@ const char *text_plural(size_t count);
 // Unlike isdigit, it takes any char.
 static inline bool is_digit(char character) {
     return character >= '0' && character <= '9';
+}
+
+static inline bool is_line_end(char character) {
+    return character == '\n' || character == '\r';
 }

@@ -7,13 +7,6 @@
 // As JSON, a node takes about the room of this many entries.
 enum { NODE_COST = 64 };
 
-json_t *real_to_json(double number) {
-    if (isfinite(number)) {
-        return json_real(number);
-    }
-    return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
-}
-
 static json_t *fields_to_json(Arena *arena, const Node *node) {
     json_t *fields = json_array();
     for (size_t i = 0; i < node->count; i++) {

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "base/json_real.h"
 #include "machine/environment.h"
 
 enum { LIMIT_RESULT_DEPTH = 1000 };
@@ -12,7 +13,6 @@ enum { LIMIT_RESULT_DEPTH = 1000 };
 const char *tensor_json_obstacle(Arena *arena, Tensor tensor);
 // Both give a new reference.
 json_t *tensor_to_json(Arena *arena, Tensor tensor);
-json_t *real_to_json(double number);
 
 // The value as JSON text on one line, with the fewest digits that read back the same.
 const char *json_text(Arena *arena, const json_t *json);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/vector.h"
 
 typedef struct QiecAxis QiecAxis;
 
@@ -12,6 +13,8 @@ typedef struct {
     const QiecAxis *const *items;
     size_t rank;
 } QiecShape;
+
+typedef VECTOR(const QiecAxis *) QiecAxes;
 
 // Its extent is `size` if that is positive; else the product of its factors, if it has any; else
 // the `Nat` binder called `binder`, which a run reads from the data; else the sum of its addends

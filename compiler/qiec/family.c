@@ -54,10 +54,6 @@ bool family_is(const Family *family, const char *name, const char *keywords) {
     return missing == 0;
 }
 
-size_t family_parameter_count(const Family *family) {
-    return family->parameter_count;
-}
-
 const char *family_signature(Arena *arena, const Family *family) {
     Buffer out = {.arena = arena};
     buffer_add(&out, family->name);

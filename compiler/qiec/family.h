@@ -78,7 +78,6 @@ const Family *family_at(size_t index);
 
 // Whether it has that name, and all of the space-separated keywords; NULL asks for none.
 bool family_is(const Family *family, const char *name, const char *keywords);
-size_t family_parameter_count(const Family *family);
 // Unique to the row: `Bernoulli(logits)`, `Normal(loc, scale)`.
 const char *family_signature(Arena *arena, const Family *family);
 QiecElement family_element(const Family *family);

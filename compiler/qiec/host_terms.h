@@ -7,8 +7,6 @@
 
 typedef enum { HOST_OBJECT, HOST_INDEX, HOST_DATA } QiecHostKind;
 
-typedef Texts QiecHostNames;
-
 typedef struct {
     const char *name;
     QiecHostKind kind;

@@ -183,7 +183,7 @@ static void print_statement(Buffer *out, const Syntax *node, size_t indent) {
 }
 
 static Bytes comment_text(const SyntaxFile *file, Span span) {
-    return (Bytes){file->source.data + span.start, span.end - span.start};
+    return span_bytes(file->source, span);
 }
 
 void syntax_print(Buffer *out, const SyntaxFile *file) {

@@ -35,3 +35,13 @@ const Syntax *syntax_returned_name(const Syntax *program, size_t position) {
     const Syntax *item = result->kind == SYNTAX_TUPLE ? result->items[position] : result;
     return item->kind == SYNTAX_PAIR ? item->pair.value : item;
 }
+
+bool syntax_is_product(const Syntax *syntax) {
+    return syntax->kind == SYNTAX_BINARY && text_equal(syntax->text, "*");
+}
+
+// An operation's span takes in the parentheses around its left operand, and the operand's does not.
+bool syntax_is_long_product(const Syntax *syntax) {
+    return syntax_is_product(syntax) && syntax_is_product(syntax->binary.left) &&
+           syntax->binary.left->span.start == syntax->span.start;
+}

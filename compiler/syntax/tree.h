@@ -260,3 +260,7 @@ typedef struct {
     Syntax *declarations;  // a list, never NULL
     VECTOR(Span) comments; // every comment of every form, in order
 } SyntaxFile;
+
+bool syntax_is_product(const Syntax *syntax);
+// Whether it is `p * q * r` with no parentheses around `p * q`.
+bool syntax_is_long_product(const Syntax *syntax);

@@ -104,12 +104,11 @@ static void find_uses(Arena *arena, Declarations *declarations, Declaration *use
         add_uses(arena, declarations, user, find_named(arena, declarations, node->text));
         return;
     }
-    bool has_items = syntax_has_items(node->kind);
     // The names that a line declares use none of one another, and a keyword names nothing.
     bool skips_first =
         (node == user->syntax && node->kind != SYNTAX_EXPORT) || node->kind == SYNTAX_PAIR;
-    for (size_t i = skips_first; i < (has_items ? node->count : SYNTAX_SLOT_COUNT); i++) {
-        find_uses(arena, declarations, user, has_items ? node->items[i] : node->slots[i]);
+    for (size_t i = skips_first; i < syntax_child_count(node); i++) {
+        find_uses(arena, declarations, user, syntax_child(node, i));
     }
 }
 

@@ -38,10 +38,6 @@ static const unsigned char ROLES[SYNTAX_STRING_SCORE + 1][SYNTAX_SLOT_COUNT] = {
     [SYNTAX_COMPUTATION] = {[1] = SLOT_BINDS, SLOT_BINDS, [5] = SLOT_ORDERED},
 };
 
-static size_t part_count(const Syntax *node) {
-    return syntax_has_items(node->kind) ? node->count : SYNTAX_SLOT_COUNT;
-}
-
 // What a `where` defines is a declaration of its own. A composition is known by its place, and
 // an export by what it exports.
 static const Syntax *part_at(const Syntax *node, size_t position, bool is_declaration) {
@@ -71,7 +67,7 @@ static Digest written_digest(const Syntax *node, bool is_declaration) {
         return (Digest){0};
     }
     Hasher hasher = head_of(node);
-    for (size_t i = 0; i < part_count(node); i++) {
+    for (size_t i = 0; i < syntax_child_count(node); i++) {
         hash_digest(&hasher, written_digest(part_at(node, i, is_declaration), false));
     }
     return hash_finish(&hasher);
@@ -178,7 +174,7 @@ static const DigestTree *read_node(Reader *reader, const Syntax *node, SlotRole 
     }
     size_t count = reader->bindings.count;
     size_t level = reader->level;
-    tree->count = part_count(node);
+    tree->count = syntax_child_count(node);
     tree->parts = ARENA_ARRAY(arena, const DigestTree *, tree->count);
     for (size_t i = 0; i < tree->count; i++) {
         const Syntax *part = part_at(node, i, node == reader->declaration);

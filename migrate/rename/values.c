@@ -4,9 +4,8 @@
 // Calls `walk` on each part that is written.
 static void walk_parts(Resolver *resolver, const Syntax *syntax,
                        void (*walk)(Resolver *, const Syntax *)) {
-    bool is_list = syntax_has_items(syntax->kind);
-    for (size_t i = 0; i < (is_list ? syntax->count : SYNTAX_SLOT_COUNT); i++) {
-        walk(resolver, is_list ? syntax->items[i] : syntax->slots[i]);
+    for (size_t i = 0; i < syntax_child_count(syntax); i++) {
+        walk(resolver, syntax_child(syntax, i));
     }
 }
 

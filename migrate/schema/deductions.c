@@ -2,7 +2,6 @@
 // tuples.
 #include <string.h>
 
-#include "elab/grammar/draft.h"
 #include "migrate/schema/identity.h"
 #include "migrate/schema/parts.h"
 
@@ -15,7 +14,8 @@ typedef struct {
 static void print_pattern(Buffer *out, const System *system, const Syntax *pattern);
 
 static void print_factors(Buffer *out, const System *system, const Syntax *product) {
-    (is_long_product(product) ? print_factors : print_pattern)(out, system, product->binary.left);
+    (syntax_is_long_product(product) ? print_factors : print_pattern)(out, system,
+                                                                      product->binary.left);
     buffer_add(out, ", ");
     print_pattern(out, system, product->binary.right);
 }

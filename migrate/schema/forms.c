@@ -62,7 +62,7 @@ static void add_signatures(Search *search, const char *noun, const char *owner,
     }
 }
 
-static void hash_names(Hasher *hasher, QiecHostNames names) {
+static void hash_names(Hasher *hasher, Texts names) {
     hash_number(hasher, names.count);
     VECTOR_EACH (name, &names) {
         hash_text(hasher, *name);

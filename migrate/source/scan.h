@@ -26,7 +26,7 @@ typedef struct {
 Scan scan_source(Arena *arena, Bytes text, Release release);
 
 static inline Bytes scan_bytes(const Scan *scan, Span span) {
-    return (Bytes){scan->text.data + span.start, span.end - span.start};
+    return span_bytes(scan->text, span);
 }
 
 // False past the last token.

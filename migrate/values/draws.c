@@ -313,7 +313,7 @@ static void add_stranger(Table *table, Group *group) {
 static void read_header(Table *table) {
     const Carrier *carrier = table->carrier;
     Span span = table->sheet.span;
-    table->old_header = (Bytes){table->cargo->text.data + span.start, span.end - span.start};
+    table->old_header = span_bytes(table->cargo->text, span);
     table->width = table->sheet.fields.count;
     group_columns(table);
     bool has_values = false;

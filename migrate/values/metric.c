@@ -113,10 +113,6 @@ Metric metric_plan(Arena *arena, Parameters old, Parameters new) {
 
 // The comments
 
-static bool is_line_end(char character) {
-    return character == '\n' || character == '\r';
-}
-
 // The next line, without its `#`; empty if that is no comment.
 static Span next_comment(Bytes text, uint32_t at) {
     while (at < text.size && is_line_end(text.data[at])) {
@@ -149,7 +145,7 @@ static void write_row(const Metric *metric, Bytes text, Spans old, size_t diagon
         int64_t source = metric->sources.items[i];
         buffer_add(out, i == 0 ? "# " : ", ");
         if (source != POSITION_NONE && old.count > 0) {
-            Bytes number = json_text_of(text, old.items[source]);
+            Bytes number = span_bytes(text, old.items[source]);
             buffer_add_bytes(out, number.data, number.size);
         } else {
             buffer_add(out, diagonal == i || diagonal == SIZE_MAX ? "1" : "0");

@@ -145,7 +145,7 @@ static Map add_copies(Arena *arena, Inventory *inventory) {
     return copies;
 }
 
-static void add_axes(Arena *arena, Axes *axes, QiecShape more) {
+static void add_axes(Arena *arena, QiecAxes *axes, QiecShape more) {
     for (size_t i = 0; i < more.rank; i++) {
         VECTOR_PUSH(arena, axes, more.items[i]);
     }
@@ -153,8 +153,8 @@ static void add_axes(Arena *arena, Axes *axes, QiecShape more) {
 
 // The terms of one observation come row by row. Those of several cannot be told apart.
 static Positions join_terms(Arena *arena, Ties *ties, const Spelling *terms) {
-    Axes factors = {0};
-    Axes rivals = {0};
+    QiecAxes factors = {0};
+    QiecAxes rivals = {0};
     VECTOR_EACH (part, &terms->parts) {
         for (size_t i = 0; i < (*part)->shape.rank; i++) {
             Positions own = ties_of_object(ties, (*part)->shape.items[i]);

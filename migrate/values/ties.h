@@ -6,8 +6,6 @@
 
 #include "ir/ir.h"
 
-typedef VECTOR(const QiecAxis *) Axes;
-
 // What the positions of an axis, or the entries of an Int, stand for.
 typedef struct {
     // One, or those of a flattened product. Each is the enumeration that it is tied to, if any.

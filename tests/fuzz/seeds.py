@@ -196,7 +196,7 @@ READERS = {
     ],
     "old_source": ["migrate/source/**/*.c"],
     "records": ["qvrbuild/build/records.c"],
-    "data": ["qvrbuild/dataset/*.c", "migrate/values/*.c", "compiler/base/sheet.c"],
+    "data": ["qvrbuild/dataset/*.c", "migrate/values/**/*.c", "compiler/base/sheet.c"],
     "project": ["qvrbuild/project/*.c"],
 }
 

@@ -14,7 +14,7 @@ static const QiecType *type_with_axes(Arena *arena, QiecElement element, const c
 }
 
 static const QiecType **types_of(Arena *arena, const Family *family, QiecElement point) {
-    size_t count = family_parameter_count(family);
+    size_t count = family->parameter_count;
     const QiecType **types = ARENA_ARRAY(arena, const QiecType *, count + 1);
     for (size_t i = 0; i < count; i++) {
         const FamilyParameter *parameter = &family->parameters[i];
@@ -67,7 +67,7 @@ static void every_recipe_gives_a_draw(void **state) {
         const QiecType **types = types_of(arena, family, family_element(family));
         const Recipe *recipe = recipe_of_family(arena, family, types);
         if (recipe == NULL ||
-            !qiec_type_equal(recipe->formula.body->type, types[family_parameter_count(family)])) {
+            !qiec_type_equal(recipe->formula.body->type, types[family->parameter_count])) {
             fail_msg("%s", family_signature(arena, family));
         }
     }

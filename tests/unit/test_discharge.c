@@ -158,7 +158,7 @@ static void observe_in_vain(Arena *arena, const Family *family, const char *draw
     Buffer header = {.arena = arena};
     Buffer names = {.arena = arena};
     Buffer data = {.arena = arena};
-    size_t count = family_parameter_count(family);
+    size_t count = family->parameter_count;
     for (size_t i = 0; i <= count; i++) {
         const FamilyParameter *parameter = i < count ? &family->parameters[i] : NULL;
         const char *name = i < count ? text_format(arena, "a%zu", i) : "y";
@@ -201,7 +201,7 @@ static void every_law_is_harmless_in_an_arm_not_taken(void **state) {
     const Family *family;
     for (size_t i = 0; (family = family_at(i)) != NULL; i++) {
         Buffer call = {.arena = arena};
-        for (size_t j = 0; j < family_parameter_count(family); j++) {
+        for (size_t j = 0; j < family->parameter_count; j++) {
             buffer_format(&call, "%s%s=a%zu", j > 0 ? ", " : "", family->parameters[j].name, j);
         }
         observe_in_vain(arena, family,

@@ -44,7 +44,7 @@ static const char *argument_for(const Family *family, const FamilyParameter *par
 static const char *call_of(Arena *arena, const Family *family) {
     Buffer call = {.arena = arena};
     buffer_add(&call, family->name);
-    for (size_t i = 0; i < family_parameter_count(family); i++) {
+    for (size_t i = 0; i < family->parameter_count; i++) {
         const FamilyParameter *parameter = &family->parameters[i];
         buffer_format(&call, "%s%s=%s", i > 0 ? ", " : "(", parameter->name,
                       argument_for(family, parameter));

@@ -44,7 +44,7 @@ static void native_calls_take_every_parameter(void **state) {
         }
         native++;
         const char *patterns[] = {row->call, row->general_call, row->lower_tail, row->upper_tail};
-        size_t count = family_parameter_count(family_at(i)) + 1;
+        size_t count = family_at(i)->parameter_count + 1;
         for (size_t at = 0; at < COUNT_OF(patterns); at++) {
             for (size_t number = 1; patterns[at] != NULL && number <= 9; number++) {
                 bool is_used = strstr(patterns[at], text_format(arena, "$%zu", number)) != NULL ||

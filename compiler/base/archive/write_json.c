@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/archive/medium.h"
+#include "base/json_real.h"
 
 // Parsers limit the depth of JSON, so a node that lies within more than these is set aside.
 enum { MOST_NESTED_NODES = 50 };
@@ -32,13 +33,6 @@ static bool may_leave_out(const Writer *writer, const char *key) {
 }
 
 // Scalars
-
-static json_t *real_to_json(double real) {
-    if (isfinite(real)) {
-        return json_real(real);
-    }
-    return json_string(isnan(real) ? "nan" : real > 0 ? "inf" : "-inf");
-}
 
 static json_t *scalar_to_json(Scalar kind, const void *field) {
     switch (kind) {

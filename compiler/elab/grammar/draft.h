@@ -73,9 +73,6 @@ bool slot_settle(Slot *slot, Holding holding);
 
 // pattern.c
 
-// Whether it is `p * q * r` with no parentheses around `p * q`.
-bool is_long_product(const Syntax *syntax);
-
 // cells.c: grammars whose rules join adjacent spans, and whose categories are numbered.
 
 enum { NO_CATEGORY = INT32_MAX };

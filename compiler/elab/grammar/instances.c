@@ -79,9 +79,9 @@ static void read_schema(Matcher *matcher, const Syntax *syntax) {
     bool is_rule = syntax->kind == SYNTAX_RULE;
     Syntax *const *premises = is_rule ? syntax->rule.premises->items : &syntax->schema.domain;
     const Syntax *first = premises[0];
-    matcher->is_binary =
-        is_rule ? syntax->rule.premises->count > 1
-                : first->kind == SYNTAX_BINARY && first->text[0] == '*' && !is_long_product(first);
+    matcher->is_binary = is_rule ? syntax->rule.premises->count > 1
+                                 : first->kind == SYNTAX_BINARY && first->text[0] == '*' &&
+                                       !syntax_is_long_product(first);
     premises = matcher->is_binary && !is_rule ? first->slots : premises;
     matcher->declared = schema_variables(matcher->arena, syntax);
     matcher->left = shape_of(matcher, premises[0]);

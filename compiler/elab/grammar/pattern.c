@@ -226,19 +226,9 @@ static bool read_integer(Walk *walk, const Syntax *syntax, Slot *slot, size_t *p
     return true;
 }
 
-static bool is_product(const Syntax *syntax) {
-    return syntax->kind == SYNTAX_BINARY && text_equal(syntax->text, "*");
-}
-
-// An operation's span takes in the parentheses around its left operand, and the operand's does not.
-bool is_long_product(const Syntax *syntax) {
-    return is_product(syntax) && is_product(syntax->binary.left) &&
-           syntax->binary.left->span.start == syntax->span.start;
-}
-
 static Application flatten_product(Arena *arena, const Syntax *product) {
     size_t count = 2;
-    for (const Syntax *rest = product; is_long_product(rest); rest = rest->binary.left) {
+    for (const Syntax *rest = product; syntax_is_long_product(rest); rest = rest->binary.left) {
         count++;
     }
     Syntax **factors = ARENA_ARRAY(arena, Syntax *, count);
@@ -272,7 +262,7 @@ static bool read_part(Walk *walk, const Syntax *syntax, Slot *slot, size_t *patt
     if (is_call(walk, syntax)) {
         use = (Application){syntax->call.name->text, syntax->span, syntax->call.arguments->items,
                             syntax->call.arguments->count};
-    } else if (!walk->is_form && is_product(syntax)) {
+    } else if (!walk->is_form && syntax_is_product(syntax)) {
         use = flatten_product(walk->draft->arena, syntax);
     } else if (!walk->is_form && kind == SYNTAX_BINARY && !text_equal(syntax->text, "+")) {
         use = (Application){text_equal(syntax->text, "/") ? "fwd_slash" : "bwd_slash", syntax->span,

@@ -1,4 +1,4 @@
-// Groups and rows. Under `via`, a value over the groups is read at each row's group. Axes are
+// Groups and rows. Under `via`, a value over the groups is read at each row's group. QiecAxes are
 // told apart by name, since there may be as many rows as groups.
 #include "elab/program/emit.h"
 

@@ -3,16 +3,14 @@
 #include "base/limits.h"
 #include "elab/tensor/plan.h"
 
-typedef VECTOR(const QiecAxis *) Axes;
-
 // A number of elements: `known`, times each of the open sizes.
 typedef struct {
     int64_t known;
-    Axes open;
+    QiecAxes open;
 } Size;
 
 static bool multiply_by_axis(Plan *plan, const QiecAxis *whole, Span span, Size *size) {
-    Axes pending = {0};
+    QiecAxes pending = {0};
     VECTOR_PUSH(plan->arena, &pending, whole);
     while (pending.count > 0) {
         const QiecAxis *axis = pending.items[--pending.count];
@@ -67,7 +65,7 @@ static const QiecAxis *axis_of(Arena *arena, Size size) {
     return qiec_axis_product(arena, (QiecShape){size.open.items, size.open.count});
 }
 
-static void cancel(Axes *left, Axes *right) {
+static void cancel(QiecAxes *left, QiecAxes *right) {
     for (size_t i = left->count; i-- > 0;) {
         size_t twin = 0;
         while (twin < right->count &&

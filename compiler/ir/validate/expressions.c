@@ -91,7 +91,7 @@ bool validate_law(Validator *validator, const IrExpression *law) {
     if (law == NULL || law->kind != IR_LAW) {
         return expect(validator, false, "a law is present");
     }
-    if (!expect(validator, law->operands.count == family_parameter_count(law->family),
+    if (!expect(validator, law->operands.count == law->family->parameter_count,
                 "a law has an operand for each parameter")) {
         return false;
     }

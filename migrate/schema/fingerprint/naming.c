@@ -76,7 +76,7 @@ static Digest extent_digest(const Naming *naming, const QiecExtent *extent, cons
     return hash_finish(&hasher);
 }
 
-// Axes that the data's arrays do not tell apart can be told only by their names.
+// QiecAxes that the data's arrays do not tell apart can be told only by their names.
 static void name_extents(Naming *naming, const QiecComputation *entry) {
     Arena *arena = naming->arena;
     Map sources = find_sources(naming, entry);

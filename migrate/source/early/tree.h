@@ -130,7 +130,7 @@ static inline Span early_span(const EarlyTree *tree, const EarlyNode *node) {
 
 static inline Bytes early_bytes(const EarlyTree *tree, uint32_t token) {
     Span span = early_token_span(tree, token);
-    return (Bytes){tree->text.data + span.start, span.end - span.start};
+    return span_bytes(tree->text, span);
 }
 
 static inline bool early_is(const EarlyTree *tree, uint32_t token, const char *word) {

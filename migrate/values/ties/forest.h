@@ -8,7 +8,7 @@ typedef struct Node {
     struct Node *parent;
     const Span *positional_use;
     bool is_axis;
-    Axes objects; // the named axes and the products in its set, once all is tied
+    QiecAxes objects; // the named axes and the products in its set, once all is tied
 } Node;
 
 // Says that the order along an axis is part of a value.
@@ -36,7 +36,7 @@ struct Ties {
     Variable *variables; // by id
     Node *indices;       // by id
     Map by_object;
-    Axes objects;
+    QiecAxes objects;
     VECTOR(Digit) digits;
     const Span *span;     // of the statement in hand
     const IrIndex *visit; // of the scan around it

@@ -6,7 +6,7 @@
 
 static void list_objects(Ties *ties) {
     VECTOR_EACH (axis, &ties->objects) {
-        root_of(forest_object(ties, *axis))->objects = (Axes){0};
+        root_of(forest_object(ties, *axis))->objects = (QiecAxes){0};
     }
     VECTOR_EACH (axis, &ties->objects) {
         if ((*axis)->levels.count > 0 || (*axis)->factors.rank > 0) {
@@ -108,7 +108,7 @@ static void add_rivals(Ties *ties, Positions *positions, Node *node, const QiecA
 static void add_factors(Ties *ties, Positions *positions, const QiecAxis *own, Node *node,
                         bool is_factor) {
     bool is_plain = own == NULL || (own->levels.count == 0 && own->factors.rank == 0);
-    const Axes *objects = node != NULL ? &root_of(node)->objects : NULL;
+    const QiecAxes *objects = node != NULL ? &root_of(node)->objects : NULL;
     if (is_plain && objects != NULL && objects->count > 0) {
         const QiecAxis *first = objects->items[0];
         own = are_unequal(own, first) || (is_factor && first->factors.rank > 0) ? own : first;

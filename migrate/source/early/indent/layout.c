@@ -28,7 +28,7 @@ static bool is_empty(Span span) {
 }
 
 static Bytes bytes_at(const Layout *layout, Span span) {
-    return (Bytes){layout->text.data + span.start, span.end - span.start};
+    return span_bytes(layout->text, span);
 }
 
 // An edit only if it changes anything.
