@@ -39,12 +39,19 @@ def long_sum(count):
     return program([*steps, "sample y <- Normal(loc=total, scale=1.0)"], "y")
 
 
+def open_plates(count):
+    objects = "".join(f"object Row{i} : FinSet _\n" for i in range(count))
+    steps = [f"observe y{i} : Row{i} <- Normal(loc=mu, scale=se{i})" for i in range(count)]
+    return objects + program(["sample mu <- Normal(loc=0.0, scale=1.0)", *steps], "mu")
+
+
 SMALL_MODEL = regression(100)
 
 # A function from a size to a source, and the sizes to try.
 GROWTH = {
     "Chained draws": (chained_draws, (1_000, 10_000, 100_000)),
     "Chained lets": (chained_lets, (1_000, 10_000, 100_000)),
+    "Plates of open size": (open_plates, (1_000, 10_000)),
     "Terms in a sum": (long_sum, (100, 1_000)),
     "Rows in a FinSet": (regression, (10, 1_000_000_000)),
 }

@@ -105,8 +105,9 @@ static void add_arguments(Description *description, const ProbeJob *job) {
     VECTOR_EACH (input, &job->inputs) {
         add_block(description, input, 0, 0);
     }
+    ExtentIndex index = extent_index(description->out.arena, job->model);
     for (size_t i = 0; i < job->extents.count; i++) {
-        if (functional_takes_extent(job->model, &job->model->extents.items[i])) {
+        if (functional_takes_extent(&index, &job->model->extents.items[i])) {
             add_entry(description, &job->extents.items[i], 0);
         }
     }

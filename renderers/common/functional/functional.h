@@ -9,6 +9,7 @@
 
 #include "base/diagnostic.h"
 #include "ir/range.h"
+#include "renderers/common/extents.h"
 #include "renderers/common/prelude.h"
 #include "renderers/common/scalar.h"
 #include "renderers/common/writer.h"
@@ -141,7 +142,7 @@ typedef struct {
 typedef VECTOR(FunctionalBinding) FunctionalBindings;
 
 // Whether the inputs' shapes may not show the extent, so that it is a parameter too.
-bool functional_takes_extent(const IrModel *model, const IrExtent *extent);
+bool functional_takes_extent(const ExtentIndex *index, const IrExtent *extent);
 // The inputs, and then those extents, as items.
 Code functional_parameters(FunctionalPrinter *printer);
 // The items that the spelling `input` takes.

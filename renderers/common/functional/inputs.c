@@ -3,17 +3,18 @@
 #include "renderers/common/functional/functional.h"
 
 // The first input that has the extent's axis, or NULL.
-static const IrInput *source_of(const IrModel *model, const IrExtent *extent) {
-    VECTOR_EACH (input, &model->inputs) {
-        if (input->variable == extent->input) {
-            return input;
+static const IrInput *source_of(const ExtentIndex *index, const IrExtent *extent) {
+    Showings showings = extent_showings(index, extent);
+    VECTOR_EACH (showing, &showings) {
+        if (showing->input->variable == extent->input) {
+            return showing->input;
         }
     }
     return NULL;
 }
 
-bool functional_takes_extent(const IrModel *model, const IrExtent *extent) {
-    const IrInput *source = source_of(model, extent);
+bool functional_takes_extent(const ExtentIndex *index, const IrExtent *extent) {
+    const IrInput *source = source_of(index, extent);
     return source == NULL || (source->shareable && extent->position == 0);
 }
 
@@ -23,8 +24,9 @@ Code functional_parameters(FunctionalPrinter *printer) {
     VECTOR_EACH (input, &scalar->model->inputs) {
         VECTOR_PUSH(scalar->arena, &names, scalar_variable(scalar, input->variable));
     }
+    ExtentIndex index = extent_index(scalar->arena, scalar->model);
     VECTOR_EACH (extent, &scalar->model->extents) {
-        if (functional_takes_extent(scalar->model, extent)) {
+        if (functional_takes_extent(&index, extent)) {
             VECTOR_PUSH(scalar->arena, &names, scalar_variable(scalar, extent->variable));
         }
     }
@@ -36,10 +38,10 @@ static Code quoted(Arena *arena, const char *name) {
     return CODE_FILL(arena, "\"$1\"", code_atom(name));
 }
 
-static Code size_in_data(FunctionalPrinter *printer, const IrExtent *extent) {
+static Code size_in_data(FunctionalPrinter *printer, const IrExtent *extent,
+                         const IrInput *source) {
     const FunctionalSpellings *spellings = printer->spellings;
     ScalarPrinter *scalar = &printer->scalar;
-    const IrInput *source = source_of(scalar->model, extent);
     if (source != NULL) {
         Code array = scalar_variable(scalar, extent->input);
         size_t from_end = extent->input->shape.rank - extent->position;
@@ -57,10 +59,11 @@ static Code size_in_data(FunctionalPrinter *printer, const IrExtent *extent) {
                                        functional_list(printer, maps.items, maps.count));
 }
 
-static Code extent_value(FunctionalPrinter *printer, const IrExtent *extent) {
+static Code extent_value(FunctionalPrinter *printer, const ExtentIndex *index,
+                         const IrExtent *extent) {
     ScalarPrinter *scalar = &printer->scalar;
-    Code found = size_in_data(printer, extent);
-    if (!functional_takes_extent(scalar->model, extent)) {
+    Code found = size_in_data(printer, extent, source_of(index, extent));
+    if (!functional_takes_extent(index, extent)) {
         return found;
     }
     return CODE_FILL(scalar->arena, printer->spellings->extent,
@@ -99,9 +102,10 @@ Code functional_input_check(FunctionalPrinter *printer, const IrInput *input) {
 FunctionalBindings functional_inputs(FunctionalPrinter *printer) {
     Arena *arena = printer->scalar.arena;
     FunctionalBindings bindings = {0};
+    ExtentIndex index = extent_index(arena, printer->scalar.model);
     VECTOR_EACH (extent, &printer->scalar.model->extents) {
         VECTOR_PUSH(arena, &bindings,
-                    (FunctionalBinding){extent->variable, extent_value(printer, extent)});
+                    (FunctionalBinding){extent->variable, extent_value(printer, &index, extent)});
     }
     VECTOR_EACH (input, &printer->scalar.model->inputs) {
         Code value =

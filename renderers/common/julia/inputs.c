@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "renderers/common/extents.h"
 #include "renderers/common/julia/renderer.h"
 
 static const char *name_of(const JuliaRenderer *renderer, const IrVariable *variable) {
@@ -70,25 +71,19 @@ const char *julia_parameters(JuliaRenderer *renderer, size_t start, size_t end,
 
 // `(name, input, rank, dimension)` for each input that may show the extent, up to the first that
 // must.
-static void add_size_sources(JuliaRenderer *renderer, Buffer *arguments, const IrExtent *extent) {
-    VECTOR_EACH (input, &renderer->model->inputs) {
-        QiecShape shape = input->variable->shape;
-        for (size_t i = 0; i < shape.rank; i++) {
-            if (shape.items[i]->size > 0 ||
-                !text_equal(shape.items[i]->binder, extent->variable->name)) {
-                continue;
-            }
-            buffer_format(arguments, ", (%s, %s, %zu, %zu)",
-                          julia_string(renderer->arena, input->variable->name).text,
-                          name_of(renderer, input->variable), shape.rank, i + 1);
-            if (!input->shareable && !julia_is_optional(renderer, input->variable)) {
-                return;
-            }
+static void add_size_sources(JuliaRenderer *renderer, Buffer *arguments, Showings showings) {
+    VECTOR_EACH (showing, &showings) {
+        const IrVariable *variable = showing->input->variable;
+        buffer_format(arguments, ", (%s, %s, %zu, %zu)",
+                      julia_string(renderer->arena, variable->name).text,
+                      name_of(renderer, variable), variable->shape.rank, showing->dimension + 1);
+        if (!showing->input->shareable && !julia_is_optional(renderer, variable)) {
+            return;
         }
     }
 }
 
-static void write_extent(JuliaRenderer *renderer, const IrExtent *extent) {
+static void write_extent(JuliaRenderer *renderer, const IrExtent *extent, Showings showings) {
     const char *name = name_of(renderer, extent->variable);
     Buffer arguments = {.arena = renderer->arena};
     code_list_add(&arguments, julia_string(renderer->arena, extent->variable->name).text);
@@ -99,7 +94,7 @@ static void write_extent(JuliaRenderer *renderer, const IrExtent *extent) {
             code_list_add(&arguments, name_of(renderer, *map));
         }
     } else {
-        add_size_sources(renderer, &arguments, extent);
+        add_size_sources(renderer, &arguments, showings);
     }
     writer_line(renderer->writer, "%s = %s(%s)", name, from_indices ? "qvr_groups" : "qvr_size",
                 buffer_text(&arguments));
@@ -166,8 +161,9 @@ void julia_write_inputs(JuliaRenderer *renderer) {
     const char *parameters = julia_parameters(renderer, 0, count, "");
     writer_origin(renderer->writer, renderer->model->span);
     writer_open(renderer->writer, "function qvr_inputs(%s)", parameters);
+    ExtentIndex index = extent_index(renderer->arena, renderer->model);
     VECTOR_EACH (extent, &renderer->model->extents) {
-        write_extent(renderer, extent);
+        write_extent(renderer, extent, extent_showings(&index, extent));
     }
     VECTOR_EACH (input, &renderer->model->inputs) {
         write_input(renderer, input);

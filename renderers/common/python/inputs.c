@@ -1,5 +1,6 @@
 // The model's signature, and the lines that turn each argument into a checked array. The checks
 // matter to the density: later code drops the guards that an input's bounds make needless.
+#include "renderers/common/extents.h"
 #include "renderers/common/python/renderer.h"
 
 const char *python_type(QiecElement element) {
@@ -65,18 +66,6 @@ void python_open_model(PythonRenderer *renderer) {
                 buffer_text(&parameters));
 }
 
-// The first dimension of the input that has the extent, or its rank.
-static size_t dimension_with(const IrInput *input, const IrExtent *extent) {
-    QiecShape shape = input->variable->shape;
-    size_t dimension = 0;
-    while (dimension < shape.rank &&
-           (shape.items[dimension]->size > 0 ||
-            !text_equal(shape.items[dimension]->binder, extent->variable->name))) {
-        dimension++;
-    }
-    return dimension;
-}
-
 static const char *size_from_indices(PythonRenderer *renderer, const IrExtent *extent) {
     Buffer maps = {.arena = renderer->arena};
     code_list_add(&maps, python_string(renderer->arena, extent->variable->name).text);
@@ -87,17 +76,21 @@ static const char *size_from_indices(PythonRenderer *renderer, const IrExtent *e
     return text_format(renderer->arena, "_count(%s)", buffer_text(&maps));
 }
 
-static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *extent) {
+static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *extent,
+                                    Showings showings) {
     Arena *arena = renderer->arena;
     Buffer sources = {.arena = arena};
     code_list_add(&sources, python_string(arena, extent->variable->name).text);
-    VECTOR_EACH (input, &renderer->model->inputs) {
-        const char *name = python_name(renderer, input->variable);
-        size_t rank = input->variable->shape.rank;
-        size_t dimension = dimension_with(input, extent);
-        if (dimension == rank) {
+    const IrInput *input = NULL;
+    VECTOR_EACH (showing, &showings) {
+        // Each is a keyword, which cannot be repeated.
+        if (showing->input == input) {
             continue;
         }
+        input = showing->input;
+        const char *name = python_name(renderer, input->variable);
+        size_t rank = input->variable->shape.rank;
+        size_t dimension = showing->dimension;
         if (input->role != ROLE_OBSERVATION && !input->shareable) {
             const char *label = python_string(arena, input->variable->name).text;
             return dimension == 0
@@ -110,13 +103,13 @@ static const char *size_from_inputs(PythonRenderer *renderer, const IrExtent *ex
     return text_format(arena, "_size(%s)", buffer_text(&sources));
 }
 
-static void write_extent(PythonRenderer *renderer, const IrExtent *extent) {
+static void write_extent(PythonRenderer *renderer, const IrExtent *extent, Showings showings) {
     const char *name = python_name(renderer, extent->variable);
     bool from_indices = extent->input == NULL && extent->indexed_by.count > 0;
     writer_line(renderer->writer, "%s = _stated(%s, %s) or %s", name,
                 python_string(renderer->arena, extent->variable->name).text, name,
                 from_indices ? size_from_indices(renderer, extent)
-                             : size_from_inputs(renderer, extent));
+                             : size_from_inputs(renderer, extent, showings));
 }
 
 void python_write_size_check(PythonRenderer *renderer, const IrStatement *site) {
@@ -210,8 +203,9 @@ static void write_row_check(PythonRenderer *renderer, const IrInput *input) {
 
 void python_write_inputs(PythonRenderer *renderer) {
     Writer *writer = renderer->writer;
+    ExtentIndex index = extent_index(renderer->arena, renderer->model);
     VECTOR_EACH (extent, &renderer->model->extents) {
-        write_extent(renderer, extent);
+        write_extent(renderer, extent, extent_showings(&index, extent));
     }
     const IrInput **inputs = inputs_in_order(renderer);
     for (size_t i = 0; i < renderer->model->inputs.count; i++) {
