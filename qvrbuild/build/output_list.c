@@ -37,13 +37,21 @@ static OutputFile *add_file(OutputFolder *folder, const char *name, Subfolder *p
     return file;
 }
 
+static bool could_be_output(const char *name) {
+    Arena scratch = {0};
+    bool could =
+        path_is_inside(name) && is_output_folder(text_copy(&scratch, name, strcspn(name, "/")));
+    arena_free(&scratch);
+    return could;
+}
+
 // The list may have been edited, so a line counts only if it could be the name of an output. Most
 // differ from the last only in their ending. NULL if it does not count.
 static OutputFile *add_line(OutputFolder *folder, const char *line, const OutputFile *last) {
     const char *ending = path_name(line);
     bool is_beside = last != NULL && path_name(last->name) - last->name == ending - line &&
                      memcmp(last->name, line, (size_t)(ending - line)) == 0;
-    if (ending == line || !path_is_inside(is_beside ? ending : line)) {
+    if (ending == line || !(is_beside ? path_is_inside(ending) : could_be_output(line))) {
         return NULL;
     }
     return add_file(folder, line, is_beside ? last->parent : parent_of(folder, line));
@@ -73,9 +81,11 @@ int output_list_read(OutputFolder *folder) {
     folder->list_digest = cache_key(text);
     folder->list_size = text.size;
     folder->was_unfinished = strstr(text.data, UNFINISHED) != NULL;
-    bool is_tidy = true;
+    size_t start = byte_order_mark_size(text);
+    bool is_tidy = start == 0;
     OutputFile *last = NULL;
-    for (char *line = (char *)text.data, *end; line < text.data + text.size; line = end + 1) {
+    for (char *line = (char *)text.data + start, *end; line < text.data + text.size;
+         line = end + 1) {
         end = line + strcspn(line, "\r\n");
         is_tidy &= *end == '\n';
         *end = '\0';

@@ -189,9 +189,9 @@ static bool is_ours(const Draft *draft, const char *folder) {
         return false;
     }
     Texts parts = path_split(draft->arena, folder + strlen(draft->out));
-    return parts.count == 0 ? !path_lies_in(draft->root, draft->out)
-                            : target_find(parts.items[0]) != NULL ||
-                                  text_among(parts.items[0], SCHEMA_FOLDER " " NINJA_STATE_FOLDER);
+    return parts.count == 0
+               ? !path_lies_in(draft->root, draft->out)
+               : is_output_folder(parts.items[0]) || text_equal(parts.items[0], NINJA_STATE_FOLDER);
 }
 
 // A folder above the manifest cannot go missing, and a link to it would make a loop.

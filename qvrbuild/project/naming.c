@@ -71,6 +71,10 @@ const char *output_name(Arena *arena, const Target *target, const char *module_n
                                    reserved ? "_model" : "", target->extension));
 }
 
+bool is_output_folder(const char *name) {
+    return target_find(name) != NULL || text_equal(name, SCHEMA_FOLDER);
+}
+
 const char *schema_name(Arena *arena, const char *module_name) {
     return on_one_line(text_format(arena, SCHEMA_FOLDER "/%s.json", module_name));
 }

@@ -94,6 +94,8 @@ static inline Place project_place(const Project *project, Span span) {
 const char *output_name(Arena *arena, const Target *target, const char *module_name);
 #define SCHEMA_FOLDER "schema"
 const char *schema_name(Arena *arena, const char *module_name);
+// Whether the names of some outputs start with this part.
+bool is_output_folder(const char *name);
 // The name that a module has by default: its path without `.qvr`, and without any leading part
 // that would lead out of the output folder.
 const char *module_name_of(Arena *arena, const char *path);

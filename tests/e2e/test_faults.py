@@ -213,6 +213,14 @@ def test_equal_files_are_listed_again(built):
     assert built.files() == wanted
 
 
+def test_a_listed_name_that_no_output_could_have_is_not_removed(built):
+    mine = [built.write(f"qvr-out/{name}", "mine") for name in ("notes/a.stan", "notes/b", "c.md")]
+    with open(built.out / ".qvr-outputs", "a") as listed:
+        listed.write("notes/a.stan\nnotes/b\nc.md\n")
+    built.build()
+    assert [path.read_text() for path in mine] == ["mine"] * 3
+
+
 def test_nothing_outside_the_output_folder_is_written_or_removed(built):
     outside = built.write("elsewhere/a.stan", "// mine")
     (built.out / "numpyro/models/a.py").unlink()

@@ -135,8 +135,9 @@ def test_a_stamp_vouches_only_for_its_own_file_and_text(empty):
         lambda lines: [line.replace("\n", "\r\n") for line in lines],
         lambda lines: [*lines[:-1], lines[-1].strip()],
         lambda lines: [*lines, "stan/models/..\n"],
+        lambda lines: ["\ufeff", *lines[::-1]],
     ],
-    ids=["unsorted", "repeats", "crlf", "unended", "outside"],
+    ids=["unsorted", "repeats", "crlf", "unended", "outside", "marked"],
 )
 def test_an_untidy_list_of_outputs_is_understood_and_tidied(built, spoil):
     wanted = built.files()
