@@ -3,7 +3,7 @@
 #include "base/map.h"
 
 FactorMap factor_map_of(Arena *arena, const QiecAxis *old, const QiecAxis *new,
-                        LevelRenamer *rename, void *context) {
+                        LevelRenamer *renamer, void *context) {
     FactorMap factor = {old, new, .targets = NULL};
     if (old->levels.count == 0 || new->levels.count == 0) {
         return factor;
@@ -16,7 +16,7 @@ FactorMap factor_map_of(Arena *arena, const QiecAxis *old, const QiecAxis *new,
         map_put(arena, &unclaimed, new->levels.items[i], &sources[i]);
     }
     for (size_t i = 0; i < old->levels.count; i++) {
-        const char *level = rename(context, old, old->levels.items[i]);
+        const char *level = renamer(context, old, old->levels.items[i]);
         int64_t *source = map_get(&unclaimed, level);
         targets[i] = source != NULL ? source - sources : POSITION_NONE;
         if (source != NULL) {

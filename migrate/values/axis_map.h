@@ -23,7 +23,7 @@ typedef const char *LevelRenamer(void *context, const QiecAxis *old, const char 
 
 // By name if both have levels, and else by position.
 FactorMap factor_map_of(Arena *arena, const QiecAxis *old, const QiecAxis *new,
-                        LevelRenamer *rename, void *context);
+                        LevelRenamer *renamer, void *context);
 bool factor_map_gains(const FactorMap *factor);
 bool factor_map_loses(const FactorMap *factor);
 bool factor_map_changes(const FactorMap *factor);

@@ -15,6 +15,11 @@ STANDARD_C = re.compile(
     r"|wchar|wctype)\.h"
 )
 
+# What standard C has for files and the process. `stdio.h` is wanted everywhere, for `snprintf`.
+SYSTEM_CALL = re.compile(
+    r"\b(fopen|freopen|tmpfile|remove|rename|getenv|system|exit|perror|printf|fprintf|puts|fputs)\("
+)
+
 
 def table_rows(root):
     """The folders of each row, with `*` expanded to a row each, and what they may use."""
@@ -70,6 +75,9 @@ def violations(root):
             include = INCLUDE.match(line)
             if include and needed_for(include[1], source) not in allowed[folder]:
                 yield f"{name}:{number}: {folder.relative_to(root)}/ may not use {include[1]}"
+            call = SYSTEM_CALL.search(line)
+            if call and "POSIX" not in allowed[folder]:
+                yield f"{name}:{number}: {folder.relative_to(root)}/ may not call {call[1]}"
 
 
 def test_the_tree_follows_the_table(root):
@@ -118,6 +126,14 @@ def planted(root, tmp_path):
 def test_a_planted_include_is_caught(planted, name, header):
     text = f'#include <string.h>\n#include "base/api.h"\n#  include {header}\n'
     assert planted(name, text) == [f"{name}:3: {Path(name).parent}/ may not use {header[1:-1]}"]
+
+
+def test_a_planted_call_on_files_is_caught(planted):
+    text = 'FILE *file = fopen(path, "r");\n'
+    assert planted("cache/a.c", text) == []
+    assert planted("compiler/ir/a.c", text) == [
+        "compiler/ir/a.c:1: compiler/ir/ may not call fopen"
+    ]
 
 
 def test_a_folder_with_no_row_is_caught(planted):
