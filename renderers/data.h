@@ -8,7 +8,7 @@ typedef struct {
     const char *(*print)(Arena *arena, const ProbeJob *job);
     // Whether the runtime predicts from a fit's draws without fitting again, so that any values
     // will do for the observations.
-    bool takes_stand_ins;
+    bool takes_placeholders;
     bool has_short_integers; // of 32 bits
 } DataFormat;
 

@@ -278,7 +278,7 @@ void simulate_drafts(Arena *arena, const Inputs *inputs, uint64_t seed) {
     }
 }
 
-bool simulate_stand_ins(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics) {
+bool simulate_placeholders(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics) {
     enum { MOST_TRIES = 18 };
     Search search = {.entry = inputs->entry, .wants = wants_of_inputs(arena, inputs)};
     simulate_drafts(arena, inputs, 0);

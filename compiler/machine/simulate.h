@@ -19,7 +19,7 @@ bool simulate_can_make_drafts(const Inputs *inputs, Diagnostics *diagnostics);
 void simulate_drafts(Arena *arena, const Inputs *inputs, uint64_t seed);
 // Fills the drafts, which are observations, with any values in their supports. If none are found,
 // it reports why and gives false.
-bool simulate_stand_ins(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics);
+bool simulate_placeholders(Arena *arena, const Inputs *inputs, Diagnostics *diagnostics);
 
 // Fills `entries` for a site that has its shape and bounds but no value yet. False stops the run.
 typedef bool (*Supplier)(void *context, const RunSite *site, double *entries);

@@ -113,15 +113,15 @@ const char *probe_folder(Arena *arena, const char *cache_folder, const char *tar
         access(kept, W_OK) == 0) {
         return kept;
     }
-    const char *stand_in = text_format(arena, "%s/kept-%s", scratch, target);
-    if (folder_make(arena, stand_in) != 0) {
+    const char *substitute = text_format(arena, "%s/kept-%s", scratch, target);
+    if (folder_make(arena, substitute) != 0) {
         return scratch;
     }
     Texts files = entries_of(arena, kept);
     VECTOR_EACH (file, &files) {
-        if (symlink(*file, path_join(arena, stand_in, path_name(*file))) != 0) {
+        if (symlink(*file, path_join(arena, substitute, path_name(*file))) != 0) {
             break; // the rest are built again
         }
     }
-    return stand_in;
+    return substitute;
 }

@@ -102,7 +102,7 @@ static const QiecComputation *compile(Job *job, Source source) {
     Compilation compilation =
         compilation_of_file(job->invocation, source, invocation_value(job->invocation, "entry"));
     compilation.generate.wants[GENERATE_PREDICT] =
-        job->target != NULL && job->target->data.takes_stand_ins;
+        job->target != NULL && job->target->data.takes_placeholders;
     Diagnostics found = {.arena = job->arena};
     if (pipeline_run(job->arena, &compilation, job->target != NULL ? STAGE_IR : STAGE_ENTRY,
                      &found) &&

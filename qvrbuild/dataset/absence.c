@@ -7,8 +7,8 @@
 // Then every later step reads the replica, and no prediction depends on the data's value.
 static bool is_replicated(const Absences *absences, const char *name) {
     const char *replica = text_format(absences->dataset->arena, "%s_rep", name);
-    bool takes_stand_ins = absences->target != NULL && absences->target->data.takes_stand_ins;
-    for (size_t i = 0; takes_stand_ins && i < absences->output.model->generated.count; i++) {
+    bool takes_placeholders = absences->target != NULL && absences->target->data.takes_placeholders;
+    for (size_t i = 0; takes_placeholders && i < absences->output.model->generated.count; i++) {
         if (text_equal(absences->output.model->generated.items[i].variable->name, replica)) {
             return true;
         }
@@ -29,7 +29,8 @@ static Absence absence_of(const Absences *absences, size_t input) {
                                  : map_get(&absences->output.draws.optional, name) != NULL) {
         return ABSENCE_KEPT;
     }
-    return absences->predicts && is_replicated(absences, name) ? ABSENCE_STAND_IN : ABSENCE_REFUSED;
+    return absences->predicts && is_replicated(absences, name) ? ABSENCE_PLACEHOLDER
+                                                               : ABSENCE_REFUSED;
 }
 
 static const char *advice_for(const Absences *absences, const char *name, InputUse use) {
@@ -80,13 +81,13 @@ const Inputs *absences_settle(const Absences *absences, const Inputs *inputs) {
 
 bool absences_fill(const Absences *absences, const Inputs *inputs, const Report *report,
                    Diagnostics *diagnostics) {
-    bool needs_stand_ins = false;
+    bool needs_placeholders = false;
     for (size_t i = 0; i < inputs->entry->parameters.count; i++) {
         const QiecVariable *variable = inputs->entry->parameters.items[i].variable;
-        if (absences->of_input[i] == ABSENCE_STAND_IN) {
-            needs_stand_ins = true;
+        if (absences->of_input[i] == ABSENCE_PLACEHOLDER) {
+            needs_placeholders = true;
             report_note(report,
-                        "`%s` holds stand-ins: use this data for `%s_rep` from `generate: "
+                        "`%s` holds placeholders: use this data for `%s_rep` from `generate: "
                         "[predict]`, and never to fit",
                         variable->name, variable->name);
         } else if (absences->of_input[i] == ABSENCE_KEPT && !absences->predicts) {
@@ -96,5 +97,6 @@ bool absences_fill(const Absences *absences, const Inputs *inputs, const Report 
                 variable->name);
         }
     }
-    return !needs_stand_ins || simulate_stand_ins(absences->dataset->arena, inputs, diagnostics);
+    return !needs_placeholders ||
+           simulate_placeholders(absences->dataset->arena, inputs, diagnostics);
 }

@@ -6,8 +6,8 @@
 
 typedef enum {
     ABSENCE_REFUSED,
-    ABSENCE_KEPT,     // the output draws it
-    ABSENCE_STAND_IN, // the output must have a value, on which no prediction depends
+    ABSENCE_KEPT,        // the output draws it
+    ABSENCE_PLACEHOLDER, // the output must have a value, on which no prediction depends
     ABSENCE_SIMULATED,
 } Absence;
 
@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     const Dataset *dataset;
     const Target *target; // that the data is for, or NULL
-    Rendering output;     // for it; with predictions, if it takes stand-ins
+    Rendering output;     // for it; with predictions, if it takes placeholders
     bool simulates, predicts;
 
     Absence *of_input;
@@ -25,7 +25,7 @@ typedef struct {
 bool *absences_decide(Absences *absences);
 // Adds to the error for an observation that is missing, unless that asks whether it is misspelt.
 void absences_explain(const Absences *absences, Diagnostics *diagnostics);
-// Makes the stand-ins, and tells of them and of what the model will draw. False after an error.
+// Makes the placeholders, and tells of them and of what the model will draw. False after an error.
 bool absences_fill(const Absences *absences, const Inputs *inputs, const Report *report,
                    Diagnostics *diagnostics);
 // The same inputs, in which only those that are to stay absent are drafts.

@@ -36,5 +36,7 @@ const Target STAN_TARGET = {
     .is_read_by_arviz = true,
     .checker = &STAN_CHECKER,
     .probe = &STAN_PROBE,
-    .data = {.print = data_json_with_extents, .takes_stand_ins = true, .has_short_integers = true},
+    .data = {.print = data_json_with_extents,
+             .takes_placeholders = true,
+             .has_short_integers = true},
 };

@@ -178,7 +178,7 @@ def test_an_observation_that_a_later_score_reads_is_not_left_out(data, target):
     assert "another step reads it" in fault[-1]
 
 
-def test_stan_gets_stand_ins_only_when_asked_and_harmless(data):
+def test_stan_gets_placeholders_only_when_asked_and_harmless(data):
     assert "--predict" in faults(data(ORCHARD, "--to=stan", d_json=NEW_TREES, status=1))[0][-1]
     new = {name: value for name, value in NEW_TREES.items() if name != "ripe"}
     filled = printed(data(ORCHARD, "--to=stan", "--predict", d_json=new))
@@ -220,7 +220,7 @@ def test_wrong_usage(data, words):
 
 
 @pytest.mark.parametrize("target", ["jags", "bugs", "webppl", "church"])
-def test_no_stand_ins_where_every_run_would_be_fitted_to_them(data, target):
+def test_no_placeholders_where_every_run_would_be_fitted_to_them(data, target):
     source = program("observe y : Row <- Categorical(probs=[0.5, 0.5])")
     [fault] = faults(data(source, "--to", target, "--predict", "--data=Row=2", status=1))
     assert "cannot draw it" in fault[-1]
