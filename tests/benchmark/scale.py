@@ -106,7 +106,7 @@ def check_distinct(root, count):
         sys.exit(f"{count} modules have only {len(fingerprints)} densities")
 
 
-def time_project(root, count, targets, cold_rounds, with_ninja=False):
+def time_project(root, count, targets, with_ninja=False):
     files = len(targets) + 1
     write_project(root, count, targets)
     revisions = iter(range(1, WARM_ROUNDS + 1))
@@ -127,7 +127,7 @@ def time_project(root, count, targets, cold_rounds, with_ninja=False):
     def quickest(run):
         """The disk starts with no earlier writes to catch up with."""
         os.sync()
-        return combine(min, [run() for _ in range(cold_rounds)])
+        return combine(min, [run() for _ in range(COLD_ROUNDS)])
 
     costs = {"cold": quickest(cold)}
     check_distinct(root, count)
@@ -217,9 +217,9 @@ def compare_scale(count, with_largest):
     show_sizes(count)
     columns = ("Cold", "`cp -r`", "No change", "One edit", "`find`", "Peak memory")
     table("Seconds elapsed (and of the processor)", "Modules", "Targets", *columns)
-    plans = [(count // 10, TARGETS, COLD_ROUNDS), (count, TARGETS, COLD_ROUNDS, True)]
+    plans = [(count // 10, TARGETS), (count, TARGETS, True)]
     if with_largest:
-        plans += [(count, [ONE_TARGET], COLD_ROUNDS), (count * 10, [ONE_TARGET], 1)]
+        plans += [(count, [ONE_TARGET]), (count * 10, [ONE_TARGET])]
     results = []
     for plan in plans:
         results.append(in_new_folder(time_project, *plan))
