@@ -8,8 +8,12 @@
 #include "qvrbuild/cli/display.h"
 #include "qvrbuild/system/file.h"
 
+// A message may quote any section of the input.
+static bool input_says_null;
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Arena arena = {0};
+    input_says_null = memmem(data, size, "null", strlen("null")) != NULL;
     fuzz(&arena, (Bytes){(const char *)data, size});
     arena_free(&arena);
     return 0;
@@ -66,8 +70,7 @@ void expect_placed(Bytes text, const Diagnostics *diagnostics) {
         EXPECT(diagnostic->code[0] != '\0' && diagnostic->message[0] != '\0');
         EXPECT_ABOUT(span.start <= span.end && span.end <= text.size, diagnostic->message);
         // What glibc prints for a name that is missing.
-        EXPECT_ABOUT(strstr(diagnostic->message, "`(null)`") == NULL ||
-                         memmem(text.data, text.size, "null", 4) != NULL,
+        EXPECT_ABOUT(strstr(diagnostic->message, "`(null)`") == NULL || input_says_null,
                      diagnostic->message);
         display_text(&arena, diagnostic->message);
         display_excerpt(&shown, line_table_find(&lines, span.start), span.end - span.start);

@@ -139,8 +139,9 @@ static inline Span late_span_of(const Module *module, const Statement *statement
                      late_token(module, statement->end - 1)->span);
 }
 
+// Either may be NULL.
 static inline bool late_is_name(const Node *node, const char *text) {
-    return node != NULL && node->kind == NODE_NAME && late_same(node->text, text);
+    return node != NULL && node->kind == NODE_NAME && text_equal(node->text, text);
 }
 
 static inline bool late_is_number(const Node *node) {
