@@ -100,7 +100,8 @@ static void learn_from_indices(Binder *binder, const QiecExtent *extent) {
     if (widest == NULL || size == NULL || *size > 0) {
         return;
     }
-    learn_extent(binder, extent->axis, (size_t)range.largest + 1,
+    // No axis is long enough for the largest Int, which is then refused as out of range.
+    learn_extent(binder, extent->axis, (size_t)range.largest + (range.largest < INT64_MAX),
                  text_format(binder->arena, "the largest entry of `%s`", widest->name));
     // No later check could notice: the model would only have one more group, with no rows.
     if (range.least == 1 && range.largest > 1) {

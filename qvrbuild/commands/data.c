@@ -184,8 +184,30 @@ static bool complete(Job *job, const Inputs *inputs, const char **latents) {
 }
 
 // Beyond 2^53, integers would be rounded on their way through doubles.
+static int64_t largest_integer(const Target *target) {
+    return target->data.has_short_integers ? INT32_MAX : (int64_t)1 << 53;
+}
+
+static bool check_sizes(Job *job, const Inputs *inputs) {
+    int64_t most = largest_integer(job->target);
+    for (size_t i = 0; i < inputs->entry->extents.count; i++) {
+        const char *name = inputs->entry->extents.items[i].axis->binder;
+        if (inputs->extents[i] > (size_t)most) {
+            const char *message = text_format(
+                job->arena, "the size of `%s` must be at most %" PRId64 " for %s, but is %zu", name,
+                most, job->target->profile.name, inputs->extents[i]);
+            blame_report(
+                &job->dataset.blame, name, (Extents){0},
+                (Diagnostic){SEVERITY_ERROR, "qiec-run-static", message, inputs->entry->span},
+                &job->diagnostics);
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool check_integers(Job *job, const Inputs *inputs) {
-    int64_t most = job->target->data.has_short_integers ? INT32_MAX : (int64_t)1 << 53;
+    int64_t most = largest_integer(job->target);
     bool all_fit = true;
     for (size_t i = 0; i < inputs->entry->parameters.count; i++) {
         const QiecVariable *variable = inputs->entry->parameters.items[i].variable;
@@ -216,7 +238,7 @@ static const char *print_inputs(Job *job, const Inputs *inputs) {
     if (job->target == NULL) {
         return inputs_text(job->arena, inputs);
     }
-    if (!check_integers(job, inputs)) {
+    if (!check_integers(job, inputs) || !check_sizes(job, inputs)) {
         return NULL;
     }
     ProbeJob values = reference_data(job->arena, inputs, job->output.model);

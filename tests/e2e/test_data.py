@@ -37,6 +37,7 @@ def test_the_data_of_the_examples_is_clean(qvrbuild, path):
         ({"soil": [0, "laom", 1]}, '"laom"', "did you mean `loam`?"),
         ({"block": [0, 0.5, 1]}, "0.5", "`block[1]` must be an integer"),
         ({"block": [0, 1, 7], "Block": 4}, "7", "`block[2]` must be from 0 to 3"),
+        ({"block": [0, 1, 2**63 - 1]}, f"{2**63 - 1}", f"must be from 0 to {2**63 - 2}"),
         ({"weight": [1.0]}, '"weight"', "must be an array of 3, but is an array of 1"),
         ({"weight": 1.0}, '"weight"', "must be an array of 3, but is 1.0"),
         ({"error": [1.0]}, '"error"', "must be an array of 3"),
@@ -160,6 +161,12 @@ def test_an_integer_that_a_target_would_change_is_refused(data):
     source = program("observe y : Row <- Poisson(rate=2.0)")
     assert printed(data(source, "--to=numpyro", d_json={"y": [2**31]})) == {"y": [2**31]}
     assert "for Stan" in faults(data(source, "--to=stan", d_json={"y": [2**31]}, status=1))[0][-1]
+
+
+@pytest.mark.parametrize("change", [{"Block": 2**31}, {"block": [0, 1, 2**31 - 1]}])
+def test_a_size_that_a_target_would_change_is_refused(data, change):
+    [fault] = faults(data(ORCHARD, "--to=stan", d_json=TREES | change, status=1))
+    assert f"the size of `Block` must be at most {2**31 - 1} for Stan" in fault[-1]
 
 
 def test_an_observation_is_left_out_where_the_target_draws_it(data):
