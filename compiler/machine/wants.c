@@ -278,11 +278,11 @@ static Search open_search(const Search *caller, const QiecComputation *computati
 static void want_body(Search *search, const QiecBody *body, const QiecAxis *group);
 
 static bool follows(const Search *search, const QiecComputation *callee) {
+    bool has_only_extents = callee->binders.count == callee->extents.count;
     bool is_new = true;
     for (const Search *open = search; open != NULL; open = open->caller) {
         is_new = is_new && open->computation != callee;
     }
-    bool has_only_extents = callee->binders.count == callee->extents.count;
     return is_new && has_only_extents && search->depth <= LIMIT_NESTING && *search->calls_left > 0;
 }
 

@@ -232,11 +232,12 @@ static const size_t *observed_input(const Drawing *drawing, const QiecTerm *term
 
 static void draw_steps(Drawing *drawing, const QiecBody *body) {
     VECTOR_EACH (term, body) {
+        DiagramNode step = step_node(drawing, term);
         const size_t *node = observed_input(drawing, term);
         if (node != NULL) {
-            drawing->diagram.nodes.items[*node] = step_node(drawing, term);
+            drawing->diagram.nodes.items[*node] = step;
         } else {
-            node = add_node(drawing, step_node(drawing, term));
+            node = add_node(drawing, step);
         }
         if (term->kind == TERM_SCAN) {
             drawing->slots[term->scan->state->slot] = node;

@@ -52,11 +52,10 @@ static void print_scan(Printer *printer, const QiecScan *scan) {
 }
 
 static void print_action(Printer *printer, const QiecTerm *term) {
-    const char *instance = term->instance != NULL ? term->instance->name : NULL;
     if (term->kind == TERM_CALL) {
         print_use(printer, term->call->callee->name, term->call->statics, term->call->arguments);
     } else if (term->kind == TERM_PERFORM) {
-        buffer_format(printer->out, "perform %s.", instance);
+        buffer_format(printer->out, "perform %s.", term->instance->name);
         print_use(printer, term->request->operation->name, term->request->statics,
                   term->request->arguments);
     } else if (term->kind == TERM_IF) {
@@ -67,11 +66,11 @@ static void print_action(Printer *printer, const QiecTerm *term) {
         print_telescope(printer, "()", term->match->indices);
         buffer_format(printer->out, " => %s", qiec_type_text(printer->arena, term->match->motive));
     } else if (term->kind == TERM_HANDLE) {
-        buffer_format(printer->out, "handle %s with ", instance);
+        buffer_format(printer->out, "handle %s with ", term->instance->name);
         print_use(printer, term->handle->handler->name, term->handle->statics,
                   term->handle->arguments);
     } else if (term->kind == TERM_WITH) {
-        buffer_format(printer->out, "with instance %s : %s", instance,
+        buffer_format(printer->out, "with instance %s : %s", term->instance->name,
                       qiec_interface_text(printer->arena, term->instance->interface));
     } else if (term->kind == TERM_DERIVE) {
         print_derive(printer, term);

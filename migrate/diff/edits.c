@@ -1,5 +1,6 @@
 #include "migrate/diff/edits.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "syntax/dump.h"
@@ -115,6 +116,7 @@ static void align(Arena *arena, const Alignment *lists, KeyOf *key_of) {
 // A let that came or went shows in what reads it, and a site in the contract.
 static void add_lone_step(Finder *finder, const DigestTree *old, const DigestTree *new,
                           SourceEdit place) {
+    assert(old != NULL || new != NULL);
     place.step = (new != NULL ? new : old)->syntax;
     place.old_step = old != NULL ? old->syntax : NULL;
     place.slot = EDIT_STEP;

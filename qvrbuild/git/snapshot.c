@@ -91,7 +91,7 @@ static Found walk(Snapshot *snapshot, Arena *arena, const char *rest) {
                                                     : path_join(arena, here.absolute, name);
         Found next = look_at(snapshot, arena, path);
         if (next.kind != FILE_LINK) {
-            here = next;
+            here = (Found){next.kind, next.file, path};
             continue;
         }
         const char *target = target_of(snapshot, arena, next.file, path);

@@ -2,6 +2,8 @@
 // so each use gets a copy with variables of its own.
 #include "qiec/formula.h"
 
+#include <assert.h>
+
 #include "elab/tensor/writer.h"
 
 typedef struct {
@@ -97,6 +99,7 @@ const QiecValue *tensor_formula(TensorWriter *writer, const char *text, QiecValu
         return NULL;
     }
     static const char *const PARAMETERS[] = {"", "t", "ab"};
+    assert(arguments.count < COUNT_OF(PARAMETERS));
     const QiecType **types = ARENA_ARRAY(writer->arena, const QiecType *, arguments.count);
     for (size_t i = 0; i < arguments.count; i++) {
         types[i] = arguments.items[i]->type;

@@ -181,7 +181,8 @@ static const IrVariable *define_forward(const Loop *loop, const IrIndex *before,
     IrExpressionList emissions = {0};
     for (size_t i = 0; i < classes.terms.count; i++) {
         const IrExpression *term = classes.terms.items[i];
-        VECTOR_PUSH(arena, i == 0 || ir_reads_index(term, before) ? &moves : &emissions, term);
+        IrExpressionList *list = i == 0 || ir_reads_index(term, before) ? &moves : &emissions;
+        VECTOR_PUSH(arena, list, term);
     }
     IrIndices after = ir_indices_of(arena, classes.class);
     ir_bind(builder, after);

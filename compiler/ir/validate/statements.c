@@ -124,7 +124,7 @@ static void check_fold(Validator *validator, const IrStatement *fold, const IrSt
         defines_next = defines_next || (inner->variable == fold->next && inner->kind != IR_KEEP);
     }
     expect(validator,
-           defines_next && fold->next->element == state->element &&
+           defines_next && fold->next != NULL && fold->next->element == state->element &&
                qiec_shape_equal(fold->next->shape, state->shape) &&
                (state->varies || !fold->next->varies),
            "a fold's body defines a next state like the first");

@@ -176,7 +176,7 @@ static Traits with_plate(Surveyor *surveyor, const Statement *step, Traits trait
         traits.rank = over.count > 0 || is_per_row;
         traits.first_axis = over.count == 1 ? over.items[0]->text : is_per_row ? annotation : NULL;
         traits.last_axis = traits.first_axis;
-    } else if (over.count + batch.count > 0) {
+    } else if (over.count > 0 || batch.count > 0) {
         bool adds_axis = batch.count == 0 && step->codomain != NULL;
         LATE_EACH (axis, over) {
             adds_axis &= !text_equal(axis->text, annotation);
