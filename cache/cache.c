@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "base/map.h"
+#include "cache/packing.h"
 #include "cache/recency.h"
 #include "cache/record.h"
 
@@ -17,10 +18,10 @@ enum { MOST_BUNDLE_RECORDS = 64 };
 enum { LONGEST_READ_MILLISECONDS = 100 };
 
 // The columns of Store.select, and then the one that a merge adds.
-enum { COLUMN_BUNDLE, COLUMN_CHECKSUM, COLUMN_RECORD, COLUMN_KEY };
+enum { COLUMN_BUNDLE, COLUMN_CHECKSUM, COLUMN_SIZE, COLUMN_RECORD, COLUMN_KEY };
 
-static const char INSERT[] = "INSERT INTO records VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key)"
-                             " DO UPDATE SET bundle = ?2, checksum = ?3, record = ?4";
+static const char INSERT[] = "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (key)"
+                             " DO UPDATE SET bundle = ?2, checksum = ?3, size = ?4, record = ?5";
 
 typedef struct {
     CacheKey key;
@@ -78,10 +79,11 @@ static Bytes column_bytes(sqlite3_stmt *row, int column) {
     return data == NULL ? bytes_of("") : (Bytes){data, (size_t)sqlite3_column_bytes(row, column)};
 }
 
-// False if it is damaged. The record lasts while the statement stays at that row.
-static bool read_row(sqlite3_stmt *row, CacheKey key, Bytes *record) {
-    *record = column_bytes(row, COLUMN_RECORD);
-    return sqlite3_column_int64(row, COLUMN_CHECKSUM) == checksum(key, *record);
+// False if it is damaged.
+static bool read_row(Arena *arena, sqlite3_stmt *row, CacheKey key, Bytes *record) {
+    uint64_t size = (uint64_t)sqlite3_column_int64(row, COLUMN_SIZE);
+    return record_unpack(arena, column_bytes(row, COLUMN_RECORD), size, record) &&
+           sqlite3_column_int64(row, COLUMN_CHECKSUM) == checksum(key, *record);
 }
 
 static bool get_stored(Cache *cache, Arena *arena, CacheKey key, Bytes *record, int64_t *bundle) {
@@ -97,9 +99,9 @@ static bool get_stored(Cache *cache, Arena *arena, CacheKey key, Bytes *record, 
     sqlite3_bind_blob(store->select, 1, &key, sizeof key, SQLITE_TRANSIENT);
     int code = sqlite3_step(store->select);
     Bytes stored;
-    bool found = code == SQLITE_ROW && read_row(store->select, key, &stored);
+    bool found = code == SQLITE_ROW && read_row(arena, store->select, key, &stored);
     if (found) {
-        *record = bytes_copy(arena, stored);
+        *record = stored;
         *bundle = sqlite3_column_int64(store->select, COLUMN_BUNDLE);
     }
     sqlite3_reset(store->select);
@@ -155,11 +157,15 @@ static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool freque
     for (size_t i = 0; i < pending->rows.count && code == SQLITE_OK; i++) {
         const Row *row = pending->rows.items[i];
         if (cache_key_is_frequent(row->key) == frequent) {
+            Arena scratch = {0};
+            Bytes packed = record_pack(&scratch, row->record);
             sqlite3_bind_blob(insert, 1, &row->key, sizeof row->key, SQLITE_STATIC);
             sqlite3_bind_int64(insert, 2, pending->first_bundle + (int64_t)row->bundle);
             sqlite3_bind_int64(insert, 3, checksum(row->key, row->record));
-            sqlite3_bind_blob64(insert, 4, row->record.data, row->record.size, SQLITE_STATIC);
+            sqlite3_bind_int64(insert, 4, (int64_t)row->record.size);
+            sqlite3_bind_blob64(insert, 5, packed.data, packed.size, SQLITE_STATIC);
             code = store_run(insert);
+            arena_free(&scratch);
         }
     }
     return code;
@@ -204,7 +210,7 @@ static bool merge_row(Cache *cache, sqlite3_stmt *row) {
     CacheKey key = record_take_key(&reader);
     Arena scratch = {0};
     Bytes record;
-    bool is_new = read_row(row, key, &record) &&
+    bool is_new = read_row(&scratch, row, key, &record) &&
                   !get_stored(cache, &scratch, key, &(Bytes){0}, &(int64_t){0});
     if (is_new) {
         cache_put(cache, key, record);
@@ -215,7 +221,7 @@ static bool merge_row(Cache *cache, sqlite3_stmt *row) {
 
 size_t cache_merge(Cache *cache, Cache *other) {
     static const char EVERY_ROW[] =
-        "SELECT bundle, checksum, record, key FROM records ORDER BY bundle";
+        "SELECT bundle, checksum, size, record, key FROM records ORDER BY bundle";
     if (other->store.database == NULL) {
         return 0;
     }

@@ -20,14 +20,14 @@ static const char SCHEMA[] =
     "PRAGMA auto_vacuum = INCREMENTAL;"
     "BEGIN IMMEDIATE;"
     "CREATE TABLE IF NOT EXISTS records"
-    " (key BLOB PRIMARY KEY, bundle INTEGER, checksum INTEGER, record BLOB);"
+    " (key BLOB PRIMARY KEY, bundle INTEGER, checksum INTEGER, size INTEGER, record BLOB);"
     "CREATE INDEX IF NOT EXISTS records_by_bundle ON records (bundle);"
     "CREATE TABLE IF NOT EXISTS bundles (id INTEGER PRIMARY KEY, used INTEGER);"
     "CREATE TABLE IF NOT EXISTS clock (id INTEGER PRIMARY KEY, tick INTEGER, digest INTEGER);"
     "PRAGMA user_version = %d;"
     "COMMIT";
 
-static const char SELECT[] = "SELECT bundle, checksum, record FROM records WHERE key = ?";
+static const char SELECT[] = "SELECT bundle, checksum, size, record FROM records WHERE key = ?";
 
 int store_execute(Store *store, const char *statements) {
     return sqlite3_exec(store->database, statements, NULL, NULL, NULL);

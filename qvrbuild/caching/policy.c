@@ -12,7 +12,7 @@
 
 enum { KIBI = 1024 };
 static const char UNITS[] = "KMGT";
-// Room for three builds of 10,000 modules by every target.
+// Room for seven builds of 10,000 modules by every target.
 static const uint64_t DEFAULT_LIMIT = UINT64_C(5) << 30;
 static const double MOST_BYTES = 0x1p62;
 

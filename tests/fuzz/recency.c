@@ -58,9 +58,15 @@ static void meddle(const char *path, Bytes changes) {
     sqlite3_close(database);
 }
 
+// Hashes, which packing cannot shorten.
 static Bytes record_of(Arena *arena, size_t number) {
-    return (Bytes){memset(arena_take(arena, RECORD_BYTES, 1), 'a' + (int)number, RECORD_BYTES),
-                   RECORD_BYTES};
+    Buffer record = {.arena = arena};
+    CacheKey key = {.low = number};
+    while (record.size < RECORD_BYTES) {
+        key = cache_key_chain(key, bytes_of("next"));
+        record_add_key(&record, key);
+    }
+    return buffer_bytes(&record);
 }
 
 static void put(Arena *arena, Cache *cache, size_t number) {

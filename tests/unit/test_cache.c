@@ -108,13 +108,18 @@ static void a_file_with_another_schema_is_replaced(void **state) {
     assert_string_equal(fetch_one(*state, "a"), "first");
 }
 
+// Some are long enough to be packed.
+static const char *numbered_record(Arena *arena, int number) {
+    return text_format(arena, "record %*d", number * 20, number);
+}
+
 static void a_damaged_file_never_gives_a_wrong_record(void **state) {
     enum { RECORDS = 150, TRIALS = 120 };
     Fixture *fixture = *state;
     Arena *arena = &fixture->arena;
     Cache *cache = open_cache(fixture);
     for (int i = 0; i < RECORDS; i++) {
-        put(cache, text_format(arena, "%d", i), text_format(arena, "record %d", i));
+        put(cache, text_format(arena, "%d", i), numbered_record(arena, i));
     }
     cache_close(cache);
     Bytes whole;
@@ -130,7 +135,7 @@ static void a_damaged_file_never_gives_a_wrong_record(void **state) {
         for (int i = 0; i < RECORDS; i++) {
             const char *found = get(fixture, cache, text_format(arena, "%d", i));
             if (!text_equal(found, "(missing)")) {
-                assert_string_equal(found, text_format(arena, "record %d", i));
+                assert_string_equal(found, numbered_record(arena, i));
             }
         }
         put(cache, "new", "record");
@@ -165,14 +170,39 @@ static size_t file_size(const Fixture *fixture) {
     return (size_t)stamp.size;
 }
 
+// Text that packing cannot shorten.
+static const char *noise(Arena *arena, size_t size) {
+    char *text = ARENA_ARRAY(arena, char, size + 1);
+    for (size_t i = 0; i < size; i++) {
+        text[i] = (char)(1 + cache_key((Bytes){(const char *)&i, sizeof i}).low % UINT8_MAX);
+    }
+    return text;
+}
+
+static void a_long_record_is_packed_and_missed_if_its_size_is_altered(void **state) {
+    enum { SIZE = 1024 * 1024 };
+    static const char *const SIZES[] = {"size - 1", "size + 1", "length(record)", "0", "-1",
+                                        "1 << 40",  "NULL"};
+    Fixture *fixture = *state;
+    const char *text = text_format(&fixture->arena, "%*s", SIZE, "long");
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        store_one(fixture, "a", text);
+        assert_true(file_size(fixture) < SIZE / 10);
+        assert_string_equal(fetch_one(fixture, "a"), text);
+        sqlite3_close(meddle(
+            fixture, text_format(&fixture->arena, "UPDATE records SET size = %s", SIZES[i])));
+        assert_string_equal(fetch_one(fixture, "a"), "(missing)");
+    }
+}
+
 // Each bundle has a small record under its letter, and a large one under two.
 static void store_bundles(Fixture *fixture, const char *letters, size_t size) {
     Arena *arena = &fixture->arena;
+    const char *large = noise(arena, size);
     Cache *cache = open_cache(fixture);
     for (const char *letter = letters; *letter != '\0'; letter++) {
         put(cache, text_format(arena, "%c", *letter), "small");
-        put(cache, text_format(arena, "%c%c", *letter, *letter),
-            text_format(arena, "%*s", (int)size, "large"));
+        put(cache, text_format(arena, "%c%c", *letter, *letter), large);
         cache_end_bundle(cache);
     }
     assert_null(cache_close(cache));
@@ -285,6 +315,7 @@ int main(void) {
         STORE_TEST(a_file_with_another_schema_is_replaced),
         STORE_TEST(a_damaged_file_never_gives_a_wrong_record),
         STORE_TEST(no_bit_of_the_header_spoils_the_file_for_good),
+        STORE_TEST(a_long_record_is_packed_and_missed_if_its_size_is_altered),
         STORE_TEST(the_bundles_used_longest_ago_are_evicted_whole),
         STORE_TEST(the_same_uses_again_write_nothing),
         STORE_TEST(a_process_that_had_a_cleared_file_open_leaves_the_new_one_alone),
