@@ -1,5 +1,7 @@
 #include "qiec/diagram.h"
 
+#include <assert.h>
+
 typedef struct {
     Arena *arena;
     Diagram diagram;
@@ -235,6 +237,7 @@ static void draw_steps(Drawing *drawing, const QiecBody *body) {
         DiagramNode step = step_node(drawing, term);
         const size_t *node = observed_input(drawing, term);
         if (node != NULL) {
+            assert(drawing->diagram.nodes.items != NULL);
             drawing->diagram.nodes.items[*node] = step;
         } else {
             node = add_node(drawing, step);

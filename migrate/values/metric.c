@@ -1,5 +1,6 @@
 #include "migrate/values/metric.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/json_text.h"
@@ -51,6 +52,7 @@ static bool keeps_blocks(const Parameter *old, const Parameter *new) {
 
 static int64_t source_block(const Parameter *old, const Parameter *new, size_t block) {
     const Move *move = new->move;
+    assert(move->old != NULL);
     size_t rank = outer_rank(move->new);
     int64_t positions[LIMIT_RANK] = {0};
     for (size_t turn = rank; turn-- > 0;) {

@@ -1,5 +1,6 @@
 #include "qvrbuild/git/snapshot.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -84,6 +85,7 @@ static Found walk(Snapshot *snapshot, Arena *arena, const char *rest) {
         if (here.kind != FILE_FOLDER) {
             return (Found){.kind = FILE_ABSENT};
         }
+        assert(here.absolute != NULL);
         const char *name = text_copy(arena, rest, strcspn(rest, "/"));
         rest += strlen(name);
         const char *path = text_equal(name, ".")    ? here.absolute
@@ -91,7 +93,7 @@ static Found walk(Snapshot *snapshot, Arena *arena, const char *rest) {
                                                     : path_join(arena, here.absolute, name);
         Found next = look_at(snapshot, arena, path);
         if (next.kind != FILE_LINK) {
-            here = (Found){next.kind, next.file, path};
+            here = next;
             continue;
         }
         const char *target = target_of(snapshot, arena, next.file, path);

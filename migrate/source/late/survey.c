@@ -178,8 +178,8 @@ static Traits with_plate(Surveyor *surveyor, const Statement *step, Traits trait
         traits.last_axis = traits.first_axis;
     } else if (over.count > 0 || batch.count > 0) {
         bool adds_axis = batch.count == 0 && step->codomain != NULL;
-        LATE_EACH (axis, over) {
-            adds_axis &= !text_equal(axis->text, annotation);
+        for (size_t i = 0; i < over.count; i++) {
+            adds_axis &= !text_equal(over.items[i]->text, annotation);
         }
         size_t events = over.count > 0 ? over.count : (size_t)event_rank;
         traits.rank = (int)(adds_axis + batch.count + events);
