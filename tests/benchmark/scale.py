@@ -113,9 +113,14 @@ def time_project(root, count, targets, with_ninja=False):
 
     def cold():
         clear(root, "qvr-out", ".qvr-cache")
+        os.sync()
+        # A long round may push them out of memory, where a fresh checkout has them at any size.
+        for number in range(count):
+            module_path(root, number).read_bytes()
         return build(root, count, count * files)
 
     def copy():
+        os.sync()
         cost = measure(root, COPY)
         clear(root, "copy")
         return cost
@@ -125,8 +130,6 @@ def time_project(root, count, targets, with_ninja=False):
         return build(root, 1, files)
 
     def quickest(run):
-        """The disk starts with no earlier writes to catch up with."""
-        os.sync()
         return combine(min, [run() for _ in range(COLD_ROUNDS)])
 
     costs = {"cold": quickest(cold)}
