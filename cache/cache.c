@@ -25,7 +25,9 @@ static const char INSERT[] = "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5) ON
 
 typedef struct {
     CacheKey key;
-    Bytes record;
+    Bytes packed;
+    size_t size; // of the record
+    sqlite3_int64 checksum;
     size_t bundle; // among those that wait, from 0
 } Row;
 
@@ -116,8 +118,7 @@ bool cache_get(Cache *cache, Arena *arena, CacheKey key, Bytes *record) {
                          ? NULL
                          : map_get(&cache->pending.by_key, cache_key_text(arena, key));
     if (row != NULL) {
-        *record = bytes_copy(arena, row->record);
-        return true;
+        return record_unpack(arena, row->packed, row->size, record);
     }
     int64_t bundle;
     bool found = get_stored(cache, arena, key, record, &bundle);
@@ -135,10 +136,11 @@ void cache_put(Cache *cache, CacheKey key, Bytes record) {
         pending->bundle_room = MOST_BUNDLE_RECORDS;
     }
     pending->bundle_room--;
-    Row *row = ARENA_MAKE(arena, Row, key, bytes_copy(arena, record), pending->bundle_count - 1);
+    Row *row = ARENA_MAKE(arena, Row, key, record_pack(arena, record), record.size,
+                          checksum(key, record), pending->bundle_count - 1);
     VECTOR_PUSH(arena, &pending->rows, row);
     map_put(arena, &pending->by_key, cache_key_text(arena, key), row);
-    pending->size += sizeof *row + record.size;
+    pending->size += sizeof *row + row->packed.size;
 }
 
 void cache_end_bundle(Cache *cache) {
@@ -157,15 +159,12 @@ static int insert_rows(const Pending *pending, sqlite3_stmt *insert, bool freque
     for (size_t i = 0; i < pending->rows.count && code == SQLITE_OK; i++) {
         const Row *row = pending->rows.items[i];
         if (cache_key_is_frequent(row->key) == frequent) {
-            Arena scratch = {0};
-            Bytes packed = record_pack(&scratch, row->record);
             sqlite3_bind_blob(insert, 1, &row->key, sizeof row->key, SQLITE_STATIC);
             sqlite3_bind_int64(insert, 2, pending->first_bundle + (int64_t)row->bundle);
-            sqlite3_bind_int64(insert, 3, checksum(row->key, row->record));
-            sqlite3_bind_int64(insert, 4, (int64_t)row->record.size);
-            sqlite3_bind_blob64(insert, 5, packed.data, packed.size, SQLITE_STATIC);
+            sqlite3_bind_int64(insert, 3, row->checksum);
+            sqlite3_bind_int64(insert, 4, (int64_t)row->size);
+            sqlite3_bind_blob64(insert, 5, row->packed.data, row->packed.size, SQLITE_STATIC);
             code = store_run(insert);
-            arena_free(&scratch);
         }
     }
     return code;

@@ -9,12 +9,15 @@ enum { GREATEST_RATIO = 255 };
 
 Bytes record_pack(Arena *arena, Bytes record) {
     if (record.size < LEAST_PACKED_BYTES || record.size > LZ4_MAX_INPUT_SIZE) {
-        return record;
+        return bytes_copy(arena, record);
     }
+    Arena scratch = {0};
     int room = LZ4_compressBound((int)record.size);
-    char *packed = arena_take(arena, (size_t)room, 1);
+    char *packed = arena_take(&scratch, (size_t)room, 1);
     size_t size = (size_t)LZ4_compress_default(record.data, packed, (int)record.size, room);
-    return size < record.size ? (Bytes){packed, size} : record;
+    Bytes shorter = bytes_copy(arena, size < record.size ? (Bytes){packed, size} : record);
+    arena_free(&scratch);
+    return shorter;
 }
 
 bool record_unpack(Arena *arena, Bytes packed, uint64_t size, Bytes *record) {

@@ -8,7 +8,7 @@
 
 // Bounds on how long other builds wait for the cache, and on what waits in memory. Each flush
 // rewrites much of the cache's index, so they should be few.
-enum { UNITS_PER_FLUSH = 1000, BYTES_PER_FLUSH = 32 * 1024 * 1024 };
+enum { UNITS_PER_FLUSH = 4000, BYTES_PER_FLUSH = 32 * 1024 * 1024 };
 
 static void drop_output(Build *build, Output *output, OutputState state) {
     output->state = state;
