@@ -1,6 +1,6 @@
 """Times `all` on large projects, beside the plain tools that do the least such work could take.
 
-Run it with `./dev benchmark --scale`. It needs Linux, and about 11 GB under $TMPDIR.
+Run it with `./dev benchmark --scale`. It needs Linux, and about 8 GB under $TMPDIR.
 """
 
 import argparse
