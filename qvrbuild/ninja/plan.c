@@ -1,6 +1,5 @@
 #include "qvrbuild/ninja/plan.h"
 
-#include "base/limits.h"
 #include "qvrbuild/system/file.h"
 
 typedef struct {
@@ -40,18 +39,15 @@ static bool add_input(Planner *planner, PlannedModule *planned, const char *path
     return exists;
 }
 
-static void plan_inputs(Planner *planner, PlannedModule *planned) {
+static void plan_inputs(Planner *planner, PlannedModule *planned, const FileMarks *files) {
+    Arena *arena = planner->arena;
     const ProjectModule *module = planned->module;
-    Arena scratch = {0};
-    Bytes source;
     add_input(planner, planned, module->path);
-    planned->needs_project = file_read(&scratch, module->path, LIMIT_SOURCE_BYTES, &source) != 0;
-    LexiconFiles lexicons = lexicons_named_by(&scratch, source);
-    VECTOR_EACH (lexicon, &lexicons) {
+    planned->needs_project = files->source == 0;
+    VECTOR_EACH (lexicon, &files->lexicons) {
         add_input(planner, planned,
-                  text_keep(planner->arena, lexicon_path(&scratch, module->path, lexicon)));
+                  lexicon_path(arena, module->path, &(LexiconFile){.path = lexicon->name}));
     }
-    arena_free(&scratch);
     if (module->settings->data != NULL && !add_input(planner, planned, module->settings->data)) {
         planned->needs_project = true;
     }
@@ -84,7 +80,7 @@ static void plan_output(Planner *planner, Build *build, PlannedModule *planned, 
 static void plan_module(Planner *planner, Build *build, const Unit *unit) {
     const ModuleSettings *settings = unit->module->settings;
     PlannedModule planned = {.module = unit->module};
-    plan_inputs(planner, &planned);
+    plan_inputs(planner, &planned, &unit->files);
     VECTOR_EACH (output, &unit->outputs) {
         bool fails = output->state == OUTPUT_FAILED ||
                      (output->state == OUTPUT_REFUSED && !settings->refusal_warns);
