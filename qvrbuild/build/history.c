@@ -3,6 +3,8 @@
 #include "qvrbuild/build/build.h"
 
 #include "qvrbuild/identity.h"
+#include "qvrbuild/project/choices.h"
+#include "qvrbuild/texts.h"
 
 // To be changed with the encoding, since other builds of qvrbuild read it too.
 #define FORMAT "history 1"
@@ -27,34 +29,24 @@ FileMarks marks_of_files(Arena *arena, Bytes source, LexiconFiles lexicons, Byte
     return marks;
 }
 
-static void add_word(Buffer *list, const char *word) {
-    buffer_add(list, list->size > 0 ? ", " : "");
-    buffer_add(list, word);
-}
-
 Recipe recipe_of(Arena *arena, const ProjectModule *module, FileMarks files) {
     const ModuleSettings *settings = module->settings;
-    Buffer save = {.arena = arena}, generate = save, targets = save;
-    VECTOR_EACH (name, &settings->save) {
-        add_word(&save, *name);
-    }
+    Texts generate = {0};
     for (size_t kind = 0; kind < IR_GENERATE_KIND_COUNT; kind++) {
         if (settings->generate.wants[kind]) {
-            add_word(&generate, ir_generate_name((IrGenerateKind)kind));
+            VECTOR_PUSH(arena, &generate, ir_generate_name((IrGenerateKind)kind));
         }
     }
-    VECTOR_EACH (target, &settings->targets) {
-        add_word(&targets, (*target)->name);
-    }
+    Texts targets = targets_names(arena, settings->targets);
     bool has_release = module->language != RELEASE_UNKNOWN;
     return (Recipe){
         files, .settings = {
                    [SETTING_RELEASE] = has_release ? release_text(arena, module->language) : "",
                    [SETTING_ENTRY] = settings->entry != NULL ? settings->entry : "",
-                   [SETTING_SAVE] = buffer_text(&save),
-                   [SETTING_GENERATE] = buffer_text(&generate),
+                   [SETTING_SAVE] = texts_joined(arena, settings->save, ", "),
+                   [SETTING_GENERATE] = texts_joined(arena, generate, ", "),
                    [SETTING_BUILD] = BUILD_IDENTITY,
-                   [SETTING_TARGETS] = buffer_text(&targets),
+                   [SETTING_TARGETS] = texts_joined(arena, targets, ", "),
                }};
 }
 

@@ -1,6 +1,5 @@
 #include "qvrbuild/caching/extras.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -22,16 +21,13 @@ static bool is_link(const char *path) {
 // The paths of its entries, but for hidden ones.
 static Texts entries_of(Arena *arena, const char *folder) {
     Texts paths = {0};
-    DIR *listing = opendir(folder);
-    if (listing == NULL) {
-        return paths;
-    }
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        if (entry->d_name[0] != '.') {
-            VECTOR_PUSH(arena, &paths, text_format(arena, "%s/%s", folder, entry->d_name));
+    FolderEntries entries = {0};
+    DISK.list(DISK.context, arena, folder, &entries);
+    VECTOR_EACH (entry, &entries) {
+        if (entry->name[0] != '.') {
+            VECTOR_PUSH(arena, &paths, text_format(arena, "%s/%s", folder, entry->name));
         }
     }
-    closedir(listing);
     return paths;
 }
 

@@ -1,6 +1,5 @@
 #include "qvrbuild/system/scratch.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 
 #include "qvrbuild/system/file.h"
 #include "qvrbuild/system/process.h"
+#include "qvrbuild/system/view.h"
 
 #define PREFIX "qvrbuild-work-"
 #define PATTERN PREFIX "XXXXXX"
@@ -24,22 +24,21 @@ static void remove_if_abandoned(const char *path) {
     }
 }
 
-static void sweep(Arena *arena, const char *parent) {
-    DIR *listing = opendir(parent);
-    if (listing == NULL) {
-        return;
-    }
-    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
-        if (text_starts_with(entry->d_name, PREFIX) && strlen(entry->d_name) == strlen(PATTERN)) {
-            remove_if_abandoned(path_join(arena, parent, entry->d_name));
+static void sweep(const char *parent) {
+    Arena arena = {0};
+    FolderEntries entries = {0};
+    DISK.list(DISK.context, &arena, parent, &entries);
+    VECTOR_EACH (entry, &entries) {
+        if (text_starts_with(entry->name, PREFIX) && strlen(entry->name) == strlen(PATTERN)) {
+            remove_if_abandoned(path_join(&arena, parent, entry->name));
         }
     }
-    closedir(listing);
+    arena_free(&arena);
 }
 
 int scratch_open(Arena *arena, Scratch *scratch) {
     const char *parent = path_absolute(arena, folder_for_scratch());
-    sweep(arena, parent);
+    sweep(parent);
     // Another process may sweep it away before it is locked. Where folders cannot be locked at all,
     // none is swept.
     while (true) {
